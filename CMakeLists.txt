@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.20)
+project(kiln VERSION 0.1.0 LANGUAGES C)
+
+option(KILN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KILN_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_XOPEN_SOURCE=700)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -fno-math-errno -ffp-contract=off $<$<BOOL:${KILN_WERROR}>:-Werror>)
+if(KILN_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED)
+find_package(embree 4 QUIET)
+if(NOT embree_FOUND)
+    find_package(embree 3.13 REQUIRED)
+endif()
+find_package(tinyexr REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjson libutf8proc)
+
+set(library_folders base mesh scene io visibility light solver tracer api)
+list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
+add_library(kiln ${library_sources})
+add_library(kiln::kiln ALIAS kiln)
+target_include_directories(kiln PUBLIC include PRIVATE .)
+target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"
+                                        KILN_EMBREE=${embree_VERSION_MAJOR})
+target_link_libraries(kiln PRIVATE OpenMP::OpenMP_C embree tinyexr::tinyexr PkgConfig::KILN_DEPS m)
+
+if(KILN_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,134 @@
+#include "base/context.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+kiln_context *kiln_context_new(const kiln_context_options *options)
+{
+    kiln_context *ctx = calloc(1, sizeof *ctx);
+    if (!ctx)
+        return NULL;
+    if (options)
+        ctx->options = *options;
+    if (ctx->options.threads <= 0)
+        ctx->options.threads = omp_get_max_threads();
+    const size_t machine = kiln_machine_memory();
+    if (ctx->options.memory == 0 || ctx->options.memory > machine)
+        ctx->options.memory = machine;
+    kiln_enter(ctx);
+    return ctx;
+}
+
+void kiln_context_free(kiln_context *ctx)
+{
+    if (!ctx)
+        return;
+    for (size_t i = 0; i < ctx->note_count; i++)
+        free((void *)ctx->notes[i].text);
+    free(ctx->notes);
+    free(ctx);
+}
+
+const char *kiln_context_error(const kiln_context *ctx)
+{
+    return ctx->error;
+}
+
+const kiln_note *kiln_context_notes(const kiln_context *ctx, size_t *count)
+{
+    *count = ctx->note_count;
+    return ctx->notes;
+}
+
+size_t kiln_context_peak_memory(const kiln_context *ctx)
+{
+    return ctx->memory_peak;
+}
+
+const char *kiln_version(void)
+{
+    return KILN_VERSION;
+}
+
+void kiln_enter(kiln_context *ctx)
+{
+    ctx->status = KILN_OK;
+    ctx->error[0] = '\0';
+    ctx->stage = "starting";
+    ctx->stage_begin = ctx->stage_end = ctx->done = 0;
+}
+
+kiln_status kiln_leave(const kiln_context *ctx, bool succeeded)
+{
+    return succeeded ? KILN_OK : ctx->status;
+}
+
+static void format_printable(char text[KILN_MESSAGE_SIZE], const char *format, va_list arguments)
+{
+    char raw[KILN_MESSAGE_SIZE];
+    vsnprintf(raw, sizeof raw, format, arguments);
+    kiln_text_printable(raw, text, KILN_MESSAGE_SIZE);
+}
+
+void kiln_record_failure(kiln_context *ctx, kiln_status status, const char *format, ...)
+{
+    kiln_status expected = KILN_OK;
+    if (!atomic_compare_exchange_strong(&ctx->status, &expected, status))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    format_printable(ctx->error, format, arguments);
+    va_end(arguments);
+}
+
+/* Notes outlive the call that made them, so they stay outside the memory budget. */
+static void keep_note(kiln_context *ctx, kiln_note note)
+{
+    kiln_note *notes = realloc(ctx->notes, (ctx->note_count + 1) * sizeof *notes);
+    if (notes)
+        ctx->notes = notes;
+    note.text = notes ? strdup(note.text) : NULL;
+    if (note.text)
+        ctx->notes[ctx->note_count++] = note;
+    else
+        kiln_record_failure(ctx, KILN_ERR_MEMORY, "out of memory");
+}
+
+void kiln_report(kiln_context *ctx, kiln_note_level level, const char *code, const char *format,
+                 ...)
+{
+    char text[KILN_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    format_printable(text, format, arguments);
+    va_end(arguments);
+    const kiln_note note = {level, code, text};
+    keep_note(ctx, note);
+    if (ctx->options.on_note)
+        ctx->options.on_note(ctx->options.user, &note);
+}
+
+bool kiln_stage(kiln_context *ctx, const char *name, double end)
+{
+    ctx->stage = name;
+    ctx->stage_begin = ctx->stage_end;
+    ctx->stage_end = end;
+    return kiln_progress(ctx, 0);
+}
+
+bool kiln_progress(kiln_context *ctx, double share_of_stage)
+{
+    ctx->done =
+        fmax(ctx->done, ctx->stage_begin + share_of_stage * (ctx->stage_end - ctx->stage_begin));
+    if (ctx->options.on_progress &&
+        !ctx->options.on_progress(ctx->options.user, ctx->stage, ctx->done))
+        return kiln_fail(ctx, KILN_ERR_CANCELLED, "cancelled");
+    return ctx->status == KILN_OK;
+}

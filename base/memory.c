@@ -1,0 +1,126 @@
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define MEBIBYTE 1048576.0
+
+typedef struct {
+    alignas(16) kiln_context *ctx;
+    size_t bytes;
+} header;
+
+static header *header_of(void *block)
+{
+    return (header *)block - 1;
+}
+
+static bool out_of_memory(kiln_context *ctx, double bytes)
+{
+    return kiln_fail(ctx, KILN_ERR_MEMORY,
+                     "out of memory: the job needs over %.0f MiB, and may use %.0f MiB; "
+                     "raise --memory or lower --quality",
+                     ((double)ctx->memory_used + bytes) / MEBIBYTE,
+                     (double)ctx->options.memory / MEBIBYTE);
+}
+
+bool kiln_memory_expect(kiln_context *ctx, const char *job, double bytes)
+{
+    const double needed = (double)ctx->memory_used + bytes;
+    if (needed <= (double)ctx->options.memory)
+        return true;
+    return kiln_fail(ctx, KILN_ERR_MEMORY,
+                     "%s needs about %.0f MiB of memory; --memory and the machine allow %.0f MiB",
+                     job, ceil(needed / MEBIBYTE), (double)ctx->options.memory / MEBIBYTE);
+}
+
+bool kiln_memory_claim(kiln_context *ctx, size_t bytes)
+{
+    const size_t used = atomic_fetch_add(&ctx->memory_used, bytes) + bytes;
+    if (used > ctx->options.memory) {
+        kiln_memory_release(ctx, bytes);
+        return out_of_memory(ctx, (double)bytes);
+    }
+    size_t peak = ctx->memory_peak;
+    while (used > peak && !atomic_compare_exchange_weak(&ctx->memory_peak, &peak, used))
+        continue;
+    return true;
+}
+
+void kiln_memory_release(kiln_context *ctx, size_t bytes)
+{
+    atomic_fetch_sub(&ctx->memory_used, bytes);
+}
+
+/* Gives `old`, or a new zeroed block if it is NULL, room for `count` items. */
+static void *resize(kiln_context *ctx, header *old, size_t count, size_t size)
+{
+    const double wanted = (double)count * (double)size;
+    const bool injected = ctx->allocations_left > 0 && --ctx->allocations_left == 0;
+    if (injected || wanted > (double)ctx->options.memory) {
+        out_of_memory(ctx, wanted);
+        return NULL;
+    }
+    const size_t bytes = count * size, growth = bytes - (old ? old->bytes : 0);
+    kiln_context *owner = old ? old->ctx : ctx;
+    if (!kiln_memory_claim(owner, growth))
+        return NULL;
+    header *block = old ? realloc(old, sizeof *block + bytes) : calloc(1, sizeof *block + bytes);
+    if (!block) {
+        kiln_memory_release(owner, growth);
+        out_of_memory(ctx, wanted);
+        return NULL;
+    }
+    *block = (header){owner, bytes};
+    return block + 1;
+}
+
+void *kiln_alloc(kiln_context *ctx, size_t count, size_t size)
+{
+    return resize(ctx, NULL, count, size);
+}
+
+void kiln_free(void *block)
+{
+    if (!block)
+        return;
+    kiln_memory_release(header_of(block)->ctx, header_of(block)->bytes);
+    free(header_of(block));
+}
+
+void *kiln_copy(kiln_context *ctx, const void *items, size_t count, size_t size)
+{
+    void *copy = kiln_alloc(ctx, count, size);
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *kiln_copy_text(kiln_context *ctx, const char *text)
+{
+    return kiln_copy(ctx, text, strlen(text) + 1, 1);
+}
+
+bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t size)
+{
+    void *array;
+    memcpy(&array, array_address, sizeof array);
+    const size_t capacity = array ? header_of(array)->bytes / size : 0;
+    if (array && count <= capacity)
+        return true;
+    const size_t roomy = capacity + capacity / 2 + 8;
+    array = resize(ctx, array ? header_of(array) : NULL, count > roomy ? count : roomy, size);
+    if (array)
+        memcpy(array_address, &array, sizeof array);
+    return array != NULL;
+}
+
+size_t kiln_machine_memory(void)
+{
+    const size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < physical ? limit.rlim_cur
+                                                                          : physical;
+}

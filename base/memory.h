@@ -1,0 +1,28 @@
+/* Every allocation goes through here, counts against the context's budget, and can fail: the cause
+ * is then in the context. All of it is safe inside a parallel loop. */
+#pragma once
+
+#include "base/context.h"
+
+/* Zeroed, and aligned to 16 bytes. A count of zero succeeds. */
+void *kiln_alloc(kiln_context *ctx, size_t count, size_t size);
+void kiln_free(void *block);
+void *kiln_copy(kiln_context *ctx, const void *items, size_t count, size_t size);
+char *kiln_copy_text(kiln_context *ctx, const char *text);
+
+#define KILN_NEW(ctx, pointer, count) (((pointer) = kiln_alloc(ctx, count, sizeof *(pointer))) != 0)
+
+/* Makes room for `count` items in the growing array `pointer`, which may be NULL at first. The new
+ * items are not zeroed. On failure the array is unchanged. */
+#define KILN_RESERVE(ctx, pointer, count) kiln_reserve(ctx, &(pointer), count, sizeof *(pointer))
+bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t size);
+
+/* Counts memory that a library allocates for us. */
+bool kiln_memory_claim(kiln_context *ctx, size_t bytes);
+void kiln_memory_release(kiln_context *ctx, size_t bytes);
+
+/* Refuses `job` up front if `bytes` more would not fit the budget. */
+bool kiln_memory_expect(kiln_context *ctx, const char *job, double bytes);
+
+/* Physical memory, or the process's address space limit if that is lower. */
+size_t kiln_machine_memory(void);

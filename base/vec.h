@@ -1,0 +1,165 @@
+/* Points, directions and boxes in three dimensions. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+
+#define KILN_PI 3.14159265358979323846
+
+typedef struct {
+    double x, y, z;
+} kiln_vec3;
+
+typedef struct {
+    float u, v;
+} kiln_uv;
+
+typedef struct {
+    kiln_vec3 low, high;
+} kiln_box;
+
+/* Unlike fmin and fmax, these compile to one instruction. They return `b` if either is NaN. */
+static inline double kiln_min(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double kiln_max(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline double kiln_clamp(double x, double low, double high)
+{
+    return kiln_min(kiln_max(x, low), high);
+}
+
+static inline kiln_vec3 kiln_vec3_from(const double xyz[3])
+{
+    return (kiln_vec3){xyz[0], xyz[1], xyz[2]};
+}
+
+static inline double kiln_component(kiln_vec3 a, int axis)
+{
+    return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
+}
+
+static inline kiln_vec3 kiln_add(kiln_vec3 a, kiln_vec3 b)
+{
+    return (kiln_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline kiln_vec3 kiln_sub(kiln_vec3 a, kiln_vec3 b)
+{
+    return (kiln_vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline kiln_vec3 kiln_scale(kiln_vec3 a, double s)
+{
+    return (kiln_vec3){a.x * s, a.y * s, a.z * s};
+}
+
+/* a + b s */
+static inline kiln_vec3 kiln_add_scaled(kiln_vec3 a, kiln_vec3 b, double s)
+{
+    return kiln_add(a, kiln_scale(b, s));
+}
+
+static inline kiln_vec3 kiln_lerp(kiln_vec3 a, kiln_vec3 b, double t)
+{
+    return kiln_add_scaled(a, kiln_sub(b, a), t);
+}
+
+static inline double kiln_dot(kiln_vec3 a, kiln_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline kiln_vec3 kiln_cross(kiln_vec3 a, kiln_vec3 b)
+{
+    return (kiln_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double kiln_length(kiln_vec3 a)
+{
+    return sqrt(kiln_dot(a, a));
+}
+
+static inline double kiln_distance(kiln_vec3 a, kiln_vec3 b)
+{
+    return kiln_length(kiln_sub(a, b));
+}
+
+/* The zero vector stays zero. */
+static inline kiln_vec3 kiln_unit(kiln_vec3 a)
+{
+    const double length = kiln_length(a);
+    return length > 0 ? kiln_scale(a, 1 / length) : a;
+}
+
+/* The front normal of a counter-clockwise triangle, as long as its area. */
+static inline kiln_vec3 kiln_area_normal(const kiln_vec3 corners[3])
+{
+    return kiln_scale(
+        kiln_cross(kiln_sub(corners[1], corners[0]), kiln_sub(corners[2], corners[0])), 0.5);
+}
+
+/* Barycentric `at` weighs the three corners by 1 - u - v, u and v. */
+static inline kiln_vec3 kiln_interpolate(const kiln_vec3 corners[3], kiln_uv at)
+{
+    return kiln_add_scaled(kiln_lerp(corners[0], corners[1], at.u),
+                           kiln_sub(corners[2], corners[0]), at.v);
+}
+
+static inline kiln_uv kiln_interpolate_uv(const kiln_uv corners[3], kiln_uv at)
+{
+    const float w = 1 - at.u - at.v;
+    return (kiln_uv){w * corners[0].u + at.u * corners[1].u + at.v * corners[2].u,
+                     w * corners[0].v + at.u * corners[1].v + at.v * corners[2].v};
+}
+
+typedef struct {
+    kiln_vec3 tangent, bitangent, normal;
+} kiln_frame;
+
+/* A right-handed frame about a unit normal, with no singular direction (Duff et al., 2017). */
+static inline kiln_frame kiln_frame_about(kiln_vec3 n)
+{
+    const double sign = copysign(1, n.z), a = -1 / (sign + n.z), b = n.x * n.y * a;
+    return (kiln_frame){
+        {1 + sign * n.x * n.x * a, sign * b, -sign * n.x}, {b, sign + n.y * n.y * a, -n.y}, n};
+}
+
+static inline kiln_vec3 kiln_from_frame(const kiln_frame *frame, kiln_vec3 local)
+{
+    return kiln_add_scaled(
+        kiln_add_scaled(kiln_scale(frame->tangent, local.x), frame->bitangent, local.y),
+        frame->normal, local.z);
+}
+
+static inline kiln_box kiln_box_empty(void)
+{
+    return (kiln_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+}
+
+static inline kiln_box kiln_box_union(kiln_box a, kiln_box b)
+{
+    return (kiln_box){
+        {kiln_min(a.low.x, b.low.x), kiln_min(a.low.y, b.low.y), kiln_min(a.low.z, b.low.z)},
+        {kiln_max(a.high.x, b.high.x), kiln_max(a.high.y, b.high.y), kiln_max(a.high.z, b.high.z)}};
+}
+
+static inline kiln_box kiln_box_with(kiln_box box, kiln_vec3 point)
+{
+    return kiln_box_union(box, (kiln_box){point, point});
+}
+
+static inline kiln_vec3 kiln_box_centre(kiln_box box)
+{
+    return kiln_lerp(box.low, box.high, 0.5);
+}
+
+static inline double kiln_box_diagonal(kiln_box box)
+{
+    return kiln_distance(box.low, box.high);
+}

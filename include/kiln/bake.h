@@ -1,0 +1,69 @@
+/* Baking: from a scene to a solution, and from a solution to a mesh with light at its vertices. */
+#pragma once
+
+#include "kiln/scene.h"
+
+typedef struct kiln_solution kiln_solution;
+
+typedef enum { KILN_QUALITY_NORMAL, KILN_QUALITY_DRAFT, KILN_QUALITY_FINAL } kiln_quality;
+
+/* All zeros are the defaults. */
+typedef struct {
+    kiln_quality quality;
+    uint64_t seed;
+    size_t max_triangles; /* cap on the refined mesh; 0: by the quality and the scene */
+    bool keep_mesh;       /* light the input's own vertices and add none */
+} kiln_bake_options;
+
+typedef struct {
+    size_t input_triangles;
+    size_t triangles;
+    size_t patches;
+    size_t form_factors; /* those that are not zero */
+    uint64_t rays;
+    int sweeps;
+    double residual; /* the last sweep's change, relative to the light in the scene */
+} kiln_bake_stats;
+
+/* Solves for the light in `scene`, which must outlive the solution. NULL `options` selects the
+ * defaults. The caller frees *out with kiln_solution_free; on failure it is NULL. */
+kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,
+                      kiln_solution **out);
+void kiln_solution_free(kiln_solution *solution);
+kiln_bake_stats kiln_solution_stats(const kiln_solution *solution);
+
+typedef enum {
+    KILN_SIDES_ONE,    /* the side of each face that is meant to be seen */
+    KILN_SIDES_SHEETS, /* and both sides of free-standing sheets that are lit on both */
+    KILN_SIDES_BOTH,
+} kiln_sides;
+
+typedef struct {
+    double position[3]; /* in the input's coordinates */
+    float normal[3];
+    float uv[2];
+    float light[3];    /* irradiance / pi */
+    float radiance[3]; /* emission + albedo * light, with textures filtered at the vertex */
+} kiln_lit_vertex;
+
+/* Wound counter-clockwise as seen from the side whose light it holds. */
+typedef struct {
+    uint32_t vertex[3];
+    uint32_t object;
+    uint32_t material;
+    bool emits; /* false on the back of a lamp */
+} kiln_lit_triangle;
+
+/* Triangles that share a vertex agree in object, material and `emits`. */
+typedef struct {
+    size_t vertex_count;
+    kiln_lit_vertex *vertices;
+    size_t triangle_count;
+    kiln_lit_triangle *triangles;
+    double typical_radiance; /* a luminance that the main subject has, for exposure; may be 0 */
+} kiln_lit_mesh;
+
+/* The caller frees *out with kiln_lit_mesh_free; on failure it is NULL. */
+kiln_status kiln_solution_mesh(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+                               kiln_lit_mesh **out);
+void kiln_lit_mesh_free(kiln_lit_mesh *mesh);

@@ -1,0 +1,64 @@
+/* Scenes: geometry, materials and the light of the sky. Colours are linear RGB. */
+#pragma once
+
+#include "kiln/context.h"
+
+#include <stdint.h>
+
+typedef struct kiln_scene kiln_scene;
+
+typedef enum {
+    KILN_MATERIAL_DIFFUSE,
+    KILN_MATERIAL_MIRROR,
+    KILN_MATERIAL_GLASS,
+    KILN_MATERIAL_HIDDEN,
+} kiln_material_kind;
+
+typedef struct {
+    const char *name;
+    kiln_material_kind kind;
+} kiln_material_override;
+
+/* All zeros are the defaults: Y up, and daylight if the scene has no lamp. */
+typedef struct {
+    bool z_up;
+    bool daylight; /* the default sun and sky, beside the scene's lamps */
+    bool has_sky;
+    double sky[3]; /* radiance from every direction */
+    bool has_sun;
+    double sun[3]; /* the direction toward it */
+    bool has_sun_irradiance;
+    double sun_irradiance[3]; /* on a surface that faces it */
+    const kiln_material_override *overrides;
+    size_t override_count;
+} kiln_scene_options;
+
+typedef struct {
+    const char *name; /* may be NULL */
+    double albedo[3];
+    double emission[3]; /* radiance */
+} kiln_material_data;
+
+/* A triangle mesh in the caller's memory. Fronts are counter-clockwise. */
+typedef struct {
+    size_t vertex_count;
+    const double *positions; /* three per vertex */
+    const float *normals;    /* three per vertex; NULL for flat faces */
+    size_t triangle_count;
+    const uint32_t *triangles;          /* three vertex indices each */
+    const uint32_t *triangle_materials; /* one index each; NULL: the first material, or grey */
+    size_t material_count;
+    const kiln_material_data *materials;
+} kiln_mesh_data;
+
+/* Both make a scene that the caller frees with kiln_scene_free; on failure *out is NULL.
+ * NULL `options` selects the defaults. Nothing that is passed in is kept. A scene never changes,
+ * so threads may share one if each has its own context. */
+kiln_status kiln_scene_load(kiln_context *ctx, const char *path, const kiln_scene_options *options,
+                            kiln_scene **out);
+kiln_status kiln_scene_from_mesh(kiln_context *ctx, const kiln_mesh_data *mesh,
+                                 const kiln_scene_options *options, kiln_scene **out);
+void kiln_scene_free(kiln_scene *scene);
+
+/* The paths of the files that the scene was read from, its materials and textures included. */
+const char *const *kiln_scene_files(const kiln_scene *scene, size_t *count);

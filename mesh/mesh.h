@@ -1,0 +1,63 @@
+/* A mesh is a model after repair: welded triangles, the elements, each a piece of one face.
+ * Light is kept per side: side 2 e is the front of element e, and side 2 e + 1 is its back. */
+#pragma once
+
+#include "mesh/model.h"
+
+/* Points closer than this share of the model's diagonal are one point. */
+#define KILN_COINCIDENT 1e-6
+
+typedef struct {
+    uint32_t vertex[3]; /* counter-clockwise from the front; edge i runs from vertex i to i + 1 */
+    uint32_t face;
+    kiln_uv at[3]; /* each vertex's barycentric coordinates in the face */
+    /* A face that lies back to back with this element and stands for its back, or KILN_NONE.
+     * Rays pass through the back of an element that has a twin, and meet the twin's front. */
+    uint32_t twin;
+    uint8_t walled[2]; /* front and back: bit i is set if another surface stands on edge i */
+} kiln_element;
+
+typedef struct {
+    size_t vertex_count, element_count;
+    kiln_vec3 *positions;
+    kiln_element *elements;
+} kiln_mesh;
+
+void kiln_mesh_free(kiln_mesh *mesh);
+bool kiln_mesh_copy(kiln_context *ctx, const kiln_mesh *mesh, kiln_mesh *copy);
+
+static inline void kiln_element_corners(const kiln_mesh *mesh, size_t element, kiln_vec3 corners[3])
+{
+    for (int i = 0; i < 3; i++)
+        corners[i] = mesh->positions[mesh->elements[element].vertex[i]];
+}
+
+/* The front normal, as long as the element's area. */
+static inline kiln_vec3 kiln_element_area_normal(const kiln_mesh *mesh, size_t element)
+{
+    kiln_vec3 corners[3];
+    kiln_element_corners(mesh, element, corners);
+    return kiln_area_normal(corners);
+}
+
+static inline double kiln_element_area(const kiln_mesh *mesh, size_t element)
+{
+    return kiln_length(kiln_element_area_normal(mesh, element));
+}
+
+static inline kiln_vec3 kiln_element_centre(const kiln_mesh *mesh, size_t element)
+{
+    kiln_vec3 corners[3];
+    kiln_element_corners(mesh, element, corners);
+    return kiln_scale(kiln_add(kiln_add(corners[0], corners[1]), corners[2]), 1.0 / 3);
+}
+
+static inline kiln_vec3 kiln_side_normal(const kiln_mesh *mesh, size_t side)
+{
+    return kiln_scale(kiln_unit(kiln_element_area_normal(mesh, side / 2)), side % 2 ? -1 : 1);
+}
+
+static inline bool kiln_side_exists(const kiln_mesh *mesh, size_t side)
+{
+    return side % 2 == 0 || mesh->elements[side / 2].twin == KILN_NONE;
+}

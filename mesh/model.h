@@ -1,0 +1,62 @@
+/* A model is the input's geometry as it was read: triangulated, but not repaired. */
+#pragma once
+
+#include "base/context.h"
+#include "base/vec.h"
+
+typedef struct {
+    uint32_t position[3];
+    uint32_t normal[3]; /* all KILN_NONE on a flat face */
+    uint32_t uv[3];     /* all KILN_NONE on a face with no texture coordinates */
+    uint32_t material;
+    uint32_t object;  /* its name: OBJ `o`, else `g` */
+    uint32_t group;   /* its finer name: OBJ `g`, else `o` */
+    uint32_t polygon; /* counts the input's faces; the triangles of one are consecutive */
+} kiln_face;
+
+typedef struct {
+    kiln_vec3 origin; /* positions are relative to this, the centre of the input's bounds */
+    kiln_box bounds;  /* of the positions that faces use */
+    size_t position_count, normal_count, uv_count, face_count, name_count;
+    kiln_vec3 *positions;
+    kiln_vec3 *normals; /* of unit length */
+    kiln_uv *uvs;       /* v runs upward, as in OBJ */
+    kiln_face *faces;
+    char **names; /* of objects and groups; distinct, with the input's own bytes */
+} kiln_model;
+
+void kiln_model_free(kiln_model *model);
+
+/* Moves the origin to the centre of the faces' bounds, so that floats can hold the positions. */
+void kiln_model_recentre(kiln_model *model);
+
+static inline void kiln_face_corners(const kiln_model *model, size_t face, kiln_vec3 corners[3])
+{
+    for (int i = 0; i < 3; i++)
+        corners[i] = model->positions[model->faces[face].position[i]];
+}
+
+/* The texture coordinates at barycentric `at`; zero if the face has none. */
+static inline kiln_uv kiln_face_uv(const kiln_model *model, size_t face, kiln_uv at)
+{
+    const uint32_t *uv = model->faces[face].uv;
+    if (uv[0] == KILN_NONE)
+        return (kiln_uv){0, 0};
+    const kiln_uv corners[3] = {model->uvs[uv[0]], model->uvs[uv[1]], model->uvs[uv[2]]};
+    return kiln_interpolate_uv(corners, at);
+}
+
+/* The smooth unit normal at `at`, on the side that the face's unit normal `flat` points to. */
+static inline kiln_vec3 kiln_face_normal(const kiln_model *model, size_t face, kiln_uv at,
+                                         kiln_vec3 flat)
+{
+    const uint32_t *index = model->faces[face].normal;
+    if (index[0] == KILN_NONE)
+        return flat;
+    const kiln_vec3 *normals = model->normals;
+    const kiln_vec3 corners[3] = {normals[index[0]], normals[index[1]], normals[index[2]]};
+    const kiln_vec3 smooth = kiln_unit(kiln_interpolate(corners, at));
+    const double agreement = kiln_dot(smooth, flat);
+    /* A normal that lies in the face's plane names no side, and is taken for an export fault. */
+    return fabs(agreement) < 0.05 ? flat : kiln_scale(smooth, copysign(1, agreement));
+}

@@ -1,0 +1,20 @@
+/* From a model as people export it to a mesh that light can be solved on. */
+#pragma once
+
+#include "mesh/mesh.h"
+
+typedef struct {
+    bool hidden; /* its faces are left out */
+    bool emits;  /* never turned, and wins over a coincident face that does not emit */
+    bool sheer;  /* light passes through (glass, cut-outs), so it walls nothing off */
+} kiln_material_role;
+
+typedef struct {
+    const kiln_material_role *roles; /* per material */
+    bool keep_faces;                 /* add no vertices: weld, turn and drop whole faces only */
+    size_t max_elements;             /* the shortest cuts are left out to stay within this */
+} kiln_repair_options;
+
+/* Reports each kind of repair once. Free the mesh after failure too. */
+bool kiln_repair(kiln_context *ctx, const kiln_model *model, const kiln_repair_options *options,
+                 kiln_mesh *mesh);

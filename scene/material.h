@@ -1,0 +1,45 @@
+/* A material as Kiln understands it, whatever dialect it was written in. */
+#pragma once
+
+#include "kiln/scene.h"
+#include "scene/texture.h"
+
+/* A texture on a material. It is read at uv * scale + offset. */
+typedef struct {
+    const kiln_texture *texture; /* NULL if there is no map */
+    kiln_uv scale, offset;
+    bool clamp;
+} kiln_map;
+
+typedef struct {
+    char *name;
+    kiln_material_kind kind;
+    kiln_rgb albedo;   /* diffuse; black for glass, and albedo + tint <= 1 for a mirror */
+    kiln_rgb emission; /* radiance, from the front */
+    kiln_rgb tint;     /* what a mirror reflects, or glass lets through */
+    kiln_rgb gloss;    /* the highlight's reflectance, at most 1 - albedo; not in the solve */
+    float roughness;   /* of the highlight, or of a metal; the GGX width is its square */
+    float index;       /* of refraction */
+    float opacity;     /* 1 - opacity of the light passes straight through */
+    float bump_scale;
+    kiln_map albedo_map, emission_map, opacity_map, bump_map; /* each multiplies its constant */
+    int opacity_channel; /* of the opacity map: 3 for alpha, 0 for grey */
+} kiln_material;
+
+/* Grey and opaque, with no name. */
+kiln_material kiln_material_default(void);
+
+/* `width` is the footprint to average over, in the face's texture coordinates. */
+kiln_rgb kiln_material_albedo(const kiln_material *material, kiln_uv uv, float width);
+kiln_rgb kiln_material_emission(const kiln_material *material, kiln_uv uv, float width);
+float kiln_material_opacity(const kiln_material *material, kiln_uv uv);
+
+static inline bool kiln_material_emits(const kiln_material *material)
+{
+    return material->kind != KILN_MATERIAL_HIDDEN && kiln_rgb_peak(material->emission) > 0;
+}
+
+static inline bool kiln_material_has_holes(const kiln_material *material)
+{
+    return material->opacity < 1 || material->opacity_map.texture;
+}

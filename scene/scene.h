@@ -1,0 +1,32 @@
+/* A scene is plain data, and never changes once it is loaded. */
+#pragma once
+
+#include "mesh/model.h"
+#include "scene/material.h"
+
+/* The light from outside. Whatever is black is off. */
+typedef struct {
+    kiln_rgb radiance;
+    kiln_vec3 sun; /* the unit direction toward it */
+    kiln_rgb sun_irradiance;
+    double sun_radius; /* in radians */
+    bool is_default;   /* daylight that Kiln added because nothing else gave light */
+} kiln_sky;
+
+struct kiln_scene {
+    kiln_model model;
+    kiln_vec3 up;
+    kiln_sky sky;
+    size_t material_count, texture_count, file_count;
+    kiln_material *materials; /* only those that a face uses */
+    kiln_texture **textures;
+    char **files; /* the paths read, the scene's own first; none for a mesh from memory */
+};
+
+static inline const kiln_material *kiln_face_material(const kiln_scene *scene, size_t face)
+{
+    return &scene->materials[scene->model.faces[face].material];
+}
+
+/* Whether any face emits. */
+bool kiln_scene_has_lamps(const kiln_scene *scene);
