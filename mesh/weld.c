@@ -1,0 +1,106 @@
+#include "mesh/weld.h"
+
+#include "base/memory.h"
+
+/* In tolerances. Most points are then too far from their cell's sides to look beyond them. */
+enum { CELL_WIDTH = 16 };
+
+typedef struct {
+    int64_t x, y, z;
+} cell;
+
+/* The odd offset keeps round coordinates off the cells' sides. */
+static cell cell_of(const kiln_welder *welder, kiln_vec3 point, double shift)
+{
+    const kiln_vec3 at = kiln_scale(point, 1 / (CELL_WIDTH * welder->tolerance));
+    const double offset = 0.37 + shift / CELL_WIDTH;
+    return (cell){(int64_t)floor(at.x + offset), (int64_t)floor(at.y + offset),
+                  (int64_t)floor(at.z + offset)};
+}
+
+static size_t first_slot(const kiln_welder *welder, cell at)
+{
+    uint64_t hash = (uint64_t)at.x * 0x9E3779B97F4A7C15u + (uint64_t)at.y * 0xC2B2AE3D27D4EB4Fu +
+                    (uint64_t)at.z * 0x165667B19E3779F9u;
+    hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93u;
+    return (hash >> 32) & welder->mask;
+}
+
+static void remember(kiln_welder *welder, uint32_t vertex)
+{
+    size_t slot = first_slot(welder, cell_of(welder, welder->mesh->positions[vertex], 0));
+    while (welder->slots[slot])
+        slot = (slot + 1) & welder->mask;
+    welder->slots[slot] = vertex + 1;
+}
+
+bool kiln_welder_open(kiln_context *ctx, kiln_mesh *mesh, double tolerance, size_t more,
+                      kiln_welder *welder)
+{
+    const size_t most = mesh->vertex_count + more;
+    size_t size = 16;
+    while (size < 2 * most)
+        size *= 2;
+    *welder = (kiln_welder){mesh, tolerance, NULL, size - 1};
+    if (!KILN_NEW(ctx, welder->slots, size) || !KILN_RESERVE(ctx, mesh->positions, most))
+        return false;
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        remember(welder, vertex);
+    return true;
+}
+
+void kiln_welder_close(kiln_welder *welder)
+{
+    kiln_free(welder->slots);
+    welder->slots = NULL;
+}
+
+static uint32_t lowest_near(const kiln_welder *welder, cell at, kiln_vec3 point, uint32_t lowest)
+{
+    for (size_t slot = first_slot(welder, at); welder->slots[slot];
+         slot = (slot + 1) & welder->mask) {
+        const uint32_t vertex = welder->slots[slot] - 1;
+        if (vertex < lowest &&
+            kiln_distance(welder->mesh->positions[vertex], point) <= welder->tolerance)
+            lowest = vertex;
+    }
+    return lowest;
+}
+
+uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point)
+{
+    const cell low = cell_of(welder, point, -1), high = cell_of(welder, point, 1);
+    uint32_t vertex = KILN_NONE;
+    for (int64_t x = low.x; x <= high.x; x++)
+        for (int64_t y = low.y; y <= high.y; y++)
+            for (int64_t z = low.z; z <= high.z; z++)
+                vertex = lowest_near(welder, (cell){x, y, z}, point, vertex);
+    if (vertex == KILN_NONE) {
+        vertex = (uint32_t)welder->mesh->vertex_count++;
+        welder->mesh->positions[vertex] = point;
+        remember(welder, vertex);
+    }
+    return vertex;
+}
+
+bool kiln_drop_unused_vertices(kiln_context *ctx, kiln_mesh *mesh)
+{
+    uint32_t *renamed = NULL;
+    if (!KILN_NEW(ctx, renamed, mesh->vertex_count))
+        return false;
+    for (size_t e = 0; e < mesh->element_count; e++)
+        for (int i = 0; i < 3; i++)
+            renamed[mesh->elements[e].vertex[i]] = 1;
+    uint32_t used = 0;
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        if (renamed[vertex]) {
+            mesh->positions[used] = mesh->positions[vertex];
+            renamed[vertex] = used++;
+        }
+    mesh->vertex_count = used;
+    for (size_t e = 0; e < mesh->element_count; e++)
+        for (int i = 0; i < 3; i++)
+            mesh->elements[e].vertex[i] = renamed[mesh->elements[e].vertex[i]];
+    kiln_free(renamed);
+    return true;
+}

@@ -1,0 +1,23 @@
+/* Points that lie within a tolerance of each other become one vertex. */
+#pragma once
+
+#include "mesh/mesh.h"
+
+typedef struct {
+    kiln_mesh *mesh;
+    double tolerance;
+    uint32_t *slots; /* open addressing by grid cell: a vertex plus one, or 0 */
+    size_t mask;
+} kiln_welder;
+
+/* Takes in the mesh's vertices as they are, and makes room for `more`. Close it after failure too.
+ */
+bool kiln_welder_open(kiln_context *ctx, kiln_mesh *mesh, double tolerance, size_t more,
+                      kiln_welder *welder);
+void kiln_welder_close(kiln_welder *welder);
+
+/* The lowest vertex within the tolerance of `point`, which becomes a new one if there is none. */
+uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point);
+
+/* Drops the vertices that no element uses, and keeps the order of the rest. */
+bool kiln_drop_unused_vertices(kiln_context *ctx, kiln_mesh *mesh);
