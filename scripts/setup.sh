@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# What the scripts share: installing packages and building. All of it talks on stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(gcc libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev liblapacke-dev
+    libstb-dev libtinyexr-dev libcjson-dev libutf8proc-dev)
+
+say() {
+    echo "$(basename "$0"): $*" >&2
+}
+
+# Installs those of the Debian packages given that are missing.
+need_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        say "this is not Debian, so the equivalents of these must be installed already: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            say "sudo is missing; as root, run: apt-get install ${missing[*]}"
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq >&2 </dev/null ||
+        say "some package lists could not be updated; going on with those at hand"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# Installs Node.js, and the tools in scripts/node if their lock file has changed.
+need_node_tools() {
+    command -v npm >/dev/null || need_packages nodejs npm
+    local tools=$root/scripts/node
+    if ! cmp -s "$tools/package-lock.json" "$tools/node_modules/.installed"; then
+        say "installing the npm packages of scripts/node"
+        (cd "$tools" && npm ci --ignore-scripts --no-audit --no-fund >&2)
+        cp "$tools/package-lock.json" "$tools/node_modules/.installed"
+    fi
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) || {
+        echo "$output" >&2
+        return 1
+    }
+}
