@@ -1,8 +1,3 @@
 #pragma once
 
-#include <stddef.h>
-
-/* Copies `raw` as one line of valid UTF-8, cut to fit `size` bytes. Bytes that are not UTF-8,
- * control codes and direction overrides become U+FFFD, so the result cannot steer a terminal or
- * end a line of a file. */
-void kiln_text_printable(const char *raw, char *text, size_t size);
+#include "kiln/text.h"

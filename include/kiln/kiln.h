@@ -10,8 +10,13 @@ extern "C" {
 #endif
 
 #include "kiln/bake.h"
+#include "kiln/check.h"
 #include "kiln/context.h"
+#include "kiln/display.h"
+#include "kiln/export.h"
+#include "kiln/outputs.h"
 #include "kiln/scene.h"
+#include "kiln/text.h"
 
 #ifdef __cplusplus
 }

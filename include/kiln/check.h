@@ -1,0 +1,33 @@
+/* Looking a scene over without solving it. */
+#pragma once
+
+#include "kiln/scene.h"
+
+typedef struct {
+    const char *name; /* the input's own bytes, held by the scene */
+    kiln_material_kind kind;
+    double albedo[3], emission[3];
+    double tint[3]; /* what a mirror reflects, or glass lets through */
+    double opacity;
+    const char *albedo_map, *emission_map, *opacity_map; /* the images' names, or NULL */
+    size_t triangles;
+    double area;
+    double power[3]; /* emitted: pi times radiance times area */
+} kiln_material_facts;
+
+/* The faces as they were read, before any repair. */
+typedef struct {
+    size_t vertices, polygons, triangles, objects, textures;
+    double area;
+    double low[3], high[3]; /* the bounds */
+    double sky[3], sun[3], sun_irradiance[3];
+    bool default_daylight; /* added because nothing else gave light */
+    size_t material_count;
+    kiln_material_facts *materials;
+} kiln_scene_facts;
+
+/* Counts what `scene` holds. The repairs that a bake would make, and likely reasons for a dark
+ * result, come as notes in the context. The scene must outlive *out, which the caller frees with
+ * kiln_scene_facts_free; on failure it is NULL. */
+kiln_status kiln_check(kiln_context *ctx, const kiln_scene *scene, kiln_scene_facts **out);
+void kiln_scene_facts_free(kiln_scene_facts *facts);

@@ -1,0 +1,17 @@
+/* How radiance becomes a colour on a screen. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    KILN_TONEMAP_SOFT,     /* linear up to half of white, then a shoulder that keeps the hue */
+    KILN_TONEMAP_REINHARD, /* x / (1 + x) on the largest channel */
+    KILN_TONEMAP_CLIP,     /* linear, and cut off at white */
+} kiln_tonemap;
+
+/* All zeros are the defaults: automatic exposure and the soft shoulder. */
+typedef struct {
+    bool has_exposure;
+    double exposure; /* radiance is multiplied by 2^exposure; from -60 to 60 */
+    kiln_tonemap tonemap;
+} kiln_display_options;

@@ -1,0 +1,26 @@
+/* Writing a solution as a mesh with vertex colours. */
+#pragma once
+
+#include "kiln/bake.h"
+#include "kiln/display.h"
+#include "kiln/outputs.h"
+
+/* All zeros are the defaults. */
+typedef struct {
+    kiln_display_options display;
+    /* Irradiance / pi, with no albedo and no tone map. Colours that stop at 1 are multiplied by a
+     * factor that the file states: 2^exposure if that is given, else one that fits them all. */
+    bool light_only;
+    bool two_sided; /* both sides of every face */
+    double scale;   /* metres per unit of the input, for glTF; 0 is 1 */
+} kiln_export_options;
+
+/* Writes each path in the format of its extension: .ply, .glb, .gltf (with a .bin) or .obj.
+ * NULL `options` selects the defaults. The files join `outputs`, for the caller to commit; if that
+ * is NULL they are committed here, all or none. The scene's own files are never overwritten. */
+kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
+                        size_t path_count, const kiln_export_options *options,
+                        kiln_outputs *outputs);
+
+/* As kiln_outputs_expect, for a later kiln_export: it checks the format and its sidecar too. */
+kiln_status kiln_export_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path);

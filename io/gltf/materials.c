@@ -1,0 +1,131 @@
+#include "io/gltf/document.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+enum { LINEAR = 9729, LINEAR_MIPMAP_LINEAR = 9987, REPEAT = 10497, CLAMP_TO_EDGE = 33071 };
+
+/* Sampler 0 repeats, and sampler 1 clamps. */
+static void add_samplers(kiln_gltf *gltf)
+{
+    for (int clamp = 0; clamp < 2; clamp++) {
+        cJSON *sampler = kiln_gltf_add(gltf, KILN_GLTF_SAMPLERS);
+        kiln_json_number(&gltf->json, sampler, "magFilter", LINEAR);
+        kiln_json_number(&gltf->json, sampler, "minFilter", LINEAR_MIPMAP_LINEAR);
+        kiln_json_number(&gltf->json, sampler, "wrapS", clamp ? CLAMP_TO_EDGE : REPEAT);
+        kiln_json_number(&gltf->json, sampler, "wrapT", clamp ? CLAMP_TO_EDGE : REPEAT);
+    }
+}
+
+/* An image's name is its file's, without the folders, which are the author's own business. */
+static const char *image_name(const kiln_texture *texture)
+{
+    const char *name = texture->name ? texture->name : "";
+    for (const char *at; (at = strpbrk(name, "/\\"));)
+        name = at + 1;
+    return name;
+}
+
+static bool add_texture(kiln_gltf *gltf, const kiln_print *print)
+{
+    kiln_json *json = &gltf->json;
+    uint8_t *bytes = kiln_gltf_add_view(gltf, print->file_size, 0);
+    if (!bytes)
+        return false;
+    memcpy(bytes, print->file, print->file_size);
+    cJSON *image = kiln_gltf_add(gltf, KILN_GLTF_IMAGES);
+    kiln_json_text(json, image, "name", image_name(print->picture->map.texture));
+    kiln_json_text(json, image, "mimeType", kiln_print_is_png(print) ? "image/png" : "image/jpeg");
+    kiln_json_number(json, image, "bufferView", kiln_gltf_last(gltf, KILN_GLTF_VIEWS));
+    if (!gltf->counts[KILN_GLTF_SAMPLERS])
+        add_samplers(gltf);
+    cJSON *texture = kiln_gltf_add(gltf, KILN_GLTF_TEXTURES);
+    kiln_json_number(json, texture, "source", kiln_gltf_last(gltf, KILN_GLTF_IMAGES));
+    kiln_json_number(json, texture, "sampler", print->picture->map.clamp);
+    return true;
+}
+
+static bool is_transformed(const kiln_map *map)
+{
+    return map->scale.u != 1 || map->scale.v != 1 || map->offset.u != 0 || map->offset.v != 0;
+}
+
+/* glTF's v runs downward: 1 - (s v + o) = s (1 - v) + (1 - s - o). */
+static void add_transform(kiln_json *json, cJSON *texture, const kiln_map *map)
+{
+    cJSON *transform = kiln_json_object(json, kiln_json_object(json, texture, "extensions"),
+                                        "KHR_texture_transform");
+    kiln_json_numbers(json, transform, "scale", (double[]){map->scale.u, map->scale.v}, 2);
+    kiln_json_numbers(json, transform, "offset",
+                      (double[]){map->offset.u, 1.0 - map->scale.v - map->offset.v}, 2);
+}
+
+/* Glass covers what it does not let through, and enough more to be seen. */
+static double coverage(const kiln_material *material)
+{
+    if (material->kind == KILN_MATERIAL_GLASS)
+        return kiln_clamp(1 - kiln_rgb_mean(material->tint), 0.1, 0.8);
+    return material->opacity;
+}
+
+static cJSON *add_material(kiln_gltf *gltf, const kiln_material *material, bool has_texture)
+{
+    kiln_json *json = &gltf->json;
+    cJSON *object = kiln_gltf_add(gltf, KILN_GLTF_MATERIALS);
+    kiln_json_text(json, object, "name", material->name ? material->name : "default");
+    kiln_json_object(json, kiln_json_object(json, object, "extensions"), "KHR_materials_unlit");
+    cJSON *pbr = kiln_json_object(json, object, "pbrMetallicRoughness");
+    kiln_json_number(json, pbr, "metallicFactor", 0);
+    if (coverage(material) < 1) {
+        kiln_json_text(json, object, "alphaMode", "BLEND");
+        kiln_json_numbers(json, pbr, "baseColorFactor", (double[]){1, 1, 1, coverage(material)}, 4);
+    } else if (has_texture && material->opacity_map.texture) {
+        kiln_json_text(json, object, "alphaMode", "MASK");
+    }
+    return pbr;
+}
+
+static void add_looks(kiln_gltf *gltf, const kiln_looks *looks, const uint32_t *texture_of,
+                      uint32_t *of_look)
+{
+    kiln_json *json = &gltf->json;
+    bool transforms = false;
+    for (uint32_t look = 0; look < looks->look_count; look++)
+        of_look[look] = KILN_NONE;
+    for (size_t t = 0; t < looks->job->mesh->triangle_count; t++) {
+        const uint32_t look = looks->of_triangle[t];
+        if (of_look[look] != KILN_NONE)
+            continue;
+        const kiln_print *print = kiln_look_print(looks, look);
+        cJSON *pbr = add_material(gltf, kiln_look_material(looks, look), print != NULL);
+        of_look[look] = kiln_gltf_last(gltf, KILN_GLTF_MATERIALS);
+        if (!print)
+            continue;
+        cJSON *texture = kiln_json_object(json, pbr, "baseColorTexture");
+        kiln_json_number(json, texture, "index", texture_of[print - looks->prints]);
+        if (is_transformed(&print->picture->map)) {
+            add_transform(json, texture, &print->picture->map);
+            transforms = true;
+        }
+    }
+    cJSON *used = kiln_json_array(json, json->root, "extensionsUsed");
+    kiln_json_text(json, used, NULL, "KHR_materials_unlit");
+    if (transforms)
+        kiln_json_text(json, used, NULL, "KHR_texture_transform");
+}
+
+bool kiln_gltf_add_materials(kiln_gltf *gltf, const kiln_looks *looks, uint32_t *of_look)
+{
+    const size_t print_count = KILN_PRINTS * looks->picture_count;
+    uint32_t *texture_of;
+    bool added = KILN_NEW(gltf->ctx, texture_of, print_count);
+    for (size_t i = 0; added && i < print_count; i++) {
+        texture_of[i] = gltf->counts[KILN_GLTF_TEXTURES];
+        added = !looks->prints[i].picture || add_texture(gltf, &looks->prints[i]);
+    }
+    if (added)
+        add_looks(gltf, looks, texture_of, of_look);
+    kiln_free(texture_of);
+    return added;
+}

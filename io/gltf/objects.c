@@ -1,0 +1,213 @@
+#include "io/gltf/document.h"
+
+#include "base/memory.h"
+#include "io/bytes.h"
+
+enum { UNSIGNED_SHORT = 5123, UNSIGNED_INT = 5125, FLOAT = 5126 };
+enum { ARRAY_BUFFER = 34962, ELEMENT_ARRAY_BUFFER = 34963 };
+
+typedef struct {
+    kiln_gltf *gltf;
+    const kiln_looks *looks;
+    const kiln_export_job *job;
+    kiln_vec3 centre;   /* positions are relative to this, and nodes are moved by it */
+    uint32_t *slot_of;  /* per vertex of the mesh: its index in the primitive, if it is in it */
+    uint32_t *vertices; /* the primitive's */
+    uint32_t vertex_count;
+    cJSON *attributes, *accessor; /* the primitive's, and the latest */
+} object_writer;
+
+/* Turns the scene's up, which is Y or Z, into Y. */
+static kiln_vec3 upright(const kiln_export_job *job, kiln_vec3 a)
+{
+    return job->scene->up.z > 0.5 ? (kiln_vec3){a.x, a.z, -a.y} : a;
+}
+
+static uint8_t *put_vec3(uint8_t *at, kiln_vec3 a)
+{
+    return kiln_put(at, (float[]){a.x, a.y, a.z}, 3 * sizeof(float));
+}
+
+/* Returns the bytes to fill. The accessor's index goes under `key` in `owner`. */
+static uint8_t *add_accessor(object_writer *writer, cJSON *owner, const char *key, size_t count,
+                             int components, int type)
+{
+    static const char *const shapes[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+    kiln_gltf *gltf = writer->gltf;
+    kiln_json *json = &gltf->json;
+    uint8_t *bytes = kiln_gltf_add_view(gltf, count * components * (type == UNSIGNED_SHORT ? 2 : 4),
+                                        components == 1 ? ELEMENT_ARRAY_BUFFER : ARRAY_BUFFER);
+    writer->accessor = kiln_gltf_add(gltf, KILN_GLTF_ACCESSORS);
+    kiln_json_number(json, writer->accessor, "bufferView", kiln_gltf_last(gltf, KILN_GLTF_VIEWS));
+    kiln_json_number(json, writer->accessor, "componentType", type);
+    kiln_json_number(json, writer->accessor, "count", (double)count);
+    kiln_json_text(json, writer->accessor, "type", shapes[components - 1]);
+    kiln_json_number(json, owner, key, kiln_gltf_last(gltf, KILN_GLTF_ACCESSORS));
+    return bytes;
+}
+
+static uint8_t *add_attribute(object_writer *writer, const char *name, int components, int type)
+{
+    return add_accessor(writer, writer->attributes, name, writer->vertex_count, components, type);
+}
+
+static const kiln_lit_vertex *vertex_at(const object_writer *writer, uint32_t slot)
+{
+    return &writer->job->mesh->vertices[writer->vertices[slot]];
+}
+
+static void add_bound(object_writer *writer, const char *key, kiln_vec3 a)
+{
+    const float stored[3] = {a.x, a.y, a.z};
+    cJSON *bound = kiln_json_array(&writer->gltf->json, writer->accessor, key);
+    for (int i = 0; i < 3; i++)
+        kiln_json_number(&writer->gltf->json, bound, NULL, stored[i]);
+}
+
+static bool add_positions(object_writer *writer)
+{
+    uint8_t *at = add_attribute(writer, "POSITION", 3, FLOAT);
+    kiln_box box = kiln_box_empty();
+    for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
+        const kiln_vec3 offset =
+            kiln_sub(kiln_vec3_from(vertex_at(writer, i)->position), writer->centre);
+        const kiln_vec3 position = kiln_scale(upright(writer->job, offset), writer->job->scale);
+        box = kiln_box_with(box, position);
+        at = put_vec3(at, position);
+    }
+    add_bound(writer, "min", box.low);
+    add_bound(writer, "max", box.high);
+    return at != NULL;
+}
+
+static bool add_normals(object_writer *writer)
+{
+    uint8_t *at = add_attribute(writer, "NORMAL", 3, FLOAT);
+    for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
+        const float *given = vertex_at(writer, i)->normal;
+        const kiln_vec3 normal = kiln_unit((kiln_vec3){given[0], given[1], given[2]});
+        at = put_vec3(
+            at, upright(writer->job, kiln_length(normal) > 0.5 ? normal : writer->job->scene->up));
+    }
+    return at != NULL;
+}
+
+static bool add_uvs(object_writer *writer, bool textured)
+{
+    bool wanted = textured;
+    for (uint32_t i = 0; !wanted && i < writer->vertex_count; i++)
+        wanted = vertex_at(writer, i)->uv[0] != 0 || vertex_at(writer, i)->uv[1] != 0;
+    if (!wanted)
+        return true;
+    uint8_t *at = add_attribute(writer, "TEXCOORD_0", 2, FLOAT);
+    for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
+        const float *uv = vertex_at(writer, i)->uv;
+        at = kiln_put(at, (float[]){uv[0], 1 - uv[1]}, 2 * sizeof(float));
+    }
+    return at != NULL;
+}
+
+/* Bare light spans too wide a range for 16 bits. */
+static bool add_colors(object_writer *writer, uint32_t look)
+{
+    const bool floats = writer->job->light_only;
+    uint8_t *at = add_attribute(writer, "COLOR_0", floats ? 3 : 4, floats ? FLOAT : UNSIGNED_SHORT);
+    if (!floats)
+        kiln_json_true(&writer->gltf->json, writer->accessor, "normalized");
+    for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
+        const kiln_rgb color = kiln_look_color(writer->looks, look, writer->vertices[i]);
+        const uint16_t shorts[4] = {lrintf(color.r * UINT16_MAX), lrintf(color.g * UINT16_MAX),
+                                    lrintf(color.b * UINT16_MAX), UINT16_MAX};
+        at = floats ? kiln_put(at, &color, sizeof color) : kiln_put(at, shorts, sizeof shorts);
+    }
+    return at != NULL;
+}
+
+static uint32_t corner_vertex(const object_writer *writer, const kiln_export_entry *entries,
+                              size_t corner)
+{
+    return writer->job->mesh->triangles[entries[corner / 3].triangle].vertex[corner % 3];
+}
+
+/* Numbers the primitive's vertices as it goes. Slots left by earlier primitives need no clearing:
+ * a slot counts only if it leads back to its vertex. */
+static bool add_indices(object_writer *writer, cJSON *primitive, const kiln_export_entry *entries,
+                        size_t count)
+{
+    writer->vertex_count = 0;
+    for (size_t corner = 0; corner < 3 * count; corner++) {
+        const uint32_t vertex = corner_vertex(writer, entries, corner);
+        const uint32_t slot = writer->slot_of[vertex];
+        if (slot >= writer->vertex_count || writer->vertices[slot] != vertex) {
+            writer->slot_of[vertex] = writer->vertex_count;
+            writer->vertices[writer->vertex_count++] = vertex;
+        }
+    }
+    const bool narrow = writer->vertex_count <= UINT16_MAX;
+    uint8_t *at = add_accessor(writer, primitive, "indices", 3 * count, 1,
+                               narrow ? UNSIGNED_SHORT : UNSIGNED_INT);
+    for (size_t corner = 0; at && corner < 3 * count; corner++) {
+        const uint32_t slot = writer->slot_of[corner_vertex(writer, entries, corner)];
+        at = narrow ? kiln_put(at, &(uint16_t){slot}, 2) : kiln_put(at, &slot, 4);
+    }
+    return at != NULL;
+}
+
+static bool add_primitive(object_writer *writer, cJSON *primitives, uint32_t material,
+                          const kiln_export_entry *entries, size_t count)
+{
+    kiln_json *json = &writer->gltf->json;
+    cJSON *primitive = kiln_json_object(json, primitives, NULL);
+    writer->attributes = kiln_json_object(json, primitive, "attributes");
+    kiln_json_number(json, primitive, "material", material);
+    return add_indices(writer, primitive, entries, count) && add_positions(writer) &&
+           add_normals(writer) && add_colors(writer, entries->look) &&
+           add_uvs(writer, kiln_look_print(writer->looks, entries->look) != NULL);
+}
+
+/* Returns the list for its primitives. */
+static cJSON *add_node(object_writer *writer, cJSON *roots, const char *name)
+{
+    kiln_gltf *gltf = writer->gltf;
+    kiln_json *json = &gltf->json;
+    cJSON *mesh = kiln_gltf_add(gltf, KILN_GLTF_MESHES);
+    cJSON *node = kiln_gltf_add(gltf, KILN_GLTF_NODES);
+    kiln_json_text(json, mesh, "name", name);
+    kiln_json_text(json, node, "name", name);
+    kiln_json_number(json, node, "mesh", kiln_gltf_last(gltf, KILN_GLTF_MESHES));
+    const kiln_vec3 shift = kiln_scale(upright(writer->job, writer->centre), writer->job->scale);
+    if (kiln_length(shift) > 0)
+        kiln_json_numbers(json, node, "translation", (double[]){shift.x, shift.y, shift.z}, 3);
+    kiln_json_number(json, roots, NULL, kiln_gltf_last(gltf, KILN_GLTF_NODES));
+    return kiln_json_array(json, mesh, "primitives");
+}
+
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_looks *looks, const uint32_t *material_of)
+{
+    kiln_context *ctx = gltf->ctx;
+    kiln_json *json = &gltf->json;
+    const kiln_lit_mesh *mesh = looks->job->mesh;
+    object_writer writer = {.gltf = gltf, .looks = looks, .job = looks->job};
+    kiln_export_is_far(mesh, &writer.centre);
+    kiln_export_entry *entries = kiln_export_order(ctx, mesh, looks->of_triangle);
+    bool added = entries && KILN_NEW(ctx, writer.slot_of, mesh->vertex_count) &&
+                 KILN_NEW(ctx, writer.vertices, mesh->vertex_count);
+
+    kiln_json_number(json, json->root, "scene", 0);
+    cJSON *scene = kiln_json_object(json, kiln_json_array(json, json->root, "scenes"), NULL);
+    cJSON *roots = kiln_json_array(json, scene, "nodes"), *primitives = NULL;
+    for (size_t begin = 0, end = 0; added && begin < mesh->triangle_count; begin = end) {
+        const kiln_export_entry *first = &entries[begin];
+        while (end < mesh->triangle_count && entries[end].object == first->object &&
+               entries[end].look == first->look)
+            end++;
+        if (begin == 0 || first[-1].object != first->object)
+            primitives = add_node(&writer, roots, looks->job->scene->model.names[first->object]);
+        added = add_primitive(&writer, primitives, material_of[first->look], first, end - begin) &&
+                kiln_progress(ctx, (double)end / (double)mesh->triangle_count);
+    }
+    kiln_free(writer.vertices);
+    kiln_free(writer.slot_of);
+    kiln_free(entries);
+    return added;
+}

@@ -1,0 +1,115 @@
+/* The two containers: one .glb file, or a .gltf file with a .bin beside it. */
+#include "io/gltf/document.h"
+
+#include "base/memory.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e4942 };
+
+char *kiln_gltf_buffer_path(kiln_context *ctx, const char *path)
+{
+    char *buffer_path = kiln_copy_text(ctx, path);
+    if (buffer_path)
+        memcpy(strrchr(buffer_path, '.'), ".bin", sizeof ".bin");
+    return buffer_path;
+}
+
+/* The file's name, percent-encoded as RFC 3986 asks. */
+static void add_uri(kiln_json *json, cJSON *buffer, const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char uri[3 * NAME_MAX + 1], *at = uri;
+    for (size_t i = 0; name[i] && i < NAME_MAX; i++) {
+        const int byte = (unsigned char)name[i], lower = byte | 0x20;
+        const bool plain = (lower >= 'a' && lower <= 'z') || strchr("0123456789-._~", byte);
+        at += sprintf(at, plain ? "%c" : "%%%02X", byte);
+    }
+    kiln_json_text(json, buffer, "uri", uri);
+}
+
+static void add_asset(kiln_json *json, const kiln_export_job *job)
+{
+    cJSON *asset = kiln_json_object(json, json->root, "asset");
+    kiln_json_text(json, asset, "version", "2.0");
+    kiln_json_text(json, asset, "generator", "Kiln " KILN_VERSION);
+    cJSON *extras = kiln_json_object(json, asset, "extras");
+    if (job->light_only)
+        kiln_json_number(json, extras, "light_factor", job->display.gain);
+    else
+        kiln_json_number(json, extras, "exposure", log2f(job->display.gain));
+}
+
+/* Fills the buffer and returns the JSON, for the caller to free with cJSON_free. */
+static char *build(kiln_gltf *gltf, const kiln_export_job *job, const char *buffer_path)
+{
+    kiln_json *json = &gltf->json;
+    json->root = cJSON_CreateObject();
+    add_asset(json, job);
+    kiln_looks looks;
+    uint32_t *material_of = NULL;
+    const bool built = kiln_looks_make(gltf->ctx, job, &looks) &&
+                       KILN_NEW(gltf->ctx, material_of, looks.look_count) &&
+                       kiln_gltf_add_materials(gltf, &looks, material_of) &&
+                       kiln_gltf_add_objects(gltf, &looks, material_of);
+    kiln_free(material_of);
+    kiln_looks_free(&looks);
+    cJSON *buffer = kiln_json_object(json, kiln_json_array(json, json->root, "buffers"), NULL);
+    kiln_json_number(json, buffer, "byteLength", (double)gltf->buffer_size);
+    if (buffer_path)
+        add_uri(json, buffer, buffer_path);
+    char *text = built ? kiln_json_print(gltf->ctx, json) : NULL;
+    cJSON_Delete(json->root);
+    return text;
+}
+
+static bool write_chunks(const kiln_gltf *gltf, const char *text, kiln_outputs *outputs,
+                         const char *path)
+{
+    const size_t length = strlen(text), padded = (length + 3) / 4 * 4;
+    uint32_t head[] = {GLB_MAGIC, 2, 0, padded, JSON_CHUNK};
+    const uint32_t binary_head[] = {gltf->buffer_size, BINARY_CHUNK};
+    const size_t total = sizeof head + padded + sizeof binary_head + gltf->buffer_size;
+    if (total > UINT32_MAX)
+        return kiln_fail(gltf->ctx, KILN_ERR_OUTPUT,
+                         "%s: would take %.1f GiB, and a GLB holds 4; use .gltf or --max-triangles",
+                         path, (double)total / (1 << 30));
+    head[2] = total;
+    kiln_output *file = kiln_output_open(gltf->ctx, outputs, path);
+    if (!file)
+        return false;
+    kiln_output_write(file, head, sizeof head);
+    kiln_output_write(file, text, length);
+    kiln_output_write(file, "   ", padded - length);
+    kiln_output_write(file, binary_head, sizeof binary_head);
+    kiln_output_write(file, gltf->buffer, gltf->buffer_size);
+    return kiln_output_close(gltf->ctx, file);
+}
+
+bool kiln_write_glb(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
+                    const char *path)
+{
+    kiln_gltf gltf = {.ctx = ctx};
+    char *text = build(&gltf, job, NULL);
+    const bool written = text && write_chunks(&gltf, text, outputs, path);
+    cJSON_free(text);
+    kiln_free(gltf.buffer);
+    return written;
+}
+
+bool kiln_write_gltf(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
+                     const char *path)
+{
+    kiln_gltf gltf = {.ctx = ctx};
+    char *buffer_path = kiln_gltf_buffer_path(ctx, path);
+    char *text = buffer_path ? build(&gltf, job, buffer_path) : NULL;
+    const bool written =
+        text && kiln_output_whole(ctx, outputs, buffer_path, gltf.buffer, gltf.buffer_size) &&
+        kiln_output_whole(ctx, outputs, path, text, strlen(text));
+    cJSON_free(text);
+    kiln_free(buffer_path);
+    kiln_free(gltf.buffer);
+    return written;
+}

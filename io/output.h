@@ -1,0 +1,28 @@
+/* The one place where files are written. See kiln/outputs.h for what it promises. */
+#pragma once
+
+#include "base/context.h"
+#include "kiln/outputs.h"
+
+typedef struct kiln_output kiln_output;
+
+/* The public calls' twins, for use within another call. */
+kiln_outputs *kiln_output_set_new(kiln_context *ctx);
+bool kiln_output_protect(kiln_context *ctx, kiln_outputs *outputs, const char *const *paths,
+                         size_t count);
+bool kiln_output_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path);
+bool kiln_output_whole(kiln_context *ctx, kiln_outputs *outputs, const char *path,
+                       const void *bytes, size_t size);
+bool kiln_output_commit(kiln_context *ctx, kiln_outputs *outputs);
+
+/* The set owns the file, which may be left open after a failure. */
+kiln_output *kiln_output_open(kiln_context *ctx, kiln_outputs *outputs, const char *path);
+
+/* A failed write is remembered, and reported by the next of the two calls below. Numbers are
+ * printed as in the C locale. */
+void kiln_output_write(kiln_output *file, const void *bytes, size_t size);
+void kiln_output_print(kiln_output *file, const char *format, ...) KILN_PRINTF(2);
+
+/* For long writes: as kiln_progress, and false too once a write has failed. */
+bool kiln_output_progress(kiln_context *ctx, const kiln_output *file, double share_of_stage);
+bool kiln_output_close(kiln_context *ctx, kiln_output *file);
