@@ -132,3 +132,8 @@ bool kiln_progress(kiln_context *ctx, double share_of_stage)
         return kiln_fail(ctx, KILN_ERR_CANCELLED, "cancelled");
     return ctx->status == KILN_OK;
 }
+
+bool kiln_still_wanted(kiln_context *ctx)
+{
+    return omp_get_thread_num() == 0 ? kiln_progress(ctx, 0) : ctx->status == KILN_OK;
+}

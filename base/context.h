@@ -42,3 +42,6 @@ void kiln_report(kiln_context *ctx, kiln_note_level level, const char *code, con
  * once the call has failed or was cancelled: long serial loops should ask now and then. */
 bool kiln_stage(kiln_context *ctx, const char *name, double end);
 bool kiln_progress(kiln_context *ctx, double share_of_stage);
+
+/* The same question with no progress to report, for a long item inside a parallel loop. */
+bool kiln_still_wanted(kiln_context *ctx);

@@ -4,6 +4,15 @@
 #include "base/context.h"
 #include "base/vec.h"
 
+enum {
+    KILN_MAX_TRIANGLES = 50000000,
+    KILN_MAX_VERTICES = 150000000, /* and as many normals and texture coordinates */
+};
+
+/* Ray tests multiply three lengths in single precision, which must neither overflow nor vanish. */
+#define KILN_MAX_COORDINATE 1e12
+#define KILN_MIN_DIAGONAL 1e-9
+
 typedef struct {
     uint32_t position[3];
     uint32_t normal[3]; /* all KILN_NONE on a flat face */

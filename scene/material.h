@@ -4,6 +4,8 @@
 #include "kiln/scene.h"
 #include "scene/texture.h"
 
+#define KILN_MAX_RADIANCE 1e12 /* of a lamp or the sky; the sun's irradiance too */
+
 /* A texture on a material. It is read at uv * scale + offset. */
 typedef struct {
     const kiln_texture *texture; /* NULL if there is no map */
@@ -28,6 +30,15 @@ typedef struct {
 
 /* Grey and opaque, with no name. */
 kiln_material kiln_material_default(void);
+
+/* Makes the material another kind, and keeps its hue and its emission. */
+void kiln_material_convert(kiln_material *material, kiln_material_kind kind);
+
+/* Where a face's texture coordinates fall in the map's image. */
+static inline kiln_uv kiln_map_uv(const kiln_map *map, kiln_uv uv)
+{
+    return (kiln_uv){uv.u * map->scale.u + map->offset.u, uv.v * map->scale.v + map->offset.v};
+}
 
 /* `width` is the footprint to average over, in the face's texture coordinates. */
 kiln_rgb kiln_material_albedo(const kiln_material *material, kiln_uv uv, float width);

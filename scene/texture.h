@@ -14,19 +14,26 @@ typedef struct {
 
 typedef struct {
     char *name;
-    uint8_t *file; /* the image file's own bytes, for exports that embed it */
+    uint8_t *file; /* the image file's own bytes (PNG, JPEG, TGA or BMP), for exports to embed */
     size_t file_size;
     bool has_alpha; /* some texel is not opaque */
+    bool is_black;  /* every texel is */
     int level_count;
     kiln_texture_level levels[KILN_TEXTURE_LEVELS];
+    float linear[256]; /* the linear value of each sRGB byte */
 } kiln_texture;
 
-/* Makes the mipmaps and sets `has_alpha`, once level 0 is in place. */
+/* Makes the mipmaps and sets the other fields, once level 0 is in place. */
 bool kiln_texture_finish(kiln_context *ctx, kiln_texture *texture);
+
+/* Frees the struct too. */
 void kiln_texture_free(kiln_texture *texture);
 
 /* Linear colour, averaged over about `width` in texture coordinates; 0 is plain bilinear. */
 kiln_rgb kiln_texture_color(const kiln_texture *texture, kiln_uv at, float width, bool clamp);
+
+/* The linear colour of the whole image, less its holes. */
+kiln_rgb kiln_texture_mean(const kiln_texture *texture);
 
 /* One channel (0 to 3) as plain data from 0 to 1, bilinear: for masks and heights. */
 float kiln_texture_channel(const kiln_texture *texture, kiln_uv at, int channel, bool clamp);

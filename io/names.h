@@ -1,0 +1,30 @@
+/* A set of distinct strings, numbered in the order of their arrival. All zeros is an empty set. */
+#pragma once
+
+#include "base/context.h"
+
+typedef struct {
+    size_t count, slot_count;
+    char **texts;
+    uint32_t *values; /* one per string, for the caller's use; KILN_NONE at first */
+    uint32_t *slots;
+} kiln_names;
+
+void kiln_names_free(kiln_names *names);
+
+/* The number of `text`, or KILN_NONE. */
+uint32_t kiln_names_find(const kiln_names *names, const char *text);
+
+/* Gives the number of `text`, adding a copy if it is new. */
+bool kiln_names_add(kiln_context *ctx, kiln_names *names, const char *text, uint32_t *number);
+
+/* Hands the strings and their array to the caller, and empties the set. */
+char **kiln_names_release(kiln_names *names, size_t *count);
+
+enum { KILN_FOLDED_SIZE = 2048 };
+
+/* A key shared by spellings that differ only in case, in Unicode normal form, or in the blanks
+ * and underscores between words. A name that is too long, or is not UTF-8, is its own key. */
+const char *kiln_name_fold(const char *name, char key[KILN_FOLDED_SIZE]);
+
+bool kiln_name_is_utf8(const char *name);
