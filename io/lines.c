@@ -67,20 +67,25 @@ static bool refill(kiln_lines *lines)
 static bool find_line_end(kiln_lines *lines, size_t *length)
 {
     for (;;) {
-        const char *start = lines->buffer + lines->next;
+        char *start = lines->buffer + lines->next;
         *length += strcspn(start + *length, "\r\n");
         if (*length > KILN_MAX_LINE_BYTES)
             return kiln_lines_fail(lines, "the line is too long; the limit is %zu MiB",
                                    KILN_MAX_LINE_BYTES >> 20);
         /* The byte after a line end must be in view, to tell CR LF from CR. */
-        if (lines->next + *length + 1 < lines->filled)
-            return start[*length] != '\0' ||
-                   kiln_lines_fail(lines, "a zero byte, as in UTF-16 text, a binary format or a "
-                                          "damaged file; save it as plain UTF-8 text");
-        if (lines->unread == 0)
+        if (lines->next + *length + 1 >= lines->filled) {
+            if (lines->unread == 0)
+                return true;
+            if (!refill(lines))
+                return false;
+        } else if (start[*length] != '\0') {
             return true;
-        if (!refill(lines))
-            return false;
+        } else if (start[*length + 1] == '\r' || start[*length + 1] == '\n') {
+            start[*length] = ' '; /* ZBrush writes the NUL that ends its text */
+        } else {
+            return kiln_lines_fail(lines, "a zero byte, as in UTF-16 text, a binary format or a "
+                                          "damaged file; save it as plain UTF-8 text");
+        }
     }
 }
 

@@ -194,9 +194,9 @@ static bool all_corners_have(const face_pass *pass, kiln_obj_statement kind)
     return true;
 }
 
-static void count_shape(shape_count *shapes, bool applies, uint32_t object)
+static void count_shape(shape_count *shapes, uint32_t object)
 {
-    if (applies && shapes->count++ == 0)
+    if (shapes && shapes->count++ == 0)
         shapes->object = object;
 }
 
@@ -208,9 +208,11 @@ static bool read_face(face_pass *pass, char *cursor)
     if (!take_corners(pass, cursor) || !name_face(pass, &face) ||
         !kiln_triangulate(reader->ctx, triangulator, pass->points, pass->corner_count))
         return false;
-    count_shape(&pass->concave, triangulator->concave && !triangulator->tangled, face.object);
-    count_shape(&pass->warped, triangulator->warped, face.object);
-    count_shape(&pass->tangled, triangulator->tangled, face.object);
+    count_shape(triangulator->warped    ? &pass->warped
+                : triangulator->tangled ? &pass->tangled
+                : triangulator->concave ? &pass->concave
+                                        : NULL,
+                face.object);
 
     const bool has_uvs = all_corners_have(pass, KILN_OBJ_UV);
     const bool has_normals = all_corners_have(pass, KILN_OBJ_NORMAL);
