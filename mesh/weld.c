@@ -1,6 +1,7 @@
 #include "mesh/weld.h"
 
 #include "base/memory.h"
+#include "mesh/hash.h"
 
 /* In tolerances. Most points are then too far from their cell's sides to look beyond them. */
 enum { CELL_WIDTH = 16 };
@@ -20,10 +21,8 @@ static cell cell_of(const kiln_welder *welder, kiln_vec3 point, double shift)
 
 static size_t first_slot(const kiln_welder *welder, cell at)
 {
-    uint64_t hash = (uint64_t)at.x * 0x9E3779B97F4A7C15u + (uint64_t)at.y * 0xC2B2AE3D27D4EB4Fu +
-                    (uint64_t)at.z * 0x165667B19E3779F9u;
-    hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93u;
-    return (hash >> 32) & welder->mask;
+    const uint64_t key = (uint64_t)at.x + ((uint64_t)at.y << 21) + ((uint64_t)at.z << 42);
+    return kiln_hash_key(key) & welder->mask;
 }
 
 static void remember(kiln_welder *welder, uint32_t vertex)
@@ -38,9 +37,7 @@ bool kiln_welder_open(kiln_context *ctx, kiln_mesh *mesh, double tolerance, size
                       kiln_welder *welder)
 {
     const size_t most = mesh->vertex_count + more;
-    size_t size = 16;
-    while (size < 2 * most)
-        size *= 2;
+    const size_t size = kiln_hash_table_size(most);
     *welder = (kiln_welder){mesh, tolerance, NULL, size - 1};
     if (!KILN_NEW(ctx, welder->slots, size) || !KILN_RESERVE(ctx, mesh->positions, most))
         return false;

@@ -1,0 +1,336 @@
+#include "mesh/repair/contacts.h"
+
+#include "base/parallel.h"
+#include "mesh/repair/cover.h"
+#include "mesh/repair/runs.h"
+
+#include <string.h>
+
+#define STEEP_COSINE 0.85 /* a face this far from parallel stands on another, rather than lies */
+#define GENTLE_COSINE 0.5 /* parts of one smooth sheet this close to parallel never wall it */
+
+/* An element gives up once it has met too many peers, others of about its own size or more, or its
+ * block has too many cuts from peers. That bounds the work in a tangle, while a floor can still
+ * carry any number of small things. */
+enum { BLOCK = 512, FEW_MET = 32, MOST_PEERS = 2048, PEER_CUTS = 32 * BLOCK, SPARE_CUTS = 1 << 19 };
+
+typedef struct {
+    const kiln_survey *survey;
+    kiln_cut_list *blocks;
+    uint8_t *overlaps;
+} contact_job;
+
+/* An element while it gathers its cuts. */
+typedef struct {
+    const kiln_survey *survey;
+    kiln_cut_list *cuts;
+    uint32_t element;
+    const kiln_facts *facts;
+    kiln_vec3 corners[3];
+    kiln_outline outline;
+    double snap, longest_edge;
+    uint32_t body; /* of the cutter at hand */
+    size_t met, peers;
+    long *peer_cuts_left; /* in its block */
+    uint8_t overlaps;
+} target;
+
+/* Moves a point that is near the border onto it, and says where it is. */
+static uint8_t settle(const target *t, kiln_vec3 *point)
+{
+    uint8_t place = KILN_AT_INSIDE;
+    double least = kiln_depth_in(&t->outline, *point) < 0 ? INFINITY : t->snap;
+    kiln_vec3 settled = *point;
+    for (int edge = 0; edge < 3; edge++) {
+        const kiln_vec3 a = t->corners[edge], b = t->corners[(edge + 1) % 3], run = kiln_sub(b, a);
+        const double length = kiln_length(run);
+        const double along = kiln_clamp(kiln_dot(kiln_sub(*point, a), run) / length, 0, length);
+        const kiln_vec3 foot = kiln_lerp(a, b, along / length);
+        const double distance = kiln_distance(foot, *point);
+        if (distance > least)
+            continue;
+        least = distance;
+        const int corner = 2 * along < length ? edge : (edge + 1) % 3;
+        const bool at_corner = kiln_min(along, length - along) <= t->snap;
+        place = at_corner ? KILN_AT_CORNER + corner : edge;
+        settled = at_corner ? t->corners[corner] : foot;
+    }
+    *point = settled;
+    return place;
+}
+
+static void add_cut(target *t, kiln_vec3 a, kiln_vec3 b, uint8_t walls)
+{
+    kiln_cut_line cut = {{a, b}, t->element, t->body, {0, 0}, walls};
+    for (int end = 0; end < 2; end++)
+        cut.places[end] = settle(t, &cut.ends[end]);
+    if (kiln_distance(cut.ends[0], cut.ends[1]) > 1e-6 * t->snap &&
+        KILN_RESERVE(t->survey->job->ctx, t->cuts->lines, t->cuts->count + 1))
+        t->cuts->lines[t->cuts->count++] = cut;
+}
+
+/* Narrows `span` to where a value that runs from `from` at 0 to `to` at 1 is not negative. */
+static void narrow(double span[2], double from, double to)
+{
+    if (from < 0 && to < 0)
+        span[1] = -1;
+    else if (from < 0)
+        span[0] = kiln_max(span[0], from / (from - to));
+    else if (to < 0)
+        span[1] = kiln_min(span[1], from / (from - to));
+}
+
+static void add_inner_part(target *t, kiln_vec3 a, kiln_vec3 b, double low, double high,
+                           uint8_t walls)
+{
+    double span[2] = {low, high};
+    for (int edge = 0; edge < 3; edge++)
+        narrow(span, kiln_depth_behind(&t->outline, edge, a),
+               kiln_depth_behind(&t->outline, edge, b));
+    if (span[0] < span[1])
+        add_cut(t, kiln_lerp(a, b, span[0]), kiln_lerp(a, b, span[1]), walls);
+}
+
+/* Takes a segment in the element's plane. One that keeps close to an edge is laid on it, so that
+ * rounding cannot send it from side to side. */
+static void add_segment(target *t, kiln_vec3 a, kiln_vec3 b, uint8_t walls)
+{
+    double depths[3][2], taken[2] = {1, 0};
+    for (int edge = 0; edge < 3; edge++) {
+        depths[edge][0] = kiln_depth_behind(&t->outline, edge, a);
+        depths[edge][1] = kiln_depth_behind(&t->outline, edge, b);
+        if (kiln_max(depths[edge][0], depths[edge][1]) < -t->snap)
+            return;
+    }
+    for (int edge = 0; edge < 3; edge++) {
+        const kiln_vec3 p = t->corners[edge], q = t->corners[(edge + 1) % 3], run = kiln_sub(q, p);
+        double span[2] = {0, 1};
+        narrow(span, kiln_dot(kiln_sub(a, p), run), kiln_dot(kiln_sub(b, p), run));
+        narrow(span, kiln_dot(kiln_sub(q, a), run), kiln_dot(kiln_sub(q, b), run));
+        const double rise = depths[edge][1] - depths[edge][0];
+        const double from = depths[edge][0] + span[0] * rise, to = depths[edge][0] + span[1] * rise;
+        if (span[0] >= span[1] || kiln_max(fabs(from), fabs(to)) > t->snap ||
+            fabs(rise) > 0.5 * kiln_distance(a, b))
+            continue;
+        if (walls)
+            add_cut(t, kiln_add_scaled(kiln_lerp(a, b, span[0]), t->outline.inward[edge], -from),
+                    kiln_add_scaled(kiln_lerp(a, b, span[1]), t->outline.inward[edge], -to), walls);
+        taken[0] = kiln_min(taken[0], span[0]);
+        taken[1] = kiln_max(taken[1], span[1]);
+    }
+    add_inner_part(t, a, b, 0, taken[0], walls);
+    if (taken[0] < taken[1])
+        add_inner_part(t, a, b, taken[1], 1, walls);
+}
+
+static kiln_vec3 dropped(const target *t, kiln_vec3 point)
+{
+    return kiln_add_scaled(point, t->facts->normal, -kiln_height_over(t->facts, point));
+}
+
+static bool lies_beyond(const kiln_outline *outline, const kiln_vec3 corners[3], double margin)
+{
+    for (int edge = 0; edge < 3; edge++)
+        if (kiln_depth_behind(outline, edge, corners[0]) <= margin &&
+            kiln_depth_behind(outline, edge, corners[1]) <= margin &&
+            kiln_depth_behind(outline, edge, corners[2]) <= margin)
+            return true;
+    return false;
+}
+
+/* Only the outline of the overlapping surface cuts, not the edges within it. */
+static void meet_coplanar(target *t, uint32_t other, const kiln_vec3 corners[3])
+{
+    const kiln_survey *survey = t->survey;
+    if (lies_beyond(&t->outline, corners, survey->job->tolerance))
+        return;
+    const kiln_outline outline = kiln_outline_of(corners, survey->facts[other].normal);
+    if (lies_beyond(&outline, t->corners, survey->job->tolerance))
+        return;
+    const kiln_overlap kind = kiln_overlap_of(survey, other, t->element);
+    t->overlaps |= kind;
+    for (int i = 0; i < 3 && kind & (KILN_OVERLAP_REPLACES | KILN_OVERLAP_BACKS); i++) {
+        const uint32_t next = survey->across[3 * other + i];
+        if (next == KILN_NONE || survey->facts[next / 3].panel == t->facts->panel ||
+            !kiln_are_coplanar(survey, next / 3, t->element) ||
+            kiln_overlap_of(survey, next / 3, t->element) != kind)
+            add_segment(t, dropped(t, corners[i]), dropped(t, corners[(i + 1) % 3]), 0);
+    }
+}
+
+static uint8_t side_of(double height)
+{
+    return height > 0 ? KILN_WALLS_FRONT : height < 0 ? KILN_WALLS_BACK : 0;
+}
+
+/* `heights` are over the element's plane, and exactly 0 for corners that lie in it. */
+static void meet_crossing(target *t, const kiln_vec3 corners[3], const double heights[3])
+{
+    kiln_vec3 ends[3];
+    int count = 0;
+    uint8_t walls = 0;
+    for (int i = 0; i < 3; i++) {
+        const int j = (i + 1) % 3;
+        walls |= side_of(heights[i]);
+        if (heights[i] == 0)
+            ends[count++] = dropped(t, corners[i]);
+        else if (heights[i] * heights[j] < 0)
+            ends[count++] =
+                kiln_lerp(corners[i], corners[j], heights[i] / (heights[i] - heights[j]));
+    }
+    if (count == 2)
+        add_segment(t, ends[0], ends[1], walls);
+}
+
+/* The foot of a wall that stops short, or the border of a sheet that lies close. */
+static void meet_nearly(target *t, const kiln_facts *cutter, const kiln_vec3 corners[3],
+                        const double heights[3])
+{
+    const bool steep = fabs(kiln_dot(cutter->normal, t->facts->normal)) < STEEP_COSINE;
+    const uint8_t edges = steep ? cutter->rims : cutter->borders;
+    const double gap =
+        (steep ? KILN_WALL_GAP : KILN_SHEET_GAP) * kiln_min(cutter->size, 4 * t->facts->size);
+    for (int i = 0; i < 3; i++) {
+        const int j = (i + 1) % 3;
+        const double far = kiln_max(fabs(heights[i]), fabs(heights[j])),
+                     apex = heights[(i + 2) % 3];
+        if (!(edges >> i & 1) || far == 0 || far > gap || (steep && fabs(apex) < 2 * far))
+            continue;
+        const uint8_t sides = side_of(heights[i]) | side_of(heights[j]);
+        const uint8_t walls = steep ? sides & side_of(apex) : sides;
+        if (walls)
+            add_segment(t, dropped(t, corners[i]), dropped(t, corners[j]), walls);
+    }
+}
+
+static int shared_vertices(const kiln_mesh *mesh, uint32_t a, uint32_t b)
+{
+    const uint32_t *p = mesh->elements[a].vertex, *q = mesh->elements[b].vertex;
+    int shared = 0;
+    for (int i = 0; i < 3; i++)
+        shared += (p[i] == q[0]) | (p[i] == q[1]) | (p[i] == q[2]);
+    return shared;
+}
+
+static void meet(target *t, uint32_t other)
+{
+    const kiln_survey *survey = t->survey;
+    const kiln_facts *cutter = &survey->facts[other];
+    const double cosine = kiln_dot(cutter->normal, t->facts->normal);
+    kiln_vec3 corners[3];
+    kiln_element_corners(survey->job->mesh, other, corners);
+    t->body = cutter->body;
+    if (fabs(cosine) > 0.99 && kiln_are_coplanar(survey, other, t->element)) {
+        meet_coplanar(t, other, corners);
+        return;
+    }
+    if (cutter->sheer || (cutter->sheet == t->facts->sheet && cosine > GENTLE_COSINE) ||
+        shared_vertices(survey->job->mesh, other, t->element) >= 2)
+        return;
+    double heights[3];
+    for (int i = 0; i < 3; i++) {
+        const double height = kiln_height_over(t->facts, corners[i]);
+        heights[i] = fabs(height) <= survey->job->tolerance ? 0 : height;
+    }
+    meet_crossing(t, corners, heights);
+    if (cutter->rims)
+        meet_nearly(t, cutter, corners, heights);
+}
+
+static bool is_peer(const target *t, uint32_t other)
+{
+    kiln_vec3 corners[3];
+    kiln_element_corners(t->survey->job->mesh, other, corners);
+    return 8 * kiln_longest_edge(corners) > t->longest_edge;
+}
+
+static bool visit_other(void *user, uint32_t other)
+{
+    target *t = user;
+    const size_t known = t->cuts->count;
+    meet(t, other);
+    if (++t->met > FEW_MET && is_peer(t, other)) {
+        t->peers++;
+        *t->peer_cuts_left -= (long)(t->cuts->count - known);
+    }
+    return t->peers == 0 || (t->peers<MOST_PEERS && * t->peer_cuts_left> 0);
+}
+
+static void gather_cuts(target *t)
+{
+    const kiln_mesh *mesh = t->survey->job->mesh;
+    t->facts = &t->survey->facts[t->element];
+    kiln_element_corners(mesh, t->element, t->corners);
+    t->outline = kiln_outline_of(t->corners, t->facts->normal);
+    t->longest_edge = kiln_longest_edge(t->corners);
+    kiln_region region = {kiln_box_empty(),
+                          {{t->facts->normal, t->facts->offset, t->facts->offset}},
+                          4,
+                          t->facts->panel};
+    for (int i = 0; i < 3; i++) {
+        t->corners[i] = dropped(t, t->corners[i]);
+        region.box = kiln_box_with(region.box, t->corners[i]);
+        region.slabs[i + 1] = (kiln_slab){t->outline.inward[i], t->outline.offset[i], INFINITY};
+    }
+    kiln_box_tree_search(&t->survey->tree, &region, visit_other, t);
+}
+
+static void contact_block(void *user, size_t begin, size_t end)
+{
+    const contact_job *job = user;
+    const kiln_survey *survey = job->survey;
+    kiln_cut_list *cuts = &job->blocks[begin / BLOCK];
+    kiln_run_merger merger = {.ctx = survey->job->ctx, .snap = survey->job->snap};
+    long peer_cuts_left =
+        PEER_CUTS + (long)((end - begin) * SPARE_CUTS / survey->job->mesh->element_count);
+    for (size_t e = begin; e < end && merger.ctx->status == KILN_OK; e++) {
+        const size_t first = cuts->count;
+        target t = {.survey = survey,
+                    .cuts = cuts,
+                    .element = e,
+                    .snap = merger.snap,
+                    .peer_cuts_left = &peer_cuts_left};
+        gather_cuts(&t);
+        job->overlaps[e] = t.overlaps;
+        if (t.overlaps & KILN_OVERLAP_REPLACES &&
+            kiln_find_cover(survey, e, t.corners, KILN_OVERLAP_REPLACES) != KILN_NONE)
+            cuts->count = first;
+        if (cuts->count > first)
+            cuts->count =
+                first + kiln_merge_runs(&merger, cuts->lines + first, cuts->count - first);
+    }
+    kiln_run_merger_free(&merger);
+}
+
+bool kiln_contacts_find(const kiln_survey *survey, kiln_contacts *contacts)
+{
+    kiln_context *ctx = survey->job->ctx;
+    const size_t count = survey->job->mesh->element_count, blocks = (count + BLOCK - 1) / BLOCK;
+    *contacts = (kiln_contacts){0};
+    contact_job job = {.survey = survey};
+    if (!KILN_NEW(ctx, contacts->overlaps, count) || !KILN_NEW(ctx, job.blocks, blocks))
+        return false;
+    job.overlaps = contacts->overlaps;
+    bool ok = kiln_parallel_for(ctx, count, BLOCK, contact_block, &job);
+    size_t total = 0;
+    for (size_t i = 0; i < blocks; i++)
+        total += job.blocks[i].count;
+    kiln_cut_list *all = &contacts->cuts;
+    ok = ok && KILN_NEW(ctx, all->lines, total);
+    for (size_t i = 0; i < blocks; i++) {
+        const kiln_cut_list *block = &job.blocks[i];
+        if (ok && block->count > 0) {
+            memcpy(all->lines + all->count, block->lines, block->count * sizeof *block->lines);
+            all->count += block->count;
+        }
+        kiln_free(block->lines);
+    }
+    kiln_free(job.blocks);
+    return ok;
+}
+
+void kiln_contacts_free(kiln_contacts *contacts)
+{
+    kiln_free(contacts->overlaps);
+    kiln_free(contacts->cuts.lines);
+}

@@ -1,0 +1,178 @@
+#include "mesh/repair/cover.h"
+
+enum { MOST_CORNERS = 24, MOST_DEPTH = 96, MOST_CANDIDATES = 4096 };
+
+typedef struct {
+    kiln_vec3 corners[MOST_CORNERS];
+    int count;
+} polygon;
+
+typedef struct {
+    double slack;
+    kiln_cover_finder *find;
+    void *user;
+} cover_test;
+
+kiln_outline kiln_outline_of(const kiln_vec3 corners[3], kiln_vec3 normal)
+{
+    kiln_outline outline;
+    for (int i = 0; i < 3; i++) {
+        outline.inward[i] =
+            kiln_unit(kiln_cross(normal, kiln_sub(corners[(i + 1) % 3], corners[i])));
+        outline.offset[i] = kiln_dot(outline.inward[i], corners[i]);
+    }
+    return outline;
+}
+
+static void append(polygon *p, kiln_vec3 corner)
+{
+    if (p->count < MOST_CORNERS)
+        p->corners[p->count++] = corner;
+}
+
+/* Moves the part of `rest` that lies over `slack` beyond one edge of a cover into `beyond`. */
+static void trim(polygon *rest, const kiln_outline *cover, int edge, double slack, polygon *beyond)
+{
+    polygon within;
+    within.count = beyond->count = 0;
+    for (int i = 0; i < rest->count; i++) {
+        const kiln_vec3 a = rest->corners[i], b = rest->corners[i + 1 < rest->count ? i + 1 : 0];
+        const double from = kiln_depth_behind(cover, edge, a) + slack;
+        const double to = kiln_depth_behind(cover, edge, b) + slack;
+        append(from < 0 ? beyond : &within, a);
+        if ((from < 0) != (to < 0)) {
+            const kiln_vec3 crossing = kiln_lerp(a, b, from / (from - to));
+            append(beyond, crossing);
+            append(&within, crossing);
+        }
+    }
+    if (beyond->count > 0)
+        *rest = within;
+}
+
+/* Takes away the cover at the centre of a convex polygon, and asks the same of what is left. */
+static bool covers(const cover_test *test, polygon *rest, int depth)
+{
+    kiln_vec3 sum = {0, 0, 0};
+    for (int i = 0; i < rest->count; i++)
+        sum = kiln_add(sum, rest->corners[i]);
+    kiln_outline cover;
+    if (depth == MOST_DEPTH || rest->count > MOST_CORNERS - 4 ||
+        !test->find(test->user, kiln_scale(sum, 1.0 / rest->count), &cover))
+        return false;
+    for (int edge = 0; edge < 3; edge++) {
+        polygon beyond;
+        trim(rest, &cover, edge, test->slack, &beyond);
+        if (beyond.count > 0 && !covers(test, &beyond, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+bool kiln_is_covered(const kiln_vec3 corners[3], double slack, kiln_cover_finder *find, void *user)
+{
+    const cover_test test = {slack, find, user};
+    polygon whole = {{corners[0], corners[1], corners[2]}, 3};
+    return covers(&test, &whole, 0);
+}
+
+static bool lies_in_plane(const kiln_survey *survey, uint32_t element, const kiln_facts *plane)
+{
+    const kiln_mesh *mesh = survey->job->mesh;
+    for (int i = 0; i < 3; i++)
+        if (fabs(kiln_height_over(plane, mesh->positions[mesh->elements[element].vertex[i]])) >
+            survey->job->tolerance)
+            return false;
+    return true;
+}
+
+/* One way is enough: a small face's plane says little about corners far from it. */
+bool kiln_are_coplanar(const kiln_survey *survey, uint32_t a, uint32_t b)
+{
+    const kiln_facts *p = &survey->facts[a], *q = &survey->facts[b];
+    return fabs(kiln_dot(p->normal, q->normal)) > 0.99 &&
+           (lies_in_plane(survey, a, q) || lies_in_plane(survey, b, p));
+}
+
+static bool outranks(const kiln_facts *a, const kiln_facts *b)
+{
+    return a->rank != b->rank ? a->rank < b->rank : a->panel < b->panel;
+}
+
+kiln_overlap kiln_overlap_of(const kiln_survey *survey, uint32_t other, uint32_t element)
+{
+    const kiln_facts *theirs = &survey->facts[other], *own = &survey->facts[element];
+    if (kiln_dot(theirs->normal, own->normal) < 0) {
+        if (theirs->sheer == own->sheer)
+            return KILN_OVERLAP_BACKS;
+        /* A sheer twin would let light through an opaque face from behind, so it has to go. */
+        if ((own->sheer ? own : theirs)->emits)
+            return KILN_OVERLAP_NONE;
+    }
+    return outranks(theirs, own) ? KILN_OVERLAP_REPLACES : KILN_OVERLAP_YIELDS;
+}
+
+typedef struct {
+    const kiln_survey *survey;
+    uint32_t element;
+    kiln_overlap kind;
+    uint32_t at_centre;
+    /* The search at hand: */
+    kiln_vec3 point;
+    uint32_t best;
+    bool best_holds_point; /* with no need of the slack */
+    kiln_outline outline;
+    int candidates;
+} cover_search;
+
+static bool try_cover(void *user, uint32_t other)
+{
+    cover_search *search = user;
+    const kiln_survey *survey = search->survey;
+    if (search->candidates++ == MOST_CANDIDATES)
+        return false;
+    if (!kiln_are_coplanar(survey, other, search->element) ||
+        kiln_overlap_of(survey, other, search->element) != search->kind)
+        return true;
+    kiln_vec3 corners[3];
+    kiln_element_corners(survey->job->mesh, other, corners);
+    const kiln_outline outline = kiln_outline_of(corners, survey->facts[other].normal);
+    const double depth = kiln_depth_in(&outline, search->point);
+    const bool holds = depth >= 0;
+    if (depth < -0.75 * survey->job->snap)
+        return true;
+    if (search->best == KILN_NONE || holds > search->best_holds_point ||
+        (holds == search->best_holds_point &&
+         outranks(&survey->facts[other], &survey->facts[search->best]))) {
+        search->best = other;
+        search->best_holds_point = holds;
+        search->outline = outline;
+    }
+    /* A twin has to be the best of its side, which is the one that is kept. */
+    return !holds || (search->kind == KILN_OVERLAP_BACKS && search->at_centre == KILN_NONE);
+}
+
+static bool search_cover(void *user, kiln_vec3 point, kiln_outline *cover)
+{
+    cover_search *search = user;
+    const kiln_region region = {.box = {point, point},
+                                .skipped_label = search->survey->facts[search->element].panel};
+    search->point = point;
+    search->best = KILN_NONE;
+    search->candidates = 0;
+    kiln_box_tree_search(&search->survey->tree, &region, try_cover, search);
+    if (search->at_centre == KILN_NONE)
+        search->at_centre = search->best;
+    *cover = search->outline;
+    return search->best != KILN_NONE;
+}
+
+uint32_t kiln_find_cover(const kiln_survey *survey, uint32_t element, const kiln_vec3 corners[3],
+                         kiln_overlap kind)
+{
+    cover_search search = {
+        .survey = survey, .element = element, .kind = kind, .at_centre = KILN_NONE};
+    return kiln_is_covered(corners, 1.5 * survey->job->snap, search_cover, &search)
+               ? search.at_centre
+               : KILN_NONE;
+}

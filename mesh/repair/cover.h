@@ -1,0 +1,48 @@
+/* Whether a triangle is wholly covered by others in its plane. */
+#pragma once
+
+#include "mesh/repair/survey.h"
+
+/* A triangle as three lines in its plane: inward[i] . p - offset[i] is the depth behind edge i. */
+typedef struct {
+    kiln_vec3 inward[3];
+    double offset[3];
+} kiln_outline;
+
+kiln_outline kiln_outline_of(const kiln_vec3 corners[3], kiln_vec3 normal);
+
+static inline double kiln_depth_behind(const kiln_outline *outline, int edge, kiln_vec3 point)
+{
+    return kiln_dot(outline->inward[edge], point) - outline->offset[edge];
+}
+
+/* Negative outside. */
+static inline double kiln_depth_in(const kiln_outline *outline, kiln_vec3 point)
+{
+    return kiln_min(
+        kiln_depth_behind(outline, 0, point),
+        kiln_min(kiln_depth_behind(outline, 1, point), kiln_depth_behind(outline, 2, point)));
+}
+
+/* Finds a cover that holds `point`, or comes within half the slack of it. */
+typedef bool kiln_cover_finder(void *user, kiln_vec3 point, kiln_outline *cover);
+
+/* Gaps narrower than `slack` count as covered. */
+bool kiln_is_covered(const kiln_vec3 corners[3], double slack, kiln_cover_finder *find, void *user);
+
+/* What a coincident element does to the part of another that it overlaps. */
+typedef enum {
+    KILN_OVERLAP_NONE = 0,
+    KILN_OVERLAP_REPLACES = 1,
+    KILN_OVERLAP_YIELDS = 2,
+    KILN_OVERLAP_BACKS = 4, /* as its twin */
+} kiln_overlap;
+
+bool kiln_are_coplanar(const kiln_survey *survey, uint32_t a, uint32_t b);
+/* For coplanar elements. */
+kiln_overlap kiln_overlap_of(const kiln_survey *survey, uint32_t other, uint32_t element);
+
+/* If elements that overlap `element` in the way `kind` cover all of its piece `corners`, returns
+ * the one at the piece's centre; else KILN_NONE. */
+uint32_t kiln_find_cover(const kiln_survey *survey, uint32_t element, const kiln_vec3 corners[3],
+                         kiln_overlap kind);

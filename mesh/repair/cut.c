@@ -1,0 +1,193 @@
+/* Makes the cuts that the budget allows, then settles each piece that another face overlaps. */
+#include "base/parallel.h"
+#include "mesh/repair/budget.h"
+#include "mesh/repair/cover.h"
+
+#include <stdlib.h>
+
+/* Whatever the caller allows, cuts add no more than this many elements, plus a share of the rest:
+ * past that they go to the many small contacts of ornament, and refinement has better use. */
+#define FREE_ELEMENTS 40000
+#define GROWTH_SHARE 0.35
+
+typedef struct {
+    kiln_repair_job *job;
+    kiln_survey survey;
+    kiln_contacts contacts;
+    double *prices;
+    kiln_split_plan plan;
+    kiln_pieces pieces;
+    size_t first_new; /* vertex */
+} cutter;
+
+static double edge_length(const kiln_repair_job *job, size_t edge)
+{
+    uint32_t ends[2];
+    kiln_edge_ends(job, edge, ends);
+    return kiln_distance(job->mesh->positions[ends[0]], job->mesh->positions[ends[1]]);
+}
+
+/* A cut that is left out still walls an existing edge if it runs along most of it. */
+static void wall_whole_edge(kiln_repair_job *job, const kiln_cut_line *cut)
+{
+    const int edge = kiln_cut_edge(cut);
+    if (edge < 0 || 2 * kiln_distance(cut->ends[0], cut->ends[1]) <
+                        edge_length(job, job->edges.of_half[3 * cut->element + edge]))
+        return;
+    for (int side = 0; side < 2; side++)
+        job->mesh->elements[cut->element].walled[side] |= (cut->walls >> side & 1) << edge;
+}
+
+static void choose_cuts(cutter *c, double allowance)
+{
+    kiln_split_plan *plan = &c->plan;
+    plan->cut_count = plan->point_count = 0;
+    for (size_t i = 0; i < c->contacts.cuts.count; i++) {
+        const kiln_cut_line *cut = &c->contacts.cuts.lines[i];
+        if (c->prices[i] > allowance) {
+            wall_whole_edge(c->job, cut);
+            continue;
+        }
+        plan->cuts[plan->cut_count++] = *cut;
+        for (int end = 0; end < 2; end++) {
+            if (cut->places[end] >= KILN_AT_CORNER)
+                continue;
+            const uint32_t edge = c->job->edges.of_half[3 * cut->element + cut->places[end]];
+            plan->points[plan->point_count++] =
+                (kiln_edge_point){edge, 0, kiln_along_edge(c->job, edge, cut->ends[end])};
+        }
+    }
+}
+
+/* Gives each cluster of the points on an edge one vertex, for all the elements on that edge. */
+static bool place_edge_points(cutter *c)
+{
+    kiln_mesh *mesh = c->job->mesh;
+    kiln_edge_point *points = c->plan.points, previous = {KILN_NONE, 0, 0};
+    if (!KILN_RESERVE(c->job->ctx, mesh->positions, mesh->vertex_count + c->plan.point_count))
+        return false;
+    qsort(points, c->plan.point_count, sizeof *points, kiln_edge_point_order);
+    size_t kept = 0;
+    for (size_t i = 0; i < c->plan.point_count; i++) {
+        kiln_edge_point point = points[i];
+        if (point.edge == previous.edge &&
+            (point.along - previous.along) * edge_length(c->job, point.edge) <= c->job->snap)
+            continue;
+        uint32_t ends[2];
+        kiln_edge_ends(c->job, point.edge, ends);
+        point.vertex = (uint32_t)mesh->vertex_count++;
+        mesh->positions[point.vertex] =
+            kiln_lerp(mesh->positions[ends[0]], mesh->positions[ends[1]], point.along);
+        points[kept++] = previous = point;
+    }
+    c->plan.point_count = kept;
+    return true;
+}
+
+/* Prices leave out the points where cuts cross, so it may take a few tries to fit. */
+static bool split_within_budget(cutter *c)
+{
+    kiln_repair_job *job = c->job;
+    const size_t count = job->mesh->element_count, most = job->options->max_elements;
+    const double room = job->options->keep_faces || most < count ? 0 : (double)(most - count);
+    double allowance = kiln_min(room, FREE_ELEMENTS + GROWTH_SHARE * (double)count);
+    c->prices = kiln_price_cuts(&c->survey, &c->contacts.cuts);
+    if (!c->prices || !KILN_NEW(job->ctx, c->plan.cuts, c->contacts.cuts.count) ||
+        !KILN_NEW(job->ctx, c->plan.points, 2 * c->contacts.cuts.count))
+        return false;
+    for (int attempt = 1;; attempt++) {
+        choose_cuts(c, allowance < 1 ? -1 : allowance);
+        if (!place_edge_points(c) || !kiln_split(job, &c->plan, &c->pieces))
+            return false;
+        const double added = (double)c->pieces.count - (double)count;
+        if (added <= room || allowance < 1)
+            return true;
+        allowance = kiln_min(allowance, added) * room / added * pow(0.9, attempt);
+        kiln_pieces_free(&c->pieces);
+        job->mesh->vertex_count = c->first_new;
+    }
+}
+
+static void cover_block(void *user, size_t begin, size_t end)
+{
+    const cutter *c = user;
+    const kiln_mesh *mesh = c->job->mesh;
+    for (size_t i = begin; i < end; i++) {
+        kiln_element *piece = &c->pieces.elements[i];
+        const uint32_t parent = c->pieces.parents[i];
+        const uint8_t overlaps = c->contacts.overlaps[parent];
+        kiln_vec3 corners[3];
+        for (int k = 0; k < 3; k++)
+            corners[k] = mesh->positions[piece->vertex[k]];
+        if (overlaps & KILN_OVERLAP_REPLACES &&
+            kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_REPLACES) != KILN_NONE) {
+            piece->face = KILN_NONE;
+        } else if (overlaps & KILN_OVERLAP_BACKS) {
+            const uint32_t twin = kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_BACKS);
+            piece->twin = twin == KILN_NONE ? KILN_NONE : mesh->elements[twin].face;
+        }
+    }
+}
+
+static bool drop_covered(cutter *c)
+{
+    kiln_repair_job *job = c->job;
+    bool *on_seam = NULL, any = false;
+    if (!kiln_parallel_for(job->ctx, c->pieces.count, 1024, cover_block, c) ||
+        !KILN_NEW(job->ctx, on_seam, job->mesh->vertex_count))
+        return false;
+    for (size_t i = 0; i < c->pieces.count; i++) {
+        const kiln_element *piece = &c->pieces.elements[i];
+        const uint32_t parent = c->pieces.parents[i];
+        if (c->contacts.overlaps[parent] & (KILN_OVERLAP_REPLACES | KILN_OVERLAP_YIELDS))
+            for (int k = 0; k < 3; k++)
+                on_seam[piece->vertex[k]] = true;
+        if (piece->face == KILN_NONE) {
+            kiln_mark_fault(job, parent, KILN_FAULT_COINCIDENT);
+            any = true;
+        }
+    }
+    kiln_pieces_adopt(job, &c->pieces);
+    kiln_sweep_elements(job);
+    const bool ok = !any || kiln_stitch_seams(job, on_seam, c->first_new);
+    kiln_free(on_seam);
+    return ok;
+}
+
+/* A wall on an edge between two elements is a wall for both. */
+static bool share_walls(kiln_repair_job *job)
+{
+    if (!kiln_repair_edges(job))
+        return false;
+    kiln_mesh *mesh = job->mesh;
+    for (size_t edge = 0; edge < job->edges.count; edge++) {
+        if (kiln_edge_uses(&job->edges, edge) != 2)
+            continue;
+        const uint32_t *halves = &job->edges.halves[job->edges.first[edge]];
+        const uint32_t a = halves[0], b = halves[1];
+        const int turned = kiln_half_from(mesh, a) == kiln_half_from(mesh, b);
+        for (int side = 0; side < 2; side++) {
+            uint8_t *p = &mesh->elements[a / 3].walled[side];
+            uint8_t *q = &mesh->elements[b / 3].walled[side ^ turned];
+            const int walled = (*p >> a % 3 | *q >> b % 3) & 1;
+            *p |= walled << a % 3;
+            *q |= walled << b % 3;
+        }
+    }
+    return true;
+}
+
+bool kiln_cut(kiln_repair_job *job)
+{
+    cutter c = {.job = job, .first_new = job->mesh->vertex_count};
+    const bool ok = kiln_survey_make(job, &c.survey) &&
+                    kiln_contacts_find(&c.survey, &c.contacts) && split_within_budget(&c) &&
+                    drop_covered(&c) && (c.contacts.cuts.count == 0 || share_walls(job));
+    kiln_pieces_free(&c.pieces);
+    kiln_free(c.plan.points);
+    kiln_free(c.plan.cuts);
+    kiln_free(c.prices);
+    kiln_contacts_free(&c.contacts);
+    kiln_survey_free(&c.survey);
+    return ok;
+}
