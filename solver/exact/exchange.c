@@ -1,0 +1,166 @@
+#include "solver/exact/exchange.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "solver/exact/blockers.h"
+#include "solver/exact/contour.h"
+#include "solver/exact/merge.h"
+#include "solver/exact/shaded.h"
+
+#include <string.h>
+
+enum { BATCH = 256 }; /* pieces whose rows are held at once */
+
+typedef struct {
+    kiln_context *ctx;
+    const kiln_exchange_problem *problem;
+    kiln_polygons pieces;
+    kiln_blockers blockers;
+    uint32_t *piece_counts; /* per surface */
+    size_t first;           /* the piece that the batch starts with */
+    double *rows;           /* from each piece of the batch to each surface */
+} exchange_job;
+
+typedef struct {
+    kiln_blocker_list found;
+    kiln_shaded_memory shaded;
+} workspace;
+
+/* How many pairs' errors are likely to meet in the row of `surface`. Errors have either sign and
+ * add in squares, so each of n equal pairs may be sqrt(n) times as rough as their sum. */
+static double pairs_in_row(const exchange_job *job, uint32_t surface, double open)
+{
+    return kiln_min(job->problem->areas[surface] / open,
+                    (double)job->piece_counts[surface] * (double)job->pieces.count);
+}
+
+static double shaded_exchange(const exchange_job *job, workspace *work, const kiln_shaft *shaft,
+                              double precision)
+{
+    const kiln_polygon *a = shaft->ends[0], *b = shaft->ends[1];
+    const double open = kiln_open_exchange(a, b, 0.1);
+    if (open == 0)
+        return 0;
+    const double pairs =
+        kiln_min(pairs_in_row(job, a->surface, open), pairs_in_row(job, b->surface, open));
+    const kiln_shaded_pair pair = {
+        .ends = {a, b},
+        .blockers = job->blockers.polygons.items,
+        .chosen = work->found.items,
+        .chosen_count = work->found.count,
+        .allowance = job->problem->tolerance * open * sqrt(pairs),
+        .precision = precision,
+        .thorough = pairs <= 100,
+    };
+    return kiln_shaded_exchange(job->ctx, &work->shaded, &pair);
+}
+
+/* The part of `polygon` in front of `other`: itself, `clipped`, or NULL. */
+static const kiln_polygon *in_front(const kiln_polygon *polygon, const kiln_polygon *other,
+                                    kiln_polygon *clipped)
+{
+    const double slack = kiln_min(polygon->slack, other->slack);
+    const double height = kiln_plane_height(other->plane, polygon->centre);
+    if (fabs(height) > polygon->radius)
+        return height > 0 ? polygon : NULL;
+    const kiln_span span = kiln_polygon_span(polygon, other->plane);
+    if (span.high <= slack)
+        return NULL;
+    if (span.low >= -slack)
+        return polygon;
+    return kiln_polygon_above(polygon, other->plane, slack, clipped) ? clipped : NULL;
+}
+
+static double pair_exchange(const exchange_job *job, workspace *work, const kiln_polygon *first,
+                            const kiln_polygon *second)
+{
+    kiln_polygon clipped[2];
+    const kiln_polygon *b = in_front(second, first, &clipped[1]);
+    const kiln_polygon *a = b ? in_front(first, second, &clipped[0]) : NULL;
+    if (!a)
+        return 0;
+    /* Errors of Gauss rules on smooth integrands tend to one sign, so these get no leeway. */
+    const double precision = job->problem->tolerance / 10;
+    const kiln_shaft shaft = kiln_shaft_between(a, b);
+    const kiln_hiding hiding = kiln_blockers_find(job->ctx, &job->blockers, &shaft, &work->found);
+    if (hiding == KILN_HIDES_SOME)
+        return shaded_exchange(job, work, &shaft, precision);
+    return hiding == KILN_HIDES_ALL ? 0 : kiln_open_exchange(a, b, precision);
+}
+
+/* Each piece meets the half of the others that follow it round a ring, so rows cost alike. */
+static void fill_rows(void *user, size_t begin, size_t end)
+{
+    const exchange_job *job = user;
+    const kiln_polygon *pieces = job->pieces.items;
+    const size_t count = job->pieces.count, surfaces = job->problem->surface_count;
+    workspace work = {0};
+    for (size_t r = begin; r < end; r++) {
+        double *row = memset(job->rows + r * surfaces, 0, surfaces * sizeof *row);
+        const size_t i = job->first + r, partners = (i < count / 2 ? count : count - 1) / 2;
+        for (size_t j = i + 1; j <= i + partners && job->ctx->status == KILN_OK; j++) {
+            const kiln_polygon *partner = &pieces[j < count ? j : j - count];
+            row[partner->surface] += pair_exchange(job, &work, &pieces[i], partner);
+        }
+    }
+    kiln_free(work.found.items);
+    kiln_shaded_memory_free(&work.shaded);
+}
+
+static bool add_batches(exchange_job *job, double *exchange)
+{
+    const size_t count = job->pieces.count, surfaces = job->problem->surface_count;
+    for (job->first = 0; job->first < count; job->first += BATCH) {
+        const size_t rows = count - job->first < BATCH ? count - job->first : BATCH;
+        if (!kiln_stage(job->ctx, "view factors", (double)(job->first + rows) / (double)count) ||
+            !kiln_parallel_for(job->ctx, rows, 1, fill_rows, job))
+            return false;
+        for (size_t r = 0; r < rows; r++) {
+            const size_t from = job->pieces.items[job->first + r].surface;
+            for (size_t to = 0; to < surfaces; to++) {
+                exchange[from * surfaces + to] += job->rows[r * surfaces + to];
+                exchange[to * surfaces + from] += job->rows[r * surfaces + to];
+            }
+        }
+    }
+    return true;
+}
+
+static bool make_pieces(exchange_job *job, double diagonal)
+{
+    kiln_polygons *pieces = &job->pieces;
+    if (!kiln_polygons_merge(job->ctx, &job->problem->polygons, true, diagonal, pieces) ||
+        !KILN_NEW(job->ctx, job->piece_counts, job->problem->surface_count))
+        return false;
+    if (pieces->count > KILN_MOST_PIECES)
+        return kiln_fail(job->ctx, KILN_ERR_INPUT,
+                         "the model has %zu flat convex pieces, and every pair is integrated; at "
+                         "most %d are allowed, so simplify its curved parts",
+                         pieces->count, KILN_MOST_PIECES);
+    size_t kept = 0;
+    for (size_t i = 0; i < pieces->count; i++)
+        if (pieces->items[i].surface != KILN_NONE) {
+            job->piece_counts[pieces->items[i].surface]++;
+            pieces->items[kept++] = pieces->items[i];
+        }
+    pieces->count = kept;
+    return true;
+}
+
+bool kiln_exchange_areas(kiln_context *ctx, const kiln_exchange_problem *problem, double *exchange)
+{
+    kiln_box bounds = kiln_box_empty();
+    for (size_t i = 0; i < problem->polygons.count; i++)
+        bounds = kiln_box_union(bounds, kiln_polygon_box(&problem->polygons.items[i]));
+    const double diagonal = kiln_box_diagonal(bounds);
+    exchange_job job = {.ctx = ctx, .problem = problem};
+    const bool ok =
+        make_pieces(&job, diagonal) &&
+        kiln_blockers_build(ctx, &problem->polygons, &job.pieces, diagonal, &job.blockers) &&
+        KILN_NEW(ctx, job.rows, BATCH * problem->surface_count) && add_batches(&job, exchange);
+    kiln_free(job.rows);
+    kiln_blockers_free(&job.blockers);
+    kiln_free(job.piece_counts);
+    kiln_free(job.pieces.items);
+    return ok;
+}

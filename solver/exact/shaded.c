@@ -1,0 +1,202 @@
+#include "solver/exact/shaded.h"
+
+#include "base/memory.h"
+#include "solver/exact/contour.h"
+#include "solver/exact/cuts.h"
+#include "solver/exact/quadrature.h"
+#include "solver/exact/shaft.h"
+
+enum {
+    DEEPEST = 64,    /* cuts of one cell */
+    FEW_BLOCKERS = 4 /* with more, kinks are too many to follow, and each is slight */
+};
+
+/* Everything here is in the target's frame. */
+typedef struct {
+    kiln_context *ctx;
+    kiln_shaded_memory *memory;
+    const kiln_shaded_pair *pair;
+    kiln_polygon source, target;
+} integration;
+
+/* A cell's blockers are chosen[begin] to chosen[end]. Those of its parts go above them. */
+typedef struct {
+    size_t begin, end;
+} choice;
+
+typedef struct {
+    double value, error;
+} estimate;
+
+void kiln_shaded_memory_free(kiln_shaded_memory *memory)
+{
+    kiln_free(memory->blockers);
+    kiln_free(memory->chosen);
+    kiln_shadow_memory_free(&memory->shadows);
+}
+
+static double integrand(const integration *in, const kiln_view *view, const kiln_quad *quad,
+                        double u, double v)
+{
+    return kiln_quad_jacobian(quad, u, v) *
+           kiln_visible_factor(in->ctx, &in->memory->shadows, view, kiln_quad_point(quad, u, v),
+                               in->source.plane.normal);
+}
+
+/* Gauss's 3 x 3 points, of degree 5, checked against a rule of degree 3 that has the middle and
+ * four points close to the corners, where a shadow enters first. */
+static estimate sample(const integration *in, const kiln_view *view, const kiln_polygon *cell)
+{
+    const double reach = 0.96, corner_weight = 1 / (12 * reach * reach);
+    const kiln_gauss_rule *rule = kiln_gauss(3);
+    estimate sum = {0, 0};
+    for (int q = 0; q < kiln_quad_count(cell); q++) {
+        const kiln_quad quad = kiln_quad_of(cell, q);
+        double fine = 0, coarse = 0;
+        for (int i = 0; i < 3; i++)
+            for (int j = 0; j < 3; j++) {
+                const double value = integrand(in, view, &quad, rule->at[i], rule->at[j]);
+                fine += rule->weight[i] * rule->weight[j] * value;
+                if (i == 1 && j == 1)
+                    coarse += (1 - 4 * corner_weight) * value;
+                else if (i != 1 && j != 1)
+                    coarse += corner_weight * integrand(in, view, &quad, (1 + (i - 1) * reach) / 2,
+                                                        (1 + (j - 1) * reach) / 2);
+            }
+        sum.value += fine;
+        sum.error += fabs(fine - coarse);
+    }
+    return sum;
+}
+
+/* An upper bound on the factor from any point of the cell to the target. */
+static double largest_factor(const integration *in, const kiln_polygon *cell)
+{
+    const kiln_polygon *target = &in->target;
+    const double gap = kiln_distance(cell->centre, target->centre) - cell->radius - target->radius;
+    return gap > 0 ? kiln_min(1, target->area / (KILN_PI * gap * gap)) : 1;
+}
+
+static double integrate_part(const integration *in, const kiln_polygon *cell, choice parent,
+                             int depth);
+
+static double integrate(const integration *in, const kiln_polygon *cell, choice chosen, int depth)
+{
+    const kiln_view view = {&in->target, in->memory->blockers, in->memory->chosen + chosen.begin,
+                            chosen.end - chosen.begin};
+    /* The cells' errors have either sign, so it is their squares that add up to the allowance. */
+    const double allowance = in->pair->allowance * sqrt(cell->area / in->source.area);
+    const kiln_cut_request request = {cell, &view, allowance / (4 * largest_factor(in, cell)),
+                                      in->pair->thorough && view.chosen_count <= FEW_BLOCKERS};
+    if (depth >= DEEPEST || cell->area <= request.negligible)
+        return sample(in, &view, cell).value;
+    kiln_plane cut;
+    if (cell->count > KILN_POLYGON_CORNERS - 3) {
+        const kiln_vec3 diagonal = kiln_sub(cell->corners[cell->count / 2], cell->corners[0]);
+        cut = kiln_plane_through(cell->corners[0], kiln_cross(cell->plane.normal, diagonal));
+    } else if (!kiln_find_cut(&request, &cut)) {
+        const estimate found = sample(in, &view, cell);
+        if (found.error <= allowance)
+            return found.value;
+        cut = kiln_halving_cut(cell);
+    }
+    double sum = 0;
+    kiln_polygon part;
+    if (kiln_polygon_above(cell, cut, 1e-9 * cell->radius, &part))
+        sum += integrate_part(in, &part, chosen, depth + 1);
+    if (kiln_polygon_below(cell, cut, 1e-9 * cell->radius, &part))
+        sum += integrate_part(in, &part, chosen, depth + 1);
+    return sum;
+}
+
+/* A part of a cell has fewer blockers than the whole; often none, or one that hides it all. */
+static double integrate_part(const integration *in, const kiln_polygon *cell, choice parent,
+                             int depth)
+{
+    kiln_shaded_memory *memory = in->memory;
+    if (in->ctx->status != KILN_OK ||
+        !KILN_RESERVE(in->ctx, memory->chosen, 2 * parent.end - parent.begin))
+        return 0;
+    const kiln_shaft shaft = kiln_shaft_between(cell, &in->target);
+    choice chosen = {parent.end, parent.end};
+    for (size_t i = parent.begin; i < parent.end; i++) {
+        const kiln_polygon *blocker = &memory->blockers[memory->chosen[i]];
+        const kiln_box box = kiln_polygon_box(blocker);
+        if (!kiln_shaft_meets_box(&shaft, &box))
+            continue;
+        const kiln_hiding hiding = kiln_shaft_hiding(&shaft, blocker);
+        if (hiding == KILN_HIDES_ALL)
+            return 0;
+        if (hiding == KILN_HIDES_SOME)
+            memory->chosen[chosen.end++] = memory->chosen[i];
+    }
+    return chosen.begin == chosen.end ? kiln_open_exchange(cell, &in->target, in->pair->precision)
+                                      : integrate(in, cell, chosen, depth);
+}
+
+/* Shadows are softest on the end that looks smaller from the blockers' edges. Where blockers
+ * disagree, the two most extreme ones decide. */
+static int choose_source(const kiln_shaded_pair *pair)
+{
+    const kiln_polygon *a = pair->ends[0], *b = pair->ends[1];
+    const double a2 = a->radius * a->radius, b2 = b->radius * b->radius;
+    kiln_span ratios = {INFINITY, 0}; /* of the solid angles, a over b */
+    for (size_t i = 0; i < pair->chosen_count; i++) {
+        const kiln_polygon *blocker = &pair->blockers[pair->chosen[i]];
+        const double ratio = a2 * (kiln_polygon_edge_distance2(blocker, b->centre) + b2 / 4) /
+                             (b2 * (kiln_polygon_edge_distance2(blocker, a->centre) + a2 / 4));
+        ratios = (kiln_span){kiln_min(ratios.low, ratio), kiln_max(ratios.high, ratio)};
+    }
+    return ratios.low * ratios.high > 1;
+}
+
+static kiln_vec3 in_frame(const kiln_frame *frame, kiln_vec3 v)
+{
+    return (kiln_vec3){kiln_dot(frame->tangent, v), kiln_dot(frame->bitangent, v),
+                       kiln_dot(frame->normal, v)};
+}
+
+static void move_to_frame(kiln_polygon *polygon, const kiln_frame *frame, kiln_vec3 origin)
+{
+    for (int i = 0; i < polygon->count; i++)
+        polygon->corners[i] = in_frame(frame, kiln_sub(polygon->corners[i], origin));
+    polygon->centre = in_frame(frame, kiln_sub(polygon->centre, origin));
+    polygon->plane = (kiln_plane){in_frame(frame, polygon->plane.normal),
+                                  -kiln_plane_height(polygon->plane, origin)};
+}
+
+/* The part of a blocker that is in front of both ends. */
+static bool trim_blocker(const kiln_shaded_pair *pair, const kiln_polygon *blocker,
+                         kiln_polygon *trimmed)
+{
+    kiln_polygon once;
+    for (int e = 0; e < 2; e++) {
+        const kiln_polygon *end = pair->ends[e];
+        const double slack = kiln_min(end->slack, blocker->slack);
+        if (!kiln_polygon_above(e ? &once : blocker, end->plane, slack, e ? trimmed : &once))
+            return false;
+    }
+    return true;
+}
+
+double kiln_shaded_exchange(kiln_context *ctx, kiln_shaded_memory *memory,
+                            const kiln_shaded_pair *pair)
+{
+    if (!KILN_RESERVE(ctx, memory->blockers, pair->chosen_count) ||
+        !KILN_RESERVE(ctx, memory->chosen, pair->chosen_count))
+        return 0;
+    const int source = choose_source(pair);
+    integration in = {ctx, memory, pair, *pair->ends[source], *pair->ends[1 - source]};
+    const kiln_frame frame = kiln_frame_about(in.target.plane.normal);
+    const kiln_vec3 origin = in.target.centre;
+    move_to_frame(&in.source, &frame, origin);
+    move_to_frame(&in.target, &frame, origin);
+    uint32_t count = 0;
+    for (size_t i = 0; i < pair->chosen_count; i++)
+        if (trim_blocker(pair, &pair->blockers[pair->chosen[i]], &memory->blockers[count])) {
+            move_to_frame(&memory->blockers[count], &frame, origin);
+            memory->chosen[count] = count;
+            count++;
+        }
+    return kiln_max(integrate(&in, &in.source, (choice){0, count}, 0), 0);
+}
