@@ -4,6 +4,7 @@
 #include "solver/exact/merge.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The walls of a convex room have everything on one side, and hide nothing. */
 static bool parts_the_pieces(const kiln_polygon *blocker, const kiln_polygons *pieces)
@@ -24,12 +25,36 @@ static int compare_indices(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* The same for a polygon and its reverse. */
+static uint32_t shuffle_key(const kiln_polygon *polygon)
+{
+    const kiln_vec3 centre = kiln_box_centre(kiln_polygon_box(polygon));
+    const double mixed = kiln_dot(centre, (kiln_vec3){0.618, 0.754, 0.569});
+    uint64_t bits;
+    memcpy(&bits, &mixed, sizeof bits);
+    return (uint32_t)((bits ^ bits >> 29) * 0x9e3779b97f4a7c15u >> 32);
+}
+
 /* Shadows cut out in a random order leave far fewer parts than in the order of a mesh. */
 static int compare_blockers(const void *left, const void *right)
 {
     const kiln_polygon *a = left, *b = right;
     const int size_a = ilogb(a->area) / 3, size_b = ilogb(b->area) / 3;
-    return size_a != size_b ? size_b - size_a : compare_indices(&a->surface, &b->surface);
+    const uint32_t key_a = shuffle_key(a), key_b = shuffle_key(b);
+    return size_a != size_b ? size_b - size_a : compare_indices(&key_a, &key_b);
+}
+
+/* Whether each corner of `a` is one of `b`, as on the two sides of a thin plate. */
+static bool repeats(const kiln_polygon *a, const kiln_polygon *b)
+{
+    for (int i = 0; i < a->count; i++) {
+        int j = 0;
+        while (j < b->count && kiln_distance(a->corners[i], b->corners[j]) > 0)
+            j++;
+        if (j == b->count)
+            return false;
+    }
+    return true;
 }
 
 bool kiln_blockers_build(kiln_context *ctx, const kiln_polygons *polygons,
@@ -38,16 +63,14 @@ bool kiln_blockers_build(kiln_context *ctx, const kiln_polygons *polygons,
     kiln_polygons *list = &blockers->polygons;
     if (!kiln_polygons_merge(ctx, polygons, false, diagonal, list))
         return false;
-    uint32_t kept = 0;
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_blockers);
+    size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
-        if (parts_the_pieces(&list->items[i], pieces)) {
-            list->items[kept] = list->items[i];
-            list->items[kept].surface = kept * 2654435769u; /* a blocker has no row: a sort key */
-            kept++;
-        }
+        if (!(kept && repeats(&list->items[i], &list->items[kept - 1])) &&
+            parts_the_pieces(&list->items[i], pieces))
+            list->items[kept++] = list->items[i];
     list->count = kept;
-    if (kept)
-        qsort(list->items, kept, sizeof *list->items, compare_blockers);
     if (!KILN_NEW(ctx, blockers->boxes, kept))
         return false;
     for (size_t i = 0; i < kept; i++)

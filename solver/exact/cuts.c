@@ -12,6 +12,7 @@ typedef struct {
     kiln_plane sides[KILN_POLYGON_CORNERS];
     double size;   /* the cell's diameter */
     double margin; /* a cut must leave this much on either side */
+    double target_width, target_height;
     /* The best cut so far, and the length of the feature that it follows. */
     kiln_plane cut;
     double score, length;
@@ -84,15 +85,30 @@ static void survey_low_edge(survey *s, kiln_vec3 a, kiln_vec3 b)
     propose(s, cut, length, height);
 }
 
+/* A blocker's edge. */
+typedef struct {
+    kiln_vec3 start, direction;
+    double least_width; /* of its penumbra; zero where the blocker stands on the cell */
+} shading_edge;
+
+static double distance_to_line(const shading_edge *edge, kiln_vec3 point)
+{
+    return kiln_length(kiln_cross(kiln_sub(point, edge->start), edge->direction));
+}
+
 /* The integrand has a kink wherever a corner and an edge line up, one of the target and one of a
  * blocker: along the segment between two of their projections. */
-static void survey_kink(survey *s, projected a, projected b, double width)
+static void survey_kink(survey *s, projected a, projected b, const shading_edge *edge)
 {
     kiln_vec3 ends[2];
     if (!clip_to_cell(s, a, b, 0, ends))
         return;
     const double length = kiln_distance(ends[0], ends[1]);
-    if (length > s->margin && (s->request->every_kink || length * length > s->request->negligible))
+    const double leverage = distance_to_line(edge, kiln_lerp(ends[0], ends[1], 0.5)) /
+                            (distance_to_line(edge, s->request->view->target->centre) + s->margin);
+    const double width = kiln_max(s->target_width * leverage, edge->least_width);
+    const bool is_step = width < s->size / 4 && length * length > s->request->negligible;
+    if (length > s->margin && (is_step || s->request->every_kink))
         propose(s, upright_through(s, ends), length, width);
 }
 
@@ -104,23 +120,23 @@ static projected project(const survey *s, kiln_vec3 from, kiln_vec3 through)
     return (projected){kiln_sub(kiln_scale(through, high), kiln_scale(from, low)), high - low};
 }
 
-static void survey_blocker(survey *s, const kiln_polygon *blocker, double target_height)
+static void survey_blocker(survey *s, const kiln_polygon *blocker)
 {
     const kiln_polygon *target = s->request->view->target;
-    const double target_width = target->area / (2 * target->radius);
     for (int k = 0; k < blocker->count; k++) {
         const kiln_vec3 a = blocker->corners[k], b = kiln_polygon_next(blocker, k);
         survey_low_edge(s, a, b);
-        /* The width of the edge's penumbra. It is zero where the blocker stands on the cell. */
         const double height = kiln_max(kiln_plane_height(s->cell->plane, kiln_lerp(a, b, 0.5)), 0);
-        const double width = target_width * height / kiln_max(target_height - height, s->margin);
+        const double width =
+            s->target_width * height / kiln_max(s->target_height - height, s->margin);
         if (width > s->size / 4 && !s->request->every_kink)
             continue;
+        const shading_edge edge = {a, kiln_unit(kiln_sub(b, a)), width};
         for (int i = 0; i < target->count; i++) {
             const projected corner = project(s, target->corners[i], a);
-            survey_kink(s, corner, project(s, target->corners[i], b), width);
+            survey_kink(s, corner, project(s, target->corners[i], b), &edge);
             if (s->request->every_kink)
-                survey_kink(s, corner, project(s, kiln_polygon_next(target, i), a), width);
+                survey_kink(s, corner, project(s, kiln_polygon_next(target, i), a), &edge);
         }
     }
     /* A blocker seen edge on hides nothing, and more toward either side. */
@@ -138,9 +154,10 @@ bool kiln_find_cut(const kiln_cut_request *request, kiln_plane *cut)
         s.sides[i] = kiln_polygon_side(cell, i);
     for (int i = 0; i < target->count; i++)
         survey_low_edge(&s, target->corners[i], kiln_polygon_next(target, i));
-    const double target_height = kiln_polygon_span(target, cell->plane).high;
+    s.target_width = target->area / (2 * target->radius);
+    s.target_height = kiln_polygon_span(target, cell->plane).high;
     for (size_t i = 0; i < request->view->chosen_count; i++)
-        survey_blocker(&s, &request->view->blockers[request->view->chosen[i]], target_height);
+        survey_blocker(&s, &request->view->blockers[request->view->chosen[i]]);
     if (s.score == 0)
         return false;
     /* Lines through many short features would shred the cell. */

@@ -43,28 +43,40 @@ static double integrand(const integration *in, const kiln_view *view, const kiln
                                in->source.plane.normal);
 }
 
-/* Gauss's 3 x 3 points, of degree 5, checked against a rule of degree 3 that has the middle and
- * four points close to the corners, where a shadow enters first. */
-static estimate sample(const integration *in, const kiln_view *view, const kiln_polygon *cell)
+/* Three rules that share the middle point, each a check on the next: the middle alone; with four
+ * points close to the corners, where a shadow enters first (degree 3); and Gauss's 3 x 3 points
+ * (degree 5). The last is left out if the first two agree to within `enough`. */
+static estimate sample_quad(const integration *in, const kiln_view *view, const kiln_quad *quad,
+                            double enough)
 {
-    const double reach = 0.96, corner_weight = 1 / (12 * reach * reach);
+    const double inset = 0.02, corner_weight = 1 / (12 * (1 - 2 * inset) * (1 - 2 * inset));
+    const double middle = integrand(in, view, quad, 0.5, 0.5);
+    double coarse = middle;
+    for (int i = 0; i < 4; i++)
+        coarse += corner_weight * (integrand(in, view, quad, i & 1 ? 1 - inset : inset,
+                                             i & 2 ? 1 - inset : inset) -
+                                   middle);
+    if (fabs(coarse - middle) < enough)
+        return (estimate){coarse, fabs(coarse - middle)};
     const kiln_gauss_rule *rule = kiln_gauss(3);
+    double fine = 0;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            fine += rule->weight[i] * rule->weight[j] *
+                    (i == 1 && j == 1 ? middle : integrand(in, view, quad, rule->at[i], rule->at[j]));
+    return (estimate){fine, fabs(fine - coarse)};
+}
+
+static estimate sample(const integration *in, const kiln_view *view, const kiln_polygon *cell,
+                       double allowance)
+{
+    const int quads = kiln_quad_count(cell);
+    const double enough = in->pair->thorough ? 0 : allowance / (2 * quads);
     estimate sum = {0, 0};
-    for (int q = 0; q < kiln_quad_count(cell); q++) {
+    for (int q = 0; q < quads; q++) {
         const kiln_quad quad = kiln_quad_of(cell, q);
-        double fine = 0, coarse = 0;
-        for (int i = 0; i < 3; i++)
-            for (int j = 0; j < 3; j++) {
-                const double value = integrand(in, view, &quad, rule->at[i], rule->at[j]);
-                fine += rule->weight[i] * rule->weight[j] * value;
-                if (i == 1 && j == 1)
-                    coarse += (1 - 4 * corner_weight) * value;
-                else if (i != 1 && j != 1)
-                    coarse += corner_weight * integrand(in, view, &quad, (1 + (i - 1) * reach) / 2,
-                                                        (1 + (j - 1) * reach) / 2);
-            }
-        sum.value += fine;
-        sum.error += fabs(fine - coarse);
+        const estimate part = sample_quad(in, view, &quad, enough);
+        sum = (estimate){sum.value + part.value, sum.error + part.error};
     }
     return sum;
 }
@@ -89,13 +101,13 @@ static double integrate(const integration *in, const kiln_polygon *cell, choice 
     const kiln_cut_request request = {cell, &view, allowance / (4 * largest_factor(in, cell)),
                                       in->pair->thorough && view.chosen_count <= FEW_BLOCKERS};
     if (depth >= DEEPEST || cell->area <= request.negligible)
-        return sample(in, &view, cell).value;
+        return sample(in, &view, cell, allowance).value;
     kiln_plane cut;
     if (cell->count > KILN_POLYGON_CORNERS - 3) {
         const kiln_vec3 diagonal = kiln_sub(cell->corners[cell->count / 2], cell->corners[0]);
         cut = kiln_plane_through(cell->corners[0], kiln_cross(cell->plane.normal, diagonal));
     } else if (!kiln_find_cut(&request, &cut)) {
-        const estimate found = sample(in, &view, cell);
+        const estimate found = sample(in, &view, cell, allowance);
         if (found.error <= allowance)
             return found.value;
         cut = kiln_halving_cut(cell);
