@@ -48,7 +48,7 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
         .blockers = job->blockers.polygons.items,
         .chosen = work->found.items,
         .chosen_count = work->found.count,
-        .allowance = job->problem->tolerance * open * kiln_min(sqrt(pairs), 0.05 + pairs / 50),
+        .allowance = job->problem->tolerance * open * kiln_min(sqrt(pairs), 0.1 + pairs / 50),
         .precision = precision,
         .thorough = pairs <= 100,
     };

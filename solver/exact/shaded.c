@@ -19,10 +19,14 @@ typedef struct {
     kiln_polygon source, target;
 } integration;
 
-/* A cell's blockers are chosen[begin] to chosen[end]. Those of its parts go above them. */
+/* What a cell hands down to its parts. */
 typedef struct {
-    size_t begin, end;
-} choice;
+    size_t begin, end; /* its blockers in `chosen`; those of its parts go above them */
+    int depth;
+    /* Rules can agree by chance, as behind a row of slats. So a part's error is not believed to be
+     * less than this share of its parent's. */
+    double least_error;
+} lineage;
 
 typedef struct {
     double value, error;
@@ -89,18 +93,16 @@ static double largest_factor(const integration *in, const kiln_polygon *cell)
     return gap > 0 ? kiln_min(1, target->area / (KILN_PI * gap * gap)) : 1;
 }
 
-static double integrate_part(const integration *in, const kiln_polygon *cell, choice parent,
-                             int depth);
+static double integrate_part(const integration *in, const kiln_polygon *cell, lineage parent);
 
-static double integrate(const integration *in, const kiln_polygon *cell, choice chosen, int depth)
+static double integrate(const integration *in, const kiln_polygon *cell, lineage own)
 {
-    const kiln_view view = {&in->target, in->memory->blockers, in->memory->chosen + chosen.begin,
-                            chosen.end - chosen.begin};
+    const kiln_view view = {&in->target, in->memory->blockers, in->memory->chosen + own.begin, own.end - own.begin};
     /* The cells' errors have either sign, so it is their squares that add up to the allowance. */
     const double allowance = in->pair->allowance * sqrt(cell->area / in->source.area);
     const kiln_cut_request request = {cell, &view, allowance / (4 * largest_factor(in, cell)),
                                       in->pair->thorough && view.chosen_count <= FEW_BLOCKERS};
-    if (depth >= DEEPEST || cell->area <= request.negligible)
+    if (own.depth >= DEEPEST || cell->area <= request.negligible)
         return sample(in, &view, cell, allowance).value;
     kiln_plane cut;
     if (cell->count > KILN_POLYGON_CORNERS - 3) {
@@ -108,29 +110,29 @@ static double integrate(const integration *in, const kiln_polygon *cell, choice 
         cut = kiln_plane_through(cell->corners[0], kiln_cross(cell->plane.normal, diagonal));
     } else if (!kiln_find_cut(&request, &cut)) {
         const estimate found = sample(in, &view, cell, allowance);
-        if (found.error <= allowance)
+        if (kiln_max(found.error, own.least_error) <= allowance)
             return found.value;
+        own.least_error = in->pair->thorough ? kiln_max(found.error, own.least_error) / 12 : 0;
         cut = kiln_halving_cut(cell);
     }
     double sum = 0;
     kiln_polygon part;
     if (kiln_polygon_above(cell, cut, 1e-9 * cell->radius, &part))
-        sum += integrate_part(in, &part, chosen, depth + 1);
+        sum += integrate_part(in, &part, own);
     if (kiln_polygon_below(cell, cut, 1e-9 * cell->radius, &part))
-        sum += integrate_part(in, &part, chosen, depth + 1);
+        sum += integrate_part(in, &part, own);
     return sum;
 }
 
 /* A part of a cell has fewer blockers than the whole; often none, or one that hides it all. */
-static double integrate_part(const integration *in, const kiln_polygon *cell, choice parent,
-                             int depth)
+static double integrate_part(const integration *in, const kiln_polygon *cell, lineage parent)
 {
     kiln_shaded_memory *memory = in->memory;
     if (in->ctx->status != KILN_OK ||
         !KILN_RESERVE(in->ctx, memory->chosen, 2 * parent.end - parent.begin))
         return 0;
     const kiln_shaft shaft = kiln_shaft_between(cell, &in->target);
-    choice chosen = {parent.end, parent.end};
+    lineage own = {parent.end, parent.end, parent.depth + 1, parent.least_error};
     for (size_t i = parent.begin; i < parent.end; i++) {
         const kiln_polygon *blocker = &memory->blockers[memory->chosen[i]];
         const kiln_box box = kiln_polygon_box(blocker);
@@ -140,10 +142,10 @@ static double integrate_part(const integration *in, const kiln_polygon *cell, ch
         if (hiding == KILN_HIDES_ALL)
             return 0;
         if (hiding == KILN_HIDES_SOME)
-            memory->chosen[chosen.end++] = memory->chosen[i];
+            memory->chosen[own.end++] = memory->chosen[i];
     }
-    return chosen.begin == chosen.end ? kiln_open_exchange(cell, &in->target, in->pair->precision)
-                                      : integrate(in, cell, chosen, depth);
+    return own.begin == own.end ? kiln_open_exchange(cell, &in->target, in->pair->precision)
+                                      : integrate(in, cell, own);
 }
 
 /* Shadows are softest on the end that looks smaller from the blockers' edges. Where blockers
@@ -210,5 +212,6 @@ double kiln_shaded_exchange(kiln_context *ctx, kiln_shaded_memory *memory,
             memory->chosen[count] = count;
             count++;
         }
-    return kiln_max(integrate(&in, &in.source, (choice){0, count}, 0), 0);
+    const lineage whole = {.end = count, .least_error = pair->thorough ? 2 * pair->allowance : 0};
+    return kiln_max(integrate(&in, &in.source, whole), 0);
 }
