@@ -125,7 +125,7 @@ static bool read_line(kiln_lines *lines)
             return false;
         char *text = lines->buffer + lines->next, *end = text + length;
         const size_t end_bytes = end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0';
-        char *backslash = continuation(text, from, length);
+        char *backslash = lines->keeps_backslashes ? NULL : continuation(text, from, length);
         lines->lines_passed++;
         from = length + end_bytes;
         if (backslash)

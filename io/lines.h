@@ -11,6 +11,7 @@ typedef struct {
     char *text;      /* the current line, less indentation and line end; the caller may change it */
     size_t number;   /* of the current line, from 1 */
     bool terminated; /* false for a last line with no line end */
+    bool keeps_backslashes; /* set after opening, for a format in which they join no lines */
 
     FILE *file;
     size_t size, unread, lines_passed;

@@ -17,6 +17,7 @@ extern "C" {
 #include "kiln/outputs.h"
 #include "kiln/scene.h"
 #include "kiln/text.h"
+#include "kiln/view_factors.h"
 
 #ifdef __cplusplus
 }

@@ -27,7 +27,7 @@ bool kiln_polygon_measure(kiln_polygon *polygon)
     polygon->area = kiln_length(normal);
     polygon->plane = kiln_plane_through(polygon->centre, normal);
     /* Corners on one line leave an area of rounding errors, and a normal that means nothing. */
-    return polygon->area > 1e-12 * polygon->radius * polygon->radius;
+    return polygon->area > kiln_max(1e-12 * polygon->radius * polygon->radius, 1e-70);
 }
 
 kiln_box kiln_polygon_box(const kiln_polygon *polygon)
@@ -106,33 +106,36 @@ bool kiln_polygons_add(kiln_context *ctx, kiln_polygons *list, const kiln_polygo
     return true;
 }
 
-/* Appends to `list` what is left of `polygon` around `hole`. */
-static bool add_around(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *polygon,
-                       const kiln_polygon *hole)
+/* Replaces the polygon at `index` by what is left of it around `hole`, at the end of the list. */
+static bool cut_hole(kiln_context *ctx, kiln_polygons *list, size_t index, const kiln_polygon *hole,
+                     double *removed)
 {
     const size_t before = list->count;
-    const double slack = 1e-9 * hole->radius;
-    kiln_polygon rest = *polygon, part;
+    kiln_polygon rest = list->items[index], part;
+    const double slack = 1e-6 * kiln_min(hole->radius, rest.radius);
     for (int i = 0; i < hole->count; i++) {
         const kiln_plane side = kiln_polygon_side(hole, i);
         if (kiln_polygon_below(&rest, side, slack, &part) && !kiln_polygons_add(ctx, list, &part))
             return false;
         if (!kiln_polygon_above(&rest, side, slack, &part)) {
             list->count = before; /* the hole misses it, so it stays in one piece */
-            return kiln_polygons_add(ctx, list, polygon);
+            return true;
         }
         rest = part;
     }
+    *removed += rest.area;
+    list->items[index] = list->items[--list->count];
     return true;
 }
 
-bool kiln_polygons_subtract(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *hole)
+bool kiln_polygons_subtract(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *hole,
+                            double *removed)
 {
-    kiln_polygons left = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < list->count; i++)
-        ok = add_around(ctx, &left, &list->items[i], hole);
-    kiln_free(list->items);
-    *list = left;
-    return ok;
+    for (size_t i = list->count; i-- > 0;) {
+        const kiln_polygon *polygon = &list->items[i];
+        if (kiln_distance(polygon->centre, hole->centre) < polygon->radius + hole->radius &&
+            !cut_hole(ctx, list, i, hole, removed))
+            return false;
+    }
+    return true;
 }

@@ -89,5 +89,6 @@ bool kiln_polygon_below(const kiln_polygon *polygon, kiln_plane plane, double sl
 /* Appends a measured polygon, in two parts if it has more than KILN_PIECE_CORNERS corners. */
 bool kiln_polygons_add(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *polygon);
 
-/* Takes `hole` out of the polygons of `list`, all of which lie in its plane. */
-bool kiln_polygons_subtract(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *hole);
+/* Takes `hole` out of the polygons of `list`, all of which lie in its plane, and adds the
+ * area that they lose to *removed. */
+bool kiln_polygons_subtract(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *hole, double *removed);
