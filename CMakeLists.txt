@@ -3,6 +3,7 @@ project(kiln VERSION 0.1.0 LANGUAGES C)
 
 option(KILN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KILN_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -19,6 +20,9 @@ if(KILN_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
     add_link_options(-fsanitize=address,undefined)
 endif()
+if(KILN_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 find_package(OpenMP REQUIRED)
 find_package(embree 4 QUIET)
@@ -33,6 +37,9 @@ set(library_folders base mesh scene io visibility light solver tracer api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
 add_library(kiln ${library_sources})
+# On damaged data stb_image overflows integers and copies no bytes to NULL; make both harmless.
+set_source_files_properties(io/image_read.c PROPERTIES COMPILE_OPTIONS
+    "-fwrapv;-fno-delete-null-pointer-checks;-fno-sanitize=shift,nonnull-attribute")
 add_library(kiln::kiln ALIAS kiln)
 target_include_directories(kiln PUBLIC include PRIVATE .)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"

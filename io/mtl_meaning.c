@@ -92,6 +92,21 @@ static float roughness_of(const kiln_mtl_entry *entry, float otherwise)
     return entry->by_blender ? 1 - sqrtf(exponent / 1000) : powf(2 / (exponent + 2), 0.25f);
 }
 
+/* Mineways writes what is absorbed, Tf = 1 - a Kd, which would turn blue water yellow. Only a
+ * coloured Kd can give that away. */
+static kiln_rgb transmitted(const kiln_mtl_entry *entry)
+{
+    const kiln_rgb filter = entry->colors[KILN_TF], color = entry->colors[KILN_KD];
+    const float peak = kiln_rgb_peak(color);
+    if (peak - kiln_rgb_mean(color) < 0.05f)
+        return filter;
+    const float share = kiln_rgb_peak(complement(filter)) / peak;
+    const kiln_rgb misfit = kiln_rgb_add_scaled(complement(filter), color, -share);
+    if (share > 1.001f || kiln_rgb_peak(kiln_rgb_mul(misfit, misfit)) > 1e-6f)
+        return filter;
+    return complement(kiln_rgb_scale(complement(color), unit_range(share)));
+}
+
 /* Opaque surfaces come with illum 4 and a white Tf from Maya, and with a black one from others. */
 static bool make_glass(const kiln_mtl_entry *entry, int illum, kiln_material *material)
 {
@@ -100,7 +115,7 @@ static bool make_glass(const kiln_mtl_entry *entry, int illum, kiln_material *ma
     if (illum != 7 && !(tinted && (illum == 4 || illum == 6 || illum == 9)))
         return false;
     material->kind = KILN_MATERIAL_GLASS;
-    material->tint = tinted ? filter : kiln_grey(1);
+    material->tint = tinted ? transmitted(entry) : kiln_grey(1);
     material->albedo = kiln_grey(0);
     material->albedo_map.texture = NULL;
     material->roughness = 0;

@@ -16,3 +16,7 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES
                          ENVIRONMENT "OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
 endforeach()
+
+if(KILN_FUZZ)
+    add_subdirectory(fuzz)
+endif()
