@@ -49,4 +49,6 @@ target_link_libraries(kiln PRIVATE OpenMP::OpenMP_C embree tinyexr::tinyexr PkgC
 if(KILN_TESTS)
     enable_testing()
     add_subdirectory(tests)
+    add_executable(bench_reading bench/reading.c)
+    target_link_libraries(bench_reading PRIVATE kiln)
 endif()

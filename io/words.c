@@ -90,6 +90,8 @@ bool kiln_take_number(char **cursor, double *value)
         return false;
     decimal number = {0};
     text = read_digits(text, false, &number);
+    if (text[0] == '.' && text[1] == '#')
+        return false; /* Microsoft's "1.#INF" and "-1.#IND" are not 1 and a comment */
     if (*text == '.')
         text = read_digits(text + 1, true, &number);
     text = read_exponent(text, &number);

@@ -178,9 +178,9 @@ static void a_last_face_that_looks_cut_gets_a_warning(void **state)
 static void lost_normals_and_uvs_are_warned_of_once(void **state)
 {
     workspace *space = *state;
-    kiln_scene *scene =
-        load_obj(space, TRIANGLE "vt 0.25 0.5\nvt 1\nvn 0 0 -2\nvn 0 0 0\n"
-                                 "f 1/1/1 2/2/1 3/-1/-2\nf 1/1/1 2/3/1 3/0/1\nf 1/1/2 2/1/9 3/1/1\n");
+    kiln_scene *scene = load_obj(
+        space, TRIANGLE "vt 0.25 0.5\nvt 1\nvn 0 0 -2\nvn 0 0 0\n"
+                        "f 1/1/1 2/2/1 3/-1/-2\nf 1/1/1 2/3/1 3/0/1\nf 1/1/2 2/1/9 3/1/1\n");
     const kiln_model *model = &scene->model;
     assert_near(kiln_face_uv(model, 0, (kiln_uv){0, 0}).v, 0.5, 0);
     assert_near(kiln_face_uv(model, 0, (kiln_uv){0, 1}).u, 1, 0);
@@ -220,7 +220,8 @@ static void awkward_faces_are_reported_once_with_an_object(void **state)
     kiln_scene_free(load_obj(space, "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nv 1 1 0\nv 0 4 1\n"
                                     "o plain\nf 1 2 3 4\no dart\nf 1 2 5 4\no more\nf 5 4 1 2\n"
                                     "o bent\nf 1 2 3 6\no bow\nf 1 3 2 4\n"));
-    assert_noted(space->ctx, "concave-faces", "2 concave faces into triangles, the first in \"dart");
+    assert_noted(space->ctx, "concave-faces",
+                 "2 concave faces into triangles, the first in \"dart");
     assert_noted(space->ctx, "non-planar-faces", "1 non-planar face into triangles, in \"bent\"");
     assert_noted(space->ctx, "tangled-faces", "\"bow\"");
 }
