@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/context.h"
+
+/* Returns the indices of the positive `scores`, highest first and ties by index, for the caller to
+ * free. */
+uint32_t *kiln_rank(kiln_context *ctx, const float *scores, size_t count, size_t *ranked);
+
+/* Returns the indices 0 to count - 1 in ascending order of `keys`, ties by index. */
+uint32_t *kiln_sort_by_key(kiln_context *ctx, const uint32_t *keys, size_t count);
+
+/* Items listed by label: label k has items[first[k]] to items[first[k + 1] - 1], ascending. */
+typedef struct {
+    uint32_t *first, *items;
+} kiln_buckets;
+
+/* Items labelled KILN_NONE are left out. Free the buckets after failure too. */
+bool kiln_buckets_fill(kiln_context *ctx, const uint32_t *labels, size_t item_count,
+                       size_t label_count, kiln_buckets *buckets);
+void kiln_buckets_free(kiln_buckets *buckets);

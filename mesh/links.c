@@ -1,0 +1,101 @@
+#include "mesh/links.h"
+
+#include "base/memory.h"
+#include "mesh/edges.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A side, as seen along one of its edges: a spoke that looks to the left or to the right. */
+typedef struct {
+    double angle;
+    uint32_t slot; /* 3 * side + edge */
+    bool looks_onward;
+} spoke;
+
+static uint32_t slot_of(uint32_t half, uint32_t back)
+{
+    return 3 * (2 * (half / 3) + back) + half % 3;
+}
+
+static bool is_walled(const kiln_mesh *mesh, uint32_t slot)
+{
+    return mesh->elements[slot / 6].walled[slot / 3 % 2] >> slot % 3 & 1;
+}
+
+static void link_slots(const kiln_mesh *mesh, uint32_t a, uint32_t b, uint32_t *links)
+{
+    if (is_walled(mesh, a) || is_walled(mesh, b))
+        return;
+    links[a] = b;
+    links[b] = a;
+}
+
+static int by_angle(const void *left, const void *right)
+{
+    const spoke *a = left, *b = right;
+    return a->angle != b->angle ? (a->angle > b->angle) - (a->angle < b->angle)
+                                : (a->slot > b->slot) - (a->slot < b->slot);
+}
+
+/* Going round the edge, a side that looks onward shares its air with the next one that looks back.
+ */
+static void link_fan(const kiln_mesh *mesh, const uint32_t *halves, size_t count, spoke *spokes,
+                     uint32_t *links)
+{
+    const double thickness = 1e-3; /* in radians: sets twins back to back despite rounding */
+    const uint32_t from = kiln_half_from(mesh, halves[0]);
+    const kiln_vec3 start = mesh->positions[from];
+    const kiln_frame frame = kiln_frame_about(
+        kiln_unit(kiln_sub(mesh->positions[kiln_half_to(mesh, halves[0])], start)));
+    size_t spoke_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t half = halves[i], tip = mesh->elements[half / 3].vertex[(half + 2) % 3];
+        const kiln_vec3 out = kiln_sub(mesh->positions[tip], start);
+        const double angle = atan2(kiln_dot(out, frame.bitangent), kiln_dot(out, frame.tangent));
+        for (uint32_t back = 0; back < 2 && kiln_side_exists(mesh, half / 3 * 2 + back); back++) {
+            const bool onward = (kiln_half_from(mesh, half) == from) != back;
+            spokes[spoke_count++] =
+                (spoke){fmod(angle + (onward ? thickness : -thickness) + 4 * KILN_PI, 2 * KILN_PI),
+                        slot_of(half, back), onward};
+        }
+    }
+    qsort(spokes, spoke_count, sizeof *spokes, by_angle);
+    for (size_t i = 0; i < spoke_count; i++) {
+        const spoke *a = &spokes[i], *b = &spokes[(i + 1) % spoke_count];
+        const double opening = fmod(b->angle - a->angle + 2 * KILN_PI, 2 * KILN_PI);
+        if (a->looks_onward && !b->looks_onward && opening < 1.9 * KILN_PI)
+            link_slots(mesh, a->slot, b->slot, links);
+    }
+}
+
+uint32_t *kiln_links_find(kiln_context *ctx, const kiln_mesh *mesh)
+{
+    kiln_edges edges;
+    uint32_t *links = NULL;
+    spoke *spokes = NULL;
+    bool ok = kiln_edges_find(ctx, mesh, &edges) && KILN_NEW(ctx, links, 6 * mesh->element_count);
+    if (ok)
+        memset(links, 0xff, 6 * mesh->element_count * sizeof *links);
+    for (size_t edge = 0; ok && edge < edges.count; edge++) {
+        const uint32_t *halves = &edges.halves[edges.first[edge]];
+        const size_t count = edges.first[edge + 1] - edges.first[edge];
+        if (count == 2 && mesh->elements[halves[0] / 3].twin == KILN_NONE &&
+            mesh->elements[halves[1] / 3].twin == KILN_NONE) {
+            const bool opposed = kiln_half_from(mesh, halves[0]) == kiln_half_from(mesh, halves[1]);
+            for (uint32_t back = 0; back < 2; back++)
+                link_slots(mesh, slot_of(halves[0], back), slot_of(halves[1], back ^ opposed),
+                           links);
+        } else if (count > 1) {
+            ok = KILN_RESERVE(ctx, spokes, 2 * count);
+            if (ok)
+                link_fan(mesh, halves, count, spokes, links);
+        }
+    }
+    kiln_free(spokes);
+    kiln_edges_free(&edges);
+    if (ok)
+        return links;
+    kiln_free(links);
+    return NULL;
+}

@@ -1,0 +1,50 @@
+#include "mesh/nodes.h"
+
+#include "base/sets.h"
+#include "mesh/links.h"
+
+#define SAME_NORMAL 0.9995 /* the cosine of 1.8 degrees */
+
+static kiln_vec3 corner_normal(const kiln_model *model, const kiln_mesh *mesh, uint32_t corner,
+                               kiln_vec3 flat)
+{
+    const kiln_element *element = &mesh->elements[corner / 6];
+    return kiln_face_normal(model, element->face, element->at[corner % 3], flat);
+}
+
+/* Joins the corners at both ends of the edge that the slots `a` and `b` share. */
+static void join_across(const kiln_model *model, const kiln_mesh *mesh, uint32_t a, uint32_t b,
+                        uint32_t *nodes)
+{
+    const kiln_element *first = &mesh->elements[a / 6], *second = &mesh->elements[b / 6];
+    const bool one_face = first->face == second->face;
+    const kiln_vec3 unused = {0};
+    const kiln_vec3 flat_a = one_face ? unused : kiln_side_normal(mesh, a / 3);
+    const kiln_vec3 flat_b = one_face ? unused : kiln_side_normal(mesh, b / 3);
+    const bool opposed = first->vertex[a % 3] != second->vertex[b % 3];
+    for (uint32_t end = 0; end < 2; end++) {
+        const uint32_t here = a - a % 3 + (a + end) % 3;
+        const uint32_t there = b - b % 3 + (b + (end ^ opposed)) % 3;
+        if (one_face || kiln_dot(corner_normal(model, mesh, here, flat_a),
+                                 corner_normal(model, mesh, there, flat_b)) > SAME_NORMAL)
+            kiln_sets_join(nodes, here, there);
+    }
+}
+
+uint32_t *kiln_nodes_find(kiln_context *ctx, const kiln_model *model, const kiln_mesh *mesh,
+                          size_t *count)
+{
+    const size_t corner_count = 6 * mesh->element_count;
+    uint32_t *links = kiln_links_find(ctx, mesh);
+    uint32_t *nodes = links ? kiln_sets_new(ctx, corner_count) : NULL;
+    *count = 0;
+    for (uint32_t slot = 0; nodes && slot < corner_count; slot++)
+        if (links[slot] < slot)
+            join_across(model, mesh, slot, links[slot], nodes);
+    for (uint32_t corner = 0; nodes && corner < corner_count; corner++)
+        nodes[corner] = !kiln_side_exists(mesh, corner / 3) ? KILN_NONE
+                        : nodes[corner] == corner           ? (uint32_t)(*count)++
+                                                            : nodes[nodes[corner]];
+    kiln_free(links);
+    return nodes;
+}
