@@ -1,0 +1,245 @@
+#include "light/direct.h"
+
+#include "light/sky.h"
+
+#include <string.h>
+
+bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, double radius,
+                 kiln_vec3 normal, double normal_slack, kiln_aim *aim)
+{
+    aim->source = source;
+    if (source == KILN_SOURCE_LAMPS) {
+        kiln_lamps_choose(&world->lamps, centre, radius, normal, normal_slack, KILN_MOST_CHOICES,
+                          &aim->lamps);
+        return aim->lamps.count > 0;
+    }
+    const kiln_sky *sky = &world->scene->sky;
+    aim->sun = kiln_frame_about(sky->sun);
+    return kiln_sun_shines(world->scene) &&
+           kiln_dot(normal, sky->sun) + normal_slack + sky->sun_radius > 0;
+}
+
+/* A smooth normal can face light that its flat face is turned away from. The ray then starts on the
+ * curved surface that the normals imply (Hanika, 2021), unless another surface lies in between. */
+static kiln_vec3 start_toward(const kiln_world *world, const kiln_site *site, kiln_vec3 direction)
+{
+    if (kiln_dot(direction, site->flat) > 0)
+        return site->position;
+    const kiln_model *model = &world->scene->model;
+    const kiln_uv corner_at[3] = {{0, 0}, {1, 0}, {0, 1}};
+    kiln_vec3 corners[3], lifts[3];
+    kiln_face_corners(model, site->face, corners);
+    for (int i = 0; i < 3; i++) {
+        const kiln_vec3 normal = kiln_face_normal(model, site->face, corner_at[i], site->flat);
+        lifts[i] =
+            kiln_scale(normal, kiln_max(kiln_dot(kiln_sub(corners[i], site->position), normal), 0));
+    }
+    const kiln_vec3 lift = kiln_interpolate(lifts, site->at);
+    const kiln_ray up = {site->position, kiln_unit(lift), kiln_length(lift), 0};
+    kiln_hit hit = {0};
+    if (up.reach > world->clearance)
+        kiln_rays_cast(world->rays, &up, 1, &hit);
+    return hit.side == KILN_NONE ? kiln_add(site->position, lift) : site->position;
+}
+
+static bool draw_sun(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
+                     double v, kiln_beam *beam)
+{
+    const kiln_sky *sky = &world->scene->sky;
+    const kiln_vec3 direction = kiln_sun_direction(sky, &aim->sun, u, v);
+    const double cosine = kiln_dot(direction, site->normal);
+    if (cosine <= 0)
+        return false;
+    beam->ray = (kiln_ray){start_toward(world, site, direction), direction, INFINITY, 0};
+    beam->irradiance = kiln_rgb_scale(sky->sun_irradiance, (float)cosine);
+    beam->set = world->sets.sun;
+    return true;
+}
+
+/* E = L cos cos' / distance^2 * area / probability */
+static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
+                      double v, kiln_beam *beam)
+{
+    double probability;
+    const kiln_lamp *lamp = kiln_lamps_draw(&world->lamps, &aim->lamps, &u, &probability);
+    const kiln_uv at = kiln_sample_triangle(u, v);
+    const kiln_vec3 target =
+        kiln_add_scaled(kiln_interpolate(lamp->corners, at), lamp->normal, 2 * world->clearance);
+    const kiln_vec3 toward = kiln_sub(target, site->position);
+    const double arriving = kiln_dot(toward, site->normal);
+    const double leaving = -kiln_dot(toward, lamp->normal);
+    if (arriving <= 0 || leaving <= 0)
+        return false;
+    const double squared = kiln_dot(toward, toward);
+    double weight = (1 - kiln_lamps_broad_share(&world->lamps, lamp->face, sqrt(squared))) *
+                    arriving * leaving * lamp->area / (squared * squared * probability);
+    if (weight <= 0)
+        return false;
+    const kiln_material *material = kiln_face_material(world->scene, lamp->face);
+    kiln_rgb radiance = material->emission;
+    if (material->emission_map.texture || kiln_material_has_holes(material)) {
+        const kiln_uv uv =
+            kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, at));
+        radiance = kiln_material_emission(material, uv, 0);
+        weight *= kiln_material_opacity(material, uv);
+    }
+    const kiln_vec3 origin = start_toward(world, site, toward), path = kiln_sub(target, origin);
+    const double reach = kiln_length(path);
+    beam->ray = (kiln_ray){origin, kiln_scale(path, 1 / reach), reach * (1 - 1e-6), 0};
+    beam->irradiance = kiln_rgb_scale(radiance, (float)weight);
+    beam->set = (uint32_t)kiln_face_set(world, lamp->face);
+    return true;
+}
+
+bool kiln_beam_draw(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
+                    double v, kiln_beam *beam)
+{
+    if (!(aim->source == KILN_SOURCE_SUN ? draw_sun(world, aim, site, u, v, beam)
+                                         : draw_lamp(world, aim, site, u, v, beam)))
+        return false;
+    beam->ray.seed = (uint32_t)(u * 0x1p32) ^ (uint32_t)(v * 0x1p23);
+    return true;
+}
+
+void kiln_beams_shade(const kiln_world *world, kiln_beam *beams, size_t count)
+{
+    kiln_ray rays[KILN_RAY_BATCH];
+    kiln_rgb shares[KILN_RAY_BATCH];
+    if (count == 0)
+        return;
+    rays[0] = beams[0].ray;
+    for (size_t i = 1; i < count; i++)
+        rays[i] = beams[i].ray;
+    kiln_rays_transmit(world->rays, rays, count, shares);
+    for (size_t i = 0; i < count; i++)
+        beams[i].irradiance = kiln_rgb_mul(beams[i].irradiance, shares[i]);
+}
+
+void kiln_direct_at(const kiln_world *world, const kiln_site *site, size_t samples, uint64_t seed,
+                    kiln_rgb *irradiance)
+{
+    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
+        kiln_aim aim;
+        if (!kiln_aim_at(world, source, site->position, 0, site->normal, 0, &aim))
+            continue;
+        kiln_sobol sobol = kiln_sobol_start(kiln_seed_for(seed, source));
+        for (size_t done = 0; done < samples;) {
+            kiln_beam beams[KILN_RAY_BATCH];
+            kiln_rgb sums[KILN_MOST_SETS] = {0};
+            size_t count = 0;
+            for (; done < samples && count < KILN_RAY_BATCH; done++) {
+                double u[KILN_SOBOL_DIMENSIONS];
+                kiln_sobol_next(&sobol, u);
+                count += kiln_beam_draw(world, &aim, site, u[0], u[1], &beams[count]);
+            }
+            kiln_beams_shade(world, beams, count);
+            for (size_t i = 0; i < count; i++)
+                sums[beams[i].set] = kiln_rgb_add(sums[beams[i].set], beams[i].irradiance);
+            for (size_t set = 0; set < world->sets.count; set++)
+                irradiance[set] = kiln_rgb_add_scaled(irradiance[set], sums[set], 1.0f / samples);
+        }
+    }
+}
+
+/* The beams from one source to one side so far. */
+typedef struct {
+    kiln_sobol sobol;
+    size_t count; /* per quarter */
+    double sum[KILN_QUARTERS], sum_of_squares;
+    kiln_rgb light[KILN_QUARTERS * KILN_MOST_SETS];
+} beam_tally;
+
+static kiln_uv in_quarter(int quarter, kiln_uv at)
+{
+    if (quarter == 3)
+        return (kiln_uv){(1 - at.u) / 2, (1 - at.v) / 2};
+    return (kiln_uv){(at.u + (quarter == 1)) / 2, (at.v + (quarter == 2)) / 2};
+}
+
+/* Brings the tally up to `count` beams per quarter. Each quarter gets a stratified run of its own,
+ * and together they cover the source more finely still. */
+static void add_beams(const kiln_world *world, const kiln_facet *facet, const kiln_aim *aim,
+                      size_t count, beam_tally *tally)
+{
+    const size_t added = count - tally->count, total = KILN_QUARTERS * added;
+    for (size_t done = 0; done < total;) {
+        kiln_beam beams[KILN_RAY_BATCH];
+        int quarters[KILN_RAY_BATCH];
+        size_t batch = 0;
+        for (; done < total && batch < KILN_RAY_BATCH; done++) {
+            double u[KILN_SOBOL_DIMENSIONS];
+            kiln_sobol_next(&tally->sobol, u);
+            quarters[batch] = (int)(done / added);
+            const kiln_site site =
+                kiln_facet_site(&world->scene->model, facet,
+                                in_quarter(quarters[batch], kiln_sample_triangle(u[2], u[3])));
+            batch += kiln_beam_draw(world, aim, &site, u[0], u[1], &beams[batch]);
+        }
+        kiln_beams_shade(world, beams, batch);
+        for (size_t i = 0; i < batch; i++) {
+            const double value = kiln_rgb_mean(beams[i].irradiance);
+            kiln_rgb *light = &tally->light[quarters[i] * world->sets.count + beams[i].set];
+            *light = kiln_rgb_add(*light, beams[i].irradiance);
+            tally->sum[quarters[i]] += value;
+            tally->sum_of_squares += value * value;
+        }
+    }
+    tally->count = count;
+}
+
+/* Stratified beams over a shadow's edge converge as about n^(-2/3), where random ones give -1/2. */
+static double noise_of(const beam_tally *tally, double *mean)
+{
+    const double per_quarter = (double)tally->count, total = KILN_QUARTERS * per_quarter;
+    double scatter = tally->sum_of_squares;
+    *mean = 0;
+    for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
+        *mean += tally->sum[quarter] / total;
+        scatter -= tally->sum[quarter] * tally->sum[quarter] / per_quarter;
+    }
+    return sqrt(kiln_max(scatter, 0) / kiln_max(total - KILN_QUARTERS, 1)) / cbrt(total * total);
+}
+
+static bool aim_from_facet(const kiln_world *world, const kiln_facet *facet, kiln_source source,
+                           kiln_aim *aim)
+{
+    const kiln_model *model = &world->scene->model;
+    const kiln_site middle = kiln_facet_site(model, facet, (kiln_uv){1.0f / 3, 1.0f / 3});
+    double radius = 0, slack = 0;
+    for (int i = 0; i < 3; i++) {
+        const kiln_vec3 normal =
+            kiln_face_normal(model, middle.face, facet->element->at[i], facet->flat);
+        radius = kiln_max(radius, kiln_distance(middle.position, facet->corners[i]));
+        slack = kiln_max(slack, kiln_distance(middle.normal, normal));
+    }
+    return kiln_aim_at(world, source, middle.position, radius, middle.normal, slack, aim);
+}
+
+double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
+                           const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters)
+{
+    const kiln_facet facet = kiln_facet_of(mesh, side, world->clearance);
+    const size_t values = KILN_QUARTERS * world->sets.count;
+    double variance = 0, ambient = effort->ambient;
+    memset(quarters, 0, values * sizeof *quarters);
+    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
+        kiln_aim aim;
+        if (!aim_from_facet(world, &facet, source, &aim))
+            continue;
+        beam_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source))};
+        double mean, noise;
+        size_t count = effort->least / KILN_QUARTERS;
+        do {
+            add_beams(world, &facet, &aim, count, &tally);
+            noise = noise_of(&tally, &mean);
+            count *= 2;
+        } while (KILN_QUARTERS * count <= effort->most &&
+                 noise > effort->tolerance * (mean + ambient));
+        for (size_t i = 0; i < values; i++)
+            quarters[i] = kiln_rgb_add_scaled(quarters[i], tally.light[i], 1.0f / tally.count);
+        variance += noise * noise;
+        ambient += mean;
+        *world->ray_count += KILN_QUARTERS * tally.count;
+    }
+    return sqrt(variance);
+}

@@ -1,0 +1,49 @@
+/* Direct light, by rays aimed at its sources. It leaves out the glow that a gather finds: the sky,
+ * and the broad share of lamps. */
+#pragma once
+
+#include "light/world.h"
+
+typedef enum { KILN_SOURCE_SUN, KILN_SOURCE_LAMPS, KILN_SOURCE_COUNT } kiln_source;
+
+/* What one receiver needs in order to aim at one kind of source. */
+typedef struct {
+    kiln_source source;
+    kiln_frame sun;
+    kiln_lamp_choice lamps;
+} kiln_aim;
+
+/* The receiver is bounded as for kiln_lamps_choose. Returns false if the source cannot light it. */
+bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, double radius,
+                 kiln_vec3 normal, double normal_slack, kiln_aim *aim);
+
+/* One ray toward a source, and the irradiance that it stands for if nothing is in its way. */
+typedef struct {
+    kiln_ray ray;
+    kiln_rgb irradiance;
+    uint32_t set;
+} kiln_beam;
+
+/* Draws a beam by two uniform numbers. Returns false if it would bring nothing. */
+bool kiln_beam_draw(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
+                    double v, kiln_beam *beam);
+
+/* Dims up to KILN_RAY_BATCH beams by what stands in their way. */
+void kiln_beams_shade(const kiln_world *world, kiln_beam *beams, size_t count);
+
+/* Adds the direct irradiance at one site, from `samples` beams to each source, to each set. */
+void kiln_direct_at(const kiln_world *world, const kiln_site *site, size_t samples, uint64_t seed,
+                    kiln_rgb *irradiance);
+
+enum { KILN_QUARTERS = 4 }; /* of a triangle: one at each corner, then the one in the middle */
+
+typedef struct {
+    size_t least, most; /* beams per source; powers of two, and at least KILN_QUARTERS */
+    double tolerance;   /* beams are added until the noise is under this share of the irradiance */
+    double ambient;     /* which is the direct irradiance plus this */
+} kiln_direct_effort;
+
+/* The mean direct irradiance on each quarter of one side of an element of any mesh over the
+ * world's scene, at quarters[quarter * set count + set]. Returns the noise of their mean. */
+double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
+                           const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters);

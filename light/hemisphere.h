@@ -1,0 +1,60 @@
+/* Stratified rays over a receiver's hemisphere.
+ *
+ * The hemisphere is cut into bins of equal form factor, strung along a Hilbert curve. Rays are
+ * spaced evenly along the curve, so that any number of them is stratified and neighbours in order
+ * are neighbours in direction. A guide stretches the bins where the light is expected. */
+#pragma once
+
+#include "base/sampler.h"
+#include "light/world.h"
+
+enum { KILN_BINS_ACROSS = 32, KILN_BINS = KILN_BINS_ACROSS * KILN_BINS_ACROSS };
+
+/* One site, or the whole area of a cluster. */
+typedef struct {
+    kiln_frame frame; /* about its mean normal */
+    kiln_site site;
+    const kiln_mesh *mesh; /* NULL for a site */
+    const uint32_t *sides;
+    const double *area_ends;
+    size_t side_count;
+} kiln_receiver;
+
+kiln_receiver kiln_receiver_at(const kiln_site *site);
+kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clusters,
+                                 size_t index);
+
+/* How densely to sample each bin, by row and column; all positive. */
+typedef struct {
+    float density[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
+} kiln_guide;
+
+/* The fractional column and row of the bin for a unit direction in the receiver's frame. */
+kiln_uv kiln_bin_of(kiln_vec3 local);
+
+enum { KILN_KEPT_FACETS = 16 };
+
+typedef struct {
+    const kiln_world *world;
+    const kiln_receiver *receiver;
+    const kiln_guide *guide;
+    bool smooth;
+    size_t count, drawn;
+    kiln_sobol sobol;
+    double step;                         /* between rays, in summed density */
+    int bin;                             /* the place along the curve */
+    double bin_end;                      /* the density summed up to and including that bin */
+    kiln_facet facets[KILN_KEPT_FACETS]; /* of a receiver with no more sides than that */
+} kiln_fan;
+
+typedef struct {
+    kiln_vec3 local; /* the direction in the frame of the normal at the ray's origin */
+    float weight;    /* the ray's share of the form factor; together they make about 1 */
+} kiln_fan_ray;
+
+/* Prepares `count` rays, about smooth normals or flat ones. `guide` may be NULL. */
+void kiln_fan_open(const kiln_world *world, const kiln_receiver *receiver, const kiln_guide *guide,
+                   bool smooth, size_t count, uint64_t seed, kiln_fan *fan);
+
+/* Casts the next KILN_RAY_BATCH rays at most, and returns how many. */
+size_t kiln_fan_cast(kiln_fan *fan, kiln_ray *rays, kiln_fan_ray *shares, kiln_hit *hits);

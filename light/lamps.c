@@ -1,0 +1,253 @@
+#include "light/lamps.h"
+
+#include "base/sampler.h"
+#include "base/sets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The mean of the emitted radiance and of its square. The mean is never 0 under a map, so that a
+ * bright spot between the samples can still be drawn. */
+static void measure_radiance(const kiln_scene *scene, const kiln_lamp *lamp, double *mean,
+                             double *mean_square)
+{
+    const kiln_material *material = kiln_face_material(scene, lamp->face);
+    const int samples = material->emission_map.texture || material->opacity_map.texture ? 256 : 1;
+    kiln_sobol sobol = kiln_sobol_start(0);
+    *mean = *mean_square = 0;
+    for (int i = 0; i < samples; i++) {
+        double u[KILN_SOBOL_DIMENSIONS];
+        kiln_sobol_next(&sobol, u);
+        const kiln_uv uv =
+            kiln_face_uv(&scene->model, lamp->face,
+                         kiln_interpolate_uv(lamp->at, kiln_sample_triangle(u[0], u[1])));
+        const double radiance = kiln_rgb_mean(kiln_material_emission(material, uv, 0)) *
+                                kiln_material_opacity(material, uv);
+        *mean += radiance / samples;
+        *mean_square += radiance * radiance / samples;
+    }
+    *mean = kiln_max(*mean, 1e-4 * kiln_rgb_mean(material->emission));
+}
+
+/* Lamps that share a vertex are one glowing surface. Its extent, (sum of L dA)^2 / (sum of L^2 dA),
+ * is its area if it glows evenly, and the area of its bright spots if it does not. */
+static bool list_lamps(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                       kiln_lamps *lamps)
+{
+    uint32_t *surfaces = kiln_sets_new(ctx, mesh->vertex_count), *vertex_of = NULL;
+    double(*sums)[2] = NULL;
+    bool ok = surfaces && KILN_NEW(ctx, sums, mesh->vertex_count);
+    for (size_t i = 0; ok && i < mesh->element_count; i++) {
+        const kiln_element *element = &mesh->elements[i];
+        if (!kiln_material_emits(kiln_face_material(scene, element->face)))
+            continue;
+        ok = KILN_RESERVE(ctx, lamps->lamps, lamps->count + 1) &&
+             KILN_RESERVE(ctx, vertex_of, lamps->count + 1);
+        if (!ok)
+            break;
+        kiln_lamp lamp = {.normal = kiln_side_normal(mesh, 2 * i),
+                          .area = kiln_element_area(mesh, i),
+                          .face = element->face};
+        kiln_element_corners(mesh, i, lamp.corners);
+        memcpy(lamp.at, element->at, sizeof lamp.at);
+        double mean, mean_square;
+        measure_radiance(scene, &lamp, &mean, &mean_square);
+        lamp.power = lamp.area * mean;
+        sums[element->vertex[0]][0] += lamp.power;
+        sums[element->vertex[0]][1] += lamp.area * kiln_max(mean_square, mean * mean);
+        for (int k = 1; k < 3; k++)
+            kiln_sets_join(surfaces, element->vertex[0], element->vertex[k]);
+        vertex_of[lamps->count] = element->vertex[0];
+        lamps->lamps[lamps->count] = lamp;
+        lamps->count += lamp.power > 0;
+    }
+    for (uint32_t vertex = 0; ok && vertex < mesh->vertex_count; vertex++) {
+        const uint32_t root = kiln_sets_root(surfaces, vertex);
+        for (int k = 0; root != vertex && k < 2; k++)
+            sums[root][k] += sums[vertex][k];
+    }
+    for (size_t i = 0; ok && i < lamps->count; i++) {
+        const double *sum = sums[kiln_sets_root(surfaces, vertex_of[i])];
+        lamps->extent[lamps->lamps[i].face] = (float)(sum[0] * sum[0] / sum[1]);
+    }
+    kiln_free(sums);
+    kiln_free(vertex_of);
+    kiln_free(surfaces);
+    return ok;
+}
+
+static kiln_vec3 centre_of(const kiln_lamp *lamp)
+{
+    return kiln_interpolate(lamp->corners, (kiln_uv){1.0f / 3, 1.0f / 3});
+}
+
+static kiln_lamp_node bound_run(const kiln_lamp *lamps, uint32_t first, uint32_t count)
+{
+    kiln_lamp_node node = {.cone_cosine = 1, .first = first, .count = count};
+    for (const kiln_lamp *lamp = lamps + first; lamp < lamps + first + count; lamp++) {
+        node.power += lamp->power;
+        node.centre = kiln_add_scaled(node.centre, centre_of(lamp), lamp->power);
+        node.axis = kiln_add_scaled(node.axis, lamp->normal, lamp->power);
+    }
+    node.centre = kiln_scale(node.centre, 1 / node.power);
+    node.axis = kiln_unit(node.axis);
+    for (const kiln_lamp *lamp = lamps + first; lamp < lamps + first + count; lamp++) {
+        node.cone_cosine = kiln_min(node.cone_cosine, kiln_dot(node.axis, lamp->normal));
+        for (int i = 0; i < 3; i++)
+            node.radius = kiln_max(node.radius, kiln_distance(node.centre, lamp->corners[i]));
+    }
+    return node;
+}
+
+/* Moves the lamps in the lower half of the run's longest axis to its start, and counts them. */
+static uint32_t partition(kiln_lamp *run, uint32_t count)
+{
+    kiln_box box = kiln_box_empty();
+    for (uint32_t i = 0; i < count; i++)
+        box = kiln_box_with(box, centre_of(&run[i]));
+    const kiln_vec3 size = kiln_sub(box.high, box.low);
+    const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    const double middle = kiln_component(kiln_box_centre(box), axis);
+    uint32_t lower = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (kiln_component(centre_of(&run[i]), axis) < middle) {
+            const kiln_lamp moved = run[i];
+            run[i] = run[lower];
+            run[lower++] = moved;
+        }
+    }
+    return lower > 0 && lower < count ? lower : count / 2;
+}
+
+/* A run of n lamps has 2 n - 1 nodes. The depth is bounded since each level halves a box, and
+ * lamps are no closer than the welding distance. */
+static void build_tree(kiln_lamps *lamps, uint32_t node, uint32_t first, uint32_t count)
+{
+    lamps->nodes[node] = bound_run(lamps->lamps, first, count);
+    if (count == 1)
+        return;
+    const uint32_t lower = partition(lamps->lamps + first, count);
+    lamps->nodes[node].second_child = node + 2 * lower;
+    build_tree(lamps, node + 1, first, lower);
+    build_tree(lamps, node + 2 * lower, first + lower, count - lower);
+}
+
+bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                        kiln_lamps *lamps)
+{
+    *lamps = (kiln_lamps){0};
+    if (!KILN_NEW(ctx, lamps->extent, scene->model.face_count) ||
+        !list_lamps(ctx, scene, mesh, lamps) || !KILN_NEW(ctx, lamps->nodes, 2 * lamps->count) ||
+        !KILN_NEW(ctx, lamps->power_ends, lamps->count))
+        return false;
+    if (lamps->count > 0)
+        build_tree(lamps, 0, 0, (uint32_t)lamps->count);
+    double power = 0;
+    for (size_t i = 0; i < lamps->count; i++)
+        lamps->power_ends[i] = power += lamps->lamps[i].power;
+    return true;
+}
+
+void kiln_lamps_free(kiln_lamps *lamps)
+{
+    kiln_free(lamps->extent);
+    kiln_free(lamps->nodes);
+    kiln_free(lamps->power_ends);
+    kiln_free(lamps->lamps);
+    *lamps = (kiln_lamps){0};
+}
+
+typedef struct {
+    kiln_vec3 centre, normal;
+    double radius, normal_slack;
+} receiver_bounds;
+
+/* The largest cosine of any angle within `spread` of the angle whose cosine is given. */
+static double widened_cosine(double cosine, double spread_cosine)
+{
+    if (cosine >= spread_cosine)
+        return 1;
+    return cosine * spread_cosine +
+           sqrt(kiln_max((1 - cosine * cosine) * (1 - spread_cosine * spread_cosine), 0));
+}
+
+/* power cos cos' / distance^2, with each cosine at its largest over the bounds, so that it is 0
+ * only where no light can pass (after Conty Estevez and Kulla, 2018). */
+static double promise(const kiln_lamp_node *node, const receiver_bounds *receiver)
+{
+    const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
+    const double squared = kiln_dot(toward, toward), reach = node->radius + receiver->radius;
+    if (squared <= reach * reach)
+        return node->power / kiln_max(squared, 0.25 * reach * reach);
+    const double inverse = 1 / sqrt(squared), blur = sqrt(1 - reach * reach / squared);
+    const double leaving = widened_cosine(
+        widened_cosine(-kiln_dot(node->axis, toward) * inverse, node->cone_cosine), blur);
+    const double arriving =
+        widened_cosine(kiln_dot(receiver->normal, toward) * inverse, blur) + receiver->normal_slack;
+    return leaving > 0 && arriving > 0 ? node->power * leaving * arriving / squared : 0;
+}
+
+static void offer(const kiln_lamps *lamps, uint32_t node, const receiver_bounds *receiver,
+                  kiln_lamp_choice *choice)
+{
+    choice->nodes[choice->count] = node;
+    choice->ends[choice->count] = promise(&lamps->nodes[node], receiver);
+    choice->count += choice->ends[choice->count] > 0;
+}
+
+void kiln_lamps_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius, kiln_vec3 normal,
+                       double normal_slack, size_t most, kiln_lamp_choice *choice)
+{
+    const receiver_bounds receiver = {centre, normal, radius, normal_slack};
+    choice->count = 0;
+    if (lamps->count > 0)
+        offer(lamps, 0, &receiver, choice);
+    while (choice->count < most) { /* open the most promising run; `ends` holds promises so far */
+        size_t best = most;
+        for (size_t i = 0; i < choice->count; i++)
+            if (lamps->nodes[choice->nodes[i]].count > 1 &&
+                (best == most || choice->ends[i] > choice->ends[best]))
+                best = i;
+        if (best == most)
+            break;
+        const uint32_t opened = choice->nodes[best];
+        choice->count--;
+        choice->nodes[best] = choice->nodes[choice->count];
+        choice->ends[best] = choice->ends[choice->count];
+        offer(lamps, opened + 1, &receiver, choice);
+        offer(lamps, lamps->nodes[opened].second_child, &receiver, choice);
+    }
+    double total = 0;
+    for (size_t i = 0; i < choice->count; i++)
+        choice->ends[i] = total += choice->ends[i];
+    for (size_t i = 0; i < choice->count; i++)
+        choice->ends[i] /= total;
+}
+
+/* Picks the interval of `ends` that holds *u of the way from `start` to the last end. */
+static size_t draw_interval(const double *ends, size_t count, double start, double *u,
+                            double *probability)
+{
+    const double span = ends[count - 1] - start, target = start + *u * span;
+    const size_t i = kiln_find_interval(ends, count, target);
+    const double low = i > 0 ? ends[i - 1] : start;
+    if (ends[i] > low) {
+        *u = kiln_clamp((target - low) / (ends[i] - low), 0, 1);
+        *probability *= (ends[i] - low) / span;
+    }
+    return i;
+}
+
+const kiln_lamp *kiln_lamps_draw(const kiln_lamps *lamps, const kiln_lamp_choice *choice, double *u,
+                                 double *probability)
+{
+    *probability = 1;
+    const kiln_lamp_node *node =
+        &lamps->nodes[choice->nodes[draw_interval(choice->ends, choice->count, 0, u, probability)]];
+    const double *ends = lamps->power_ends + node->first;
+    return &lamps->lamps[node->first +
+                         (node->count == 1
+                              ? 0
+                              : draw_interval(ends, node->count, node->first > 0 ? ends[-1] : 0, u,
+                                              probability))];
+}

@@ -1,0 +1,64 @@
+/* The emitting triangles of a scene, in a tree, so that a receiver can choose among any number of
+ * them by how much each may give it. */
+#pragma once
+
+#include "mesh/mesh.h"
+#include "scene/scene.h"
+
+typedef struct {
+    kiln_vec3 corners[3];
+    kiln_vec3 normal;
+    double area;
+    double power; /* area times mean radiance */
+    uint32_t face;
+    kiln_uv at[3]; /* of the corners, in the face */
+} kiln_lamp;
+
+/* A run of lamps, bounded by a sphere and by a cone of normals. */
+typedef struct {
+    kiln_vec3 centre, axis;
+    double radius, cone_cosine;
+    double power;
+    uint32_t first, count;
+    uint32_t second_child; /* the first follows its parent; a single lamp has neither */
+} kiln_lamp_node;
+
+typedef struct {
+    size_t count;
+    kiln_lamp *lamps;
+    double *power_ends; /* the power of all lamps up to and including each */
+    kiln_lamp_node *nodes;
+    float *extent; /* per face: the area of the whole glowing surface that it is part of, or 0 */
+} kiln_lamps;
+
+/* Free the lamps after failure too. */
+bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                        kiln_lamps *lamps);
+void kiln_lamps_free(kiln_lamps *lamps);
+
+enum { KILN_MOST_CHOICES = 32 };
+
+/* The runs of lamps that one receiver draws from. Together they hold every lamp that it can see. */
+typedef struct {
+    size_t count; /* 0 if no lamp faces the receiver */
+    uint32_t nodes[KILN_MOST_CHOICES];
+    double ends[KILN_MOST_CHOICES]; /* cumulative probability */
+} kiln_lamp_choice;
+
+/* For a receiver within `radius` of `centre`, whose normals lie within `normal_slack` (as a
+ * distance between unit vectors) of `normal`. More runs, up to `most`, cost more and fit better. */
+void kiln_lamps_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius, kiln_vec3 normal,
+                       double normal_slack, size_t most, kiln_lamp_choice *choice);
+
+/* Draws a lamp by the uniform number *u, and leaves a fresh uniform number there. */
+const kiln_lamp *kiln_lamps_draw(const kiln_lamps *lamps, const kiln_lamp_choice *choice, double *u,
+                                 double *probability);
+
+/* Rays over the hemisphere find a lamp that looks broad with less noise than rays aimed at it do.
+ * This is the share of a face's light, at a distance, that is left to them; aimed rays take the
+ * rest. It rises from 0 to 1 as the lamp's extent / distance^2 goes from 1 to 3. */
+static inline float kiln_lamps_broad_share(const kiln_lamps *lamps, size_t face, double distance)
+{
+    const double t = kiln_clamp((lamps->extent[face] / (distance * distance) - 1) / 2, 0, 1);
+    return (float)(t * t * (3 - 2 * t));
+}

@@ -1,0 +1,48 @@
+#include "light/world.h"
+
+#include "base/memory.h"
+
+static void drop_mesh(kiln_world *world)
+{
+    kiln_rays_free(world->rays);
+    kiln_free(world->traits);
+    kiln_mesh_free(&world->mesh);
+    world->rays = NULL;
+    world->traits = NULL;
+}
+
+bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                     kiln_light_sets sets, kiln_world *world)
+{
+    *world = (kiln_world){.scene = scene, .sets = sets};
+    return KILN_NEW(ctx, world->ray_count, 1) &&
+           kiln_lamps_collect(ctx, scene, mesh, &world->lamps) &&
+           kiln_world_set_mesh(ctx, world, mesh);
+}
+
+bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh)
+{
+    drop_mesh(world);
+    if (!kiln_mesh_copy(ctx, mesh, &world->mesh) ||
+        !KILN_NEW(ctx, world->traits, mesh->element_count))
+        return false;
+    for (size_t i = 0; i < mesh->element_count; i++) {
+        const kiln_material *material = kiln_face_material(world->scene, mesh->elements[i].face);
+        const bool specular = material->kind != KILN_MATERIAL_DIFFUSE;
+        world->traits[i] =
+            (kiln_material_emits(material) ? KILN_EMITS : 0) | (specular ? KILN_SPECULAR : 0);
+        world->has_specular |= specular;
+    }
+    world->rays = kiln_rays_new(ctx, world->scene, &world->mesh);
+    if (world->rays)
+        world->clearance = kiln_rays_clearance(world->rays);
+    return world->rays != NULL;
+}
+
+void kiln_world_free(kiln_world *world)
+{
+    drop_mesh(world);
+    kiln_lamps_free(&world->lamps);
+    kiln_free(world->ray_count);
+    *world = (kiln_world){0};
+}

@@ -1,0 +1,51 @@
+/* A world is a scene made ready for rays: what the solver and the tracer both stand on.
+ *
+ * Light is linear, so several sets of lamps can be carried at once. An array of light has
+ * `set_count` colours for each place. */
+#pragma once
+
+#include "light/lamps.h"
+#include "light/site.h"
+#include "visibility/rays.h"
+
+enum { KILN_MOST_SETS = 16 };
+
+/* The set that each source of light belongs to. All zeros but the count is one set for all. */
+typedef struct {
+    size_t count;
+    uint8_t sun, sky;
+    const uint8_t *of_material; /* may be NULL */
+} kiln_light_sets;
+
+enum { KILN_EMITS = 1, KILN_SPECULAR = 2 };
+
+typedef struct {
+    const kiln_scene *scene;
+    kiln_light_sets sets;
+    kiln_lamps lamps;
+    kiln_mesh mesh; /* its own copy, which hits refer to */
+    kiln_rays *rays;
+    uint8_t *traits; /* per element */
+    bool has_specular;
+    double clearance;
+    atomic_ullong *ray_count;
+} kiln_world;
+
+/* Lamps come from this first mesh, and stay when a finer one takes its place. The world must not
+ * move. Free it after failure too. */
+bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                     kiln_light_sets sets, kiln_world *world);
+bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh);
+void kiln_world_free(kiln_world *world);
+
+static inline size_t kiln_face_set(const kiln_world *world, size_t face)
+{
+    const uint8_t *sets = world->sets.of_material;
+    return sets ? sets[world->scene->model.faces[face].material] : 0;
+}
+
+static inline kiln_site kiln_hit_site(const kiln_world *world, kiln_hit hit)
+{
+    const kiln_facet facet = kiln_facet_of(&world->mesh, hit.side, world->clearance);
+    return kiln_facet_site(&world->scene->model, &facet, hit.at);
+}

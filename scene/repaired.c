@@ -1,0 +1,23 @@
+#include "scene/repaired.h"
+
+#include "base/memory.h"
+
+bool kiln_scene_repair(kiln_context *ctx, const kiln_scene *scene, bool keep_faces,
+                       size_t max_elements, kiln_mesh *mesh)
+{
+    kiln_material_role *roles = NULL;
+    *mesh = (kiln_mesh){0};
+    if (!KILN_NEW(ctx, roles, scene->material_count))
+        return false;
+    for (size_t i = 0; i < scene->material_count; i++) {
+        const kiln_material *material = &scene->materials[i];
+        roles[i] = (kiln_material_role){.hidden = material->kind == KILN_MATERIAL_HIDDEN,
+                                        .emits = kiln_material_emits(material),
+                                        .sheer = material->kind == KILN_MATERIAL_GLASS ||
+                                                 kiln_material_has_holes(material)};
+    }
+    const kiln_repair_options options = {roles, keep_faces, max_elements};
+    const bool ok = kiln_repair(ctx, &scene->model, &options, mesh);
+    kiln_free(roles);
+    return ok;
+}

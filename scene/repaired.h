@@ -1,0 +1,8 @@
+#pragma once
+
+#include "mesh/repair.h"
+#include "scene/scene.h"
+
+/* kiln_repair, with the roles that the scene's materials have. */
+bool kiln_scene_repair(kiln_context *ctx, const kiln_scene *scene, bool keep_faces,
+                       size_t max_elements, kiln_mesh *mesh);

@@ -1,0 +1,38 @@
+/* Ray queries on a mesh. They are safe on any number of threads, and fastest in batches of
+ * neighbouring rays. */
+#pragma once
+
+#include "mesh/mesh.h"
+#include "scene/scene.h"
+
+typedef struct kiln_rays kiln_rays;
+
+enum { KILN_RAY_BATCH = 64 }; /* a good size for batches on the stack */
+
+typedef struct {
+    kiln_vec3 origin;
+    kiln_vec3 direction; /* of unit length */
+    double reach;
+    uint32_t seed; /* decides which partly opaque surfaces stop this ray */
+} kiln_ray;
+
+typedef struct {
+    uint32_t side; /* KILN_NONE if the ray met nothing */
+    kiln_uv at;    /* barycentric, in the element */
+    float distance;
+} kiln_hit;
+
+/* The scene and the mesh must stay as they are while the result lives. NULL on failure. */
+kiln_rays *kiln_rays_new(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh);
+void kiln_rays_free(kiln_rays *rays);
+
+/* How far off a surface a ray must start to be clear of it in single precision. */
+double kiln_rays_clearance(const kiln_rays *rays);
+
+/* The first surface on each ray, glass included. */
+void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits);
+
+/* The share of light that gets along each ray in a straight line. Panes tint it; mirrors and solid
+ * glass stop it. */
+void kiln_rays_transmit(const kiln_rays *rays, const kiln_ray *batch, size_t count,
+                        kiln_rgb *shares);
