@@ -1,0 +1,60 @@
+#include "kiln/bake.h"
+
+#include "base/memory.h"
+#include "scene/lit_mesh.h"
+#include "solver/bake.h"
+
+kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,
+                      kiln_solution **out)
+{
+    const kiln_bake_options defaults = {0};
+    kiln_enter(ctx);
+    bool ok = KILN_NEW(ctx, *out, 1);
+    if (ok) {
+        (*out)->scene = scene;
+        ok = kiln_solve_scene(ctx, options ? options : &defaults, *out);
+    }
+    if (!ok) {
+        kiln_solution_free(*out);
+        *out = NULL;
+    }
+    return kiln_leave(ctx, ok);
+}
+
+void kiln_solution_free(kiln_solution *solution)
+{
+    if (!solution)
+        return;
+    kiln_free(solution->albedo_caps);
+    kiln_free(solution->shown);
+    kiln_free(solution->irradiance);
+    kiln_free(solution->nodes);
+    kiln_mesh_free(&solution->mesh);
+    kiln_free(solution);
+}
+
+kiln_bake_stats kiln_solution_stats(const kiln_solution *solution)
+{
+    return solution->stats;
+}
+
+kiln_status kiln_solution_mesh(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+                               kiln_lit_mesh **out)
+{
+    kiln_enter(ctx);
+    const bool ok = KILN_NEW(ctx, *out, 1) && kiln_lit_mesh_build(ctx, solution, sides, *out);
+    if (!ok) {
+        kiln_lit_mesh_free(*out);
+        *out = NULL;
+    }
+    return kiln_leave(ctx, ok);
+}
+
+void kiln_lit_mesh_free(kiln_lit_mesh *mesh)
+{
+    if (!mesh)
+        return;
+    kiln_free(mesh->triangles);
+    kiln_free(mesh->vertices);
+    kiln_free(mesh);
+}

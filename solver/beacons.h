@@ -1,0 +1,32 @@
+/* Beacons are the bright spots that a first few rays have found. Pooled among nearby cells, they
+ * guide the final gather toward a door left ajar or a patch of sun. */
+#pragma once
+
+#include "light/gather.h"
+
+enum { KILN_BEACONS_PER_CELL = 4 };
+
+typedef struct {
+    float position[3];
+    float strength; /* its ray's weight times (radiance / mean radiance)^2; 0 for none */
+} kiln_beacon;
+
+typedef struct {
+    size_t cell_count;
+    kiln_beacon (*of_cell)[KILN_BEACONS_PER_CELL];
+    uint32_t *order; /* the cells, so that those close in space and direction are close in here */
+    uint32_t *place; /* per cell: where it is in that order */
+} kiln_beacons;
+
+/* Free them after failure too. */
+bool kiln_beacons_open(kiln_context *ctx, const kiln_clusters *cells, kiln_box bounds,
+                       kiln_beacons *beacons);
+void kiln_beacons_free(kiln_beacons *beacons);
+
+/* Keeps a cell's glimpses that most outshine the `usual` radiance. The sky counts as `far` away. */
+void kiln_beacons_note(kiln_beacons *beacons, size_t cell, const kiln_glimpse *glimpses,
+                       size_t count, double usual, double far);
+
+/* Makes a guide for a receiver in `cell`. Returns false if even rays would do as well. */
+bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 position,
+                        const kiln_frame *frame, kiln_guide *guide);

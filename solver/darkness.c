@@ -1,0 +1,124 @@
+#include "solver/darkness.h"
+
+#include "base/memory.h"
+#include "light/sky.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { OBJECTS_NAMED = 3 };
+
+typedef struct {
+    double area, front_area, reach; /* the last is area times the distance to what is seen */
+    double largest;
+    uint32_t face; /* of its largest element */
+} volume_tally;
+
+static const char *object_of(const kiln_baking *baking, uint32_t face)
+{
+    const kiln_model *model = &baking->world.scene->model;
+    return model->names[model->faces[face].object];
+}
+
+/* Every solid is dark inside. One is taken for a room if it is roomy, and either faces inward round
+ * other things, or is most of a scene that has no lamp. */
+static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool furnished,
+                    double scene_area)
+{
+    if (volume->area < 0.05 * scene_area ||
+        volume->reach < 0.05 * volume->area * sqrt(volume->area))
+        return false;
+    return (furnished && volume->front_area > 0.5 * volume->area) ||
+           (baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area);
+}
+
+static bool report_rooms(kiln_context *ctx, const kiln_baking *baking, const uint32_t *volumes,
+                         const bool *furnished)
+{
+    const kiln_mesh *mesh = &baking->world.mesh;
+    const kiln_radiosity *radiosity = &baking->radiosity;
+    volume_tally *tallies = NULL;
+    if (!KILN_NEW(ctx, tallies, radiosity->patches.count))
+        return false;
+    double scene_area = 0;
+    for (size_t side = 0; side < 2 * mesh->element_count; side++) {
+        const uint32_t patch = radiosity->patches.of_side[side];
+        const double area = kiln_element_area(mesh, side / 2);
+        scene_area += area / 2;
+        if (patch == KILN_NONE || !kiln_looks_black(baking, kiln_coarse_light(baking, side)))
+            continue;
+        volume_tally *volume = &tallies[volumes[patch]];
+        volume->area += area;
+        volume->front_area += side % 2 ? 0 : area;
+        volume->reach += area * radiosity->transport.distance[patch];
+        if (area > volume->largest) {
+            volume->largest = area;
+            volume->face = mesh->elements[side / 2].face;
+        }
+    }
+    const volume_tally *room = NULL;
+    for (size_t i = 0; i < radiosity->patches.count; i++)
+        if (is_room(baking, &tallies[i], furnished[i], scene_area) &&
+            (!room || tallies[i].area > room->area))
+            room = &tallies[i];
+    if (room)
+        kiln_report(ctx, KILN_NOTE_WARNING, "dark-room",
+                    "\"%s\" is closed, and its inside gets no light; if it is a room, give a lamp "
+                    "in it a Ke, or open it with --material NAME=glass or NAME=hidden",
+                    object_of(baking, room->face));
+    kiln_free(tallies);
+    return true;
+}
+
+static void name_largest(kiln_context *ctx, const kiln_model *model, const uint32_t *order,
+                         size_t count)
+{
+    char names[KILN_MESSAGE_SIZE / 2] = "";
+    for (size_t i = 0; i < count && i < OBJECTS_NAMED; i++) {
+        const size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s\"%.100s\"", i ? ", " : "",
+                 model->names[order[i]]);
+    }
+    kiln_report(ctx, KILN_NOTE_INFO, "black-objects",
+                "%zu object%s stayed black, sealed in or turned from every light%s: %s", count,
+                count == 1 ? "" : "s", count > OBJECTS_NAMED ? "; the largest" : "", names);
+}
+
+static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const uint8_t *shown)
+{
+    const kiln_scene *scene = baking->world.scene;
+    const kiln_mesh *mesh = &baking->world.mesh;
+    float *black = NULL; /* per object: its area, or -infinity once a lit element is found */
+    if (!KILN_NEW(ctx, black, scene->model.name_count))
+        return false;
+    double area = 0, black_area = 0;
+    for (size_t i = 0; i < mesh->element_count; i++) {
+        const uint32_t face = mesh->elements[i].face;
+        const bool back = mesh->elements[i].twin == KILN_NONE && shown[face] & KILN_SHOW_BACK;
+        const bool lit = kiln_material_emits(kiln_face_material(scene, face)) ||
+                         !kiln_looks_black(baking, kiln_coarse_light(baking, 2 * i + back));
+        const double own = kiln_element_area(mesh, i);
+        black[scene->model.faces[face].object] += lit ? -INFINITY : (float)own;
+        area += own;
+        black_area += lit ? 0 : own;
+    }
+    size_t count;
+    uint32_t *order = kiln_rank(ctx, black, scene->model.name_count, &count);
+    if (order && count > 0)
+        name_largest(ctx, &scene->model, order, count);
+    if (black_area > 0.5 * area && !kiln_sky_glows(scene) && !kiln_sun_shines(scene))
+        kiln_report(
+            ctx, KILN_NOTE_WARNING, "mostly-dark",
+            "%.0f%% of the scene stays dark by its own lamps; --daylight adds a sun and sky",
+            100 * black_area / area);
+    const bool ok = order != NULL;
+    kiln_free(order);
+    kiln_free(black);
+    return ok;
+}
+
+bool kiln_darkness_report(kiln_context *ctx, const kiln_baking *baking, const uint8_t *shown,
+                          const uint32_t *volumes, const bool *furnished)
+{
+    return report_rooms(ctx, baking, volumes, furnished) && report_objects(ctx, baking, shown);
+}

@@ -1,0 +1,19 @@
+/* How much work a bake gets. It follows the quality and how much there is to see in the scene,
+ * never the time or the free memory. */
+#pragma once
+
+#include "kiln/bake.h"
+
+typedef struct {
+    double patches;    /* over what matters */
+    double patch_rays; /* for the form factors of each */
+    double cells;      /* of the final gather, before those where the light changes are split */
+    int cell_rounds;   /* of such splitting */
+    double rays;       /* of the final gather, in all */
+    double beams;      /* aimed at the sun and the lamps, at most */
+    double noise;      /* relative: sampling and smoothing stop there */
+    size_t triangles;
+} kiln_effort;
+
+/* `importance` is the scene's total, and `elements` counts its triangles once they are cut. */
+kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements);

@@ -1,0 +1,24 @@
+/* How much each patch matters to a viewer, which decides where triangles and rays are spent.
+ *
+ * A surface matters by its area in units of the space around it. So a room keeps its detail on a
+ * vast ground, and a small room counts as much as a hall. What is far darker than the rest, as the
+ * inside of a cupboard is, hardly matters. */
+#pragma once
+
+#include "solver/radiosity.h"
+
+typedef struct {
+    float *density;    /* per patch and unit of area */
+    float *shut_in;    /* per patch: the share of its view that is not sky */
+    double total;      /* the sum of density times area: about 20 for a plain room */
+    double irradiance; /* typical of what matters; 0 if all is dark */
+    double radiance;   /* likewise, reflected, as a luminance */
+} kiln_importance;
+
+/* Errors are judged against the light at the spot plus this share of the typical light. */
+#define KILN_DIM 0.1
+
+/* Free it after failure too. */
+bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
+                           const kiln_radiosity *radiosity, kiln_importance *importance);
+void kiln_importance_free(kiln_importance *importance);

@@ -1,0 +1,232 @@
+#include "solver/radiosity.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "light/direct.h"
+#include "light/gather.h"
+#include "light/sky.h"
+#include "mesh/links.h"
+#include "solver/form_factors.h"
+#include "solver/runaway.h"
+#include "solver/tune.h"
+
+#define PATCH_FLATNESS 0.7
+
+typedef struct {
+    const kiln_world *world;
+    const kiln_radiosity_options *options;
+    kiln_radiosity *out;
+    uint32_t *ray_counts;       /* per patch */
+    kiln_rgb *albedo;           /* per element, before any cap */
+    kiln_rgb *first;            /* per side and set: the irradiance before any bounce */
+    kiln_rgb *source, *leaving; /* per patch and set: radiosity after one bounce, and after all */
+} solve_job;
+
+static bool make_patches(kiln_context *ctx, solve_job *job)
+{
+    const kiln_mesh *mesh = &job->world->mesh;
+    kiln_clusters *patches = &job->out->patches;
+    const kiln_cluster_options options = {job->options->sizes, PATCH_FLATNESS, true};
+    uint32_t *links = kiln_links_find(ctx, mesh);
+    const bool ok =
+        links &&
+        kiln_clusters_grow(ctx, &job->world->scene->model, mesh, links, &options, patches) &&
+        KILN_NEW(ctx, job->ray_counts, patches->count);
+    kiln_free(links);
+    for (size_t i = 0; ok && i < patches->count; i++) {
+        const double size = job->options->sizes[patches->members.items[patches->members.first[i]]];
+        const double fill = kiln_min(patches->shapes[i].area / (size * size), 4);
+        job->ray_counts[i] = 16 * (uint32_t)ceil(job->options->rays * pow(fill, 0.7) / 16 + 1e-9);
+    }
+    return ok;
+}
+
+static void measure_albedo(void *user, size_t begin, size_t end)
+{
+    const solve_job *job = user;
+    const kiln_scene *scene = job->world->scene;
+    for (size_t i = begin; i < end; i++) {
+        const kiln_element *element = &job->world->mesh.elements[i];
+        kiln_uv uv[3];
+        for (int k = 0; k < 3; k++)
+            uv[k] = kiln_face_uv(&scene->model, element->face, element->at[k]);
+        const float twice_area = fabsf((uv[1].u - uv[0].u) * (uv[2].v - uv[0].v) -
+                                       (uv[2].u - uv[0].u) * (uv[1].v - uv[0].v));
+        job->albedo[i] = kiln_material_albedo(
+            kiln_face_material(scene, element->face),
+            kiln_interpolate_uv(uv, (kiln_uv){1.0f / 3, 1.0f / 3}), sqrtf(twice_area / 2));
+    }
+}
+
+/* Whether any of a patch's light may be left to rays over its hemisphere. */
+static bool may_see_glow(const kiln_world *world, const kiln_transport *transport, size_t patch,
+                         const bool *emits)
+{
+    if (kiln_sky_glows(world->scene) && (transport->escaped[patch] > 0 || world->has_specular))
+        return true;
+    (void)emits;
+    return true;
+}
+
+static void light_patch(const solve_job *job, size_t patch)
+{
+    const kiln_world *world = job->world;
+    const kiln_clusters *patches = &job->out->patches;
+    const size_t sets = world->sets.count;
+    const uint64_t seed = kiln_seed_for(job->options->seed, 1);
+    const kiln_receiver receiver = kiln_receiver_over(&world->mesh, patches, patch);
+    kiln_gathered glow[KILN_MOST_BANDS];
+    const kiln_gather_options gather = {.ray_count = job->ray_counts[patch],
+                                        .seed = kiln_seed_for(seed, patch)};
+    (void)may_see_glow;
+    kiln_gather(world, &receiver, &gather, glow);
+    for (size_t i = 0; i < receiver.side_count; i++) {
+        const uint32_t side = receiver.sides[i];
+        const double share =
+            kiln_element_area(&world->mesh, side / 2) / patches->shapes[patch].area;
+        kiln_direct_effort effort = {KILN_QUARTERS, 0, 0.02, 0};
+        while ((double)effort.least < 0.1 * share * job->ray_counts[patch])
+            effort.least *= 2;
+        effort.most = 4 * effort.least;
+        kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_SETS];
+        kiln_direct_on_side(world, &world->mesh, side, &effort, kiln_seed_for(~seed, side),
+                            quarters);
+        for (size_t set = 0; set < sets; set++) {
+            kiln_rgb sum = glow[2 * set + KILN_GLOW].irradiance;
+            for (int quarter = 0; quarter < KILN_QUARTERS; quarter++)
+                sum =
+                    kiln_rgb_add_scaled(sum, quarters[quarter * sets + set], 1.0f / KILN_QUARTERS);
+            job->first[side * sets + set] = sum;
+        }
+    }
+}
+
+static void light_patches(void *job, size_t begin, size_t end)
+{
+    for (size_t patch = begin; patch < end; patch++)
+        light_patch(job, patch);
+}
+
+static kiln_rgb capped_albedo(const solve_job *job, const float *caps, size_t side)
+{
+    const kiln_world *world = job->world;
+    const uint32_t material =
+        world->scene->model.faces[world->mesh.elements[side / 2].face].material;
+    return kiln_rgb_min(job->albedo[side / 2], kiln_grey(caps[material]));
+}
+
+/* Averages the elements' albedo and first bounce over each patch. */
+static kiln_system set_up_system(const solve_job *job, const float *caps)
+{
+    const kiln_clusters *patches = &job->out->patches;
+    const size_t sets = job->world->sets.count;
+    for (size_t patch = 0; patch < patches->count; patch++) {
+        kiln_rgb albedo_sum = {0}, sources[KILN_MOST_SETS] = {0};
+        float total = 0;
+        for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1];
+             i++) {
+            const uint32_t side = patches->members.items[i];
+            const kiln_rgb albedo = capped_albedo(job, caps, side);
+            const float share = (float)((kiln_element_area(&job->world->mesh, side / 2) + 1e-300) /
+                                        patches->shapes[patch].area);
+            total += share;
+            albedo_sum = kiln_rgb_add_scaled(albedo_sum, albedo, share);
+            for (size_t set = 0; set < sets; set++)
+                sources[set] = kiln_rgb_add_scaled(
+                    sources[set], kiln_rgb_mul(albedo, job->first[side * sets + set]), share);
+        }
+        job->out->albedo[patch] = kiln_rgb_min(kiln_rgb_scale(albedo_sum, 1 / total), kiln_grey(1));
+        for (size_t set = 0; set < sets; set++)
+            job->source[patch * sets + set] = sources[set];
+    }
+    return (kiln_system){&job->out->transport, job->out->albedo, job->source, sets};
+}
+
+static bool solve_system(kiln_context *ctx, const solve_job *job, float *caps)
+{
+    kiln_radiosity *out = job->out;
+    kiln_system system = set_up_system(job, caps);
+    if (!kiln_runaway_cap(ctx, job->world, &out->patches, &system, false, caps))
+        return false;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        system = set_up_system(job, caps);
+        if (!kiln_gauss_seidel(ctx, &system, job->options->tolerance, job->leaving,
+                               &out->convergence))
+            return false;
+        if (out->convergence.converged)
+            return true;
+        if (!kiln_runaway_cap(ctx, job->world, &out->patches, &system, true, caps))
+            return false;
+    }
+    return kiln_fail(ctx, KILN_ERR_NUMERIC,
+                     "the light does not settle; check for huge Ke values and for facing mirrors");
+}
+
+/* Each side keeps its own first light, and shares its patch's bounced light. */
+static void spread_to_sides(const solve_job *job, const float *caps)
+{
+    kiln_radiosity *out = job->out;
+    const kiln_clusters *patches = &out->patches;
+    const size_t sets = job->world->sets.count;
+    for (size_t patch = 0; patch < patches->count; patch++) {
+        for (size_t set = 0; set < sets; set++) {
+            const kiln_rgb bounced =
+                kiln_transport_gather(&out->transport, patch, job->leaving + set, sets);
+            for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1];
+                 i++) {
+                const uint32_t side = patches->members.items[i];
+                const kiln_rgb irradiance = kiln_rgb_add(job->first[side * sets + set], bounced);
+                const double share =
+                    kiln_element_area(&job->world->mesh, side / 2) / patches->shapes[patch].area;
+                out->reflected[side * sets + set] = kiln_rgb_scale(
+                    kiln_rgb_mul(capped_albedo(job, caps, side), irradiance), (float)(1 / KILN_PI));
+                out->irradiance[patch] =
+                    kiln_rgb_add_scaled(out->irradiance[patch], irradiance, (float)share);
+            }
+        }
+    }
+}
+
+bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
+                          const kiln_radiosity_options *options, float *albedo_caps,
+                          kiln_radiosity *radiosity)
+{
+    *radiosity = (kiln_radiosity){0};
+    solve_job job = {.world = world, .options = options, .out = radiosity};
+    const size_t elements = world->mesh.element_count, sets = world->sets.count;
+    bool ok = make_patches(ctx, &job);
+    const size_t count = radiosity->patches.count;
+    TRACE("patches %zu on %zu", count, elements);
+    ok = ok && kiln_form_factors_by_rays(ctx, world, &radiosity->patches, job.ray_counts,
+                                         kiln_seed_for(options->seed, 0), &radiosity->transport);
+    TRACE("factors %zu rays %llu", ok ? radiosity->transport.rows.first[count] : 0,
+          *world->ray_count);
+    ok = ok && KILN_NEW(ctx, job.albedo, elements) &&
+         KILN_NEW(ctx, job.first, 2 * elements * sets) && KILN_NEW(ctx, job.source, count * sets) &&
+         KILN_NEW(ctx, job.leaving, count * sets) &&
+         KILN_NEW(ctx, radiosity->reflected, 2 * elements * sets) &&
+         KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
+         kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
+         kiln_parallel_for(ctx, count, 32, light_patches, &job);
+    TRACE("first light, rays %llu", *world->ray_count);
+    ok = ok && solve_system(ctx, &job, albedo_caps);
+    if (ok)
+        spread_to_sides(&job, albedo_caps);
+    TRACE("solved in %d", radiosity->convergence.sweeps);
+    kiln_free(job.leaving);
+    kiln_free(job.source);
+    kiln_free(job.first);
+    kiln_free(job.albedo);
+    kiln_free(job.ray_counts);
+    return ok;
+}
+
+void kiln_radiosity_free(kiln_radiosity *radiosity)
+{
+    kiln_free(radiosity->albedo);
+    kiln_free(radiosity->irradiance);
+    kiln_free(radiosity->reflected);
+    kiln_transport_free(&radiosity->transport);
+    kiln_clusters_free(&radiosity->patches);
+    *radiosity = (kiln_radiosity){0};
+}

@@ -1,0 +1,216 @@
+#include "solver/sharp_light.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "solver/tune.h"
+
+enum { ROUNDS = 9, FIRST_BEAMS = 16, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
+
+typedef struct {
+    kiln_baking *baking;
+    kiln_field *soft;
+    kiln_sharp_light *sharp;
+    uint64_t seed;
+    const uint32_t *parents; /* from the last split; NULL before the first */
+    float *need;             /* per element: the error that splitting it would lessen */
+    double beams_per_claim;
+} sharp_job;
+
+static kiln_rgb *quarters_of(const sharp_job *job, size_t side)
+{
+    return &job->sharp->quarters[side * KILN_QUARTERS * job->baking->world.sets.count];
+}
+
+/* The light that is there anyway, against which an error in the sharp light is judged. */
+static double ambient_at(const sharp_job *job, size_t side)
+{
+    return kiln_field_brightness(job->soft, job->soft->cells.of_side[side]) +
+           KILN_DIM * job->baking->importance.irradiance;
+}
+
+static bool is_lit(const sharp_job *job, size_t side)
+{
+    return job->soft->cells.of_side[side] != KILN_NONE;
+}
+
+static void sample_side(const sharp_job *job, size_t side, size_t least, size_t most, double noise)
+{
+    const kiln_direct_effort effort = {least, most, noise, ambient_at(job, side)};
+    job->sharp->noise[side] =
+        (float)kiln_direct_on_side(&job->baking->world, &job->baking->mesh, side, &effort,
+                                   kiln_seed_for(job->seed, side), quarters_of(job, side));
+}
+
+static double quarter_means(const sharp_job *job, size_t side, double means[KILN_QUARTERS])
+{
+    const size_t sets = job->baking->world.sets.count;
+    const kiln_rgb *quarters = quarters_of(job, side);
+    double mean = 0;
+    for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
+        means[quarter] = 0;
+        for (size_t set = 0; set < sets; set++)
+            means[quarter] += kiln_rgb_mean(quarters[quarter * sets + set]);
+        mean += means[quarter] / KILN_QUARTERS;
+    }
+    return mean;
+}
+
+/* Linear light has the same mean in the middle quarter as in the whole. A shadow's edge through the
+ * middle has that too, so the spread of the quarters also counts, the more the larger it is. */
+static double relative_error(const sharp_job *job, size_t side)
+{
+    double means[KILN_QUARTERS];
+    const double mean = quarter_means(job, side, means), scale = mean + ambient_at(job, side);
+    const double noise = job->sharp->noise[side];
+    const double low = kiln_min(kiln_min(means[0], means[1]), kiln_min(means[2], means[3]));
+    const double high = kiln_max(kiln_max(means[0], means[1]), kiln_max(means[2], means[3]));
+    const double spread = kiln_max(high - low - 2 * noise, 0) / scale;
+    return kiln_max(fabs(means[3] - mean) - 2 * noise, 0) / scale +
+           spread * (TUNE(SPREAD, 0.05) + 0.25 * kiln_min(spread, 1));
+}
+
+/* A sliver is seen along its length, so it counts for more than its area. */
+static double visible_size(const kiln_mesh *mesh, size_t element)
+{
+    const double area = kiln_element_area(mesh, element);
+    const double longest = kiln_element_longest_edge(mesh, element);
+    return kiln_max(area, sqrt(area * TUNE(SLIVER, 0.1)) * longest);
+}
+
+static bool is_new(const sharp_job *job, size_t element)
+{
+    const uint32_t *parents = job->parents;
+    return !parents || (element > 0 && parents[element - 1] == parents[element]) ||
+           (element + 1 < job->baking->mesh.element_count &&
+            parents[element + 1] == parents[element]);
+}
+
+static void scout_block(void *user, size_t begin, size_t end)
+{
+    const sharp_job *job = user;
+    const double noise = job->baking->effort.noise;
+    for (size_t element = begin; element < end; element++) {
+        if (!is_new(job, element))
+            continue;
+        double need = 0;
+        for (size_t side = 2 * element; side < 2 * element + 2; side++) {
+            if (!is_lit(job, side))
+                continue;
+            sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, noise);
+            const double error = relative_error(job, side);
+            need += error > 0.1 * noise ? error * kiln_importance_of(job->baking, side) : 0;
+        }
+        job->need[element] =
+            need > 0 ? (float)(need * visible_size(&job->baking->mesh, element)) : 0;
+    }
+}
+
+/* Splits the neediest elements until the mesh costs `most`. Returns their parents. */
+static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
+{
+    kiln_baking *baking = job->baking;
+    const kiln_triangle_budget budget = {most, baking->budget.counts_twice};
+    size_t count;
+    uint32_t *order = kiln_rank(ctx, job->need, baking->mesh.element_count, &count),
+             *parents = NULL;
+    float *longest = NULL;
+    if (order && KILN_NEW(ctx, longest, baking->mesh.element_count)) {
+        for (size_t i = 0; i < count; i++)
+            longest[order[i]] =
+                (float)(TUNE(SPLITLEN, 0.75) * kiln_element_longest_edge(&baking->mesh, order[i]));
+        parents = kiln_split(ctx, &baking->mesh, order, count, longest, &budget);
+    }
+    kiln_free(longest);
+    kiln_free(order);
+    count = baking->mesh.element_count;
+    const size_t quarters_size = 2 * KILN_QUARTERS * baking->world.sets.count * sizeof(kiln_rgb);
+    if (parents && kiln_inherit(ctx, &baking->coarse, sizeof(uint32_t), parents, count) &&
+        kiln_inherit(ctx, &job->soft->cells.of_side, 2 * sizeof(uint32_t), parents, count) &&
+        kiln_inherit(ctx, &job->sharp->quarters, quarters_size, parents, count) &&
+        kiln_inherit(ctx, &job->sharp->noise, 2 * sizeof(float), parents, count) &&
+        kiln_inherit(ctx, &job->need, sizeof(float), parents, count))
+        return parents;
+    kiln_free(parents);
+    return NULL;
+}
+
+/* Early rounds spend little, so that the worst elements can be split again and again. */
+static bool refine(kiln_context *ctx, sharp_job *job)
+{
+    const kiln_triangle_budget *budget = &job->baking->budget;
+    const size_t start = kiln_budget_spent(budget, &job->baking->mesh);
+    bool ok = kiln_parallel_for(ctx, job->baking->mesh.element_count, 256, scout_block, job);
+    for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
+        const double share = pow((double)round / ROUNDS, 2.2);
+        uint32_t *parents =
+            split_neediest(ctx, job, start + (size_t)(share * (double)(budget->most - start)));
+        job->parents = parents;
+        job->seed = kiln_seed_for(job->seed, 0);
+        ok = parents && kiln_stage(ctx, "shadows", 0.82 + 0.08 * share) &&
+             kiln_parallel_for(ctx, job->baking->mesh.element_count, 256, scout_block, job);
+        kiln_free(parents);
+    }
+    return ok;
+}
+
+/* As for the gather's rays; 0 for a side that is quiet enough already. */
+static double claim_on_beams(const sharp_job *job, size_t side)
+{
+    if (!is_lit(job, side) || job->sharp->noise[side] == 0)
+        return 0;
+    double means[KILN_QUARTERS];
+    const double noise =
+        job->sharp->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side));
+    if (noise <= job->baking->effort.noise)
+        return 0;
+    return sqrt(noise * sqrt(kiln_element_area(&job->baking->mesh, side / 2) *
+                             kiln_importance_of(job->baking, side)));
+}
+
+static void polish_block(void *user, size_t begin, size_t end)
+{
+    const sharp_job *job = user;
+    for (size_t side = begin; side < end; side++) {
+        const double most = kiln_min(job->beams_per_claim * claim_on_beams(job, side), MOST_BEAMS);
+        if (most >= 2 * SCOUT_BEAMS)
+            sample_side(job, side, 2 * SCOUT_BEAMS, (size_t)most, job->baking->effort.noise);
+    }
+}
+
+/* Samples the noisy sides of the finished mesh afresh, with more beams. */
+static bool polish(kiln_context *ctx, sharp_job *job)
+{
+    const size_t side_count = 2 * job->baking->mesh.element_count;
+    double total = 0;
+    for (size_t side = 0; side < side_count; side++)
+        total += claim_on_beams(job, side);
+    job->beams_per_claim = total > 0 ? job->baking->effort.beams / total : 0;
+    job->seed = kiln_seed_for(job->seed, 0);
+    return kiln_stage(ctx, "shadows", 0.96) &&
+           kiln_parallel_for(ctx, side_count, 256, polish_block, job);
+}
+
+bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field *soft,
+                             kiln_sharp_light *sharp)
+{
+    const size_t count = baking->mesh.element_count;
+    sharp_job job = {baking, soft, sharp, .seed = kiln_seed_for(baking->seed, 3)};
+    *sharp = (kiln_sharp_light){0};
+    bool ok =
+        kiln_stage(ctx, "shadows", 0.82) &&
+        KILN_NEW(ctx, sharp->quarters, 2 * count * KILN_QUARTERS * baking->world.sets.count) &&
+        KILN_NEW(ctx, sharp->noise, 2 * count) && KILN_NEW(ctx, job.need, count) &&
+        refine(ctx, &job);
+    TRACE("refined to %zu, rays %llu", baking->mesh.element_count, *baking->world.ray_count);
+    ok = ok && polish(ctx, &job);
+    TRACE("polished, rays %llu", *baking->world.ray_count);
+    kiln_free(job.need);
+    return ok;
+}
+
+void kiln_sharp_light_free(kiln_sharp_light *sharp)
+{
+    kiln_free(sharp->noise);
+    kiln_free(sharp->quarters);
+    *sharp = (kiln_sharp_light){0};
+}

@@ -1,0 +1,254 @@
+#include "solver/soft_light.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "solver/beacons.h"
+#include "solver/tune.h"
+
+enum { SCOUT_RAYS = 64, MOST_RAYS = 16384 };
+#define UNLIT 1e-4 /* of the typical irradiance: darker patches are left black */
+
+typedef struct {
+    kiln_baking *baking;
+    kiln_field *field;
+    uint64_t seed;
+    double dim;
+    float *sizes; /* per side */
+    /* What the last round of scouting found, and the cell that each side was in then. */
+    kiln_beacons beacons;
+    float *noise, *need;
+    uint32_t *scouted;
+} soft_job;
+
+static uint32_t first_side(const kiln_clusters *cells, size_t cell)
+{
+    return cells->members.items[cells->members.first[cell]];
+}
+
+static double cell_importance(const soft_job *job, size_t cell)
+{
+    const kiln_clusters *cells = &job->field->cells;
+    return cells->shapes[cell].area * kiln_importance_of(job->baking, first_side(cells, cell));
+}
+
+static bool choose_first_sizes(kiln_context *ctx, soft_job *job)
+{
+    const kiln_baking *baking = job->baking;
+    const double diagonal = kiln_box_diagonal(baking->world.scene->model.bounds);
+    const size_t side_count = 2 * baking->mesh.element_count;
+    if (!KILN_NEW(ctx, job->sizes, side_count) || !KILN_NEW(ctx, job->scouted, side_count))
+        return false;
+    for (size_t side = 0; side < side_count; side++) {
+        const double density = kiln_importance_of(baking, side);
+        if (density > 0 &&
+            kiln_rgb_mean(baking->radiosity.irradiance[kiln_patch_of(baking, side)]) >
+                UNLIT * baking->importance.irradiance)
+            job->sizes[side] = (float)kiln_min(
+                sqrt(baking->importance.total / (density * baking->effort.cells)), diagonal / 8);
+    }
+    return true;
+}
+
+/* Subdivides until elements are no larger than their cells should be, then makes the cells. */
+static bool make_cells(kiln_context *ctx, soft_job *job, const kiln_triangle_budget *budget)
+{
+    kiln_baking *baking = job->baking;
+    float *longest = NULL;
+    if (!KILN_NEW(ctx, longest, baking->mesh.element_count))
+        return false;
+    for (size_t i = 0; i < baking->mesh.element_count; i++) {
+        longest[i] = INFINITY;
+        for (size_t side = 2 * i; side < 2 * i + 2; side++)
+            if (job->sizes[side] > 0)
+                longest[i] = fminf(longest[i], (float)TUNE(EDGE, 1.7) * job->sizes[side]);
+    }
+    uint32_t *parents = kiln_subdivide(ctx, &baking->mesh, longest, budget);
+    const size_t count = baking->mesh.element_count;
+    const bool ok = parents &&
+                    kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, count) &&
+                    kiln_inherit(ctx, &job->sizes, 2 * sizeof *job->sizes, parents, count) &&
+                    kiln_inherit(ctx, &job->scouted, 2 * sizeof *job->scouted, parents, count);
+    kiln_free(parents);
+    kiln_free(longest);
+    kiln_field_free(job->field);
+    return ok && kiln_field_open(ctx, &baking->world, &baking->mesh, job->sizes, job->field);
+}
+
+static void gather_cell(const soft_job *job, size_t cell, const kiln_receiver *receiver,
+                        const kiln_guide *guide, kiln_glimpse *glimpses)
+{
+    kiln_field *field = job->field;
+    const kiln_gather_options options = {job->baking->radiosity.reflected, guide,
+                                         field->ray_counts[cell], kiln_seed_for(job->seed, cell),
+                                         glimpses};
+    field->variance[cell] = (float)kiln_gather(&job->baking->world, receiver, &options,
+                                               &field->gathered[cell * field->band_count]);
+}
+
+/* Light bends within a cell where something close by, for the cell's size, differs in radiance from
+ * the rest of its view (after Ward's split sphere). */
+static double bending(const kiln_glimpse *glimpses, size_t count, double mean, double radius)
+{
+    double sum = 0;
+    for (const kiln_glimpse *glimpse = glimpses; glimpse < glimpses + count; glimpse++) {
+        const double nearness = radius / (radius + glimpse->distance);
+        sum += glimpse->weight * fabs(glimpse->radiance - mean) * nearness * nearness;
+    }
+    return KILN_PI * sum;
+}
+
+static void scout_block(void *user, size_t begin, size_t end)
+{
+    soft_job *job = user;
+    const kiln_baking *baking = job->baking;
+    const kiln_clusters *cells = &job->field->cells;
+    for (size_t cell = begin; cell < end; cell++) {
+        const double share =
+            cell_importance(job, cell) * baking->effort.cells / baking->importance.total;
+        const size_t count = job->field->ray_counts[cell] =
+            share < 0.02 ? SCOUT_RAYS / 4 : SCOUT_RAYS;
+        const kiln_receiver receiver = kiln_receiver_over(&baking->mesh, cells, cell);
+        kiln_glimpse glimpses[SCOUT_RAYS];
+        gather_cell(job, cell, &receiver, NULL, glimpses);
+        double mean = 0;
+        for (size_t i = 0; i < count; i++)
+            mean += glimpses[i].weight * glimpses[i].radiance;
+        const double patch_light = kiln_rgb_mean(
+            baking->radiosity.irradiance[kiln_patch_of(baking, first_side(cells, cell))]);
+        kiln_beacons_note(&job->beacons, cell, glimpses, count, (patch_light + job->dim) / KILN_PI,
+                          10 * kiln_box_diagonal(baking->world.scene->model.bounds));
+        job->need[cell] = (float)(bending(glimpses, count, mean, cells->shapes[cell].radius) /
+                                  (patch_light + job->dim));
+    }
+}
+
+/* A few rays from every cell tell where the light bends, how noisy it is, and where it comes from.
+ */
+static bool scout(kiln_context *ctx, soft_job *job)
+{
+    kiln_field *field = job->field;
+    const size_t count = field->cells.count;
+    kiln_beacons_free(&job->beacons);
+    kiln_free(job->need);
+    kiln_free(job->noise);
+    job->need = job->noise = NULL;
+    if (!kiln_beacons_open(ctx, &field->cells, job->baking->world.scene->model.bounds,
+                           &job->beacons) ||
+        !KILN_NEW(ctx, job->need, count) || !kiln_parallel_for(ctx, count, 64, scout_block, job) ||
+        !kiln_field_fit(ctx, field, job->baking->effort.noise, job->dim))
+        return false;
+    for (size_t side = 0; side < 2 * job->baking->mesh.element_count; side++)
+        job->scouted[side] = field->cells.of_side[side];
+    job->noise = kiln_copy(ctx, field->noise, count, sizeof *field->noise);
+    return job->noise != NULL;
+}
+
+/* How far a cell lies off the plane through its surroundings, beyond what its noise explains. */
+static double misfit(const soft_job *job, size_t cell)
+{
+    const kiln_field *field = job->field;
+    const double fitted = kiln_field_brightness(field, cell);
+    double gathered = 0;
+    for (size_t band = 0; band < field->band_count; band++)
+        gathered += kiln_rgb_mean(field->gathered[cell * field->band_count + band].irradiance);
+    return kiln_max(fabs(gathered - fitted) / (fitted + job->dim) -
+                        2 * field->noise[cell] / sqrt(field->ray_counts[cell]),
+                    0);
+}
+
+/* Halves the size of the cells whose error matters most. */
+static bool shrink_cells(kiln_context *ctx, soft_job *job)
+{
+    const kiln_clusters *cells = &job->field->cells;
+    for (size_t cell = 0; cell < cells->count; cell++) {
+        const double error = job->need[cell] + TUNE(MISFIT, 1) * misfit(job, cell);
+        job->need[cell] = error > 0.3 * job->baking->effort.noise
+                              ? (float)(error * cell_importance(job, cell))
+                              : 0;
+    }
+    size_t count;
+    uint32_t *order = kiln_rank(ctx, job->need, cells->count, &count);
+    for (size_t i = 0;
+         order && i < count && (double)i < TUNE(SPLIT, 0.4) * job->baking->effort.cells; i++) {
+        const uint32_t *first = &cells->members.first[order[i]];
+        for (uint32_t k = first[0]; k < first[1]; k++) {
+            float *size = &job->sizes[cells->members.items[k]];
+            *size = (float)kiln_min(*size, 1.5 * cells->shapes[order[i]].radius) / 2;
+        }
+    }
+    const bool ok = order != NULL;
+    kiln_free(order);
+    return ok;
+}
+
+static uint32_t scouted_cell(const soft_job *job, size_t cell)
+{
+    return job->scouted[first_side(&job->field->cells, cell)];
+}
+
+/* The sum of importance * noise / sqrt(rays) is least with rays ~ (importance * noise)^(2/3). */
+static double claim_on_rays(const soft_job *job, size_t cell)
+{
+    return pow(cell_importance(job, cell), TUNE(AEXP, 0.5)) *
+           pow(job->noise[scouted_cell(job, cell)] + 0.1, TUNE(NEXP, 0.8));
+}
+
+static void share_out_rays(const soft_job *job)
+{
+    const kiln_effort *effort = &job->baking->effort;
+    double total = 0;
+    for (size_t cell = 0; cell < job->field->cells.count; cell++)
+        total += claim_on_rays(job, cell);
+    for (size_t cell = 0; cell < job->field->cells.count; cell++) {
+        const double enough = pow(2 * job->noise[scouted_cell(job, cell)] / effort->noise, 2);
+        const double rays =
+            kiln_min(effort->rays * claim_on_rays(job, cell) / total, enough + 4 * SCOUT_RAYS);
+        job->field->ray_counts[cell] = 16 * (uint32_t)ceil(kiln_clamp(rays, 32, MOST_RAYS) / 16);
+    }
+}
+
+static void gather_block(void *user, size_t begin, size_t end)
+{
+    const soft_job *job = user;
+    const kiln_clusters *cells = &job->field->cells;
+    for (size_t cell = begin; cell < end; cell++) {
+        const kiln_receiver receiver = kiln_receiver_over(&job->baking->mesh, cells, cell);
+        kiln_guide guide;
+        const bool guided = kiln_beacons_guide(&job->beacons, scouted_cell(job, cell),
+                                               cells->shapes[cell].centre, &receiver.frame, &guide);
+        gather_cell(job, cell, &receiver, guided ? &guide : NULL, NULL);
+    }
+}
+
+bool kiln_soft_light_gather(kiln_context *ctx, kiln_baking *baking, kiln_field *field)
+{
+    *field = (kiln_field){0};
+    soft_job job = {baking, field, kiln_seed_for(baking->seed, 2),
+                    .dim = KILN_DIM * baking->importance.irradiance};
+    /* The rest of the triangles is kept for the edges of shadows. */
+    kiln_triangle_budget budget = baking->budget;
+    const size_t spent = kiln_budget_spent(&budget, &baking->mesh);
+    budget.most -= spent < budget.most ? (budget.most - spent) / 3 : 0;
+    bool ok = kiln_stage(ctx, "refining", 0.35) && choose_first_sizes(ctx, &job);
+    for (int round = 0; ok && round < baking->effort.cell_rounds; round++) {
+        ok = make_cells(ctx, &job, &budget);
+        TRACE("cells %zu on %zu", field->cells.count, baking->mesh.element_count);
+        ok = ok && scout(ctx, &job) && shrink_cells(ctx, &job);
+        TRACE("scouted, rays %llu", *baking->world.ray_count);
+        job.seed = kiln_seed_for(job.seed, 0);
+    }
+    ok = ok && make_cells(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.8);
+    TRACE("cells %zu on %zu", field->cells.count, baking->mesh.element_count);
+    if (ok)
+        share_out_rays(&job);
+    ok = ok && kiln_parallel_for(ctx, field->cells.count, 16, gather_block, &job);
+    TRACE("gathered, rays %llu", *baking->world.ray_count);
+    ok = ok && kiln_field_fit(ctx, field, baking->effort.noise, job.dim);
+    TRACE("fitted");
+    kiln_beacons_free(&job.beacons);
+    kiln_free(job.scouted);
+    kiln_free(job.need);
+    kiln_free(job.noise);
+    kiln_free(job.sizes);
+    return ok;
+}
