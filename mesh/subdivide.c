@@ -165,8 +165,8 @@ static uint32_t *carry_out(kiln_context *ctx, const split_plan *plan, kiln_mesh 
     return parents;
 }
 
-uint32_t *kiln_split(kiln_context *ctx, kiln_mesh *mesh, const uint32_t *order, size_t count,
-                     const float *longest, const kiln_triangle_budget *budget)
+uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const uint32_t *order, size_t count,
+                      const float *longest, const kiln_triangle_budget *budget)
 {
     split_plan plan = {.mesh = mesh, .budget = budget};
     uint32_t *parents = NULL;
@@ -214,7 +214,7 @@ static bool subdivide_once(kiln_context *ctx, kiln_mesh *mesh, const float *long
     }
     ok = ok && (order = kiln_rank(ctx, excess, before, &count));
     if (ok && count > 0)
-        ok = (parents = kiln_split(ctx, mesh, order, count, limits, budget)) &&
+        ok = (parents = kiln_bisect(ctx, mesh, order, count, limits, budget)) &&
              kiln_inherit(ctx, ancestors, sizeof **ancestors, parents, mesh->element_count);
     *finished = mesh->element_count == before;
     kiln_free(parents);

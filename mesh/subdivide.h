@@ -16,8 +16,8 @@ size_t kiln_budget_spent(const kiln_triangle_budget *budget, const kiln_mesh *me
 
 /* Halves, once, the edges longer than `longest` of the `count` elements in `order`, from the first
  * until the budget is spent. */
-uint32_t *kiln_split(kiln_context *ctx, kiln_mesh *mesh, const uint32_t *order, size_t count,
-                     const float *longest, const kiln_triangle_budget *budget);
+uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const uint32_t *order, size_t count,
+                      const float *longest, const kiln_triangle_budget *budget);
 
 /* Splits until no edge is longer than `longest`, or the budget is spent. */
 uint32_t *kiln_subdivide(kiln_context *ctx, kiln_mesh *mesh, const float *longest,

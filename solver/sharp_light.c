@@ -118,7 +118,7 @@ static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
         for (size_t i = 0; i < count; i++)
             longest[order[i]] =
                 (float)(TUNE(SPLITLEN, 0.75) * kiln_element_longest_edge(&baking->mesh, order[i]));
-        parents = kiln_split(ctx, &baking->mesh, order, count, longest, &budget);
+        parents = kiln_bisect(ctx, &baking->mesh, order, count, longest, &budget);
     }
     kiln_free(longest);
     kiln_free(order);
