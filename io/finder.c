@@ -92,6 +92,10 @@ static bool follow(kiln_context *ctx, kiln_finder *finder, const char *start, si
     while (fits) {
         name += strspn(name, "/\\");
         const size_t length = strcspn(name, "/\\");
+        if (length == 1 && name[0] == '.' && name[1]) {
+            name++;
+            continue;
+        }
         if (length == 0 || !append(path, at, name, length))
             break;
         struct stat status;

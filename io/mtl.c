@@ -56,11 +56,9 @@ static const char *take_library_name(const char *list, char name[KILN_PATH_SIZE]
 
 static bool read_libraries(loader *job, const char *list, uint32_t line)
 {
-    const char *problem;
-    if (!try_library(job, list, &problem))
-        return false;
-    for (const bool is_list = problem != NULL; is_list && *list;) {
+    while (*list) {
         char name[KILN_PATH_SIZE];
+        const char *problem;
         list = take_library_name(list, name);
         if (!try_library(job, name, &problem) || !kiln_progress(job->ctx, 0))
             return false;

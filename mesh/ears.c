@@ -1,154 +1,137 @@
-/* The ear with the shortest diagonal goes first, which keeps triangles small and searches local.
- * Clipping an ear changes only its two neighbours, and a triangle that holds a corner holds one
- * that is not convex, so only those are searched for. */
+/* Ears with short diagonals go first, which keeps triangles small and searches local. Clipping an
+ * ear changes only its two neighbours, and a triangle that holds a corner holds one that is not
+ * convex, so only those are searched for. */
 #include "mesh/ears.h"
 
 #include "base/memory.h"
 
 /* A simple polygon needs some tens of visits per corner, and a thicket of spikes some hundreds. */
-enum { VISITS_PER_CORNER = 4000, VISITS_PER_POLL = 1 << 20 };
+enum { VISITS_PER_CORNER = 4000, VISITS_PER_POLL = 1 << 20, EARS_PER_POLL = 1 << 16 };
 
-struct kiln_ear_corner {
-    uint32_t before, after;
-    uint32_t version; /* rises with each change, which outdates the corner's candidates */
-};
-
-/* Candidates are tried in this order. */
-typedef enum {
-    EMPTY,   /* a repeated corner or the tip of a spike, whose triangle has no area */
-    CONVEX,  /* an ear, unless it holds a corner */
-    IN_LINE, /* needed only when nothing with an area is left, or the polygon crosses itself */
+/* Each corner waits in one of these queues, which are served in this order. */
+enum {
+    EMPTY,                 /* a repeated corner or the tip of a spike: its triangle has no area */
+    CONVEX,                /* plus log2 of (diagonal / tolerance)^2 */
+    IN_LINE = CONVEX + 99, /* from here on, needed only where no area is left or edges cross */
     BLOCKED,
     REFLEX,
-} rank;
-
-struct kiln_ear_candidate {
-    double diagonal;
-    uint32_t corner, version;
-    rank rank;
+    QUEUES,
 };
 
-typedef struct kiln_ear_candidate candidate;
+/* The queues are circular lists, whose heads follow the polygon's corners in the same array. */
+struct kiln_ear_corner {
+    uint32_t before, after; /* on the outline */
+    uint32_t ahead, behind; /* in its queue */
+};
 
 typedef struct {
     kiln_context *ctx;
     kiln_ears *ears;
+    struct kiln_ear_corner *ring;
     const kiln_point *points;
+    uint32_t count;
     double tolerance;
-    size_t heap_size;
+    uint32_t first_queue; /* those before it are empty */
 } clipper;
 
 void kiln_ears_free(kiln_ears *ears)
 {
-    kiln_free(ears->heap);
     kiln_free(ears->ring);
     kiln_point_tree_free(&ears->tree);
     *ears = (kiln_ears){0};
 }
 
-static bool sooner(const candidate *a, const candidate *b)
+static void leave_queue(const clipper *job, uint32_t corner)
 {
-    return a->rank != b->rank ? a->rank < b->rank : a->diagonal < b->diagonal;
+    struct kiln_ear_corner *ring = job->ring;
+    ring[ring[corner].ahead].behind = ring[corner].behind;
+    ring[ring[corner].behind].ahead = ring[corner].ahead;
 }
 
-static bool push(clipper *job, candidate added)
+static void move_to_queue(clipper *job, uint32_t corner, uint32_t queue)
 {
-    if (!KILN_RESERVE(job->ctx, job->ears->heap, job->heap_size + 1))
-        return false;
-    candidate *heap = job->ears->heap;
-    size_t at = job->heap_size++;
-    for (; at > 0 && sooner(&added, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = added;
-    return true;
-}
-
-static candidate pop(clipper *job)
-{
-    candidate *heap = job->ears->heap;
-    const candidate first = heap[0], last = heap[--job->heap_size];
-    size_t at = 0;
-    for (size_t child = 1; child < job->heap_size; at = child, child = 2 * at + 1) {
-        child += child + 1 < job->heap_size && sooner(&heap[child + 1], &heap[child]);
-        if (!sooner(&heap[child], &last))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return first;
+    struct kiln_ear_corner *ring = job->ring;
+    const uint32_t head = job->count + queue;
+    leave_queue(job, corner);
+    ring[corner].ahead = ring[head].ahead;
+    ring[corner].behind = head;
+    ring[ring[head].ahead].behind = corner;
+    ring[head].ahead = corner;
+    if (queue < job->first_queue)
+        job->first_queue = queue;
 }
 
 static void triangle_at(const clipper *job, uint32_t corner, kiln_point triangle[3])
 {
-    triangle[0] = job->points[job->ears->ring[corner].before];
+    triangle[0] = job->points[job->ring[corner].before];
     triangle[1] = job->points[corner];
-    triangle[2] = job->points[job->ears->ring[corner].after];
+    triangle[2] = job->points[job->ring[corner].after];
 }
 
-static rank rank_of(const clipper *job, const kiln_point p[3])
+static uint32_t queue_for(const clipper *job, const kiln_point p[3])
 {
-    const double turn = kiln_turn(p[0], p[1], p[2]);
+    const double turn = kiln_turn(p[0], p[1], p[2]), unit = job->tolerance * job->tolerance;
     const double longer = kiln_max(kiln_gap_squared(p[0], p[1]), kiln_gap_squared(p[1], p[2]));
-    if (turn * turn > job->tolerance * job->tolerance * longer)
-        return turn > 0 ? CONVEX : REFLEX;
-    return kiln_spread(p[0], p[1], p[2]) >= 0 ? EMPTY : IN_LINE;
+    if (turn * turn <= unit * longer)
+        return kiln_spread(p[0], p[1], p[2]) >= 0 ? EMPTY : IN_LINE;
+    if (turn < 0)
+        return REFLEX;
+    const int size = ilogb(kiln_gap_squared(p[0], p[2]) / unit);
+    return CONVEX + (uint32_t)kiln_clamp(size, 0, IN_LINE - CONVEX - 1);
 }
 
-static bool offer(clipper *job, uint32_t corner)
+static void classify(clipper *job, uint32_t corner)
 {
     kiln_point triangle[3];
     triangle_at(job, corner, triangle);
-    const candidate offered = {kiln_gap_squared(triangle[0], triangle[2]), corner,
-                               ++job->ears->ring[corner].version, rank_of(job, triangle)};
-    kiln_point_tree_mark(&job->ears->tree, corner, offered.rank != CONVEX);
-    return push(job, offered);
+    const uint32_t queue = queue_for(job, triangle);
+    kiln_point_tree_mark(&job->ears->tree, corner, queue == EMPTY || queue >= IN_LINE);
+    move_to_queue(job, corner, queue);
 }
 
-/* Every corner in the ring has one current candidate, so the heap cannot run dry. */
 static bool choose(clipper *job, uint32_t *corner)
 {
     kiln_point_tree *tree = &job->ears->tree;
     for (;;) {
-        candidate best = pop(job);
-        if (best.version != job->ears->ring[best.corner].version)
-            continue;
-        *corner = best.corner;
+        while ((*corner = job->ring[job->count + job->first_queue].behind) >= job->count)
+            job->first_queue++;
+        if (job->first_queue == EMPTY || job->first_queue == IN_LINE)
+            return true;
         const size_t visits = tree->visits;
-        if (best.rank != CONVEX || visits > VISITS_PER_CORNER * tree->count) {
-            job->ears->tangled |= best.rank != EMPTY && best.rank != IN_LINE;
+        if (job->first_queue > IN_LINE || visits > VISITS_PER_CORNER * tree->count) {
+            job->ears->tangled = true;
             return true;
         }
         kiln_point triangle[3];
-        triangle_at(job, best.corner, triangle);
+        triangle_at(job, *corner, triangle);
         const bool blocked = kiln_point_tree_any_within(tree, triangle, job->tolerance);
         if (visits / VISITS_PER_POLL != tree->visits / VISITS_PER_POLL &&
             !kiln_progress(job->ctx, 0))
             return false;
         if (!blocked)
             return true;
-        best.rank = BLOCKED;
-        if (!push(job, best))
-            return false;
+        move_to_queue(job, *corner, BLOCKED);
     }
 }
 
 bool kiln_ears_clip(kiln_context *ctx, kiln_ears *ears, const kiln_point *points, size_t count,
                     double tolerance, uint32_t *triangles)
 {
-    clipper job = {ctx, ears, points, tolerance, 0};
     ears->tangled = false;
-    if (!KILN_RESERVE(ctx, ears->ring, count) ||
+    if (!KILN_RESERVE(ctx, ears->ring, count + QUEUES) ||
         !kiln_point_tree_build(ctx, &ears->tree, points, count))
         return false;
     struct kiln_ear_corner *ring = ears->ring;
-    for (size_t i = 0; i < count; i++)
-        ring[i] = (struct kiln_ear_corner){(i + count - 1) % count, (i + 1) % count, 0};
+    clipper job = {ctx, ears, ring, points, (uint32_t)count, tolerance, REFLEX};
+    for (uint32_t i = 0; i < count + QUEUES; i++)
+        ring[i] = (struct kiln_ear_corner){i - 1, i + 1, i, i};
+    ring[0].before = job.count - 1;
+    ring[count - 1].after = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (!offer(&job, i))
-            return false;
+        classify(&job, i);
     for (size_t left = count; left >= 3; left--) {
         uint32_t tip;
-        if (!choose(&job, &tip) || (left % 65536 == 0 && !kiln_progress(ctx, 0)))
+        if (!choose(&job, &tip) || (left % EARS_PER_POLL == 0 && !kiln_progress(ctx, 0)))
             return false;
         const uint32_t before = ring[tip].before, after = ring[tip].after;
         *triangles++ = before;
@@ -156,10 +139,10 @@ bool kiln_ears_clip(kiln_context *ctx, kiln_ears *ears, const kiln_point *points
         *triangles++ = after;
         ring[before].after = after;
         ring[after].before = before;
-        ring[tip].version++;
+        leave_queue(&job, tip);
         kiln_point_tree_mark(&ears->tree, tip, false);
-        if (!offer(&job, before) || !offer(&job, after))
-            return false;
+        classify(&job, before);
+        classify(&job, after);
     }
     return true;
 }

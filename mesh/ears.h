@@ -8,7 +8,6 @@ typedef struct {
     bool tangled; /* the last polygon ran out of ears, so some triangles spill outside it */
     kiln_point_tree tree;
     struct kiln_ear_corner *ring;
-    struct kiln_ear_candidate *heap;
 } kiln_ears;
 
 /* Fills `triangles` with the count - 2 ears (before, tip, after) of a counter-clockwise polygon,

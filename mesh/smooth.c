@@ -1,147 +1,210 @@
+/* Works one vertex at a time. The corners there that blend with each other form a fan, and share a
+ * normal. */
 #include "mesh/smooth.h"
 
 #include "base/sets.h"
-#include "mesh/edges.h"
+
+#include <stdlib.h>
 
 #define CREASE_COSINE 0.51 /* just under 60 degrees, so that a hexagonal prism is always sharp */
 #define FLAT_COSINE (1 - 1e-12)
 
-enum { FACES_PER_POLL = 1 << 16 };
+enum {
+    MOST_PARTNERS = 3, /* on one edge: enough for a doubled surface, and keeps the work linear */
+    FEW_SPOKES = 32,
+    ITEMS_PER_POLL = 1 << 16,
+};
 
-/* Corner 3 f + i is corner i of face f. Corners that share a normal form a fan. */
+/* A face's corner at the current vertex. */
+typedef struct {
+    uint32_t corner;  /* 3 f + i for corner i of face f */
+    kiln_vec3 normal; /* of the face; zero if that has no area */
+    double angle;
+    kiln_vec3 fan;      /* at the root of a fan: its normal */
+    uint32_t stored[2]; /* and that normal's index in the model, for each sign */
+} wedge;
+
+/* One of a wedge's two edges. */
+typedef struct {
+    uint32_t far_vertex, wedge;
+    bool leaving;
+} spoke;
+
 typedef struct {
     kiln_context *ctx;
     kiln_model *model;
     const uint32_t *groups;
-    kiln_vec3 *flat; /* per face: its unit normal; zero if it is degenerate or not smoothed */
-    uint32_t *fans;  /* per corner */
-    size_t fan_count;
-    kiln_vec3 *fan_normals;
-    uint32_t *stored; /* per fan, for each sign of its normal: the index in the model, plus one */
+    uint32_t *ends, *corners; /* the corners at vertex v are corners[ends[v - 1] ... ends[v] - 1] */
+    wedge *wedges;
+    spoke *spokes;
+    uint32_t *fans;
 } smoother;
 
 static bool keep_going(const smoother *job, size_t item)
 {
-    return item % FACES_PER_POLL != 0 || kiln_progress(job->ctx, 0);
+    return item % ITEMS_PER_POLL != 0 || kiln_progress(job->ctx, 0);
 }
 
-static bool find_flat_normals(const smoother *job)
+static bool sort_corners(smoother *job)
 {
-    for (size_t face = 0; face < job->model->face_count; face++) {
-        kiln_vec3 corners[3];
-        kiln_face_corners(job->model, face, corners);
-        if (job->groups[face])
-            job->flat[face] = kiln_unit(kiln_area_normal(corners));
-        if (!keep_going(job, face))
-            return false;
-    }
-    return true;
-}
-
-static uint32_t next_corner(uint32_t corner)
-{
-    return corner % 3 == 2 ? corner - 2 : corner + 1;
-}
-
-/* Half-edges `a` and `b` lie on one edge. They run the same way if one face is flipped. */
-static void join_across(const smoother *job, const kiln_mesh *mesh, uint32_t a, uint32_t b)
-{
-    const bool flipped = kiln_half_from(mesh, a) == kiln_half_from(mesh, b);
-    const double cosine = kiln_dot(job->flat[a / 3], job->flat[b / 3]);
-    if (job->groups[a / 3] != job->groups[b / 3] || (flipped ? -cosine : cosine) < CREASE_COSINE)
-        return;
-    kiln_sets_join(job->fans, a, flipped ? b : next_corner(b));
-    kiln_sets_join(job->fans, next_corner(a), flipped ? next_corner(b) : b);
-}
-
-static bool find_fans(smoother *job)
-{
-    enum { MOST_PARTNERS = 3 }; /* enough for a surface that is doubled, and keeps this linear */
     const kiln_model *model = job->model;
-    kiln_mesh mesh = {.vertex_count = model->position_count, .element_count = model->face_count};
-    kiln_edges edges = {0};
-    bool ok = KILN_NEW(job->ctx, mesh.elements, mesh.element_count);
-    for (size_t corner = 0; ok && corner < 3 * model->face_count; corner++)
-        mesh.elements[corner / 3].vertex[corner % 3] =
-            model->faces[corner / 3].position[corner % 3];
-    ok = ok && kiln_edges_find(job->ctx, &mesh, &edges);
-    job->fans = ok ? kiln_sets_new(job->ctx, 3 * model->face_count) : NULL;
-    ok = job->fans != NULL;
-    for (size_t edge = 0; ok && edge < edges.count; edge++) {
-        const uint32_t end = edges.first[edge + 1];
-        for (uint32_t i = edges.first[edge]; i < end; i++)
-            for (uint32_t j = i + 1; j < end && j <= i + MOST_PARTNERS; j++)
-                join_across(job, &mesh, edges.halves[i], edges.halves[j]);
-        ok = keep_going(job, edge);
-    }
-    if (ok)
-        job->fan_count = kiln_sets_number(job->fans, 3 * model->face_count);
-    kiln_edges_free(&edges);
-    kiln_mesh_free(&mesh);
-    return ok;
-}
-
-/* Each face counts by its angle at the vertex, so the result does not depend on how a surface was
- * cut into triangles (Thürmer and Wüthrich, 1998). */
-static bool sum_fan_normals(const smoother *job)
-{
-    for (size_t face = 0; face < job->model->face_count; face++) {
-        kiln_vec3 corners[3];
-        kiln_face_corners(job->model, face, corners);
-        const double twice_area = 2 * kiln_dot(kiln_area_normal(corners), job->flat[face]);
-        for (int i = 0; twice_area > 0 && i < 3; i++) {
-            const double angle =
-                atan2(twice_area, kiln_dot(kiln_sub(corners[(i + 1) % 3], corners[i]),
-                                           kiln_sub(corners[(i + 2) % 3], corners[i])));
-            kiln_vec3 *sum = &job->fan_normals[job->fans[3 * face + i]];
-            *sum = kiln_add_scaled(*sum, job->flat[face],
-                                   kiln_dot(*sum, job->flat[face]) < 0 ? -angle : angle);
-        }
+    if (!KILN_NEW(job->ctx, job->ends, model->position_count + 1) ||
+        !KILN_NEW(job->ctx, job->corners, 3 * model->face_count))
+        return false;
+    for (size_t face = 0; face < model->face_count; face++)
+        for (int i = 0; i < 3 && job->groups[face]; i++)
+            job->ends[model->faces[face].position[i] + 1]++;
+    for (size_t vertex = 0; vertex < model->position_count; vertex++)
+        job->ends[vertex + 1] += job->ends[vertex];
+    for (uint32_t face = 0; face < model->face_count; face++) {
+        for (uint32_t i = 0; i < 3 && job->groups[face]; i++)
+            job->corners[job->ends[model->faces[face].position[i]]++] = 3 * face + i;
         if (!keep_going(job, face))
             return false;
     }
-    for (size_t fan = 0; fan < job->fan_count; fan++)
-        job->fan_normals[fan] = kiln_unit(job->fan_normals[fan]);
     return true;
 }
 
-static bool store_normals(const smoother *job, size_t face)
+static void add_wedge(const smoother *job, uint32_t number, uint32_t corner)
+{
+    const kiln_vec3 *positions = job->model->positions;
+    const uint32_t *vertices = job->model->faces[corner / 3].position;
+    const uint32_t next = vertices[(corner + 1) % 3], previous = vertices[(corner + 2) % 3];
+    const kiln_vec3 a = kiln_sub(positions[next], positions[vertices[corner % 3]]);
+    const kiln_vec3 b = kiln_sub(positions[previous], positions[vertices[corner % 3]]);
+    const kiln_vec3 cross = kiln_cross(a, b);
+    job->wedges[number] = (wedge){.corner = corner,
+                                  .normal = kiln_unit(cross),
+                                  .angle = atan2(kiln_length(cross), kiln_dot(a, b)),
+                                  .stored = {KILN_NONE, KILN_NONE}};
+    job->spokes[2 * number] = (spoke){next, number, true};
+    job->spokes[2 * number + 1] = (spoke){previous, number, false};
+    job->fans[number] = number;
+}
+
+static int compare_spokes(const void *first, const void *second)
+{
+    const spoke *a = first, *b = second;
+    if (a->far_vertex != b->far_vertex)
+        return a->far_vertex < b->far_vertex ? -1 : 1;
+    return (a->wedge > b->wedge) - (a->wedge < b->wedge);
+}
+
+/* Nearly every vertex has about a dozen spokes, for which qsort's overhead would dominate. */
+static void sort_spokes(spoke *spokes, size_t count)
+{
+    if (count > FEW_SPOKES) {
+        qsort(spokes, count, sizeof *spokes, compare_spokes);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const spoke held = spokes[i];
+        size_t at = i;
+        for (; at > 0 && spokes[at - 1].far_vertex > held.far_vertex; at--)
+            spokes[at] = spokes[at - 1];
+        spokes[at] = held;
+    }
+}
+
+/* Two spokes along one edge run the same way if one of their faces is flipped. */
+static bool blends(const smoother *job, spoke a, spoke b)
+{
+    const wedge *first = &job->wedges[a.wedge], *second = &job->wedges[b.wedge];
+    const double cosine = kiln_dot(first->normal, second->normal);
+    return job->groups[first->corner / 3] == job->groups[second->corner / 3] &&
+           (a.leaving == b.leaving ? -cosine : cosine) > CREASE_COSINE;
+}
+
+/* Each face counts by its angle at the vertex, so the normal does not depend on how a surface was
+ * cut into triangles (Thürmer and Wüthrich, 1998). */
+static void find_fans(const smoother *job, uint32_t count)
+{
+    const spoke *spokes = job->spokes, *end = spokes + 2 * (size_t)count;
+    sort_spokes(job->spokes, 2 * (size_t)count);
+    for (const spoke *a = spokes; a < end; a++)
+        for (const spoke *b = a + 1;
+             b < end && b - a <= MOST_PARTNERS && b->far_vertex == a->far_vertex; b++)
+            if (blends(job, *a, *b))
+                kiln_sets_join(job->fans, a->wedge, b->wedge);
+    for (uint32_t i = 0; i < count; i++) {
+        const wedge *part = &job->wedges[i];
+        kiln_vec3 *sum = &job->wedges[kiln_sets_root(job->fans, i)].fan;
+        *sum = kiln_add_scaled(*sum, part->normal,
+                               kiln_dot(*sum, part->normal) < 0 ? -part->angle : part->angle);
+    }
+}
+
+static bool store_normal(const smoother *job, kiln_vec3 normal, uint32_t *index)
 {
     kiln_model *model = job->model;
-    const uint32_t *fans = &job->fans[3 * face];
-    double cosines[3];
-    bool curved = false;
-    for (int i = 0; i < 3; i++) {
-        cosines[i] = kiln_dot(job->fan_normals[fans[i]], job->flat[face]);
-        if (cosines[i] == 0)
-            return true;
-        curved |= fabs(cosines[i]) < FLAT_COSINE;
+    if (*index != KILN_NONE)
+        return true;
+    if (!KILN_RESERVE(job->ctx, model->normals, model->normal_count + 1))
+        return false;
+    *index = (uint32_t)model->normal_count;
+    model->normals[model->normal_count++] = normal;
+    return true;
+}
+
+/* Gives a normal only to the corners where it differs from their face's. */
+static bool smooth_vertex(smoother *job, const uint32_t *corners, uint32_t count)
+{
+    if (!KILN_RESERVE(job->ctx, job->wedges, count) || !KILN_RESERVE(job->ctx, job->fans, count) ||
+        !KILN_RESERVE(job->ctx, job->spokes, 2 * (size_t)count))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        add_wedge(job, i, corners[i]);
+    find_fans(job, count);
+    for (uint32_t i = 0; i < count; i++) {
+        wedge *root = &job->wedges[kiln_sets_root(job->fans, i)];
+        if (root == &job->wedges[i])
+            root->fan = kiln_unit(root->fan);
+        const double cosine = kiln_dot(root->fan, job->wedges[i].normal);
+        if (cosine == 0 || fabs(cosine) > FLAT_COSINE)
+            continue;
+        uint32_t *index = &root->stored[cosine < 0];
+        if (!store_normal(job, kiln_scale(root->fan, copysign(1, cosine)), index))
+            return false;
+        job->model->faces[corners[i] / 3].normal[corners[i] % 3] = *index;
     }
-    for (int i = 0; curved && i < 3; i++) {
-        uint32_t *stored = &job->stored[2 * (size_t)fans[i] + (cosines[i] < 0)];
-        if (*stored == 0) {
-            if (!KILN_RESERVE(job->ctx, model->normals, model->normal_count + 1))
-                return false;
-            model->normals[model->normal_count++] =
-                kiln_scale(job->fan_normals[fans[i]], copysign(1, cosines[i]));
-            *stored = (uint32_t)model->normal_count;
-        }
-        model->faces[face].normal[i] = *stored - 1;
-    }
+    return true;
+}
+
+/* A face that is curved at some of its corners takes its own normal at the others. */
+static bool complete_face(const smoother *job, size_t face)
+{
+    uint32_t *normals = job->model->faces[face].normal, own = KILN_NONE;
+    const int missing =
+        (normals[0] == KILN_NONE) + (normals[1] == KILN_NONE) + (normals[2] == KILN_NONE);
+    if (missing == 0 || missing == 3)
+        return true;
+    kiln_vec3 corners[3];
+    kiln_face_corners(job->model, face, corners);
+    const kiln_vec3 area_normal = kiln_area_normal(corners);
+    const bool has_area = kiln_length(area_normal) > 1e-150;
+    if (has_area && !store_normal(job, kiln_unit(area_normal), &own))
+        return false;
+    for (int i = 0; i < 3; i++)
+        if (normals[i] == KILN_NONE || !has_area)
+            normals[i] = own;
     return true;
 }
 
 bool kiln_smooth_normals(kiln_context *ctx, kiln_model *model, const uint32_t *groups)
 {
     smoother job = {.ctx = ctx, .model = model, .groups = groups};
-    bool ok = KILN_NEW(ctx, job.flat, model->face_count) && find_flat_normals(&job) &&
-              find_fans(&job) && KILN_NEW(ctx, job.fan_normals, job.fan_count) &&
-              sum_fan_normals(&job) && KILN_NEW(ctx, job.stored, 2 * job.fan_count);
+    bool ok = sort_corners(&job);
+    for (uint32_t vertex = 0, begin = 0; ok && vertex < model->position_count; vertex++) {
+        ok = smooth_vertex(&job, job.corners + begin, job.ends[vertex] - begin) &&
+             keep_going(&job, vertex);
+        begin = job.ends[vertex];
+    }
     for (size_t face = 0; ok && face < model->face_count; face++)
-        ok = store_normals(&job, face) && keep_going(&job, face);
-    kiln_free(job.stored);
-    kiln_free(job.fan_normals);
+        ok = complete_face(&job, face) && keep_going(&job, face);
     kiln_free(job.fans);
-    kiln_free(job.flat);
+    kiln_free(job.spokes);
+    kiln_free(job.wedges);
+    kiln_free(job.corners);
+    kiln_free(job.ends);
     return ok;
 }

@@ -55,10 +55,9 @@ static double lay_flat(kiln_triangulator *triangulator, const kiln_vec3 *polygon
     size = sqrt(size);
     triangulator->warped = lift > WARP * size;
     for (size_t a = count - 2, b = count - 1, c = 0; c < count; a = b, b = c++) {
-        const double turn = kiln_turn(points[a], points[b], points[c]);
+        const double onward = -kiln_spread(points[a], points[b], points[c]);
         triangulator->concave |=
-            turn < 0 && turn * turn > DENT * DENT * kiln_gap_squared(points[a], points[b]) *
-                                          kiln_gap_squared(points[b], points[c]);
+            kiln_turn(points[a], points[b], points[c]) < -DENT * kiln_max(onward, 0);
     }
     /* The rounding of the projection, and of coordinates far from the origin. */
     return 1e-14 * size + 1e-15 * kiln_length(polygon[0]);
