@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-#define DARKEST_TEXEL 1e-4f /* a third of an sRGB step; it keeps ratios to a texel finite */
-#define BURNT_OUT 8.0f      /* more exposure than this hardly changes a mean texel */
+#define DARKEST_TEXEL 1e-12f /* keeps ratios to a black texel finite */
+#define BURNT_OUT 8.0f       /* more exposure than this hardly changes a mean texel */
 
 /* The exposures of a picture's bright texels at which the toned prints take over from each other.
  * The first is nearly linear, however dark the picture. */
@@ -155,7 +155,7 @@ static void choose_print(kiln_looks *looks, size_t triangle)
         for (int i = 0; i < KILN_PRINTS - 2; i++)
             *look += kiln_rgb_peak(gain) * picture->bright > print_limits[i];
     }
-    const float excess = kiln_rgb_peak(gain) * fmaxf(picture->mean, DARKEST_TEXEL) / BURNT_OUT;
+    const float excess = kiln_rgb_peak(gain) * picture->mean / BURNT_OUT;
     kiln_print *print = kiln_look_print(looks, *look);
     *print =
         (kiln_print){.picture = picture,

@@ -1,0 +1,20 @@
+/* Reading back what a test has had written. */
+#pragma once
+
+#include "tests/support/workspace.h"
+
+#include <cJSON.h>
+
+/* The file's bytes with a NUL after them, for the caller to free. `size` may be NULL. */
+char *workspace_read(workspace *space, const char *name, size_t *size);
+void assert_file_holds(workspace *space, const char *name, const char *text);
+
+/* Hidden ones too. */
+size_t workspace_count_files(const workspace *space);
+
+void assert_contains(const char *text, const char *words);
+
+/* The item at a path such as "meshes/%d/name", or NULL. */
+cJSON *json_at(const cJSON *root, const char *format, ...) KILN_PRINTF(2);
+#define json_number(...) cJSON_GetNumberValue(json_at(__VA_ARGS__))
+#define json_text(...) cJSON_GetStringValue(json_at(__VA_ARGS__))
