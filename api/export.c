@@ -1,0 +1,171 @@
+#include "kiln/export.h"
+
+#include "base/memory.h"
+#include "io/export.h"
+#include "scene/lit_mesh.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    const char *extension;
+    kiln_mesh_writer *write;
+    bool is_gltf; /* whose viewers cull back faces, and whose unit is the metre */
+    char *(*sidecar)(kiln_context *ctx, const char *path);
+} mesh_format;
+
+static const mesh_format formats[] = {
+    {".ply", kiln_write_ply, false, NULL},
+    {".glb", kiln_write_glb, true, NULL},
+    {".gltf", kiln_write_gltf, true, kiln_gltf_buffer_path},
+    {".obj", kiln_write_obj, false, NULL},
+};
+
+static const mesh_format *format_of(kiln_context *ctx, const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
+        if (strcasecmp(extension, formats[i].extension) == 0)
+            return &formats[i];
+    kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
+                        "%s: unknown format; a baked mesh is a .glb, .gltf, .ply or .obj file",
+                        path);
+    return NULL;
+}
+
+static bool expect(kiln_context *ctx, kiln_outputs *outputs, const char *path)
+{
+    const mesh_format *format = format_of(ctx, path);
+    if (!format || !kiln_output_expect(ctx, outputs, path))
+        return false;
+    if (!format->sidecar)
+        return true;
+    char *sidecar = format->sidecar(ctx, path);
+    const bool writable = sidecar && kiln_output_expect(ctx, outputs, sidecar);
+    kiln_free(sidecar);
+    return writable;
+}
+
+kiln_status kiln_export_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path)
+{
+    kiln_enter(ctx);
+    return kiln_leave(ctx, expect(ctx, outputs, path));
+}
+
+static bool check_request(kiln_context *ctx, const char *const *paths, size_t count,
+                          const kiln_export_options *options)
+{
+    if (options->scale != 0 && !(options->scale >= 1e-12 && options->scale <= 1e12))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "the scale is %g; it must be from 1e-12 to 1e12",
+                         options->scale);
+    bool any_gltf = false;
+    for (size_t i = 0; i < count; i++) {
+        const mesh_format *format = format_of(ctx, paths[i]);
+        if (!format)
+            return false;
+        any_gltf |= format->is_gltf;
+    }
+    if (options->scale != 0 && options->scale != 1 && !any_gltf)
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-scale",
+                    "--scale is for glTF; PLY and OBJ keep the input's coordinates");
+    return kiln_display_options_check(ctx, &options->display);
+}
+
+/* The automatic factor is a power of two, which an engine can undo exactly. */
+static kiln_display light_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
+                                  const kiln_display_options *options)
+{
+    float peak = 0;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        peak = fmaxf(peak, kiln_rgb_peak(kiln_rgb_of(mesh->vertices[v].light)));
+    const float fitting = peak > 1 ? exp2f(-ceilf(log2f(peak))) : 1;
+    const float factor = options->has_exposure ? exp2f(options->exposure) : fitting;
+    kiln_report(ctx, KILN_NOTE_INFO, "light-factor",
+                "the vertex colours hold the light times %.9g; multiply by %.9g to get E / pi",
+                factor, 1 / factor);
+    if (peak * factor > 1.001f)
+        kiln_report(ctx, KILN_NOTE_WARNING, "light-clipped",
+                    "the brightest light is cut off; --exposure %g would hold it all",
+                    log2f(fitting));
+    return (kiln_display){factor, KILN_TONEMAP_CLIP};
+}
+
+static kiln_display color_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
+                                  const kiln_display_options *options)
+{
+    const kiln_display display = kiln_display_for(options, mesh->typical_radiance);
+    if (!options->has_exposure)
+        kiln_report(ctx, KILN_NOTE_INFO, "exposure", "exposed automatically, as by --exposure %.2f",
+                    log2f(display.gain));
+    return display;
+}
+
+typedef struct {
+    const kiln_solution *solution;
+    const kiln_export_options *options;
+    kiln_lit_mesh *mesh;
+    kiln_sides sides; /* of the mesh */
+    kiln_export_job job;
+} exporter;
+
+/* Every file of one export gets the exposure of the first. */
+static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides)
+{
+    if (self->mesh && self->sides == sides)
+        return true;
+    kiln_lit_mesh_free(self->mesh);
+    self->sides = sides;
+    if (!KILN_NEW(ctx, self->mesh, 1) ||
+        !kiln_lit_mesh_build(ctx, self->solution, sides, self->mesh))
+        return false;
+    self->job.mesh = self->mesh;
+    if (!self->mesh->triangle_count)
+        return kiln_fail(ctx, KILN_ERR_INPUT, "there is no face to export");
+    const kiln_display_options *options = &self->options->display;
+    if (self->job.display.gain == 0)
+        self->job.display = self->job.light_only ? light_display(ctx, self->mesh, options)
+                                                 : color_display(ctx, self->mesh, options);
+    return true;
+}
+
+/* The glTF files go first, since their mesh holds all the light that the others' does. */
+static bool write_all(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
+                      size_t count, const kiln_export_options *options, kiln_outputs *outputs)
+{
+    exporter self = {.solution = solution,
+                     .options = options,
+                     .job = {.scene = solution->scene,
+                             .light_only = options->light_only,
+                             .scale = options->scale != 0 ? options->scale : 1}};
+    bool written = true;
+    for (size_t turn = 0, done = 0; written && turn < 2 * count; turn++) {
+        const char *path = paths[turn % count];
+        const mesh_format *format = format_of(ctx, path);
+        if (format->is_gltf != (turn < count))
+            continue;
+        const kiln_sides sides = format->is_gltf ? KILN_SIDES_SHEETS : KILN_SIDES_ONE;
+        written = kiln_stage(ctx, "exporting", (double)++done / (double)count) &&
+                  prepare(ctx, &self, options->two_sided ? KILN_SIDES_BOTH : sides) &&
+                  format->write(ctx, &self.job, outputs, path);
+    }
+    kiln_lit_mesh_free(self.mesh);
+    return written;
+}
+
+kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
+                        size_t path_count, const kiln_export_options *options,
+                        kiln_outputs *outputs)
+{
+    kiln_enter(ctx);
+    const kiln_export_options chosen = options ? *options : (kiln_export_options){0};
+    kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
+    kiln_outputs *set = outputs ? outputs : own;
+    const kiln_scene *scene = solution->scene;
+    const bool exported =
+        set && check_request(ctx, paths, path_count, &chosen) &&
+        kiln_output_protect(ctx, set, (const char *const *)scene->files, scene->file_count) &&
+        write_all(ctx, solution, paths, path_count, &chosen, set) && kiln_progress(ctx, 1) &&
+        (!own || kiln_output_commit(ctx, own));
+    kiln_outputs_free(own);
+    return kiln_leave(ctx, exported);
+}
