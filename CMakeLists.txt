@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(kiln VERSION 0.1.0 LANGUAGES C)
 
 option(KILN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_ALL_TESTS "Fail the checks whose tools are missing, instead of leaving them out" OFF)
 option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KILN_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
@@ -46,7 +47,19 @@ target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"
                                         KILN_EMBREE=${embree_VERSION_MAJOR})
 target_link_libraries(kiln PRIVATE OpenMP::OpenMP_C embree tinyexr::tinyexr PkgConfig::KILN_DEPS m)
 
+find_package(Threads REQUIRED)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(kiln_cli ${cli_sources})
+set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln)
+target_include_directories(kiln_cli PRIVATE .)
+target_link_libraries(kiln_cli PRIVATE kiln Threads::Threads PkgConfig::KILN_DEPS m)
+
+include(GNUInstallDirs)
+install(TARGETS kiln_cli kiln)
+install(DIRECTORY include/kiln TYPE INCLUDE)
+
 if(KILN_TESTS)
+    add_subdirectory(examples)
     enable_testing()
     add_subdirectory(tests)
     add_executable(bench_reading bench/reading.c)

@@ -3,7 +3,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(test_support PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_support PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                        PRIVATE $<$<BOOL:${KILN_ALL_TESTS}>:KILN_ALL_TESTS>)
 target_link_libraries(test_support PUBLIC kiln PkgConfig::CMOCKA PkgConfig::KILN_DEPS m)
 
 # tests/FOLDER/test_NAME.c becomes the test FOLDER_NAME.
@@ -12,6 +13,11 @@ foreach(source ${test_sources})
     string(REGEX REPLACE "/test_(.*)\\.c$" "_\\1" name ${source})
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE test_support)
+    if(source MATCHES "^cli/")
+        target_compile_definitions(${name} PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln_cli>"
+                                                   KILN_EXAMPLES="${PROJECT_BINARY_DIR}/examples")
+        add_dependencies(${name} kiln_cli examples)
+    endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES
                          ENVIRONMENT "OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")

@@ -1,0 +1,85 @@
+#include "cli/job.h"
+#include "cli/messages.h"
+
+typedef struct {
+    cli_path_list paths;
+    kiln_export_options options;
+} export_settings;
+
+static const cli_option export_options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .type = &cli_paths,
+     .value = "FILE",
+     .field = offsetof(export_settings, paths),
+     .help = "a .glb, .gltf, .ply or .obj file; may repeat"},
+    {.name = "light-only",
+     .field = offsetof(export_settings, options.light_only),
+     .help = "linear light without the materials, for engines"},
+    {.name = "two-sided",
+     .field = offsetof(export_settings, options.two_sided),
+     .help = "both sides of every face"},
+    {.name = "scale",
+     .type = &cli_number,
+     .value = "FACTOR",
+     .field = offsetof(export_settings, options.scale),
+     .low = 1e-12,
+     .high = 1e12,
+     .help = "metres per unit of the scene, for glTF",
+     .by_default = "1"},
+    {0}};
+
+static bool expect_outputs(cli_job *job, const cli_path_list *paths)
+{
+    cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
+    for (size_t i = 0; i < paths->count; i++) {
+        cJSON_AddItemToArray(listed, cli_json_text(paths->items[i]));
+        if (!cli_job_ok(job, kiln_export_expect(job->ctx, job->outputs, paths->items[i])))
+            return false;
+    }
+    return true;
+}
+
+static void summarise(const cli_job *job, const cli_path_list *paths)
+{
+    const kiln_bake_stats stats = kiln_solution_stats(job->solution);
+    if (!job->settings.quiet)
+        cli_say("baked %s triangles as %s, with %s patches, in %s and %s",
+                cli_count(stats.input_triangles).text, cli_count(stats.triangles).text,
+                cli_count(stats.patches).text,
+                cli_duration(cli_progress_seconds(&job->progress)).text,
+                cli_bytes((double)kiln_context_peak_memory(job->ctx)).text);
+    cli_job_say_written(job, paths->items, paths->count);
+}
+
+static int run(char **arguments)
+{
+    cli_job job = {0};
+    export_settings export = {0};
+    cli_scene_settings scene = {0};
+    kiln_bake_options solve = {0};
+    const cli_group groups[] = {{"Output", export_options, &export},
+                                cli_display_group(&export.options.display),
+                                cli_scene_group(&scene),
+                                cli_solve_group(&solve),
+                                cli_job_group(&job.settings),
+                                {0}};
+    int status;
+    if (!cli_parse(&cli_bake, groups, arguments, &job.scene_path, &status))
+        return status;
+    if (!export.paths.count)
+        return cli_bad_usage(&cli_bake, "no output was named, as in -o baked.glb");
+    if (export.options.light_only && export.options.display.tonemap != KILN_TONEMAP_SOFT)
+        return cli_bad_usage(&cli_bake, "--light-only is linear, and takes no --tonemap");
+
+    if (cli_job_start(&job, &cli_bake) && expect_outputs(&job, &export.paths) &&
+        cli_job_load(&job, &scene) && cli_job_solve(&job, &solve) &&
+        cli_job_ok(&job, kiln_export(job.ctx, job.solution, export.paths.items, export.paths.count,
+                                     &export.options, job.outputs)) &&
+        cli_job_commit(&job))
+        summarise(&job, &export.paths);
+    return cli_job_end(&job);
+}
+
+const cli_command cli_bake = {"bake", "SCENE -o FILE [OPTION]...",
+                              "Light a scene, and save it with vertex colours", run};

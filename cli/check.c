@@ -1,0 +1,170 @@
+#include "cli/job.h"
+#include "cli/messages.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_MATERIALS_SHOWN = 100 };
+
+static const cli_option check_options[] = {
+    {.name = "json", .help = "answer in JSON, with every material"}, {0}};
+
+static bool is_lit(const double rgb[3])
+{
+    return rgb[0] > 0 || rgb[1] > 0 || rgb[2] > 0;
+}
+
+static cli_words triple(const double values[3], int digits)
+{
+    cli_words words;
+    snprintf(words.text, sizeof words.text, "%.*g,%.*g,%.*g", digits, values[0], digits, values[1],
+             digits, values[2]);
+    return words;
+}
+
+static void print_material(const kiln_material_facts *material)
+{
+    const bool tinted =
+        material->kind == KILN_MATERIAL_GLASS || material->kind == KILN_MATERIAL_MIRROR;
+    char opacity[32] = "";
+    if (material->opacity < 1)
+        snprintf(opacity, sizeof opacity, ", opacity %.3g", material->opacity);
+    cli_print(
+        "  %-24s %s %s%s%s%s%s, %s triangles", material->name, cli_material_kinds[material->kind],
+        triple(tinted ? material->tint : material->albedo, 3).text,
+        material->albedo_map ? " times " : "", material->albedo_map ? material->albedo_map : "",
+        opacity, material->opacity_map ? ", cut out" : "", cli_count(material->triangles).text);
+}
+
+static void print_lights(const kiln_scene_facts *facts)
+{
+    cli_print("Light%s:", facts->default_daylight ? " (the default daylight)" : "");
+    for (size_t i = 0; i < facts->material_count; i++) {
+        const kiln_material_facts *lamp = &facts->materials[i];
+        if (is_lit(lamp->power))
+            cli_print("  %-24s radiance %s, area %.4g, power %s", lamp->name,
+                      triple(lamp->emission, 4).text, lamp->area, triple(lamp->power, 4).text);
+    }
+    if (is_lit(facts->sun_irradiance))
+        cli_print("  %-24s irradiance %s, toward %s", "sun", triple(facts->sun_irradiance, 4).text,
+                  triple(facts->sun, 3).text);
+    if (is_lit(facts->sky))
+        cli_print("  %-24s radiance %s", "sky", triple(facts->sky, 4).text);
+}
+
+static void print_facts(const cli_job *job, const kiln_scene_facts *facts)
+{
+    cli_print("%s:", job->scene_path);
+    cli_print("  triangles %s, faces %s, vertices %s, objects %s, textures %s",
+              cli_count(facts->triangles).text, cli_count(facts->polygons).text,
+              cli_count(facts->vertices).text, cli_count(facts->objects).text,
+              cli_count(facts->textures).text);
+    cli_print("  area %.6g, bounds %s to %s", facts->area, triple(facts->low, 9).text,
+              triple(facts->high, 9).text);
+    cli_print("Materials:");
+    for (size_t i = 0; i < facts->material_count && i < MOST_MATERIALS_SHOWN; i++)
+        print_material(&facts->materials[i]);
+    if (facts->material_count > MOST_MATERIALS_SHOWN)
+        cli_print("  and %zu more, which --json lists",
+                  facts->material_count - MOST_MATERIALS_SHOWN);
+    print_lights(facts);
+    size_t count;
+    const kiln_note *notes = kiln_context_notes(job->ctx, &count);
+    cli_print("Findings:%s", count ? "" : " none");
+    for (size_t i = 0; i < count; i++)
+        cli_print("  %s%s", cli_note_prefix(&notes[i]), notes[i].text);
+}
+
+static cJSON *add_entry(cJSON *list, const kiln_material_facts *material)
+{
+    cJSON *entry = cJSON_CreateObject();
+    cJSON_AddItemToArray(list, entry);
+    cJSON_AddItemToObject(entry, "name", cli_json_text(material->name));
+    cJSON_AddNumberToObject(entry, "triangles", (double)material->triangles);
+    cJSON_AddNumberToObject(entry, "area", material->area);
+    cli_json_add_triple(entry, "emission", material->emission);
+    return entry;
+}
+
+static void report_materials(cJSON *report, const kiln_scene_facts *facts)
+{
+    cJSON *materials = cJSON_AddArrayToObject(report, "materials");
+    cJSON *lamps = cJSON_AddArrayToObject(report, "lamps");
+    for (size_t i = 0; i < facts->material_count; i++) {
+        const kiln_material_facts *material = &facts->materials[i];
+        cJSON *entry = add_entry(materials, material);
+        cJSON_AddStringToObject(entry, "kind", cli_material_kinds[material->kind]);
+        cli_json_add_triple(entry, "albedo", material->albedo);
+        cli_json_add_triple(entry, "tint", material->tint);
+        cJSON_AddNumberToObject(entry, "opacity", material->opacity);
+        cJSON_AddItemToObject(entry, "albedo_map", cli_json_text(material->albedo_map));
+        cJSON_AddItemToObject(entry, "emission_map", cli_json_text(material->emission_map));
+        cJSON_AddItemToObject(entry, "opacity_map", cli_json_text(material->opacity_map));
+        if (is_lit(material->power))
+            cli_json_add_triple(add_entry(lamps, material), "power", material->power);
+    }
+}
+
+static void report_facts(cJSON *report, const kiln_scene_facts *facts)
+{
+    cJSON_AddNumberToObject(report, "triangles", (double)facts->triangles);
+    cJSON_AddNumberToObject(report, "faces", (double)facts->polygons);
+    cJSON_AddNumberToObject(report, "vertices", (double)facts->vertices);
+    cJSON_AddNumberToObject(report, "objects", (double)facts->objects);
+    cJSON_AddNumberToObject(report, "textures", (double)facts->textures);
+    cJSON_AddNumberToObject(report, "area", facts->area);
+    cJSON *bounds = cJSON_AddObjectToObject(report, "bounds");
+    cli_json_add_triple(bounds, "min", facts->low);
+    cli_json_add_triple(bounds, "max", facts->high);
+    report_materials(report, facts);
+    cJSON *sky = cJSON_AddObjectToObject(report, "sky");
+    cli_json_add_triple(sky, "radiance", facts->sky);
+    cli_json_add_triple(sky, "sun", facts->sun);
+    cli_json_add_triple(sky, "sun_irradiance", facts->sun_irradiance);
+    cJSON_AddBoolToObject(sky, "default_daylight", facts->default_daylight);
+}
+
+/* The answer is the report without its times, so it is the same on every run. */
+static void print_json(const cli_job *job)
+{
+    cJSON *answer = cJSON_Duplicate(job->report, true);
+    cli_report_notes(answer, job->ctx);
+    char *text = cli_json_print(answer);
+    fputs(text, stdout);
+    fflush(stdout);
+    free(text);
+    cJSON_Delete(answer);
+}
+
+static int run(char **arguments)
+{
+    cli_job job = {0};
+    bool json = false;
+    cli_scene_settings scene = {0};
+    const cli_group groups[] = {{"Output", check_options, &json},
+                                cli_scene_group(&scene),
+                                cli_job_group(&job.settings),
+                                {0}};
+    int status;
+    if (!cli_parse(&cli_check, groups, arguments, &job.scene_path, &status))
+        return status;
+    job.settings.quiet |= json;
+    job.keeps_notes = !job.settings.quiet;
+    job.is_brief = true;
+
+    kiln_scene_facts *facts = NULL;
+    if (cli_job_start(&job, &cli_check) && cli_job_load(&job, &scene) &&
+        cli_job_ok(&job, kiln_check(job.ctx, job.scene, &facts))) {
+        report_facts(job.report, facts);
+        if (json)
+            print_json(&job);
+        else if (!job.settings.quiet)
+            print_facts(&job, facts);
+        cli_job_commit(&job);
+    }
+    kiln_scene_facts_free(facts);
+    return cli_job_end(&job);
+}
+
+const cli_command cli_check = {"check", "SCENE [OPTION]...",
+                               "Say what a scene holds, and why it may bake dark", run};

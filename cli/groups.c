@@ -1,0 +1,137 @@
+#include "cli/groups.h"
+
+#define BRIGHTEST 1e15
+
+const char *const cli_material_kinds[] = {"diffuse", "mirror", "glass", "hidden", NULL};
+
+static const cli_option scene_options[] = {
+    {.name = "sky",
+     .type = &cli_color,
+     .value = "R,G,B",
+     .field = offsetof(cli_scene_settings, options.sky),
+     .given = CLI_GIVEN(cli_scene_settings, options.has_sky),
+     .high = BRIGHTEST,
+     .help = "radiance from every direction",
+     .by_default = "black"},
+    {.name = "sun",
+     .type = &cli_direction,
+     .value = "X,Y,Z",
+     .field = offsetof(cli_scene_settings, options.sun),
+     .given = CLI_GIVEN(cli_scene_settings, options.has_sun),
+     .help = "direction toward the sun",
+     .by_default = "no sun"},
+    {.name = "sun-irradiance",
+     .type = &cli_color,
+     .value = "R,G,B",
+     .field = offsetof(cli_scene_settings, options.sun_irradiance),
+     .given = CLI_GIVEN(cli_scene_settings, options.has_sun_irradiance),
+     .high = BRIGHTEST,
+     .help = "on a surface that faces the sun",
+     .by_default = "as in daylight"},
+    {.name = "daylight",
+     .field = offsetof(cli_scene_settings, options.daylight),
+     .help = "add a sun and a sky",
+     .by_default = "if nothing else gives light"},
+    {.name = "up",
+     .type = &cli_either,
+     .value = "AXIS",
+     .field = offsetof(cli_scene_settings, options.z_up),
+     .choices = (const char *const[]){"y", "z", NULL},
+     .help = "the axis that points up"},
+    {.name = "material",
+     .type = &cli_overrides,
+     .value = "NAME=KIND",
+     .field = offsetof(cli_scene_settings, overrides),
+     .choices = cli_material_kinds,
+     .help = "override",
+     .by_default = "as read"},
+    {0}};
+
+static const cli_option solve_options[] = {
+    {.name = "quality",
+     .type = &cli_choice,
+     .value = "LEVEL",
+     .field = offsetof(kiln_bake_options, quality),
+     .choices = (const char *const[]){"normal", "draft", "final", NULL},
+     .help = "detail against time"},
+    {.name = "max-triangles",
+     .type = &cli_size,
+     .value = "N",
+     .field = offsetof(kiln_bake_options, max_triangles),
+     .low = 1,
+     .high = 1e9,
+     .help = "cap on the refined mesh",
+     .by_default = "by the quality"},
+    {.name = "keep-mesh",
+     .field = offsetof(kiln_bake_options, keep_mesh),
+     .help = "light the input's own vertices and add none"},
+    {.name = "seed",
+     .type = &cli_seed,
+     .value = "N",
+     .field = offsetof(kiln_bake_options, seed),
+     .help = "for the random rays",
+     .by_default = "0"},
+    {0}};
+
+static const cli_option display_options[] = {
+    {.name = "exposure",
+     .type = &cli_number,
+     .value = "EV",
+     .field = offsetof(kiln_display_options, exposure),
+     .given = CLI_GIVEN(kiln_display_options, has_exposure),
+     .low = -60,
+     .high = 60,
+     .help = "show radiance times 2^EV",
+     .by_default = "automatic"},
+    {.name = "tonemap",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(kiln_display_options, tonemap),
+     .choices = (const char *const[]){"soft", "reinhard", "clip", NULL},
+     .help = "for bright light"},
+    {0}};
+
+static const cli_option job_options[] = {{.name = "threads",
+                                          .type = &cli_int,
+                                          .value = "N",
+                                          .field = offsetof(cli_job_settings, threads),
+                                          .low = 1,
+                                          .high = 1024,
+                                          .help = "results do not depend on it",
+                                          .by_default = "one per core"},
+                                         {.name = "memory",
+                                          .type = &cli_memory,
+                                          .value = "SIZE",
+                                          .field = offsetof(cli_job_settings, memory),
+                                          .help = "refuse a job that needs more, as in 2G",
+                                          .by_default = "all there is"},
+                                         {.name = "report",
+                                          .type = &cli_path,
+                                          .value = "FILE",
+                                          .field = offsetof(cli_job_settings, report),
+                                          .help = "write counts, times and warnings as JSON"},
+                                         {.name = "quiet",
+                                          .letter = 'q',
+                                          .field = offsetof(cli_job_settings, quiet),
+                                          .help = "print only warnings and errors"},
+                                         {0}};
+
+cli_group cli_scene_group(cli_scene_settings *settings)
+{
+    return (cli_group){"Scene and light", scene_options, settings};
+}
+
+cli_group cli_solve_group(kiln_bake_options *settings)
+{
+    return (cli_group){"Solving", solve_options, settings};
+}
+
+cli_group cli_display_group(kiln_display_options *settings)
+{
+    return (cli_group){NULL, display_options, settings};
+}
+
+cli_group cli_job_group(cli_job_settings *settings)
+{
+    return (cli_group){"Running", job_options, settings};
+}

@@ -1,0 +1,24 @@
+/* The groups of options that commands share. */
+#pragma once
+
+#include "cli/values.h"
+
+typedef struct {
+    kiln_scene_options options; /* without the overrides */
+    cli_override_list overrides;
+} cli_scene_settings;
+
+typedef struct {
+    int threads;
+    size_t memory;
+    const char *report;
+    bool quiet;
+} cli_job_settings;
+
+cli_group cli_scene_group(cli_scene_settings *settings);
+cli_group cli_solve_group(kiln_bake_options *settings);
+cli_group cli_display_group(kiln_display_options *settings); /* continues the group before it */
+cli_group cli_job_group(cli_job_settings *settings);
+
+/* In the order of kiln_material_kind. */
+extern const char *const cli_material_kinds[];

@@ -1,0 +1,122 @@
+#include "cli/job.h"
+
+#include "cli/interrupt.h"
+#include "cli/messages.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool on_progress(void *user, const char *stage, double done)
+{
+    cli_job *job = user;
+    cli_progress_update(&job->progress, stage, done);
+    return true;
+}
+
+static void on_note(void *user, const kiln_note *note)
+{
+    cli_job *job = user;
+    if (job->keeps_notes || (job->settings.quiet && note->level != KILN_NOTE_WARNING))
+        return;
+    cli_progress_hide(&job->progress);
+    cli_say("%s%s", cli_note_prefix(note), note->text);
+}
+
+bool cli_job_ok(cli_job *job, kiln_status status)
+{
+    cli_progress_pause(&job->progress);
+    job->status = status;
+    return status == KILN_OK;
+}
+
+bool cli_job_start(cli_job *job, const cli_command *command)
+{
+    const cli_job_settings *settings = &job->settings;
+    cli_progress_start(&job->progress,
+                       !settings->quiet && (!job->is_brief || isatty(STDERR_FILENO)));
+    job->report = cli_json_new();
+    cJSON_AddStringToObject(job->report, "version", kiln_version());
+    cJSON_AddStringToObject(job->report, "command", command->name);
+    cJSON_AddItemToObject(job->report, "scene", cli_json_text(job->scene_path));
+    job->ctx = kiln_context_new(&(kiln_context_options){.threads = settings->threads,
+                                                        .memory = settings->memory,
+                                                        .on_progress = on_progress,
+                                                        .on_note = on_note,
+                                                        .user = job});
+    if (!job->ctx)
+        cli_abort("out of memory");
+    if (!cli_job_ok(job, kiln_outputs_new(job->ctx, &job->outputs)))
+        return false;
+    cli_interrupt_watch(job->outputs);
+    return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &job->scene_path, 1)) &&
+           (!settings->report ||
+            cli_job_ok(job, kiln_outputs_expect(job->ctx, job->outputs, settings->report)));
+}
+
+bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
+{
+    kiln_scene_options options = settings->options;
+    options.overrides = settings->overrides.items;
+    options.override_count = settings->overrides.count;
+    if (!cli_job_ok(job, kiln_scene_load(job->ctx, job->scene_path, &options, &job->scene)))
+        return false;
+    size_t count;
+    const char *const *files = kiln_scene_files(job->scene, &count);
+    return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, files, count));
+}
+
+bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
+{
+    if (!cli_job_ok(job, kiln_bake(job->ctx, job->scene, options, &job->solution)))
+        return false;
+    cli_report_solution(job->report, job->solution);
+    return true;
+}
+
+static bool write_report(cli_job *job)
+{
+    cli_report_costs(job->report, job->ctx, &job->progress);
+    cli_report_notes(job->report, job->ctx);
+    char *text = cli_json_print(job->report);
+    const kiln_status status =
+        kiln_outputs_write(job->ctx, job->outputs, job->settings.report, text, strlen(text));
+    free(text);
+    return cli_job_ok(job, status);
+}
+
+bool cli_job_commit(cli_job *job)
+{
+    if (job->settings.report && !write_report(job))
+        return false;
+    cli_interrupt_hold(true);
+    const kiln_status status = kiln_outputs_commit(job->ctx, job->outputs);
+    cli_interrupt_hold(false);
+    return cli_job_ok(job, status);
+}
+
+void cli_job_say_written(const cli_job *job, const char *const *paths, size_t count)
+{
+    for (size_t i = 0; !job->settings.quiet && i < count; i++) {
+        struct stat file;
+        if (stat(paths[i], &file) == 0 && S_ISREG(file.st_mode))
+            cli_say("wrote %s (%s)", paths[i], cli_bytes((double)file.st_size).text);
+    }
+}
+
+int cli_job_end(cli_job *job)
+{
+    if (job->status != KILN_OK)
+        cli_say("%s", kiln_context_error(job->ctx));
+    kiln_outputs_abandon(job->outputs);
+    cli_interrupt_watch(NULL);
+    kiln_outputs_free(job->outputs);
+    kiln_solution_free(job->solution);
+    kiln_scene_free(job->scene);
+    kiln_context_free(job->ctx);
+    cJSON_Delete(job->report);
+    return job->status == KILN_OK             ? CLI_DONE
+           : job->status == KILN_ERR_ARGUMENT ? CLI_BAD_USAGE
+                                              : CLI_FAILED;
+}

@@ -1,0 +1,40 @@
+/* What every command does around its own work: a context with progress and notes, the scene, the
+ * outputs, the report and the exit status. The steps return false after a failure, so a command is
+ * one chain of them, followed by cli_job_end. */
+#pragma once
+
+#include "cli/groups.h"
+#include "cli/report.h"
+
+typedef struct {
+    cli_job_settings settings;
+    bool keeps_notes; /* the command prints them itself */
+    bool is_brief;    /* too short for lines of progress */
+    const char *scene_path;
+    kiln_context *ctx;
+    kiln_outputs *outputs;
+    kiln_scene *scene;
+    kiln_solution *solution;
+    cJSON *report; /* a command may add to it */
+    cli_progress progress;
+    kiln_status status;
+} cli_job;
+
+/* Takes a job that is zero but for its first four fields. A command then names its outputs with
+ * kiln_outputs_expect, so that a bad one is refused before any work. */
+bool cli_job_start(cli_job *job, const cli_command *command);
+
+/* Wraps each call of the library. */
+bool cli_job_ok(cli_job *job, kiln_status status);
+
+bool cli_job_load(cli_job *job, const cli_scene_settings *settings);
+bool cli_job_solve(cli_job *job, const kiln_bake_options *options);
+
+/* Writes the report, and puts all outputs in place. */
+bool cli_job_commit(cli_job *job);
+
+/* Names the files, with their sizes, unless the job is quiet. */
+void cli_job_say_written(const cli_job *job, const char *const *paths, size_t count);
+
+/* Prints the error if there was one, frees the job, and returns the exit status. */
+int cli_job_end(cli_job *job);

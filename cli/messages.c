@@ -1,0 +1,73 @@
+#include "cli/messages.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { LINE_SIZE = 4096 };
+
+static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
+{
+    char raw[LINE_SIZE], line[LINE_SIZE];
+    vsnprintf(raw, sizeof raw, format, arguments);
+    kiln_text_printable(raw, line, sizeof line);
+    fprintf(stream, "%s%s\n", prefix, line);
+}
+
+void cli_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stderr, "kiln: ", format, arguments);
+    va_end(arguments);
+}
+
+void cli_print(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stdout, "", format, arguments);
+    va_end(arguments);
+}
+
+const char *cli_note_prefix(const kiln_note *note)
+{
+    return note->level == KILN_NOTE_WARNING  ? "warning: "
+           : note->level == KILN_NOTE_REPAIR ? "repair: "
+                                             : "";
+}
+
+cli_words cli_count(uint64_t count)
+{
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    cli_words words = {0};
+    for (int i = 0, at = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            words.text[at++] = ',';
+        words.text[at++] = digits[i];
+    }
+    return words;
+}
+
+cli_words cli_bytes(double bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
+    int unit = 0;
+    for (; unit < 3 && bytes >= 1000; unit++)
+        bytes /= 1024;
+    cli_words words;
+    snprintf(words.text, sizeof words.text, "%.*f %s", unit > 0 && bytes < 10, bytes, units[unit]);
+    return words;
+}
+
+cli_words cli_duration(double seconds)
+{
+    cli_words words;
+    const long whole = (long)(seconds + 0.5);
+    if (whole < 100)
+        snprintf(words.text, sizeof words.text, "%.*f s", seconds < 10, seconds);
+    else
+        snprintf(words.text, sizeof words.text, "%ld min %02ld s", whole / 60, whole % 60);
+    return words;
+}

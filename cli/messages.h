@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kiln/kiln.h"
+
+#define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Each prints one line, made printable, so it may quote the user's text as it is. */
+void cli_say(const char *format, ...) CLI_PRINTF(1);   /* on stderr, after "kiln: " */
+void cli_print(const char *format, ...) CLI_PRINTF(1); /* on stdout */
+
+/* "warning: " and the like. */
+const char *cli_note_prefix(const kiln_note *note);
+
+/* Returned by value, to be used within one expression: cli_count(n).text */
+typedef struct {
+    char text[64];
+} cli_words;
+
+cli_words cli_count(uint64_t count); /* 1,234,567 */
+cli_words cli_bytes(double bytes);   /* 1.2 MiB */
+cli_words cli_duration(double seconds);

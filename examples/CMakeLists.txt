@@ -1,0 +1,8 @@
+add_custom_target(examples)
+file(GLOB example_sources CONFIGURE_DEPENDS *.c)
+foreach(source ${example_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE kiln::kiln m)
+    add_dependencies(examples ${name})
+endforeach()

@@ -1,0 +1,62 @@
+#include "base/vec.h"
+#include "tests/support/contents.h"
+#include "tests/support/process.h"
+
+#include <string.h>
+
+static void write_scene(workspace *space)
+{
+    workspace_write(space, "a.mtl",
+                    "newmtl caf\xe9\"\033[2J\nKe 1 2 3\nnewmtl a=b\nmap_Kd lost.png\n");
+    workspace_write(space, "a.obj",
+                    "mtllib a.mtl\nv 10 0 0\nv 12 0 0\nv 12 1 0\nv 10 1 0\nv 10 0 4\n"
+                    "usemtl caf\xe9\"\033[2J\nf 1 2 3 4\nusemtl a=b\nf 1 5 2\nf 1 5 2\n");
+}
+
+static void json_holds_the_faces_as_read(void **state)
+{
+    write_scene(*state);
+    const process_result *result = run_kiln(*state, "check", "a.obj", "--json");
+    assert_ended(result, 0, "lost.png");
+    cJSON *answer = cJSON_Parse(result->out);
+    assert_near(json_number(answer, "triangles"), 4, 0);
+    assert_near(json_number(answer, "faces"), 3, 0);
+    assert_near(json_number(answer, "area"), 2 + 4 + 4, 1e-12);
+    assert_near(json_number(answer, "bounds/min/0"), 10, 0);
+    assert_near(json_number(answer, "bounds/max/2"), 4, 0);
+    assert_string_equal(json_text(answer, "lamps/0/name"), "caf\ufffd\"\ufffd[2J");
+    assert_near(json_number(answer, "lamps/0/power/2"), KILN_PI * 3 * 2, 1e-9);
+    assert_contains(json_text(answer, "warnings/0/text"), "lost.png");
+    assert_string_equal(json_text(answer, "repairs/0/code"), "coincident-faces");
+    cJSON_Delete(answer);
+}
+
+static void text_shows_the_materials_as_understood(void **state)
+{
+    write_scene(*state);
+    const process_result *result = run_kiln(*state, "check", "--material", "a=b=mirror", "a.obj");
+    assert_int_equal(result->status, 0);
+    assert_contains(result->out, "triangles 4, faces 3, vertices 5");
+    assert_contains(result->out, " mirror 0.9,0.9,0.9");
+    assert_contains(result->out, "warning: a.mtl:4:");
+    assert_null(strchr(result->out, '\033'));
+    assert_string_equal(result->err, "");
+}
+
+static void an_answer_that_cannot_be_written_is_a_failure(void **state)
+{
+    write_scene(*state);
+    assert_ended(
+        run_process(*state, "sh", "-c", "\"$0\" check a.obj --json >/dev/full", KILN_COMMAND), 1,
+        "standard output cannot be written");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        workspace_test(json_holds_the_faces_as_read),
+        workspace_test(text_shows_the_materials_as_understood),
+        workspace_test(an_answer_that_cannot_be_written_is_a_failure),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,58 @@
+#include "tests/support/gltf.h"
+#include "tests/support/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char room[] = KILN_SOURCE_DIR "/examples/room/room.obj";
+
+static void the_room_is_valid_gltf_on_any_number_of_threads(void **state)
+{
+    static const char *const runs[][2] = {{"--threads=1", "1.glb"}, {"--threads=4", "4.glb"}};
+    for (int i = 0; i < 2; i++)
+        assert_ended(run_kiln(*state, "bake", room, "--daylight", "--quality=draft",
+                              "--max-triangles=8000", runs[i][0], "-o", runs[i][1]),
+                     0, "wrote");
+    assert_valid_gltf(*state, "1.glb");
+    size_t size, other_size;
+    char *bytes = workspace_read(*state, "1.glb", &size);
+    char *other = workspace_read(*state, "4.glb", &other_size);
+    assert_true(size == other_size && memcmp(bytes, other, size) == 0);
+    gltf_file glb = gltf_open(bytes, size);
+    assert_string_equal(json_text(glb.json, "nodes/0/name"), "floor");
+    assert_string_equal(json_text(glb.json, "images/0/name"), "oak.jpg");
+    gltf_close(&glb);
+    free(other);
+}
+
+static void the_room_has_nothing_to_warn_of(void **state)
+{
+    const process_result *result = run_kiln(*state, "check", room, "--quiet");
+    assert_int_equal(result->status, 0);
+    assert_string_equal(result->err, "");
+}
+
+static void the_c_program_shows_red_bleeding_onto_the_floor(void **state)
+{
+    const char *program = KILN_EXAMPLES "/bake_mesh";
+    const process_result *result = run_process(*state, program, "out.ply");
+    assert_ended(result, 0, "100% ");
+    const char *label = "floor at x -1, z +1: radiance";
+    assert_contains(result->out, label);
+    char *rest = strstr(result->out, label) + strlen(label);
+    const double red = strtod(rest, &rest), green = strtod(rest, NULL);
+    /* Direct light alone: albedo * L * A * cos^2 / (pi d^2) = 0.7 * 20 * 0.16 / (9 pi). */
+    assert_near(green, 0.079, 0.02);
+    assert_true(red > 1.05 * green);
+    assert_int_equal(workspace_count_files(*state), 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        workspace_test(the_room_is_valid_gltf_on_any_number_of_threads),
+        workspace_test(the_room_has_nothing_to_warn_of),
+        workspace_test(the_c_program_shows_red_bleeding_onto_the_floor),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
