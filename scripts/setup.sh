@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034 # used by the scripts that source this one
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev liblapacke-dev
     libstb-dev libtinyexr-dev libcjson-dev libutf8proc-dev)
 
@@ -54,4 +55,23 @@ quietly() {
         echo "$output" >&2
         return 1
     }
+}
+
+# configure FOLDER [CMAKE_OPTION]...
+# A cache that was made in another place cannot be used, so a moved checkout starts afresh.
+configure() {
+    local folder=$root/$1 cache=$root/$1/CMakeCache.txt generator=()
+    shift
+    if [[ -f $cache ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$cache"; then
+        rm -rf "$cache" "$folder/CMakeFiles"
+    fi
+    [[ -f $cache ]] || generator=(-G Ninja)
+    quietly cmake -S "$root" -B "$folder" "${generator[@]}" "$@"
+}
+
+# Waits until no other script is building, for as long as this shell lives.
+lock_build() {
+    mkdir -p "$root/build"
+    exec 9>"$root/build/.lock"
+    flock 9
 }
