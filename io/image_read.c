@@ -8,6 +8,8 @@
 #include <setjmp.h>
 #include <string.h>
 
+#pragma GCC diagnostic ignored "-Wunused-function" /* most of stb's interface is not called */
+
 enum { MOST_BLOCKS = 32, BYTES_PER_POLL = 1 << 20 };
 
 typedef struct {
@@ -77,7 +79,6 @@ static void *resize(void *old, size_t old_size, size_t size)
 #undef STB_IMAGE_IMPLEMENTATION /* the analyser is for our code */
 #undef STB_IMAGE_STATIC
 #endif
-#pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb/stb_image.h>
 
 static int read_bytes(void *user, char *bytes, int wanted)

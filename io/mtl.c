@@ -18,6 +18,7 @@ typedef struct {
     kiln_names files;
     kiln_mtl_library library;
     kiln_mtl_entry **entries; /* per used material; NULL if it has no definition */
+    size_t library_count;
     kiln_tally lost_libraries;
 } loader;
 
@@ -59,6 +60,10 @@ static bool read_libraries(loader *job, const char *list, uint32_t line)
     while (*list) {
         char name[KILN_PATH_SIZE];
         const char *problem;
+        if (++job->library_count > KILN_MAX_LIBRARIES)
+            return kiln_fail(job->ctx, KILN_ERR_INPUT,
+                             "%s:%u: too many material libraries; the limit is %d", job->obj_path,
+                             line, KILN_MAX_LIBRARIES);
         list = take_library_name(list, name);
         if (!try_library(job, name, &problem) || !kiln_progress(job->ctx, 0))
             return false;

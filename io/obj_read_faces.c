@@ -2,6 +2,7 @@
 #include "io/obj_reader.h"
 
 #include "base/memory.h"
+#include "io/mtl.h"
 #include "io/words.h"
 #include "mesh/triangulate.h"
 

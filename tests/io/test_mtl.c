@@ -29,8 +29,8 @@ static void exporters_plain_materials_are_opaque_and_diffuse(void **state)
     static const char *const texts[] = {
         "newmtl m\nKd 0.4\n",
         "\xef\xbb\xbf  NEWMTL  m \r\n\tkd .4 4e-1 0.4 1 # grey\r\n",
-        BLENDER "newmtl m\nNs 250\nKa 1 1 1\nKd 0.4 0.4 0.4\nKs 0.5 0.5 0.5\nNi 1.45\nillum 2\n",
-        BLENDER "newmtl m\nKd 0.4 0.4 0.4\nPr 0\nPm 0\naniso 0\nTf 0.9 0.9 0.9\nillum 2\n",
+        (BLENDER "newmtl m\nNs 250\nKa 1 1 1\nKd 0.4 0.4 0.4\nKs 0.5 0.5 0.5\nNi 1.45\nillum 2\n"),
+        (BLENDER "newmtl m\nKd 0.4 0.4 0.4\nPr 0\nPm 0\naniso 0\nTf 0.9 0.9 0.9\nillum 2\n"),
         "newmtl m\nKd 0.4\nd 1\nTr 0\nTf 1 1 1\nNi 1.5\nillum 2\n",
         "newmtl m\nillum 4\nKd 0.4\nTf 1 1 1\nNi 1\n",
         "newmtl m\nillum 4\nKd 0.4\nTf 0 0 0\n",

@@ -121,6 +121,8 @@ static void files_past_a_limit_are_refused(void **state)
     kiln_context *ctx = space->ctx;
     assert_refused(ctx, write_repeats(space, TRIANGLE "f 1", " 2 3", KILN_MAX_CORNERS / 2, "\n"),
                    "obj:4:", "1000001 corners; the limit is 1000000");
+    assert_refused(ctx, write_repeats(space, TRIANGLE "f 1 2 3\nmtllib", " a.mtl", 10001, "\n"),
+                   "obj:5:", "too many material libraries");
     char blanks[1025] = {0};
     memset(blanks, ' ', 1024);
     assert_refused(ctx, write_repeats(space, "\n#", blanks, KILN_MAX_LINE_BYTES / 1024, "\n"),
