@@ -6,6 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { WORTH_A_TREE = 32 }; /* blockers */
+
+typedef struct {
+    const kiln_blockers *blockers;
+    const kiln_shaft *shaft;
+    kiln_blocker_list *found;
+    bool hides_all;
+} search;
+
 /* The walls of a convex room have everything on one side, and hide nothing. */
 static bool parts_the_pieces(const kiln_polygon *blocker, const kiln_polygons *pieces)
 {
@@ -71,17 +80,53 @@ bool kiln_blockers_build(kiln_context *ctx, const kiln_polygons *polygons,
             parts_the_pieces(&list->items[i], pieces))
             list->items[kept++] = list->items[i];
     list->count = kept;
-    if (!KILN_NEW(ctx, blockers->boxes, kept))
+    if (!KILN_NEW(ctx, blockers->boxes, kept) || !KILN_NEW(ctx, blockers->tree.entries, kept))
         return false;
-    for (size_t i = 0; i < kept; i++)
+    for (uint32_t i = 0; i < kept; i++) {
         blockers->boxes[i] = kiln_polygon_box(&list->items[i]);
-    return true;
+        blockers->tree.entries[i] =
+            kiln_tree_entry_of(kiln_box_grown(blockers->boxes[i], 1e-6 * diagonal), i, 0);
+    }
+    blockers->tree.count = kept;
+    return kiln_box_tree_build(ctx, &blockers->tree);
 }
 
 void kiln_blockers_free(kiln_blockers *blockers)
 {
     kiln_free(blockers->polygons.items);
     kiln_free(blockers->boxes);
+    kiln_box_tree_free(&blockers->tree);
+}
+
+/* In front of both ends, and between two pairs of planes that run along the shaft. */
+static kiln_region region_around(const kiln_shaft *shaft)
+{
+    const kiln_polygon *a = shaft->ends[0], *b = shaft->ends[1];
+    kiln_region region = {.box = kiln_box_union(shaft->box, kiln_polygon_box(b)),
+                          .slabs = {{a->plane.normal, a->plane.offset, INFINITY},
+                                    {b->plane.normal, b->plane.offset, INFINITY}},
+                          .slab_count = 4,
+                          .skipped_label = KILN_NONE};
+    const kiln_frame frame = kiln_frame_about(kiln_unit(kiln_sub(b->centre, a->centre)));
+    for (int i = 0; i < 2; i++) {
+        const kiln_plane plane = {i ? frame.bitangent : frame.tangent, 0};
+        const kiln_span of_a = kiln_polygon_span(a, plane), of_b = kiln_polygon_span(b, plane);
+        region.slabs[2 + i] =
+            (kiln_slab){plane.normal, kiln_min(of_a.low, of_b.low), kiln_max(of_a.high, of_b.high)};
+    }
+    return region;
+}
+
+static bool try_blocker(void *user, uint32_t index)
+{
+    search *s = user;
+    if (!kiln_shaft_meets_box(s->shaft, &s->blockers->boxes[index]))
+        return true;
+    const kiln_hiding hiding = kiln_shaft_hiding(s->shaft, &s->blockers->polygons.items[index]);
+    if (hiding == KILN_HIDES_SOME)
+        s->found->items[s->found->count++] = index;
+    s->hides_all = hiding == KILN_HIDES_ALL;
+    return !s->hides_all;
 }
 
 kiln_hiding kiln_blockers_find(kiln_context *ctx, const kiln_blockers *blockers,
@@ -90,14 +135,16 @@ kiln_hiding kiln_blockers_find(kiln_context *ctx, const kiln_blockers *blockers,
     found->count = 0;
     if (!KILN_RESERVE(ctx, found->items, blockers->polygons.count))
         return KILN_HIDES_ALL;
-    for (uint32_t i = 0; i < blockers->polygons.count; i++) {
-        if (!kiln_shaft_meets_box(shaft, &blockers->boxes[i]))
+    search s = {blockers, shaft, found, false};
+    if (blockers->polygons.count < WORTH_A_TREE) {
+        for (uint32_t i = 0; i < blockers->polygons.count && try_blocker(&s, i); i++)
             continue;
-        const kiln_hiding hiding = kiln_shaft_hiding(shaft, &blockers->polygons.items[i]);
-        if (hiding == KILN_HIDES_ALL)
-            return hiding;
-        if (hiding == KILN_HIDES_SOME)
-            found->items[found->count++] = i;
+    } else {
+        const kiln_region region = region_around(shaft);
+        kiln_box_tree_search(&blockers->tree, &region, try_blocker, &s);
+        qsort(found->items, found->count, sizeof *found->items, compare_indices);
     }
+    if (s.hides_all)
+        return KILN_HIDES_ALL;
     return found->count ? KILN_HIDES_SOME : KILN_HIDES_NOTHING;
 }

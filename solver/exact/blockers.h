@@ -1,11 +1,13 @@
 /* The polygons of a model that can come between two others, and the search for those that do. */
 #pragma once
 
+#include "mesh/box_tree.h"
 #include "solver/exact/shaft.h"
 
 typedef struct {
     kiln_polygons polygons; /* large ones first, and otherwise shuffled */
     kiln_box *boxes;
+    kiln_box_tree tree;
 } kiln_blockers;
 
 /* A growing list of indices, whose owner frees `items`. */
