@@ -4,7 +4,6 @@
 #include "solver/exact/merge.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { WORTH_A_TREE = 32 }; /* blockers */
 
@@ -37,11 +36,7 @@ static int compare_indices(const void *left, const void *right)
 /* The same for a polygon and its reverse. */
 static uint32_t shuffle_key(const kiln_polygon *polygon)
 {
-    const kiln_vec3 centre = kiln_box_centre(kiln_polygon_box(polygon));
-    const double mixed = kiln_dot(centre, (kiln_vec3){0.618, 0.754, 0.569});
-    uint64_t bits;
-    memcpy(&bits, &mixed, sizeof bits);
-    return (uint32_t)((bits ^ bits >> 29) * 0x9e3779b97f4a7c15u >> 32);
+    return kiln_point_hash(kiln_box_centre(kiln_polygon_box(polygon)));
 }
 
 /* Shadows cut out in a random order leave far fewer parts than in the order of a mesh. */
@@ -58,7 +53,7 @@ static bool repeats(const kiln_polygon *a, const kiln_polygon *b)
 {
     for (int i = 0; i < a->count; i++) {
         int j = 0;
-        while (j < b->count && kiln_distance(a->corners[i], b->corners[j]) > 0)
+        while (j < b->count && !kiln_same_point(a->corners[i], b->corners[j]))
             j++;
         if (j == b->count)
             return false;

@@ -120,28 +120,31 @@ static projected project(const survey *s, kiln_vec3 from, kiln_vec3 through)
     return (projected){kiln_sub(kiln_scale(through, high), kiln_scale(from, low)), high - low};
 }
 
-static void survey_blocker(survey *s, const kiln_polygon *blocker)
+static void survey_rim_edge(survey *s, kiln_vec3 a, kiln_vec3 b)
 {
     const kiln_polygon *target = s->request->view->target;
-    for (int k = 0; k < blocker->count; k++) {
-        const kiln_vec3 a = blocker->corners[k], b = kiln_polygon_next(blocker, k);
-        survey_low_edge(s, a, b);
-        const double height = kiln_max(kiln_plane_height(s->cell->plane, kiln_lerp(a, b, 0.5)), 0);
-        const double width =
-            s->target_width * height / kiln_max(s->target_height - height, s->margin);
-        if (width > s->size / 4 && !s->request->every_kink)
-            continue;
-        const shading_edge edge = {a, kiln_unit(kiln_sub(b, a)), width};
-        for (int i = 0; i < target->count; i++) {
-            const projected corner = project(s, target->corners[i], a);
-            survey_kink(s, corner, project(s, target->corners[i], b), &edge);
-            if (s->request->every_kink)
-                survey_kink(s, corner, project(s, kiln_polygon_next(target, i), a), &edge);
+    survey_low_edge(s, a, b);
+    const double height = kiln_max(kiln_plane_height(s->cell->plane, kiln_lerp(a, b, 0.5)), 0);
+    const double width = s->target_width * height / kiln_max(s->target_height - height, s->margin);
+    if (width > s->size / 4 && !s->request->every_kink)
+        return;
+    const shading_edge edge = {a, kiln_unit(kiln_sub(b, a)), width};
+    for (int i = 0; i < target->count; i++) {
+        const kiln_vec3 corner = target->corners[i], next = kiln_polygon_next(target, i);
+        const projected past_a = project(s, corner, a), past_b = project(s, corner, b);
+        survey_kink(s, past_a, past_b, &edge);
+        if (s->request->every_kink) {
+            survey_kink(s, past_a, project(s, next, a), &edge);
+            survey_kink(s, past_b, project(s, next, b), &edge);
         }
     }
-    /* A blocker seen edge on hides nothing, and more toward either side. */
+}
+
+/* A blocker seen edge on hides nothing, and more toward either side. */
+static void survey_plane(survey *s, const kiln_polygon *blocker)
+{
     const kiln_span span = kiln_polygon_span(s->cell, blocker->plane);
-    if (s->request->every_kink && kiln_min(-span.low, span.high) > blocker->slack)
+    if (kiln_min(-span.low, span.high) > blocker->slack)
         propose(s, blocker->plane, s->size, s->size);
 }
 
@@ -156,8 +159,10 @@ bool kiln_find_cut(const kiln_cut_request *request, kiln_plane *cut)
         survey_low_edge(&s, target->corners[i], kiln_polygon_next(target, i));
     s.target_width = target->area / (2 * target->radius);
     s.target_height = kiln_polygon_span(target, cell->plane).high;
-    for (size_t i = 0; i < request->view->chosen_count; i++)
-        survey_blocker(&s, &request->view->blockers[request->view->chosen[i]]);
+    for (size_t i = 0; i < request->silhouette->count; i++)
+        survey_rim_edge(&s, request->silhouette->edges[i].from, request->silhouette->edges[i].to);
+    for (size_t i = 0; request->every_kink && i < request->view->chosen_count; i++)
+        survey_plane(&s, &request->view->blockers[request->view->chosen[i]]);
     if (s.score == 0)
         return false;
     /* Lines through many short features would shred the cell. */

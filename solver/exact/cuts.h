@@ -3,11 +3,12 @@
  * the geometry. */
 #pragma once
 
-#include "solver/exact/shadow.h"
+#include "solver/exact/silhouette.h"
 
 typedef struct {
     const kiln_polygon *cell;
     const kiln_view *view;
+    const kiln_silhouette *silhouette;
     double negligible; /* the area of a feature that cannot matter */
     bool every_kink;   /* cut until the integrand is smooth, not only where it is steep */
 } kiln_cut_request;

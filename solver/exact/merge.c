@@ -135,8 +135,8 @@ static bool find_shared_edge(const kiln_polygon *a, const kiln_polygon *b, int *
 {
     for (*in_a = 0; *in_a < a->count; ++*in_a)
         for (*in_b = 0; *in_b < b->count; ++*in_b)
-            if (!compare_points(a->corners[*in_a], kiln_polygon_next(b, *in_b)) &&
-                !compare_points(b->corners[*in_b], kiln_polygon_next(a, *in_a)))
+            if (kiln_same_point(a->corners[*in_a], kiln_polygon_next(b, *in_b)) &&
+                kiln_same_point(b->corners[*in_b], kiln_polygon_next(a, *in_a)))
                 return true;
     return false;
 }

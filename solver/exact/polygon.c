@@ -51,6 +51,13 @@ double kiln_polygon_edge_distance2(const kiln_polygon *polygon, kiln_vec3 point)
     return nearest;
 }
 
+/* Symmetric in its two ends, so that neighbours are cut at the very same point. */
+static kiln_vec3 crossing(kiln_vec3 a, double height_a, kiln_vec3 b, double height_b)
+{
+    return height_a > 0 ? kiln_lerp(a, b, height_a / (height_a - height_b))
+                        : kiln_lerp(b, a, height_b / (height_b - height_a));
+}
+
 bool kiln_polygon_above(const kiln_polygon *polygon, kiln_plane plane, double slack,
                         kiln_polygon *part)
 {
@@ -69,8 +76,7 @@ bool kiln_polygon_above(const kiln_polygon *polygon, kiln_plane plane, double sl
         if (here >= 0)
             part->corners[count++] = polygon->corners[i];
         if (here * next < 0 && count < KILN_POLYGON_CORNERS)
-            part->corners[count++] =
-                kiln_lerp(polygon->corners[i], kiln_polygon_next(polygon, i), here / (here - next));
+            part->corners[count++] = crossing(polygon->corners[i], here, kiln_polygon_next(polygon, i), next);
     }
     part->count = count;
     part->plane = polygon->plane;

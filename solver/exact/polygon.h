@@ -4,6 +4,8 @@
 #include "base/context.h"
 #include "base/vec.h"
 
+#include <string.h>
+
 enum {
     KILN_PIECE_CORNERS = 8,   /* the most that a piece of a surface has */
     KILN_POLYGON_CORNERS = 16 /* leaves room for cuts, each of which may add one */
@@ -35,6 +37,19 @@ typedef struct {
 typedef struct {
     double low, high;
 } kiln_span;
+
+static inline bool kiln_same_point(kiln_vec3 a, kiln_vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline uint32_t kiln_point_hash(kiln_vec3 point)
+{
+    const double mixed = kiln_dot(point, (kiln_vec3){0.618034, 0.754878, 0.569841});
+    uint64_t bits;
+    memcpy(&bits, &mixed, sizeof bits);
+    return (uint32_t)((bits ^ bits >> 29) * 0x9e3779b97f4a7c15u >> 32);
+}
 
 static inline double kiln_plane_height(kiln_plane plane, kiln_vec3 point)
 {

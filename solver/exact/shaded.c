@@ -37,14 +37,20 @@ void kiln_shaded_memory_free(kiln_shaded_memory *memory)
     kiln_free(memory->blockers);
     kiln_free(memory->chosen);
     kiln_shadow_memory_free(&memory->shadows);
+    kiln_silhouette_free(&memory->silhouette);
+    kiln_sweep_memory_free(&memory->sweep);
 }
 
 static double integrand(const integration *in, const kiln_view *view, const kiln_quad *quad,
                         double u, double v)
 {
+    kiln_shaded_memory *memory = in->memory;
+    const kiln_vec3 point = kiln_quad_point(quad, u, v), normal = in->source.plane.normal;
+    /* Clipping suits loose polygons, and the sweep a mesh, most of whose edges cancel. */
+    const bool is_mesh = view->chosen_count > 12 && memory->silhouette.count < 2 * view->chosen_count;
     return kiln_quad_jacobian(quad, u, v) *
-           kiln_visible_factor(in->ctx, &in->memory->shadows, view, kiln_quad_point(quad, u, v),
-                               in->source.plane.normal);
+           (is_mesh ? kiln_swept_factor(in->ctx, &memory->sweep, view->target, &memory->silhouette, point, normal)
+                    : kiln_visible_factor(in->ctx, &memory->shadows, view, point, normal));
 }
 
 /* Three rules that share the middle point, each a check on the next: the middle alone; with four
@@ -100,8 +106,10 @@ static double integrate(const integration *in, const kiln_polygon *cell, lineage
     const kiln_view view = {&in->target, in->memory->blockers, in->memory->chosen + own.begin, own.end - own.begin};
     /* The cells' errors have either sign, so it is their squares that add up to the allowance. */
     const double allowance = in->pair->allowance * sqrt(cell->area / in->source.area);
-    const kiln_cut_request request = {cell, &view, allowance / (4 * largest_factor(in, cell)),
+    const kiln_cut_request request = {cell, &view, &in->memory->silhouette, allowance / (4 * largest_factor(in, cell)),
                                       in->pair->thorough && view.chosen_count <= FEW_BLOCKERS};
+    if (!kiln_silhouette_find(in->ctx, &in->memory->silhouette, &view, cell))
+        return 0;
     if (own.depth >= DEEPEST || cell->area <= request.negligible)
         return sample(in, &view, cell, allowance).value;
     kiln_plane cut;

@@ -2,13 +2,15 @@
  * it sees of one polygon, integrated adaptively over the other. */
 #pragma once
 
-#include "solver/exact/shadow.h"
+#include "solver/exact/sweep.h"
 
 /* One thread's working memory. Start with zeros. */
 typedef struct {
     kiln_polygon *blockers;
     uint32_t *chosen;
     kiln_shadow_memory shadows;
+    kiln_silhouette silhouette; /* of the cell that is being sampled */
+    kiln_sweep_memory sweep;
 } kiln_shaded_memory;
 
 void kiln_shaded_memory_free(kiln_shaded_memory *memory);
