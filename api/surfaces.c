@@ -92,8 +92,8 @@ static bool add_face(kiln_context *ctx, const kiln_model *model, size_t f, bool 
     return kiln_polygons_add(ctx, &surfaces->polygons, &triangle);
 }
 
-bool kiln_surfaces_of_scene(kiln_context *ctx, const char *source, const kiln_scene *scene, bool per_face,
-                            kiln_surfaces *surfaces)
+bool kiln_surfaces_of_scene(kiln_context *ctx, const char *source, const kiln_scene *scene,
+                            bool per_face, kiln_surfaces *surfaces)
 {
     const kiln_model *model = &scene->model;
     if (model->face_count > MOST_TRIANGLES)

@@ -32,7 +32,7 @@ bool kiln_surfaces_add(kiln_context *ctx, kiln_surfaces *surfaces, const char *n
 bool kiln_surfaces_expect(kiln_context *ctx, const char *source, size_t count, bool per_face);
 
 /* `source` and `path` are for messages. */
-bool kiln_surfaces_of_scene(kiln_context *ctx, const char *source, const kiln_scene *scene, bool per_face,
-                            kiln_surfaces *surfaces);
+bool kiln_surfaces_of_scene(kiln_context *ctx, const char *source, const kiln_scene *scene,
+                            bool per_face, kiln_surfaces *surfaces);
 bool kiln_surfaces_of_vs3(kiln_context *ctx, const char *path, const kiln_vs3 *model, bool per_face,
                           kiln_surfaces *surfaces);

@@ -153,7 +153,8 @@ static void add_up(kiln_view_factors *view)
         const double lack = (view->is_total_exchange ? view->emittances[i] : 1) - row_sum(view, i);
         view->escaped[i] = fabs(lack) > 1e-12 ? lack : 0;
         for (size_t j = 0; j < i; j++) {
-            const double gap = areas[i] * factors[i * count + j] - areas[j] * factors[j * count + i];
+            const double gap =
+                areas[i] * factors[i * count + j] - areas[j] * factors[j * count + i];
             if (gap != 0)
                 view->reciprocity_error =
                     kiln_max(view->reciprocity_error, fabs(gap) / kiln_min(areas[i], areas[j]));
@@ -169,7 +170,8 @@ static bool compute(kiln_context *ctx, request *r, kiln_view_factors *view)
     if (r->options.enclosure && !close_rows(ctx, r, view))
         return false;
     view->is_total_exchange = r->total_exchange;
-    if (r->total_exchange && !kiln_total_exchange(ctx, view->count, view->emittances, view->factors))
+    if (r->total_exchange &&
+        !kiln_total_exchange(ctx, view->count, view->emittances, view->factors))
         return false;
     add_up(view);
     return true;

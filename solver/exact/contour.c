@@ -144,7 +144,6 @@ double kiln_open_exchange(const kiln_polygon *a, const kiln_polygon *b, double p
 {
     const kiln_polygon *small = a->radius <= b->radius ? a : b, *large = small == a ? b : a;
     const int order = gauss_order(small, large, precision);
-    return kiln_max(order ? gauss_exchange(small, large, order)
-                          : contour_exchange(small, large, precision),
-                    0);
+    return kiln_max(
+        order ? gauss_exchange(small, large, order) : contour_exchange(small, large, precision), 0);
 }

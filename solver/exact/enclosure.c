@@ -65,7 +65,8 @@ bool kiln_total_exchange(kiln_context *ctx, size_t count, const double *emittanc
     }
     for (size_t i = 0; ok && i < count; i++)
         for (size_t j = 0; j < count; j++)
-            factors[i * count + j] = fmax(emittances[i] * factors[i * count + j] * emittances[j], 0);
+            factors[i * count + j] =
+                fmax(emittances[i] * factors[i * count + j] * emittances[j], 0);
     kiln_free(pivots);
     kiln_free(system);
     return ok;

@@ -133,10 +133,11 @@ static bool make_pieces(exchange_job *job, double diagonal)
         !KILN_NEW(job->ctx, job->piece_counts, job->problem->surface_count))
         return false;
     if (pieces->count > KILN_MOST_PIECES)
-        return kiln_fail(job->ctx, KILN_ERR_INPUT,
-                         "%s: the model has %zu flat convex pieces, and every pair is integrated; at "
-                         "most %d are allowed, so simplify its curved parts",
-                         job->problem->source, pieces->count, KILN_MOST_PIECES);
+        return kiln_fail(
+            job->ctx, KILN_ERR_INPUT,
+            "%s: the model has %zu flat convex pieces, and every pair is integrated; at "
+            "most %d are allowed, so simplify its curved parts",
+            job->problem->source, pieces->count, KILN_MOST_PIECES);
     size_t kept = 0;
     for (size_t i = 0; i < pieces->count; i++)
         if (pieces->items[i].surface != KILN_NONE) {

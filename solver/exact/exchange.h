@@ -8,7 +8,7 @@
 enum { KILN_MOST_PIECES = 20000 };
 
 typedef struct {
-    const char *source; /* for messages */
+    const char *source;     /* for messages */
     kiln_polygons polygons; /* each blocks on both sides, and radiates from its front */
     size_t surface_count;
     const double *areas; /* of the surfaces */

@@ -116,7 +116,8 @@ static bool find_seams(merger *m)
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         for (size_t j = i + 1;
-             ok && j < count && j < i + MOST_ON_ONE_EDGE && !compare_ends(&edges[i], &edges[j]); j++)
+             ok && j < count && j < i + MOST_ON_ONE_EDGE && !compare_ends(&edges[i], &edges[j]);
+             j++)
             ok = add_seam(m, &edges[i], &edges[j]);
     kiln_free(edges);
     if (m->seams)

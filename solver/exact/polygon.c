@@ -76,7 +76,8 @@ bool kiln_polygon_above(const kiln_polygon *polygon, kiln_plane plane, double sl
         if (here >= 0)
             part->corners[count++] = polygon->corners[i];
         if (here * next < 0 && count < KILN_POLYGON_CORNERS)
-            part->corners[count++] = crossing(polygon->corners[i], here, kiln_polygon_next(polygon, i), next);
+            part->corners[count++] =
+                crossing(polygon->corners[i], here, kiln_polygon_next(polygon, i), next);
     }
     part->count = count;
     part->plane = polygon->plane;

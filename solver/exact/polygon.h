@@ -106,4 +106,5 @@ bool kiln_polygons_add(kiln_context *ctx, kiln_polygons *list, const kiln_polygo
 
 /* Takes `hole` out of the polygons of `list`, all of which lie in its plane, and adds the
  * area that they lose to *removed. */
-bool kiln_polygons_subtract(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *hole, double *removed);
+bool kiln_polygons_subtract(kiln_context *ctx, kiln_polygons *list, const kiln_polygon *hole,
+                            double *removed);

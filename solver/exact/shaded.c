@@ -47,9 +47,11 @@ static double integrand(const integration *in, const kiln_view *view, const kiln
     kiln_shaded_memory *memory = in->memory;
     const kiln_vec3 point = kiln_quad_point(quad, u, v), normal = in->source.plane.normal;
     /* Clipping suits loose polygons, and the sweep a mesh, most of whose edges cancel. */
-    const bool is_mesh = view->chosen_count > 12 && memory->silhouette.count < 2 * view->chosen_count;
+    const bool is_mesh =
+        view->chosen_count > 12 && memory->silhouette.count < 2 * view->chosen_count;
     return kiln_quad_jacobian(quad, u, v) *
-           (is_mesh ? kiln_swept_factor(in->ctx, &memory->sweep, view->target, &memory->silhouette, point, normal)
+           (is_mesh ? kiln_swept_factor(in->ctx, &memory->sweep, view->target, &memory->silhouette,
+                                        point, normal)
                     : kiln_visible_factor(in->ctx, &memory->shadows, view, point, normal));
 }
 
@@ -63,17 +65,18 @@ static estimate sample_quad(const integration *in, const kiln_view *view, const 
     const double middle = integrand(in, view, quad, 0.5, 0.5);
     double coarse = middle;
     for (int i = 0; i < 4; i++)
-        coarse += corner_weight * (integrand(in, view, quad, i & 1 ? 1 - inset : inset,
-                                             i & 2 ? 1 - inset : inset) -
-                                   middle);
+        coarse += corner_weight *
+                  (integrand(in, view, quad, i & 1 ? 1 - inset : inset, i & 2 ? 1 - inset : inset) -
+                   middle);
     if (fabs(coarse - middle) < enough)
         return (estimate){coarse, fabs(coarse - middle)};
     const kiln_gauss_rule *rule = kiln_gauss(3);
     double fine = 0;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            fine += rule->weight[i] * rule->weight[j] *
-                    (i == 1 && j == 1 ? middle : integrand(in, view, quad, rule->at[i], rule->at[j]));
+            fine +=
+                rule->weight[i] * rule->weight[j] *
+                (i == 1 && j == 1 ? middle : integrand(in, view, quad, rule->at[i], rule->at[j]));
     return (estimate){fine, fabs(fine - coarse)};
 }
 
@@ -103,10 +106,12 @@ static double integrate_part(const integration *in, const kiln_polygon *cell, li
 
 static double integrate(const integration *in, const kiln_polygon *cell, lineage own)
 {
-    const kiln_view view = {&in->target, in->memory->blockers, in->memory->chosen + own.begin, own.end - own.begin};
+    const kiln_view view = {&in->target, in->memory->blockers, in->memory->chosen + own.begin,
+                            own.end - own.begin};
     /* The cells' errors have either sign, so it is their squares that add up to the allowance. */
     const double allowance = in->pair->allowance * sqrt(cell->area / in->source.area);
-    const kiln_cut_request request = {cell, &view, &in->memory->silhouette, allowance / (4 * largest_factor(in, cell)),
+    const kiln_cut_request request = {cell, &view, &in->memory->silhouette,
+                                      allowance / (4 * largest_factor(in, cell)),
                                       in->pair->thorough && view.chosen_count <= FEW_BLOCKERS};
     if (!kiln_silhouette_find(in->ctx, &in->memory->silhouette, &view, cell))
         return 0;
@@ -153,7 +158,7 @@ static double integrate_part(const integration *in, const kiln_polygon *cell, li
             memory->chosen[own.end++] = memory->chosen[i];
     }
     return own.begin == own.end ? kiln_open_exchange(cell, &in->target, in->pair->precision)
-                                      : integrate(in, cell, own);
+                                : integrate(in, cell, own);
 }
 
 /* Shadows are softest on the end that looks smaller from the blockers' edges. Where blockers

@@ -77,8 +77,8 @@ static box2 shadow_box(const kiln_polygon *blocker, kiln_vec3 point)
         const kiln_vec3 from = blocker->corners[i], to = kiln_polygon_next(blocker, i);
         if (from.z < level) {
             const double stretch = point.z / (point.z - from.z);
-            box = box_with(box,
-                           (point2){(from.x - point.x) * stretch, (from.y - point.y) * stretch});
+            box =
+                box_with(box, (point2){(from.x - point.x) * stretch, (from.y - point.y) * stretch});
         }
         if ((from.z < level) != (to.z < level)) {
             const kiln_vec3 at = kiln_lerp(from, to, (level - from.z) / (to.z - from.z));

@@ -6,8 +6,8 @@
 /* Two polygons, each wholly in front of the other. */
 typedef struct {
     const kiln_polygon *ends[2];
-    kiln_box box;                  /* around the first */
-    kiln_vec3 per_low, per_high;   /* 1 / how far each side of the box moves to the second's */
+    kiln_box box;                /* around the first */
+    kiln_vec3 per_low, per_high; /* 1 / how far each side of the box moves to the second's */
 } kiln_shaft;
 
 typedef enum { KILN_HIDES_NOTHING, KILN_HIDES_SOME, KILN_HIDES_ALL } kiln_hiding;

@@ -146,7 +146,8 @@ static void an_enclosure_is_closed_and_an_open_model_is_refused(void **state)
     kiln_view_factors_free(view);
     kiln_scene *scene;
     assert_int_equal(kiln_scene_load(space->ctx, DATA "shapiro.obj", NULL, &scene), KILN_OK);
-    assert_int_equal(kiln_view_factors_of_scene(space->ctx, scene, &options, &view), KILN_ERR_INPUT);
+    assert_int_equal(kiln_view_factors_of_scene(space->ctx, scene, &options, &view),
+                     KILN_ERR_INPUT);
     assert_null(view);
     assert_contains(kiln_context_error(space->ctx), "no enclosure");
     kiln_scene_free(scene);
@@ -165,8 +166,8 @@ static void too_many_surfaces_are_refused(void **state)
     kiln_scene *scene;
     kiln_view_factors *view;
     assert_int_equal(kiln_scene_from_mesh(space->ctx, &mesh, NULL, &scene), KILN_OK);
-    assert_int_equal(kiln_view_factors_of_scene(space->ctx, scene,
-                                                &(kiln_view_factor_options){.per_face = true}, &view),
+    assert_int_equal(kiln_view_factors_of_scene(
+                         space->ctx, scene, &(kiln_view_factor_options){.per_face = true}, &view),
                      KILN_ERR_INPUT);
     assert_contains(kiln_context_error(space->ctx), "at most 10000");
     kiln_scene_free(scene);

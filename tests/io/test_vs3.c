@@ -56,9 +56,9 @@ static void an_obstruction_blocks_and_has_no_row(void **state)
 
 static void a_surface_in_an_obstruction_is_not_hidden_by_it(void **state)
 {
-    kiln_view_factors *view = read_text(
-        *state, CUBE "V 9 -1 -1 2e-5\nV 10 5 -1 2e-5\nV 11 -1 5 2e-5\n"
-                     "S 1 1 2 3 4 3 0 .9 floor\nS 2 5 6 7 8 0 0 .9 top\nO 3 9 10 11 0\n");
+    kiln_view_factors *view =
+        read_text(*state, CUBE "V 9 -1 -1 2e-5\nV 10 5 -1 2e-5\nV 11 -1 5 2e-5\n"
+                               "S 1 1 2 3 4 3 0 .9 floor\nS 2 5 6 7 8 0 0 .9 top\nO 3 9 10 11 0\n");
     assert_near(view->factors[1], opposed, 1e-4);
     kiln_view_factors_free(view);
 }

@@ -31,10 +31,9 @@ static kiln_vec3 random_point(uint64_t *seed)
 /* It faces u x v. */
 static kiln_polygon rectangle(kiln_vec3 origin, kiln_vec3 u, kiln_vec3 v)
 {
-    kiln_polygon polygon = {
-        .count = 4,
-        .corners = {origin, kiln_add(origin, u), kiln_add(origin, kiln_add(u, v)),
-                    kiln_add(origin, v)}};
+    kiln_polygon polygon = {.count = 4,
+                            .corners = {origin, kiln_add(origin, u),
+                                        kiln_add(origin, kiln_add(u, v)), kiln_add(origin, v)}};
     assert_true(kiln_polygon_measure(&polygon));
     return polygon;
 }
@@ -213,7 +212,8 @@ static void a_narrow_slit_is_not_missed(void **state)
 static void turning_moving_and_scaling_change_nothing(void **state)
 {
     model m = unit_room(state);
-    add_plate(&m, rectangle((kiln_vec3){0.3, 0, 0}, (kiln_vec3){0.2, 0.7, 0}, (kiln_vec3){0, 0, 1}));
+    add_plate(&m,
+              rectangle((kiln_vec3){0.3, 0, 0}, (kiln_vec3){0.2, 0.7, 0}, (kiln_vec3){0, 0, 1}));
     solve(&m, 1e-4);
     uint64_t seed = 3;
     for (int digits = -6; digits <= 6; digits += 6) {

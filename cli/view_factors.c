@@ -1,0 +1,120 @@
+#include "cli/job.h"
+#include "cli/messages.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { FORMAT_AUTO, FORMAT_CSV, FORMAT_VIEW3D };
+
+typedef struct {
+    const char *path;
+    int format;
+    kiln_view_factor_options options;
+} view_settings;
+
+static const char *const formats[] = {"auto", "csv", "view3d", NULL};
+
+static const cli_option view_options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .type = &cli_path,
+     .value = "FILE",
+     .field = offsetof(view_settings, path),
+     .help = "the matrix, a row for each surface"},
+    {.name = "format",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(view_settings, format),
+     .choices = formats,
+     .help = "auto is View3D's text for a .txt or .out file, and else CSV"},
+    {.name = "per-face",
+     .field = offsetof(view_settings, options.per_face),
+     .help = "a surface for each face, not for each group"},
+    {.name = "tolerance",
+     .type = &cli_number,
+     .value = "ERROR",
+     .field = offsetof(view_settings, options.tolerance),
+     .low = KILN_FINEST_TOLERANCE,
+     .high = KILN_COARSEST_TOLERANCE,
+     .help = "of each factor and each row's sum",
+     .by_default = "1e-4, or the eps of a .vs3 file"},
+    {.name = "enclosure",
+     .field = offsetof(view_settings, options.enclosure),
+     .help = "nothing escapes: scale the rows to sum to 1"},
+    {0}};
+
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static kiln_view_factor_format format_of(const view_settings *settings)
+{
+    const bool is_text =
+        has_extension(settings->path, ".txt") || has_extension(settings->path, ".out");
+    return settings->format == FORMAT_VIEW3D || (settings->format == FORMAT_AUTO && is_text)
+               ? KILN_FACTORS_VIEW3D
+               : KILN_FACTORS_CSV;
+}
+
+static bool compute(cli_job *job, const kiln_view_factor_options *options, kiln_view_factors **view)
+{
+    if (has_extension(job->scene_path, ".vs3"))
+        return cli_job_ok(job, kiln_view_factors_of_vs3(job->ctx, job->scene_path, options, view));
+    /* Light plays no part here, and a black sky keeps the default daylight from being announced. */
+    static const cli_scene_settings unlit = {.options.has_sky = true};
+    return cli_job_load(job, &unlit) &&
+           cli_job_ok(job, kiln_view_factors_of_scene(job->ctx, job->scene, options, view));
+}
+
+static void report(cJSON *report, const kiln_view_factors *view)
+{
+    cJSON_AddNumberToObject(report, "surfaces", (double)view->count);
+    cJSON_AddNumberToObject(report, "tolerance", view->tolerance);
+    cJSON_AddItemToObject(report, "worst_row", cli_json_text(view->names[view->worst_row]));
+    cJSON_AddNumberToObject(report, "worst_row_sum", view->worst_row_sum);
+    cJSON_AddNumberToObject(report, "reciprocity_error", view->reciprocity_error);
+}
+
+static void summarise(const cli_job *job, const kiln_view_factors *view)
+{
+    cli_say("%s factors between %s surfaces in %s",
+            view->is_total_exchange ? "total exchange" : "view", cli_count(view->count).text,
+            cli_duration(cli_progress_seconds(&job->progress)).text);
+    cli_say("worst row sum %.7f, from \"%s\"%s; reciprocity error %.1e", view->worst_row_sum,
+            view->names[view->worst_row], view->is_closed ? ", before the rows were closed" : "",
+            view->reciprocity_error);
+}
+
+static int run(char **arguments)
+{
+    cli_job job = {0};
+    view_settings settings = {0};
+    const cli_group groups[] = {
+        {"View factors", view_options, &settings}, cli_job_group(&job.settings), {0}};
+    int status;
+    if (!cli_parse(&cli_view_factors, groups, arguments, &job.scene_path, &status))
+        return status;
+    if (!settings.path)
+        return cli_bad_usage(&cli_view_factors, "no output was named, as in -o factors.csv");
+
+    kiln_view_factors *view = NULL;
+    if (cli_job_start(&job, &cli_view_factors) &&
+        cli_job_ok(&job, kiln_outputs_expect(job.ctx, job.outputs, settings.path)) &&
+        compute(&job, &settings.options, &view) &&
+        cli_job_ok(&job, kiln_view_factors_write(job.ctx, view, settings.path, format_of(&settings),
+                                                 job.outputs))) {
+        report(job.report, view);
+        if (cli_job_commit(&job) && !job.settings.quiet) {
+            summarise(&job, view);
+            cli_job_say_written(&job, &settings.path, 1);
+        }
+    }
+    kiln_view_factors_free(view);
+    return cli_job_end(&job);
+}
+
+const cli_command cli_view_factors = {"view-factors", "SCENE -o FILE [OPTION]...",
+                                      "Compute view factors, from an OBJ or a View3D .vs3 file",
+                                      run};
