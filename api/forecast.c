@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     bool escaped;
     double first_flight; /* how far it went before anything opaque; infinite if nothing was */
-    kiln_box reach;      /* around the places that it met */
+    double mean_flight;
+    kiln_box reach; /* around the places that it met */
 } walk;
 
 static kiln_vec3 point_on(const scout *self, size_t side, kiln_uv at)
@@ -42,7 +43,8 @@ static walk walk_from(scout *self, size_t side, int bounces)
     kiln_hit hit = {.side = side, .at = kiln_sample_triangle(u, v)};
     kiln_ray ray = {.reach = INFINITY};
     double flown = 0;
-    for (bool through = false; bounces > 0 && !path.escaped; bounces--) {
+    bool through = false;
+    for (int flights = 1; flights <= bounces; flights++) {
         const double a = kiln_random(&self->random), b = kiln_random(&self->random);
         const kiln_frame frame = kiln_frame_about(kiln_side_normal(self->mesh, hit.side));
         ray.origin = point_on(self, hit.side ^ through, hit.at);
@@ -54,6 +56,7 @@ static walk walk_from(scout *self, size_t side, int bounces)
             break;
         through = material_of(self, hit.side / 2)->kind == KILN_MATERIAL_GLASS;
         flown += hit.distance;
+        path.mean_flight = flown / flights;
         if (!through)
             path.first_flight = kiln_min(path.first_flight, flown);
         path.reach = kiln_box_with(path.reach, point_on(self, hit.side, hit.at));
@@ -161,24 +164,30 @@ static bool look_at_lamps(scout *self, uint32_t *elements, double *ends)
     return true;
 }
 
-/* The inside of a solid is sealed too, so a sealed back is only worth a hint. Fronts are counted by
- * area and by number, since a furnished room may stand on a vast ground. */
+/* Space bounded by an area A holds the volume A f / 4, for a mean flight f (Cauchy), so sums of
+ * flights weigh rooms against the thin gaps inside walls and furniture. The inside of a solid is
+ * sealed too, so space behind backs is only worth a hint. Fronts are also counted by number: an
+ * attic with no detail in it matters little, and a furnished room may stand on a vast ground. */
 static void look_for_rooms(scout *self, uint32_t *elements, double *ends)
 {
     const surface all = measure(self, elements, gather_elements(self, false, elements), ends);
-    int by_area = 0, by_number = 0, backs = 0;
+    double open = 0, sealed = 0, behind = 0;
+    int sealed_fronts = 0, sealed_backs = 0;
     for (int turn = 0; turn < WALKS; turn++) {
         const size_t large = pick(&all, turn), any = (size_t)((turn + 0.5) / WALKS * all.count);
-        by_area += !walk_from(self, 2 * large, ROOM_BOUNCES).escaped;
-        by_number += !walk_from(self, 2 * any, ROOM_BOUNCES).escaped;
-        backs += !walk_from(self, 2 * large + 1, ROOM_BOUNCES).escaped;
+        const walk front = walk_from(self, 2 * large, ROOM_BOUNCES);
+        const walk back = walk_from(self, 2 * large + 1, ROOM_BOUNCES);
+        *(front.escaped ? &open : &sealed) += front.mean_flight;
+        behind += back.escaped ? 0 : back.mean_flight;
+        sealed_backs += !back.escaped;
+        sealed_fronts += !walk_from(self, 2 * any, ROOM_BOUNCES).escaped;
     }
     const char *remedy = "add a lamp (a material with Ke) or an opening, or let the light in with "
                          "--material NAME=glass or NAME=hidden";
-    if (by_area > 0.3 * WALKS || by_number > 0.7 * WALKS)
+    if (sealed_fronts > (sealed > open + 0.25 * behind ? 0.25 : 0.7) * WALKS)
         kiln_report(self->ctx, KILN_NOTE_WARNING, "sealed-room",
                     "a sealed room gets no daylight, and has no lamp; %s", remedy);
-    else if (backs > 0.9 * WALKS)
+    else if (sealed_backs > 0.9 * WALKS && behind > 4 * open)
         kiln_report(self->ctx, KILN_NOTE_INFO, "closed-shell",
                     "the scene is closed, so daylight reaches only its outside; if it is a sealed "
                     "room, %s",

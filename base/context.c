@@ -1,7 +1,7 @@
 #include "base/context.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "kiln/text.h"
 
 #include <math.h>
 #include <omp.h>

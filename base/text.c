@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "kiln/text.h"
 
 #include <stdbool.h>
 #include <string.h>

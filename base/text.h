@@ -1,3 +1,0 @@
-#pragma once
-
-#include "kiln/text.h"
