@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "io/names.h"
 #include "io/obj_read.h"
+#include "scene/glass.h"
 
 #include <string.h>
 
@@ -134,7 +135,8 @@ static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_me
     if (ok) {
         scene->up = options->z_up ? (kiln_vec3){0, 0, 1} : (kiln_vec3){0, 1, 0};
         light_sky(ctx, options, scene);
-        ok = kiln_stage(ctx, "reading", 1) && kiln_progress(ctx, 1);
+        ok = kiln_glass_classify(ctx, scene) && kiln_stage(ctx, "reading", 1) &&
+             kiln_progress(ctx, 1);
     }
     if (ok)
         *out = scene;

@@ -53,6 +53,11 @@ static inline kiln_rgb kiln_rgb_max(kiln_rgb a, kiln_rgb b)
     return (kiln_rgb){a.r > b.r ? a.r : b.r, a.g > b.g ? a.g : b.g, a.b > b.b ? a.b : b.b};
 }
 
+static inline kiln_rgb kiln_rgb_root(kiln_rgb a)
+{
+    return (kiln_rgb){sqrtf(a.r), sqrtf(a.g), sqrtf(a.b)};
+}
+
 /* The largest channel. */
 static inline float kiln_rgb_peak(kiln_rgb a)
 {

@@ -21,6 +21,7 @@ void kiln_scene_free(kiln_scene *scene)
     for (size_t i = 0; i < scene->material_count; i++)
         kiln_free(scene->materials[i].name);
     kiln_free(scene->files);
+    kiln_free(scene->glass);
     kiln_free(scene->textures);
     kiln_free(scene->materials);
     kiln_model_free(&scene->model);

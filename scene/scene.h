@@ -20,7 +20,8 @@ struct kiln_scene {
     size_t material_count, texture_count, file_count;
     kiln_material *materials; /* only those that a face uses */
     kiln_texture **textures;
-    char **files; /* the paths read, the scene's own first; none for a mesh from memory */
+    uint8_t *glass; /* per face, as scene/glass.h says; NULL if there is no glass */
+    char **files;   /* the paths read, the scene's own first; none for a mesh from memory */
 };
 
 static inline const kiln_material *kiln_face_material(const kiln_scene *scene, size_t face)
