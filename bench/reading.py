@@ -3,7 +3,7 @@
 
 Usage: bench/reading.py BUILD_FOLDER
 
-Needs Debian's assimp-utils. The scenes are generated. Each time is the least CPU time of a few runs.
+Needs Debian's assimp-utils. The scenes are generated. Times are the least CPU time of a few runs.
 """
 
 import math
