@@ -138,16 +138,16 @@ static bool write_all(kiln_context *ctx, const kiln_solution *solution, const ch
                              .light_only = options->light_only,
                              .scale = options->scale != 0 ? options->scale : 1}};
     bool written = true;
-    for (size_t turn = 0, done = 0; written && turn < 2 * count; turn++) {
-        const char *path = paths[turn % count];
-        const mesh_format *format = format_of(ctx, path);
-        if (format->is_gltf != (turn < count))
-            continue;
-        const kiln_sides sides = format->is_gltf ? KILN_SIDES_SHEETS : KILN_SIDES_ONE;
-        written = kiln_stage(ctx, "exporting", (double)++done / (double)count) &&
-                  prepare(ctx, &self, options->two_sided ? KILN_SIDES_BOTH : sides) &&
-                  format->write(ctx, &self.job, outputs, path);
-    }
+    double done = 0;
+    for (int gltf = 1; gltf >= 0; gltf--)
+        for (size_t i = 0; written && i < count; i++) {
+            const mesh_format *format = format_of(ctx, paths[i]);
+            const kiln_sides sides = gltf ? KILN_SIDES_SHEETS : KILN_SIDES_ONE;
+            if (format->is_gltf == gltf)
+                written = kiln_stage(ctx, "exporting", ++done / (double)count) &&
+                          prepare(ctx, &self, options->two_sided ? KILN_SIDES_BOTH : sides) &&
+                          format->write(ctx, &self.job, outputs, paths[i]);
+        }
     kiln_lit_mesh_free(self.mesh);
     return written;
 }

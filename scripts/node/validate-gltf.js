@@ -6,11 +6,12 @@ import validator from "gltf-validator";
 
 for (const path of process.argv.slice(2)) {
   const { issues } = await validator.validateBytes(await readFile(path), {
-    maxIssues: 20,
+    maxIssues: 0,
     externalResourceFunction: (/** @type {string} */ uri) =>
       readFile(new URL(uri, pathToFileURL(path))),
   });
-  for (const { code, pointer, message } of issues.messages)
+  const faults = issues.messages.filter((/** @type {{severity: number}} */ it) => it.severity < 2);
+  for (const { code, pointer, message } of faults.slice(0, 20))
     console.log(`${path}: ${code} at ${pointer}: ${message}`);
   console.log(`${path}: ${issues.numErrors} errors, ${issues.numWarnings} warnings`);
   if (issues.numErrors || issues.numWarnings) process.exitCode = 1;
