@@ -49,6 +49,10 @@ static bool report_faults(const kiln_repair_job *job)
     for (kiln_fault fault = 0; fault < KILN_FAULT_COUNT; fault++)
         report_fault(job, fault, tally);
     kiln_free(tally);
+    if (job->contacts_left_out > 0 && !job->options->keep_faces)
+        kiln_report(job->ctx, KILN_NOTE_INFO, "cuts-left-out",
+                    "to save triangles, made no cut at %zu of the places where surfaces meet",
+                    job->contacts_left_out);
     return job->ctx->status == KILN_OK;
 }
 

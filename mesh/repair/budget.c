@@ -4,21 +4,16 @@
 
 #include <stdlib.h>
 
-typedef struct {
-    uint32_t sheet, body;
+typedef struct kiln_contact {
+    uint32_t sheet, body, number;
     double length, price;
 } contact;
 
-typedef struct {
-    double length;
-    uint32_t contact;
-} ranking;
-
 static int longest_first(const void *a, const void *b)
 {
-    const ranking *p = a, *q = b;
+    const contact *p = a, *q = b;
     return p->length != q->length ? kiln_compare(q->length, p->length)
-                                  : kiln_compare(p->contact, q->contact);
+                                  : kiln_compare(p->number, q->number);
 }
 
 /* A new vertex adds two elements, and most belong to two cuts. */
@@ -44,7 +39,7 @@ static uint32_t group_cuts(const kiln_survey *survey, const kiln_cut_list *cuts,
                                contacts[slots[slot] - 1].body != cut->body))
             slot = (slot + 1) & mask;
         if (!slots[slot]) {
-            contacts[count] = (contact){sheet, cut->body, 0, 0};
+            contacts[count] = (contact){sheet, cut->body, count, 0, 0};
             slots[slot] = ++count;
         }
         contact_of[i] = slots[slot] - 1;
@@ -54,32 +49,40 @@ static uint32_t group_cuts(const kiln_survey *survey, const kiln_cut_list *cuts,
     return count;
 }
 
-double *kiln_price_cuts(const kiln_survey *survey, const kiln_cut_list *cuts)
+bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln_budget *budget)
 {
     kiln_context *ctx = survey->job->ctx;
-    uint32_t *slots = NULL, *contact_of = NULL;
-    contact *contacts = NULL;
-    ranking *order = NULL;
-    double *prices = NULL;
-    if (KILN_NEW(ctx, slots, kiln_hash_table_size(cuts->count)) &&
-        KILN_NEW(ctx, contact_of, cuts->count) && KILN_NEW(ctx, contacts, cuts->count) &&
-        KILN_NEW(ctx, order, cuts->count) && KILN_NEW(ctx, prices, cuts->count)) {
-        const uint32_t count = group_cuts(survey, cuts, slots, contacts, contact_of);
-        for (uint32_t i = 0; i < count; i++)
-            order[i] = (ranking){contacts[i].length, i};
-        qsort(order, count, sizeof *order, longest_first);
-        double total = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            contact *next = &contacts[order[i].contact];
-            total += next->price;
-            next->price = next->price > 0 ? total : 0;
-        }
-        for (size_t i = 0; i < cuts->count; i++)
-            prices[i] = contacts[contact_of[i]].price;
+    uint32_t *slots = NULL;
+    *budget = (kiln_budget){0};
+    const bool ok = KILN_NEW(ctx, slots, kiln_hash_table_size(cuts->count)) &&
+                    KILN_NEW(ctx, budget->contact_of, cuts->count) &&
+                    KILN_NEW(ctx, budget->contacts, cuts->count) &&
+                    KILN_NEW(ctx, budget->chosen, cuts->count);
+    if (ok) {
+        budget->contact_count =
+            group_cuts(survey, cuts, slots, budget->contacts, budget->contact_of);
+        qsort(budget->contacts, budget->contact_count, sizeof *budget->contacts, longest_first);
     }
-    kiln_free(order);
-    kiln_free(contacts);
-    kiln_free(contact_of);
     kiln_free(slots);
-    return prices;
+    return ok;
+}
+
+void kiln_budget_free(kiln_budget *budget)
+{
+    kiln_free(budget->chosen);
+    kiln_free(budget->contact_of);
+    kiln_free(budget->contacts);
+}
+
+size_t kiln_budget_spend(kiln_budget *budget, double allowance)
+{
+    size_t left_out = 0;
+    for (uint32_t i = 0; i < budget->contact_count; i++) {
+        const contact *next = &budget->contacts[i];
+        const bool fits = next->price <= allowance;
+        budget->chosen[next->number] = fits;
+        allowance -= fits ? next->price : 0;
+        left_out += !fits && next->price > 0;
+    }
+    return left_out;
 }

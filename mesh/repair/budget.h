@@ -4,6 +4,17 @@
 
 #include "mesh/repair/contacts.h"
 
-/* Per cut: about how many elements it takes to make its contact and all the longer ones. The
- * caller frees the array. */
-double *kiln_price_cuts(const kiln_survey *survey, const kiln_cut_list *cuts);
+typedef struct {
+    uint32_t contact_count;
+    struct kiln_contact *contacts; /* the longest first */
+    uint32_t *contact_of;          /* per cut: its contact's number */
+    bool *chosen;                  /* per contact's number */
+} kiln_budget;
+
+/* Free it after failure too. */
+bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln_budget *budget);
+void kiln_budget_free(kiln_budget *budget);
+
+/* Chooses the longest contacts that add about `allowance` elements, and returns how many it left
+ * out. Below 0 it chooses none, not even those that seem to be free. */
+size_t kiln_budget_spend(kiln_budget *budget, double allowance);

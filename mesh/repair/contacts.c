@@ -29,10 +29,11 @@ typedef struct {
     kiln_vec3 corners[3];
     kiln_outline outline;
     double snap, longest_edge;
-    uint32_t body; /* of the cutter at hand */
-    size_t met, peers;
-    long *peer_cuts_left; /* in its block */
+    uint32_t body;            /* of the cutter at hand */
+    size_t met, peers, found; /* elements, peers among them, and cuts */
+    long *peer_cuts_left;     /* in its block */
     uint8_t overlaps;
+    bool replaced; /* wholly, so that it needs no cuts */
 } target;
 
 /* Moves a point that is near the border onto it, and says where it is. */
@@ -65,8 +66,10 @@ static void add_cut(target *t, kiln_vec3 a, kiln_vec3 b, uint8_t walls)
     for (int end = 0; end < 2; end++)
         cut.places[end] = settle(t, &cut.ends[end]);
     if (kiln_distance(cut.ends[0], cut.ends[1]) > 1e-6 * t->snap &&
-        KILN_RESERVE(t->survey->job->ctx, t->cuts->lines, t->cuts->count + 1))
+        KILN_RESERVE(t->survey->job->ctx, t->cuts->lines, t->cuts->count + 1)) {
         t->cuts->lines[t->cuts->count++] = cut;
+        t->found++;
+    }
 }
 
 /* Narrows `span` to where a value that runs from `from` at 0 to `to` at 1 is not negative. */
@@ -138,6 +141,20 @@ static bool lies_beyond(const kiln_outline *outline, const kiln_vec3 corners[3],
     return false;
 }
 
+/* An outline needs no cut where what lies just beyond it is replaced too. */
+static void add_outline(target *t, kiln_vec3 a, kiln_vec3 b, kiln_vec3 inward, kiln_overlap kind)
+{
+    const size_t first = t->cuts->count;
+    add_segment(t, dropped(t, a), dropped(t, b), 0);
+    if (kind != KILN_OVERLAP_REPLACES || t->cuts->count != first + 1)
+        return;
+    kiln_vec3 beyond[3];
+    for (int i = 0; i < 3; i++)
+        beyond[i] = kiln_add_scaled(t->cuts->lines[first].ends[i % 2], inward, -2 * t->snap);
+    if (kiln_find_cover(t->survey, t->element, beyond, kind) != KILN_NONE)
+        t->cuts->count = first;
+}
+
 /* Only the outline of the overlapping surface cuts, not the edges within it. */
 static void meet_coplanar(target *t, uint32_t other, const kiln_vec3 corners[3])
 {
@@ -148,13 +165,16 @@ static void meet_coplanar(target *t, uint32_t other, const kiln_vec3 corners[3])
     if (lies_beyond(&outline, t->corners, survey->job->tolerance))
         return;
     const kiln_overlap kind = kiln_overlap_of(survey, other, t->element);
+    if (kind == KILN_OVERLAP_REPLACES && !(t->overlaps & kind))
+        t->replaced = kiln_find_cover(survey, t->element, t->corners, kind) != KILN_NONE;
     t->overlaps |= kind;
-    for (int i = 0; i < 3 && kind & (KILN_OVERLAP_REPLACES | KILN_OVERLAP_BACKS); i++) {
+    for (int i = 0; i < 3 && !t->replaced && kind & (KILN_OVERLAP_REPLACES | KILN_OVERLAP_BACKS);
+         i++) {
         const uint32_t next = survey->across[3 * other + i];
         if (next == KILN_NONE || survey->facts[next / 3].panel == t->facts->panel ||
             !kiln_are_coplanar(survey, next / 3, t->element) ||
             kiln_overlap_of(survey, next / 3, t->element) != kind)
-            add_segment(t, dropped(t, corners[i]), dropped(t, corners[(i + 1) % 3]), 0);
+            add_outline(t, corners[i], corners[(i + 1) % 3], outline.inward[i], kind);
     }
 }
 
@@ -247,13 +267,13 @@ static bool is_peer(const target *t, uint32_t other)
 static bool visit_other(void *user, uint32_t other)
 {
     target *t = user;
-    const size_t known = t->cuts->count;
+    const size_t known = t->found;
     meet(t, other);
     if (++t->met > FEW_MET && is_peer(t, other)) {
         t->peers++;
-        *t->peer_cuts_left -= (long)(t->cuts->count - known);
+        *t->peer_cuts_left -= (long)(t->found - known);
     }
-    return t->peers == 0 || (t->peers<MOST_PEERS && * t->peer_cuts_left> 0);
+    return !t->replaced && t->peers < MOST_PEERS && (t->peers == 0 || *t->peer_cuts_left > 0);
 }
 
 static void gather_cuts(target *t)
@@ -292,8 +312,7 @@ static void contact_block(void *user, size_t begin, size_t end)
                     .peer_cuts_left = &peer_cuts_left};
         gather_cuts(&t);
         job->overlaps[e] = t.overlaps;
-        if (t.overlaps & KILN_OVERLAP_REPLACES &&
-            kiln_find_cover(survey, e, t.corners, KILN_OVERLAP_REPLACES) != KILN_NONE)
+        if (t.replaced)
             cuts->count = first;
         if (cuts->count > first)
             cuts->count =

@@ -131,11 +131,11 @@ static bool try_cover(void *user, uint32_t other)
     const kiln_survey *survey = search->survey;
     if (search->candidates++ == MOST_CANDIDATES)
         return false;
-    if (!kiln_are_coplanar(survey, other, search->element) ||
-        kiln_overlap_of(survey, other, search->element) != search->kind)
-        return true;
     kiln_vec3 corners[3];
     kiln_element_corners(survey->job->mesh, other, corners);
+    if (kiln_overlap_of(survey, other, search->element) != search->kind ||
+        !kiln_are_coplanar(survey, other, search->element))
+        return true;
     const kiln_outline outline = kiln_outline_of(corners, survey->facts[other].normal);
     const double depth = kiln_depth_in(&outline, search->point);
     const bool holds = depth >= 0;

@@ -5,16 +5,18 @@
 
 #include <stdlib.h>
 
-/* Whatever the caller allows, cuts add no more than this many elements, plus a share of the rest:
- * past that they go to the many small contacts of ornament, and refinement has better use. */
+/* Whatever the caller allows, cuts add about this many elements at most, plus a share of the
+ * input. Past that they go to the many small contacts of ornament, and refinement has better use.
+ */
 #define FREE_ELEMENTS 40000
 #define GROWTH_SHARE 0.35
+#define OVERRUN 1.4 /* by which the estimate may be out before it is made again */
 
 typedef struct {
     kiln_repair_job *job;
     kiln_survey survey;
     kiln_contacts contacts;
-    double *prices;
+    kiln_budget budget;
     kiln_split_plan plan;
     kiln_pieces pieces;
     size_t first_new; /* vertex */
@@ -38,13 +40,13 @@ static void wall_whole_edge(kiln_repair_job *job, const kiln_cut_line *cut)
         job->mesh->elements[cut->element].walled[side] |= (cut->walls >> side & 1) << edge;
 }
 
-static void choose_cuts(cutter *c, double allowance)
+static void list_chosen_cuts(cutter *c)
 {
     kiln_split_plan *plan = &c->plan;
     plan->cut_count = plan->point_count = 0;
     for (size_t i = 0; i < c->contacts.cuts.count; i++) {
         const kiln_cut_line *cut = &c->contacts.cuts.lines[i];
-        if (c->prices[i] > allowance) {
+        if (!c->budget.chosen[c->budget.contact_of[i]]) {
             wall_whole_edge(c->job, cut);
             continue;
         }
@@ -89,18 +91,23 @@ static bool split_within_budget(cutter *c)
 {
     kiln_repair_job *job = c->job;
     const size_t count = job->mesh->element_count, most = job->options->max_elements;
-    const double room = job->options->keep_faces || most < count ? 0 : (double)(most - count);
-    double allowance = kiln_min(room, FREE_ELEMENTS + GROWTH_SHARE * (double)count);
-    c->prices = kiln_price_cuts(&c->survey, &c->contacts.cuts);
-    if (!c->prices || !KILN_NEW(job->ctx, c->plan.cuts, c->contacts.cuts.count) ||
+    const double planned = FREE_ELEMENTS + GROWTH_SHARE * (double)count;
+    const double room = job->options->keep_faces || most < count
+                            ? 0
+                            : kiln_min((double)(most - count), OVERRUN * planned);
+    if (!kiln_budget_open(&c->survey, &c->contacts.cuts, &c->budget) ||
+        !KILN_NEW(job->ctx, c->plan.cuts, c->contacts.cuts.count) ||
         !KILN_NEW(job->ctx, c->plan.points, 2 * c->contacts.cuts.count))
         return false;
+    c->plan.most_added = (size_t)(4 * room);
+    double allowance = kiln_min(room, planned);
     for (int attempt = 1;; attempt++) {
-        choose_cuts(c, allowance < 1 ? -1 : allowance);
+        job->contacts_left_out = kiln_budget_spend(&c->budget, allowance < 1 ? -1 : allowance);
+        list_chosen_cuts(c);
         if (!place_edge_points(c) || !kiln_split(job, &c->plan, &c->pieces))
             return false;
-        const double added = (double)c->pieces.count - (double)count;
-        if (added <= room || allowance < 1)
+        const double added = (double)c->pieces.added;
+        if (added <= room)
             return true;
         allowance = kiln_min(allowance, added) * room / added * pow(0.9, attempt);
         kiln_pieces_free(&c->pieces);
@@ -154,39 +161,16 @@ static bool drop_covered(cutter *c)
     return ok;
 }
 
-/* A wall on an edge between two elements is a wall for both. */
-static bool share_walls(kiln_repair_job *job)
-{
-    if (!kiln_repair_edges(job))
-        return false;
-    kiln_mesh *mesh = job->mesh;
-    for (size_t edge = 0; edge < job->edges.count; edge++) {
-        if (kiln_edge_uses(&job->edges, edge) != 2)
-            continue;
-        const uint32_t *halves = &job->edges.halves[job->edges.first[edge]];
-        const uint32_t a = halves[0], b = halves[1];
-        const int turned = kiln_half_from(mesh, a) == kiln_half_from(mesh, b);
-        for (int side = 0; side < 2; side++) {
-            uint8_t *p = &mesh->elements[a / 3].walled[side];
-            uint8_t *q = &mesh->elements[b / 3].walled[side ^ turned];
-            const int walled = (*p >> a % 3 | *q >> b % 3) & 1;
-            *p |= walled << a % 3;
-            *q |= walled << b % 3;
-        }
-    }
-    return true;
-}
-
 bool kiln_cut(kiln_repair_job *job)
 {
     cutter c = {.job = job, .first_new = job->mesh->vertex_count};
     const bool ok = kiln_survey_make(job, &c.survey) &&
                     kiln_contacts_find(&c.survey, &c.contacts) && split_within_budget(&c) &&
-                    drop_covered(&c) && (c.contacts.cuts.count == 0 || share_walls(job));
+                    drop_covered(&c) && (c.contacts.cuts.count == 0 || kiln_seal_walls(job));
     kiln_pieces_free(&c.pieces);
     kiln_free(c.plan.points);
     kiln_free(c.plan.cuts);
-    kiln_free(c.prices);
+    kiln_budget_free(&c.budget);
     kiln_contacts_free(&c.contacts);
     kiln_survey_free(&c.survey);
     return ok;

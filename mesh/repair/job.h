@@ -23,6 +23,7 @@ typedef struct {
     double tolerance; /* points this close are one, and faces this close coincide */
     double snap;      /* a point this close to an edge or to another cut's end lies on it */
     uint8_t *faults;  /* per face: a bit for each kiln_fault */
+    size_t contacts_left_out;
 } kiln_repair_job;
 
 /* Fills the mesh with the welded faces that have an area, each turned as its normals say. */
@@ -40,6 +41,8 @@ bool kiln_stitch_seams(kiln_repair_job *job, const bool *on_seam, size_t first_n
 bool kiln_orient(kiln_repair_job *job);
 /* Cuts where surfaces meet or overlap, drops what is covered, and sets `walled` and `twin`. */
 bool kiln_cut(kiln_repair_job *job);
+/* Gives a walled edge to both its elements, and closes the gaps that rounding leaves in walls. */
+bool kiln_seal_walls(kiln_repair_job *job);
 
 /* Finds job->edges unless they are at hand. A step that changes the elements frees them. */
 bool kiln_repair_edges(kiln_repair_job *job);
@@ -77,6 +80,12 @@ static inline bool kiln_repair_goes_on(const kiln_repair_job *job, size_t turn)
 static inline uint32_t kiln_edge_uses(const kiln_edges *edges, size_t edge)
 {
     return edges->first[edge + 1] - edges->first[edge];
+}
+
+/* Whether two half-edges of one edge run the same way, as they do where windings differ. */
+static inline bool kiln_run_alike(const kiln_mesh *mesh, uint32_t a, uint32_t b)
+{
+    return kiln_half_from(mesh, a) == kiln_half_from(mesh, b);
 }
 
 static inline int kiln_compare(double a, double b)

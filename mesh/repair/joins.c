@@ -20,7 +20,7 @@ static uint32_t continuation(const join_job *joins, uint32_t half)
     int best_score = -1;
     for (uint32_t i = 0; i < uses && uses <= KILN_MOST_EDGE_USES; i++) {
         const uint32_t other = edges->halves[edges->first[edge] + i];
-        if (kiln_half_from(job->mesh, other) == kiln_half_from(job->mesh, half) ||
+        if (kiln_run_alike(job->mesh, half, other) ||
             kiln_dot(joins->normals[half / 3], joins->normals[other / 3]) < SMOOTH_COSINE)
             continue;
         if (uses == 2)

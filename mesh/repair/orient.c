@@ -34,17 +34,12 @@ static bool find_shells(orienter *o)
     return true;
 }
 
-static bool run_alike(const kiln_mesh *mesh, uint32_t a, uint32_t b)
-{
-    return kiln_half_from(mesh, a) == kiln_half_from(mesh, b);
-}
-
 /* 1 where two elements on an edge lie flat, -1 where they are folded onto each other. */
 static double flatness(const kiln_mesh *mesh, uint32_t a, uint32_t b)
 {
     const double cosine = kiln_dot(kiln_unit(kiln_element_area_normal(mesh, a / 3)),
                                    kiln_unit(kiln_element_area_normal(mesh, b / 3)));
-    return run_alike(mesh, a, b) ? -cosine : cosine;
+    return kiln_run_alike(mesh, a, b) ? -cosine : cosine;
 }
 
 static bool is_one_surface(orienter *o, uint32_t a, uint32_t b)
@@ -86,7 +81,7 @@ static bool find_clashes(orienter *o)
     const kiln_repair_job *job = o->job;
     for (uint32_t a = 0; a < 3 * job->mesh->element_count; a++) {
         const uint32_t b = neighbour(job, a);
-        if (b == KILN_NONE || b < a || !run_alike(job->mesh, a, b) || neighbour(job, b) != a)
+        if (b == KILN_NONE || b < a || !kiln_run_alike(job->mesh, a, b) || neighbour(job, b) != a)
             continue;
         if (!KILN_RESERVE(job->ctx, o->clashes, 2 * o->clash_count + 2))
             return false;
@@ -105,7 +100,7 @@ static bool join_surfaces(orienter *o)
         return false;
     for (uint32_t a = 0; a < 3 * job->mesh->element_count; a++) {
         const uint32_t b = neighbour(job, a);
-        if (b != KILN_NONE && a < b && !run_alike(job->mesh, a, b) && neighbour(job, b) == a &&
+        if (b != KILN_NONE && a < b && !kiln_run_alike(job->mesh, a, b) && neighbour(job, b) == a &&
             is_one_surface(o, a, b))
             join_sides(o->sides, a / 3 * 2, b / 3 * 2);
         if (!kiln_repair_goes_on(job, a))

@@ -291,11 +291,14 @@ bool kiln_split(kiln_repair_job *job, const kiln_split_plan *plan, kiln_pieces *
     for (size_t edge = 0; ok && edge < job->edges.count; edge++)
         s.first_point[edge + 1] += s.first_point[edge];
     for (size_t cut = 0; ok && s.element < job->mesh->element_count; s.element++) {
-        const size_t first = cut;
+        const size_t first = cut, known = pieces->count;
         while (cut < plan->cut_count && plan->cuts[cut].element == s.element)
             cut++;
         ok = split_element(&s, cut > first ? &plan->cuts[first] : NULL, cut - first) &&
              kiln_repair_goes_on(job, cut - first > 64 ? 0 : s.element);
+        pieces->added += pieces->count > known ? pieces->count - known - 1 : 0;
+        if (pieces->added > plan->most_added)
+            break;
     }
     kiln_delaunay_free(&s.delaunay);
     kiln_free(s.at);

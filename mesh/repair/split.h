@@ -26,12 +26,13 @@ typedef struct {
     size_t point_count;
     kiln_cut_line *cuts; /* sorted by element; their ends on edges are among the points */
     size_t cut_count;
+    size_t most_added; /* the split stops unfinished once it has added more elements */
 } kiln_split_plan;
 
 typedef struct {
     kiln_element *elements;
     uint32_t *parents; /* per piece: the element that it is part of */
-    size_t count;
+    size_t count, added;
 } kiln_pieces;
 
 int kiln_edge_point_order(const void *a, const void *b);

@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+/* In a tangle of long edges, each passes close to more vertices the more there are. */
+enum { TRIES_PER_ELEMENT = 100, SPARE_TRIES = 1 << 22 };
+
 typedef struct {
     kiln_repair_job *job;
     double reach;
@@ -14,6 +17,7 @@ typedef struct {
     kiln_box_tree tree;    /* of the vertices on rims */
     kiln_split_plan plan;
     uint32_t edge, ends[2]; /* at hand */
+    long tries_left;
 } stitcher;
 
 static bool find_rims(stitcher *s, const bool *among)
@@ -65,6 +69,7 @@ static bool suits_elements(const stitcher *s, kiln_vec3 point, double distance)
 static bool try_vertex(void *user, uint32_t vertex)
 {
     stitcher *s = user;
+    s->tries_left--;
     if (vertex == s->ends[0] || vertex == s->ends[1])
         return true;
     const kiln_vec3 *positions = s->job->mesh->positions;
@@ -145,7 +150,7 @@ static bool split_rims(stitcher *s, bool are_faults)
 {
     kiln_repair_job *job = s->job;
     size_t count = job->mesh->element_count;
-    for (s->edge = 0; s->edge < job->edges.count; s->edge++) {
+    for (s->edge = 0; s->edge < job->edges.count && s->tries_left > 0; s->edge++) {
         if (s->is_rim[s->edge])
             find_points_on_edge(s);
         if (!kiln_repair_goes_on(job, s->edge))
@@ -170,7 +175,8 @@ static bool split_rims(stitcher *s, bool are_faults)
 
 static bool stitch(kiln_repair_job *job, const bool *among, double reach)
 {
-    stitcher s = {.job = job, .reach = reach};
+    stitcher s = {.job = job, .reach = reach, .plan.most_added = SIZE_MAX};
+    s.tries_left = SPARE_TRIES + TRIES_PER_ELEMENT * (long)job->mesh->element_count;
     const bool ok = find_rims(&s, among) && plant_tree(&s) && split_rims(&s, !among);
     kiln_free(s.plan.points);
     kiln_box_tree_free(&s.tree);

@@ -261,6 +261,31 @@ DRAFT_TEST(boxes_on_a_grid_cover_each_square_once_each_way, 150)
     assert_no_flood_enters(d, boxes, 6);
 }
 
+/* As when coordinates were written with too few digits: each corner is over, in or under the floor.
+ */
+DRAFT_TEST(a_box_that_stands_unevenly_is_walled_all_round, 300)
+{
+    const double noise = pow(10, draft_random(d, -6, -3.3));
+    draft_floor(d, 0, 0, 0, 6, 6, (int)draft_random(d, 1, 7));
+    const double x = floor(draft_random(d, 2, 6)) / 2;
+    const box b = {{x, -1, 2}, {2, 2, 1.5}, kiln_frame_about(V(0, 0, 1))};
+    draft_box(d, V(x, 0, 2), V(2, 0, 0), V(0, 1, 0), V(0, 0, 1.5));
+    for (kiln_vec3 *p = d->model.positions; p < d->model.positions + d->model.position_count; p++) {
+        const kiln_vec3 direction = draft_random_frame(d).normal;
+        *p = kiln_add_scaled(*p, direction, d->scale * draft_random(d, 0, noise));
+    }
+    draft_repair(d);
+    uint32_t *regions = draft_flood(d, FRONT);
+    uint8_t *seen = kiln_alloc(d->ctx, d->mesh.element_count, 1);
+    for (size_t e = 0; e < count_elements(d, 0); e++) {
+        const double depth = depth_in(&b, draft_centre(d, e));
+        seen[regions[e]] |= (depth > 0.01) | (depth < -0.01) << 1;
+        assert_int_not_equal(seen[regions[e]], 3);
+    }
+    kiln_free(seen);
+    kiln_free(regions);
+}
+
 DRAFT_TEST(a_tangle_near_the_tolerance_keeps_within_its_faces, 30)
 {
     draft_floor(d, 0, 0, 0, 4, 4, 1);
@@ -335,6 +360,7 @@ int main(void)
         context_test(a_tight_budget_leaves_out_the_shortest_cuts),
         context_test(crossing_boxes_stay_whole_and_are_sealed_from_each_other),
         context_test(boxes_on_a_grid_cover_each_square_once_each_way),
+        context_test(a_box_that_stands_unevenly_is_walled_all_round),
         context_test(a_tangle_near_the_tolerance_keeps_within_its_faces),
         context_test(threads_do_not_change_the_result),
         context_test(every_allocation_can_fail),
