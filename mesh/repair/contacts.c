@@ -29,9 +29,9 @@ typedef struct {
     kiln_vec3 corners[3];
     kiln_outline outline;
     double snap, longest_edge;
-    uint32_t body;            /* of the cutter at hand */
-    size_t met, peers, found; /* elements, peers among them, and cuts */
-    long *peer_cuts_left;     /* in its block */
+    uint32_t body;                     /* of the cutter at hand */
+    size_t met, peers, found;          /* elements, peers among them, and cuts */
+    long *peer_cuts_left, *tries_left; /* in its block */
     uint8_t overlaps;
     bool replaced; /* wholly, so that it needs no cuts */
 } target;
@@ -151,7 +151,7 @@ static void add_outline(target *t, kiln_vec3 a, kiln_vec3 b, kiln_vec3 inward, k
     kiln_vec3 beyond[3];
     for (int i = 0; i < 3; i++)
         beyond[i] = kiln_add_scaled(t->cuts->lines[first].ends[i % 2], inward, -2 * t->snap);
-    if (kiln_find_cover(t->survey, t->element, beyond, kind) != KILN_NONE)
+    if (kiln_find_cover(t->survey, t->element, beyond, kind, t->tries_left) != KILN_NONE)
         t->cuts->count = first;
 }
 
@@ -166,7 +166,8 @@ static void meet_coplanar(target *t, uint32_t other, const kiln_vec3 corners[3])
         return;
     const kiln_overlap kind = kiln_overlap_of(survey, other, t->element);
     if (kind == KILN_OVERLAP_REPLACES && !(t->overlaps & kind))
-        t->replaced = kiln_find_cover(survey, t->element, t->corners, kind) != KILN_NONE;
+        t->replaced =
+            kiln_find_cover(survey, t->element, t->corners, kind, t->tries_left) != KILN_NONE;
     t->overlaps |= kind;
     for (int i = 0; i < 3 && !t->replaced && kind & (KILN_OVERLAP_REPLACES | KILN_OVERLAP_BACKS);
          i++) {
@@ -301,15 +302,17 @@ static void contact_block(void *user, size_t begin, size_t end)
     const kiln_survey *survey = job->survey;
     kiln_cut_list *cuts = &job->blocks[begin / BLOCK];
     kiln_run_merger merger = {.ctx = survey->job->ctx, .snap = survey->job->snap};
-    long peer_cuts_left =
-        PEER_CUTS + (long)((end - begin) * SPARE_CUTS / survey->job->mesh->element_count);
+    const size_t total = survey->job->mesh->element_count;
+    long tries_left = kiln_cover_tries(end - begin, total);
+    long peer_cuts_left = PEER_CUTS + (long)((end - begin) * SPARE_CUTS / total);
     for (size_t e = begin; e < end && merger.ctx->status == KILN_OK; e++) {
         const size_t first = cuts->count;
         target t = {.survey = survey,
                     .cuts = cuts,
                     .element = e,
                     .snap = merger.snap,
-                    .peer_cuts_left = &peer_cuts_left};
+                    .peer_cuts_left = &peer_cuts_left,
+                    .tries_left = &tries_left};
         gather_cuts(&t);
         job->overlaps[e] = t.overlaps;
         if (t.replaced)

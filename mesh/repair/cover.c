@@ -1,6 +1,6 @@
 #include "mesh/repair/cover.h"
 
-enum { MOST_CORNERS = 24, MOST_DEPTH = 96, MOST_CANDIDATES = 4096 };
+enum { MOST_CORNERS = 24, MOST_DEPTH = 96, FREE_TRIES = 16 };
 
 typedef struct {
     kiln_vec3 corners[MOST_CORNERS];
@@ -117,19 +117,20 @@ typedef struct {
     uint32_t element;
     kiln_overlap kind;
     uint32_t at_centre;
+    long *tries_left;
     /* The search at hand: */
     kiln_vec3 point;
     uint32_t best;
     bool best_holds_point; /* with no need of the slack */
     kiln_outline outline;
-    int candidates;
+    int tries;
 } cover_search;
 
 static bool try_cover(void *user, uint32_t other)
 {
     cover_search *search = user;
     const kiln_survey *survey = search->survey;
-    if (search->candidates++ == MOST_CANDIDATES)
+    if (++search->tries > FREE_TRIES && --*search->tries_left < 0)
         return false;
     kiln_vec3 corners[3];
     kiln_element_corners(survey->job->mesh, other, corners);
@@ -159,7 +160,7 @@ static bool search_cover(void *user, kiln_vec3 point, kiln_outline *cover)
                                 .skipped_label = search->survey->facts[search->element].panel};
     search->point = point;
     search->best = KILN_NONE;
-    search->candidates = 0;
+    search->tries = 0;
     kiln_box_tree_search(&search->survey->tree, &region, try_cover, search);
     if (search->at_centre == KILN_NONE)
         search->at_centre = search->best;
@@ -168,10 +169,13 @@ static bool search_cover(void *user, kiln_vec3 point, kiln_outline *cover)
 }
 
 uint32_t kiln_find_cover(const kiln_survey *survey, uint32_t element, const kiln_vec3 corners[3],
-                         kiln_overlap kind)
+                         kiln_overlap kind, long *tries_left)
 {
-    cover_search search = {
-        .survey = survey, .element = element, .kind = kind, .at_centre = KILN_NONE};
+    cover_search search = {.survey = survey,
+                           .element = element,
+                           .kind = kind,
+                           .at_centre = KILN_NONE,
+                           .tries_left = tries_left};
     return kiln_is_covered(corners, 1.5 * survey->job->snap, search_cover, &search)
                ? search.at_centre
                : KILN_NONE;

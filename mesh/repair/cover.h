@@ -45,4 +45,11 @@ kiln_overlap kiln_overlap_of(const kiln_survey *survey, uint32_t other, uint32_t
 /* If elements that overlap `element` in the way `kind` cover all of its piece `corners`, returns
  * the one at the piece's centre; else KILN_NONE. */
 uint32_t kiln_find_cover(const kiln_survey *survey, uint32_t element, const kiln_vec3 corners[3],
-                         kiln_overlap kind);
+                         kiln_overlap kind, long *tries_left);
+
+/* How many candidates the searches for `count` of `total` triangles may try. In a deep tangle they
+ * run out, and then find no cover. */
+static inline long kiln_cover_tries(size_t count, size_t total)
+{
+    return (long)(count * (1024 + (1 << 24) / total));
+}

@@ -119,6 +119,7 @@ static void cover_block(void *user, size_t begin, size_t end)
 {
     const cutter *c = user;
     const kiln_mesh *mesh = c->job->mesh;
+    long tries_left = kiln_cover_tries(end - begin, c->pieces.count);
     for (size_t i = begin; i < end; i++) {
         kiln_element *piece = &c->pieces.elements[i];
         const uint32_t parent = c->pieces.parents[i];
@@ -127,10 +128,12 @@ static void cover_block(void *user, size_t begin, size_t end)
         for (int k = 0; k < 3; k++)
             corners[k] = mesh->positions[piece->vertex[k]];
         if (overlaps & KILN_OVERLAP_REPLACES &&
-            kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_REPLACES) != KILN_NONE) {
+            kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_REPLACES, &tries_left) !=
+                KILN_NONE) {
             piece->face = KILN_NONE;
         } else if (overlaps & KILN_OVERLAP_BACKS) {
-            const uint32_t twin = kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_BACKS);
+            const uint32_t twin =
+                kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_BACKS, &tries_left);
             piece->twin = twin == KILN_NONE ? KILN_NONE : mesh->elements[twin].face;
         }
     }

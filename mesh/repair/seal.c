@@ -2,7 +2,8 @@
  * between them, the more so the more it grazes them. */
 #include "mesh/repair/job.h"
 
-#define WIDEST_GAP 16 /* in snaps */
+/* In snaps: from a loose end to any wall, and to another loose end. */
+enum { SHORT_GAP = 16, LONG_GAP = 64 };
 
 static bool is_walled(const kiln_mesh *mesh, uint32_t half, int side)
 {
@@ -46,7 +47,8 @@ static void close_gaps(kiln_repair_job *job, int side, const uint8_t *degrees)
         const uint32_t a = kiln_half_from(mesh, half), b = kiln_half_to(mesh, half);
         if (degrees[a] && degrees[b] && (degrees[a] == 1 || degrees[b] == 1) &&
             kiln_edge_uses(&job->edges, edge) == 2 &&
-            kiln_distance(mesh->positions[a], mesh->positions[b]) <= WIDEST_GAP * job->snap)
+            kiln_distance(mesh->positions[a], mesh->positions[b]) <=
+                (degrees[a] == degrees[b] ? LONG_GAP : SHORT_GAP) * job->snap)
             wall_edge(job, edge, side);
     }
 }
