@@ -6,14 +6,15 @@
 
 typedef struct kiln_contact {
     uint32_t sheet, body, number;
-    double length, price;
+    double worth; /* length times the size of the surface: how much a missing cut would spoil */
+    double price;
 } contact;
 
-static int longest_first(const void *a, const void *b)
+static int worthiest_first(const void *a, const void *b)
 {
     const contact *p = a, *q = b;
-    return p->length != q->length ? kiln_compare(q->length, p->length)
-                                  : kiln_compare(p->number, q->number);
+    return p->worth != q->worth ? kiln_compare(q->worth, p->worth)
+                                : kiln_compare(p->number, q->number);
 }
 
 /* A new vertex adds two elements, and most belong to two cuts. */
@@ -43,7 +44,8 @@ static uint32_t group_cuts(const kiln_survey *survey, const kiln_cut_list *cuts,
             slots[slot] = ++count;
         }
         contact_of[i] = slots[slot] - 1;
-        contacts[contact_of[i]].length += kiln_distance(cut->ends[0], cut->ends[1]);
+        contacts[contact_of[i]].worth +=
+            kiln_distance(cut->ends[0], cut->ends[1]) * survey->facts[cut->element].size;
         contacts[contact_of[i]].price += price_of(cut);
     }
     return count;
@@ -61,7 +63,7 @@ bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln
     if (ok) {
         budget->contact_count =
             group_cuts(survey, cuts, slots, budget->contacts, budget->contact_of);
-        qsort(budget->contacts, budget->contact_count, sizeof *budget->contacts, longest_first);
+        qsort(budget->contacts, budget->contact_count, sizeof *budget->contacts, worthiest_first);
     }
     kiln_free(slots);
     return ok;

@@ -6,7 +6,7 @@
 
 typedef struct {
     uint32_t contact_count;
-    struct kiln_contact *contacts; /* the longest first */
+    struct kiln_contact *contacts; /* the most important first */
     uint32_t *contact_of;          /* per cut: its contact's number */
     bool *chosen;                  /* per contact's number */
 } kiln_budget;
@@ -15,6 +15,6 @@ typedef struct {
 bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln_budget *budget);
 void kiln_budget_free(kiln_budget *budget);
 
-/* Chooses the longest contacts that add about `allowance` elements, and returns how many it left
- * out. Below 0 it chooses none, not even those that seem to be free. */
+/* Chooses the most important contacts that add about `allowance` elements, and returns how many it
+ * left out. Below 0 it chooses none, not even those that seem to be free. */
 size_t kiln_budget_spend(kiln_budget *budget, double allowance);

@@ -345,6 +345,32 @@ DRAFT_TEST(every_allocation_can_fail, 1)
     d->ctx->allocations_left = 0;
 }
 
+static bool cancel_at_last(void *user, const char *stage, double done)
+{
+    (void)stage;
+    (void)done;
+    return --*(int *)user > 0;
+}
+
+DRAFT_TEST(it_can_be_cancelled_at_every_step, 1)
+{
+    box boxes[4];
+    add_boxes(d, boxes, 4, true);
+    kiln_model_recentre(&d->model);
+    int polls_left = 0;
+    d->ctx->options.on_progress = cancel_at_last;
+    d->ctx->options.user = &polls_left;
+    d->ctx->options.threads = 1;
+    for (int polls = 1; polls_left <= 0; polls++) {
+        kiln_enter(d->ctx);
+        polls_left = polls;
+        const bool ok = kiln_repair(d->ctx, &d->model, &d->options, &d->mesh);
+        assert_int_equal(ok, polls_left > 0);
+        assert_int_equal(d->ctx->status, ok ? KILN_OK : KILN_ERR_CANCELLED);
+        kiln_mesh_free(&d->mesh);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -364,6 +390,7 @@ int main(void)
         context_test(a_tangle_near_the_tolerance_keeps_within_its_faces),
         context_test(threads_do_not_change_the_result),
         context_test(every_allocation_can_fail),
+        context_test(it_can_be_cancelled_at_every_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
