@@ -27,6 +27,7 @@ typedef struct {
     kiln_vec3 origin; /* positions are relative to this, the centre of the input's bounds */
     kiln_box bounds;  /* of the positions that faces use */
     size_t position_count, normal_count, uv_count, face_count, name_count;
+    size_t made_normal_count; /* the last normals, which smoothing made: they name no front */
     kiln_vec3 *positions;
     kiln_vec3 *normals; /* of unit length */
     kiln_uv *uvs;       /* v runs upward, as in OBJ */

@@ -143,6 +143,7 @@ static bool store_normal(const smoother *job, kiln_vec3 normal, uint32_t *index)
         return false;
     *index = (uint32_t)model->normal_count;
     model->normals[model->normal_count++] = normal;
+    model->made_normal_count++;
     return true;
 }
 

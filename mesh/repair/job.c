@@ -40,7 +40,7 @@ void kiln_turn_element(kiln_element *element)
 int kiln_stated_front(const kiln_model *model, size_t face)
 {
     const uint32_t *normals = model->faces[face].normal;
-    if (normals[0] == KILN_NONE)
+    if (normals[0] == KILN_NONE || normals[0] >= model->normal_count - model->made_normal_count)
         return 0;
     kiln_vec3 corners[3];
     kiln_face_corners(model, face, corners);

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "mesh/repair/job.h"
 #include "mesh/smooth.h"
 #include "tests/support/check.h"
 
@@ -61,6 +62,7 @@ static void a_flipped_face_blends_in_and_keeps_its_side(void **state)
     assert_radial(&model, 0, -1);
     assert_radial(&model, 1, 1);
     assert_radial(&model, 3, 1);
+    assert_int_equal(kiln_stated_front(&model, 0), 0); /* so that repair may still turn it */
     kiln_model_free(&model);
 }
 
