@@ -3,6 +3,7 @@
 
 #include "api/mesh_data.h"
 #include "base/memory.h"
+#include "io/environment_read.h"
 #include "io/names.h"
 #include "io/obj_read.h"
 #include "scene/glass.h"
@@ -15,6 +16,7 @@
 static const kiln_vec3 daylight_sun = {0.355, 0.927, 0.12};
 static const kiln_rgb daylight_sun_irradiance = {4.4f, 4.2f, 3.8f};
 static const kiln_rgb daylight_sky = {0.44f, 0.53f, 0.68f};
+static const kiln_rgb gradient_nadir = {1, 1, 1}, gradient_zenith = {0.5f, 0.7f, 1};
 static const double sun_radius = 0.53 / 2 * KILN_PI / 180;
 
 static bool check_light(kiln_context *ctx, const char *option, const double rgb[3])
@@ -79,16 +81,27 @@ static bool apply_overrides(kiln_context *ctx, const kiln_scene_options *options
     return true;
 }
 
-static void light_sky(kiln_context *ctx, const kiln_scene_options *options, kiln_scene *scene)
+static bool read_sky(kiln_context *ctx, const char *path, kiln_scene *scene)
+{
+    if (!kiln_environment_read(ctx, path, &scene->sky.picture) ||
+        !KILN_RESERVE(ctx, scene->files, scene->file_count + 1))
+        return false;
+    scene->sky.radiance = scene->sky.picture->mean;
+    scene->files[scene->file_count] = kiln_copy_text(ctx, path);
+    return scene->files[scene->file_count++] != NULL;
+}
+
+static bool light_sky(kiln_context *ctx, const kiln_scene_options *options, kiln_scene *scene)
 {
     const bool sun_given = options->has_sun || options->has_sun_irradiance;
+    const bool sky_given = options->has_sky || options->sky_gradient || options->sky_file;
     const kiln_vec3 sun = kiln_unit(daylight_sun);
     kiln_sky *sky = &scene->sky;
     *sky = (kiln_sky){
         .sun = options->z_up ? (kiln_vec3){sun.x, -sun.z, sun.y} : sun,
         .sun_radius = sun_radius,
         .is_default =
-            !options->daylight && !options->has_sky && !sun_given && !kiln_scene_has_lamps(scene),
+            !options->daylight && !sky_given && !sun_given && !kiln_scene_has_lamps(scene),
     };
     const bool daylight = options->daylight || sky->is_default;
     if (daylight)
@@ -97,6 +110,10 @@ static void light_sky(kiln_context *ctx, const kiln_scene_options *options, kiln
         sky->sun_irradiance = daylight_sun_irradiance;
     if (options->has_sky)
         sky->radiance = kiln_rgb_from(options->sky);
+    if (options->sky_gradient) {
+        sky->rise = kiln_rgb_scale(kiln_rgb_sub(gradient_zenith, gradient_nadir), 0.5f);
+        sky->radiance = kiln_rgb_add(gradient_nadir, sky->rise);
+    }
     if (options->has_sun)
         sky->sun = direction_of(options->sun);
     if (options->has_sun_irradiance)
@@ -105,6 +122,7 @@ static void light_sky(kiln_context *ctx, const kiln_scene_options *options, kiln
         kiln_report(ctx, KILN_NOTE_INFO, "default-daylight",
                     "no face emits light, so the default daylight is used; "
                     "give a material a Ke, or set --sky or --sun, to replace it");
+    return !options->sky_file || read_sky(ctx, options->sky_file, scene);
 }
 
 static bool place_model(kiln_context *ctx, kiln_scene *scene)
@@ -134,9 +152,8 @@ static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_me
               place_model(ctx, scene) && apply_overrides(ctx, options, scene);
     if (ok) {
         scene->up = options->z_up ? (kiln_vec3){0, 0, 1} : (kiln_vec3){0, 1, 0};
-        light_sky(ctx, options, scene);
-        ok = kiln_glass_classify(ctx, scene) && kiln_stage(ctx, "reading", 1) &&
-             kiln_progress(ctx, 1);
+        ok = light_sky(ctx, options, scene) && kiln_glass_classify(ctx, scene) &&
+             kiln_stage(ctx, "reading", 1) && kiln_progress(ctx, 1);
     }
     if (ok)
         *out = scene;

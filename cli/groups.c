@@ -6,12 +6,11 @@ const char *const cli_material_kinds[] = {"diffuse", "mirror", "glass", "hidden"
 
 static const cli_option scene_options[] = {
     {.name = "sky",
-     .type = &cli_color,
-     .value = "R,G,B",
-     .field = offsetof(cli_scene_settings, options.sky),
-     .given = CLI_GIVEN(cli_scene_settings, options.has_sky),
+     .type = &cli_sky,
+     .value = "SKY",
+     .field = offsetof(cli_scene_settings, options),
      .high = BRIGHTEST,
-     .help = "radiance from every direction",
+     .help = "R,G,B, gradient, or an .hdr or .exr panorama",
      .by_default = "black"},
     {.name = "sun",
      .type = &cli_direction,

@@ -88,6 +88,18 @@ static bool parse_color(const cli_option *option, char *text, void *field)
            in_range(option, rgb[2]);
 }
 
+static bool parse_sky(const cli_option *option, char *text, void *field)
+{
+    kiln_scene_options *options = field;
+    const char *extension = strrchr(text, '.');
+    const bool is_file =
+        extension && (strcasecmp(extension, ".hdr") == 0 || strcasecmp(extension, ".exr") == 0);
+    options->sky_file = is_file ? text : NULL;
+    options->sky_gradient = strcmp(text, "gradient") == 0;
+    options->has_sky = !is_file && !options->sky_gradient;
+    return !options->has_sky || parse_color(option, text, options->sky);
+}
+
 static bool parse_point(const cli_option *option, char *text, void *field)
 {
     (void)option;
@@ -150,6 +162,8 @@ const cli_type cli_size = {parse_size, "a whole number"};
 const cli_type cli_seed = {parse_seed, "a whole number from 0 to 2^64 - 1"};
 const cli_type cli_memory = {parse_memory, "a size with its unit, such as 512M or 1.5G"};
 const cli_type cli_color = {parse_color, "R,G,B or one number for grey, each"};
+const cli_type cli_sky = {parse_sky,
+                          "gradient, an .hdr or .exr file, R,G,B or one number for grey, each"};
 const cli_type cli_point = {parse_point, "three numbers X,Y,Z"};
 const cli_type cli_direction = {parse_direction, "three numbers X,Y,Z, not all zero"};
 const cli_type cli_choice = {parse_choice, "one of"};

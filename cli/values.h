@@ -22,6 +22,7 @@ extern const cli_type cli_size;      /* size_t, in the range */
 extern const cli_type cli_seed;      /* uint64_t */
 extern const cli_type cli_memory;    /* size_t: bytes, from 512M or 1.5G */
 extern const cli_type cli_color;     /* double[3], in the range; one number is grey */
+extern const cli_type cli_sky;       /* kiln_scene_options: a colour, the gradient or a file */
 extern const cli_type cli_point;     /* double[3] */
 extern const cli_type cli_direction; /* double[3], not zero */
 extern const cli_type cli_choice;    /* an enum: the index among the option's choices */

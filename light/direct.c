@@ -13,6 +13,8 @@ bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, 
                           &aim->lamps);
         return aim->lamps.count > 0;
     }
+    if (source == KILN_SOURCE_SKY)
+        return kiln_sky_has_excess(world->scene);
     const kiln_sky *sky = &world->scene->sky;
     aim->sun = kiln_frame_about(sky->sun);
     return kiln_sun_shines(world->scene) &&
@@ -56,6 +58,19 @@ static bool draw_sun(const kiln_world *world, const kiln_aim *aim, const kiln_si
     return true;
 }
 
+static bool draw_sky(const kiln_world *world, const kiln_site *site, double u, double v,
+                     kiln_beam *beam)
+{
+    const kiln_sky_sample sky = kiln_sky_draw(world->scene, u, v);
+    const double cosine = kiln_dot(sky.direction, site->normal);
+    if (cosine <= 0)
+        return false;
+    beam->ray = (kiln_ray){start_toward(world, site, sky.direction), sky.direction, INFINITY, 0};
+    beam->irradiance = kiln_rgb_scale(sky.excess, (float)(cosine / sky.density));
+    beam->set = world->sets.sky;
+    return true;
+}
+
 /* E = L cos cos' / distance^2 * area / probability */
 static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
                       double v, kiln_beam *beam)
@@ -94,8 +109,9 @@ static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_s
 bool kiln_beam_draw(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
                     double v, kiln_beam *beam)
 {
-    if (!(aim->source == KILN_SOURCE_SUN ? draw_sun(world, aim, site, u, v, beam)
-                                         : draw_lamp(world, aim, site, u, v, beam)))
+    if (!(aim->source == KILN_SOURCE_SUN   ? draw_sun(world, aim, site, u, v, beam)
+          : aim->source == KILN_SOURCE_SKY ? draw_sky(world, site, u, v, beam)
+                                           : draw_lamp(world, aim, site, u, v, beam)))
         return false;
     beam->ray.seed = (uint32_t)(u * 0x1p32) ^ (uint32_t)(v * 0x1p23);
     return true;

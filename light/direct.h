@@ -1,10 +1,10 @@
-/* Direct light, by rays aimed at its sources. It leaves out the glow that a gather finds: the sky,
- * and the broad share of lamps. */
+/* Direct light, by rays aimed at its sources. It leaves out the glow that a gather finds: the sky
+ * without its excess, and the broad share of lamps. */
 #pragma once
 
 #include "light/world.h"
 
-typedef enum { KILN_SOURCE_SUN, KILN_SOURCE_LAMPS, KILN_SOURCE_COUNT } kiln_source;
+typedef enum { KILN_SOURCE_SUN, KILN_SOURCE_LAMPS, KILN_SOURCE_SKY, KILN_SOURCE_COUNT } kiln_source;
 
 /* What one receiver needs in order to aim at one kind of source. */
 typedef struct {

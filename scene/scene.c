@@ -22,6 +22,7 @@ void kiln_scene_free(kiln_scene *scene)
         kiln_free(scene->materials[i].name);
     kiln_free(scene->files);
     kiln_free(scene->glass);
+    kiln_environment_free(scene->sky.picture);
     kiln_free(scene->textures);
     kiln_free(scene->materials);
     kiln_model_free(&scene->model);

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "mesh/model.h"
+#include "scene/environment.h"
 #include "scene/material.h"
 
 /* The light from outside. Whatever is black is off. */
 typedef struct {
-    kiln_rgb radiance;
-    kiln_vec3 sun; /* the unit direction toward it */
+    kiln_rgb radiance;         /* the mean over all directions */
+    kiln_rgb rise;             /* a gradient adds this times the sine of the elevation */
+    kiln_environment *picture; /* if not NULL, it gives the radiance */
+    kiln_vec3 sun;             /* the unit direction toward it */
     kiln_rgb sun_irradiance;
     double sun_radius; /* in radians */
     bool is_default;   /* daylight that Kiln added because nothing else gave light */

@@ -24,7 +24,9 @@ typedef struct {
     bool z_up;
     bool daylight; /* the default sun and sky, beside the scene's lamps */
     bool has_sky;
-    double sky[3]; /* radiance from every direction */
+    double sky[3];        /* radiance from every direction */
+    bool sky_gradient;    /* in its place: from white below to blue above */
+    const char *sky_file; /* in place of both: an equirectangular .hdr or .exr picture, or NULL */
     bool has_sun;
     double sun[3]; /* the direction toward it */
     bool has_sun_irradiance;
