@@ -1,0 +1,119 @@
+#!/usr/bin/env python3
+"""Remakes docs/validation.md: each analytic case, exact beside computed.
+
+Usage: scripts/validation.py KILN
+
+Each entry of SECTIONS runs one command on one folder of tests/data. The exit status is 1 if any
+value is outside its limit.
+"""
+
+import csv
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+Table = list[dict[str, str]]
+
+
+@dataclass
+class Value:
+    case: str
+    quantity: str
+    exact: float
+    computed: float
+    limit: float
+    source: str
+
+    @property
+    def error(self) -> float:
+        return abs(self.computed - self.exact)
+
+
+@dataclass
+class Section:
+    title: str
+    folder: str
+    introduction: str
+    values: Callable[[Path, Path], Iterator[Value]]  # of the program and the folder
+
+
+def read_table(path: Path, delimiter: str) -> Table:
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+def cases(folder: Path) -> dict[Path, Table]:
+    """The rows of the folder's expected.tsv, by scene."""
+    scenes: dict[Path, Table] = {}
+    for row in read_table(folder / "expected.tsv", "\t"):
+        scenes.setdefault(folder / row["file"], []).append(row)
+    return scenes
+
+
+def run(kiln: Path, *arguments: str | Path) -> Table:
+    """The CSV file that the command writes."""
+    with tempfile.TemporaryDirectory() as scratch:
+        output = Path(scratch) / "result.csv"
+        subprocess.run([kiln, *arguments, "-o", output, "--quiet"], check=True)
+        return read_table(output, ",")
+
+
+def view_factors(kiln: Path, folder: Path) -> Iterator[Value]:
+    for scene, rows in cases(folder).items():
+        matrix = {row["surface"]: row for row in run(kiln, "view-factors", scene)}
+        for row in rows:
+            exact, computed = float(row["F"]), float(matrix[row["from"]][row["to"]])
+            quantity = f"{row['from']} → {row['to']}"
+            yield Value(scene.stem, quantity, exact, computed, 1e-4 * exact, row["source"])
+
+
+SECTIONS = [
+    Section(
+        "View factors",
+        "view-factors",
+        "`kiln view-factors` with its defaults. The limit is 0.01% of each factor. C-numbers are\n"
+        "those of Howell's catalog of configuration factors. The first line of each OBJ file\n"
+        "describes it.",
+        view_factors,
+    ),
+]
+
+
+def section_lines(section: Section, values: list[Value]) -> Iterator[str]:
+    held = sum(value.error <= value.limit for value in values)
+    yield f"\n## {section.title}\n\n{section.introduction}\n"
+    yield f"The scenes are in `tests/data/{section.folder}/`. {held} of {len(values)} values hold;"
+    yield f"the largest error is {max(value.error for value in values):.1e}.\n"
+    yield "| Case | Quantity | Exact | Computed | Error | Source of the exact value |"
+    yield "|---|---|--:|--:|--:|---|"
+    for value in values:
+        error = f"{value.error:.0e}" if value.error else "0"
+        yield (
+            f"| `{value.case}` | {value.quantity} | {value.exact:.8g} | {value.computed:.8g} "
+            f"| {error}{'' if value.error <= value.limit else ' **fails**'} | {value.source} |"
+        )
+
+
+def main(kiln: Path) -> bool:
+    lines = [
+        "# Validation\n",
+        "Cases whose answers are known independently, beside what Kiln computes.",
+        "`scripts/validation.py build/kiln` remakes this page.",
+    ]
+    held = True
+    for section in SECTIONS:
+        values = list(section.values(kiln, ROOT / "tests/data" / section.folder))
+        lines += section_lines(section, values)
+        held &= all(value.error <= value.limit for value in values)
+    (ROOT / "docs/validation.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return held
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    sys.exit(0 if main(Path(sys.argv[1]).resolve()) else 1)
