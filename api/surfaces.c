@@ -72,6 +72,15 @@ static size_t count_surfaces(const kiln_model *model, bool per_face, uint32_t *r
     return count;
 }
 
+/* Where a face has normals, they name its front, unless they lie almost in its plane. */
+static bool normals_face_back(const kiln_model *model, const kiln_face *face, kiln_vec3 flat)
+{
+    bool back = face->normal[0] != KILN_NONE;
+    for (int i = 0; back && i < 3; i++)
+        back = kiln_dot(model->normals[face->normal[i]], flat) < -0.05;
+    return back;
+}
+
 static bool add_face(kiln_context *ctx, const kiln_model *model, size_t f, bool per_face,
                      uint32_t *rows, kiln_surfaces *surfaces)
 {
@@ -88,6 +97,11 @@ static bool add_face(kiln_context *ctx, const kiln_model *model, size_t f, bool 
     kiln_face_corners(model, f, triangle.corners);
     if (!kiln_polygon_measure(&triangle))
         return true;
+    if (normals_face_back(model, face, triangle.plane.normal)) {
+        triangle.corners[1] = model->positions[face->position[2]];
+        triangle.corners[2] = model->positions[face->position[1]];
+        kiln_polygon_measure(&triangle);
+    }
     surfaces->emittances[*row] = surfaces->areas[*row] += triangle.area;
     return kiln_polygons_add(ctx, &surfaces->polygons, &triangle);
 }

@@ -224,7 +224,9 @@ static bool read_records(reader *r)
     }
     return ok && kiln_lines_ended(lines) &&
            (r->model->surface_count > 0 ||
-            kiln_lines_fail(lines, "the data end with no surface; S lines are expected"));
+            kiln_fail(r->ctx, KILN_ERR_INPUT,
+                      "%s:%zu: the data end with no surface; S lines are expected", lines->path,
+                      lines->number ? lines->number : 1));
 }
 
 /* Why the surface's `base` or `cmb` cannot stand, or NULL. */

@@ -148,6 +148,21 @@ static void survey_plane(survey *s, const kiln_polygon *blocker)
         propose(s, blocker->plane, s->size, s->size);
 }
 
+/* A gap between two parallel edges, as of two slits in a row, closes all at once, along the plane
+ * that holds both. */
+static void survey_gap(survey *s, const kiln_rim_edge *a, const kiln_rim_edge *b)
+{
+    const kiln_vec3 along = kiln_unit(kiln_sub(a->to, a->from));
+    const kiln_vec3 skew = kiln_cross(along, kiln_unit(kiln_sub(b->to, b->from)));
+    if (a->blockers[0] == b->blockers[0] || kiln_dot(skew, skew) > 1e-3)
+        return;
+    const kiln_vec3 across = kiln_cross(along, kiln_sub(kiln_lerp(b->from, b->to, 0.5), a->from));
+    const kiln_plane both = kiln_plane_through(a->from, across);
+    const kiln_span span = kiln_polygon_span(s->request->view->target, both);
+    if (kiln_length(across) > s->margin && kiln_min(-span.low, span.high) > s->margin)
+        propose(s, both, s->size, s->size);
+}
+
 bool kiln_find_cut(const kiln_cut_request *request, kiln_plane *cut)
 {
     const kiln_polygon *cell = request->cell, *target = request->view->target;
@@ -159,8 +174,12 @@ bool kiln_find_cut(const kiln_cut_request *request, kiln_plane *cut)
         survey_low_edge(&s, target->corners[i], kiln_polygon_next(target, i));
     s.target_width = target->area / (2 * target->radius);
     s.target_height = kiln_polygon_span(target, cell->plane).high;
-    for (size_t i = 0; i < request->silhouette->count; i++)
-        survey_rim_edge(&s, request->silhouette->edges[i].from, request->silhouette->edges[i].to);
+    const kiln_rim_edge *edges = request->silhouette->edges;
+    for (size_t i = 0; i < request->silhouette->count; i++) {
+        survey_rim_edge(&s, edges[i].from, edges[i].to);
+        for (size_t j = 0; request->every_kink && j < i; j++)
+            survey_gap(&s, &edges[i], &edges[j]);
+    }
     for (size_t i = 0; request->every_kink && i < request->view->chosen_count; i++)
         survey_plane(&s, &request->view->blockers[request->view->chosen[i]]);
     if (s.score == 0)

@@ -9,7 +9,13 @@
 
 #include <string.h>
 
-enum { BATCH = 256 }; /* pieces whose rows are held at once */
+enum {
+    BATCH = 256,          /* pieces whose rows are held at once */
+    SAMPLED_PAIRS = 5000, /* from which the work is estimated */
+};
+
+/* Blockers in the way, summed over all pairs. Each costs some microseconds. */
+static const double most_encounters = 2e8;
 
 typedef struct {
     kiln_context *ctx;
@@ -48,6 +54,7 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
         .blockers = job->blockers.polygons.items,
         .chosen = work->found.items,
         .chosen_count = work->found.count,
+        .open = open,
         .allowance = job->problem->tolerance * open * kiln_min(sqrt(pairs), 0.1 + pairs / 50),
         .precision = precision,
         .thorough = pairs <= 100,
@@ -71,21 +78,59 @@ static const kiln_polygon *in_front(const kiln_polygon *polygon, const kiln_poly
     return kiln_polygon_above(polygon, other->plane, slack, clipped) ? clipped : NULL;
 }
 
+/* Returns false unless the two face each other. The shaft may point into `clipped`. */
+static bool make_shaft(const kiln_polygon *first, const kiln_polygon *second,
+                       kiln_polygon clipped[2], kiln_shaft *shaft)
+{
+    const kiln_polygon *b = in_front(second, first, &clipped[1]);
+    const kiln_polygon *a = b ? in_front(first, second, &clipped[0]) : NULL;
+    if (a)
+        *shaft = kiln_shaft_between(a, b);
+    return a != NULL;
+}
+
 static double pair_exchange(const exchange_job *job, workspace *work, const kiln_polygon *first,
                             const kiln_polygon *second)
 {
     kiln_polygon clipped[2];
-    const kiln_polygon *b = in_front(second, first, &clipped[1]);
-    const kiln_polygon *a = b ? in_front(first, second, &clipped[0]) : NULL;
-    if (!a)
+    kiln_shaft shaft;
+    if (!make_shaft(first, second, clipped, &shaft))
         return 0;
     /* Errors of Gauss rules on smooth integrands tend to one sign, so these get no leeway. */
     const double precision = job->problem->tolerance / 10;
-    const kiln_shaft shaft = kiln_shaft_between(a, b);
     const kiln_hiding hiding = kiln_blockers_find(job->ctx, &job->blockers, &shaft, &work->found);
     if (hiding == KILN_HIDES_SOME)
         return shaded_exchange(job, work, &shaft, precision);
-    return hiding == KILN_HIDES_ALL ? 0 : kiln_open_exchange(a, b, precision);
+    return hiding == KILN_HIDES_ALL ? 0
+                                    : kiln_open_exchange(shaft.ends[0], shaft.ends[1], precision);
+}
+
+/* Refuses a model that would take hours. The sample is a Fibonacci lattice over the pairs. */
+static bool check_work(const exchange_job *job)
+{
+    const double count = (double)job->pieces.count, pairs = count * count / 2;
+    if (pairs * (double)job->blockers.polygons.count <= most_encounters)
+        return true;
+    kiln_blocker_list found = {0};
+    double encounters = 0;
+    for (int i = 0; i < SAMPLED_PAIRS; i++) {
+        const size_t first = (size_t)(count * i / SAMPLED_PAIRS);
+        const size_t second = (size_t)(count * fmod(i * 0.6180339887498949, 1));
+        kiln_polygon clipped[2];
+        kiln_shaft shaft;
+        if (make_shaft(&job->pieces.items[first], &job->pieces.items[second], clipped, &shaft) &&
+            kiln_blockers_find(job->ctx, &job->blockers, &shaft, &found) == KILN_HIDES_SOME)
+            encounters += (double)found.count * pairs / SAMPLED_PAIRS;
+    }
+    kiln_free(found.items);
+    if (encounters > most_encounters)
+        return kiln_fail(job->ctx, KILN_ERR_INPUT,
+                         "%s: the %zu flat pieces get in each other's way about %.0f million "
+                         "times; at most %.0f million are allowed, so simplify curved parts and "
+                         "leave out small clutter",
+                         job->problem->source, job->pieces.count, encounters / 1e6,
+                         most_encounters / 1e6);
+    return job->ctx->status == KILN_OK;
 }
 
 /* Each piece meets the half of the others that follow it round a ring, so rows cost alike. */
@@ -158,7 +203,8 @@ bool kiln_exchange_areas(kiln_context *ctx, const kiln_exchange_problem *problem
     const bool ok =
         make_pieces(&job, diagonal) &&
         kiln_blockers_build(ctx, &problem->polygons, &job.pieces, diagonal, &job.blockers) &&
-        KILN_NEW(ctx, job.rows, BATCH * problem->surface_count) && add_batches(&job, exchange);
+        check_work(&job) && KILN_NEW(ctx, job.rows, BATCH * problem->surface_count) &&
+        add_batches(&job, exchange);
     kiln_free(job.rows);
     kiln_blockers_free(&job.blockers);
     kiln_free(job.piece_counts);

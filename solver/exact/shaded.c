@@ -7,8 +7,9 @@
 #include "solver/exact/shaft.h"
 
 enum {
-    DEEPEST = 64,    /* cuts of one cell */
-    FEW_BLOCKERS = 4 /* with more, kinks are too many to follow, and each is slight */
+    DEEPEST = 64,     /* cuts of one cell */
+    FEW_BLOCKERS = 4, /* with more, kinks are too many to follow, and each is slight */
+    FEW_AROUND_A_GLIMPSE = 12
 };
 
 /* Everything here is in the target's frame. */
@@ -17,6 +18,7 @@ typedef struct {
     kiln_shaded_memory *memory;
     const kiln_shaded_pair *pair;
     kiln_polygon source, target;
+    size_t few_blockers; /* in a cell with no more, every kink is followed */
 } integration;
 
 /* What a cell hands down to its parts. */
@@ -110,9 +112,10 @@ static double integrate(const integration *in, const kiln_polygon *cell, lineage
                             own.end - own.begin};
     /* The cells' errors have either sign, so it is their squares that add up to the allowance. */
     const double allowance = in->pair->allowance * sqrt(cell->area / in->source.area);
-    const kiln_cut_request request = {cell, &view, &in->memory->silhouette,
-                                      allowance / (4 * largest_factor(in, cell)),
-                                      in->pair->thorough && view.chosen_count <= FEW_BLOCKERS};
+    const kiln_cut_request request = {
+        cell, &view, &in->memory->silhouette,
+        allowance / ((in->pair->thorough ? 4 : 0.5) * largest_factor(in, cell)),
+        view.chosen_count <= in->few_blockers};
     if (!kiln_silhouette_find(in->ctx, &in->memory->silhouette, &view, cell))
         return 0;
     if (own.depth >= DEEPEST || cell->area <= request.negligible)
@@ -213,7 +216,12 @@ double kiln_shaded_exchange(kiln_context *ctx, kiln_shaded_memory *memory,
         !KILN_RESERVE(ctx, memory->chosen, pair->chosen_count))
         return 0;
     const int source = choose_source(pair);
-    integration in = {ctx, memory, pair, *pair->ends[source], *pair->ends[1 - source]};
+    integration in = {ctx,
+                      memory,
+                      pair,
+                      *pair->ends[source],
+                      *pair->ends[1 - source],
+                      pair->thorough ? FEW_BLOCKERS : 0};
     const kiln_frame frame = kiln_frame_about(in.target.plane.normal);
     const kiln_vec3 origin = in.target.centre;
     move_to_frame(&in.source, &frame, origin);
@@ -226,5 +234,11 @@ double kiln_shaded_exchange(kiln_context *ctx, kiln_shaded_memory *memory,
             count++;
         }
     const lineage whole = {.end = count, .least_error = pair->thorough ? 2 * pair->allowance : 0};
-    return kiln_max(integrate(&in, &in.source, whole), 0);
+    double exchange = integrate(&in, &in.source, whole);
+    /* Where next to nothing is seen, all that there is to see may lie between the sample points. */
+    if (pair->thorough && count > FEW_BLOCKERS && exchange < 0.01 * pair->open) {
+        in.few_blockers = FEW_AROUND_A_GLIMPSE;
+        exchange = integrate(&in, &in.source, whole);
+    }
+    return kiln_max(exchange, 0);
 }

@@ -20,6 +20,7 @@ typedef struct {
     const kiln_polygon *blockers;
     const uint32_t *chosen; /* those that may be in the way */
     size_t chosen_count;
+    double open;      /* the exchange area with nothing in the way, roughly */
     double allowance; /* for the error of the exchange area */
     double precision; /* relative, for the parts with nothing in the way */
     bool thorough;    /* follow every kink, so that the thinnest glimpse is found */

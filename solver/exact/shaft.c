@@ -64,14 +64,18 @@ static kiln_hiding hiding_across(const kiln_polygon *a, const kiln_polygon *b,
                 1 / (fabs(kiln_plane_height(blocker->plane, ends[e]->corners[i])) + 1e-6 * slack);
     bool covers = true;
     for (int k = 0; k < blocker->count; k++) {
-        const kiln_plane side = kiln_polygon_side(blocker, k);
+        const kiln_vec3 from = blocker->corners[k];
+        const kiln_vec3 inward =
+            kiln_cross(blocker->plane.normal, kiln_sub(kiln_polygon_next(blocker, k), from));
+        const kiln_plane side = {inward, kiln_dot(inward, from)}; /* scaled, as is the margin */
+        const double margin = slack * (fabs(inward.x) + fabs(inward.y) + fabs(inward.z));
         double deepest = 0, shallowest = 0;
         for (int e = 0; e < 2; e++) {
             kiln_span span = {INFINITY, -INFINITY};
             for (int i = 0; i < ends[e]->count; i++) {
                 const double depth = kiln_plane_height(side, ends[e]->corners[i]);
-                span.low = kiln_min(span.low, (depth + slack) * nearness[e][i]);
-                span.high = kiln_max(span.high, (depth - slack) * nearness[e][i]);
+                span.low = kiln_min(span.low, (depth + margin) * nearness[e][i]);
+                span.high = kiln_max(span.high, (depth - margin) * nearness[e][i]);
             }
             deepest += span.high;
             shallowest += span.low;

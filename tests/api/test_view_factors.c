@@ -93,6 +93,14 @@ static void a_face_that_is_not_flat_sees_itself(void **state)
     kiln_view_factors_free(view);
 }
 
+static void normals_name_the_front(void **state)
+{
+    kiln_view_factors *view = squares_with(
+        *state, "vn 0 0 1\nvn 0 0 -1\nf 4//1 3//1 2//1 1//1\nf 5//2 6//2 7//2 8//2\n", true);
+    assert_near(view->factors[1], opposed, 1e-6);
+    kiln_view_factors_free(view);
+}
+
 static void names_are_distinct_quoted_and_never_a_formula(void **state)
 {
     workspace *space = *state;
@@ -221,6 +229,7 @@ int main(void)
         workspace_test(the_validation_cases_are_within_the_tolerance),
         workspace_test(a_concave_face_and_its_complement_add_up),
         workspace_test(a_face_that_is_not_flat_sees_itself),
+        workspace_test(normals_name_the_front),
         workspace_test(names_are_distinct_quoted_and_never_a_formula),
         workspace_test(likely_mistakes_are_pointed_out),
         workspace_test(an_enclosure_is_closed_and_an_open_model_is_refused),

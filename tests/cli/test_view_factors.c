@@ -14,9 +14,8 @@ static void a_scene_gives_a_table_and_its_checks(void **state)
     assert_ended(result, 0, "worst row sum 1.0000000");
     assert_contains(result->err, "reciprocity error");
     assert_null(strstr(result->err, "daylight"));
-    assert_contains(result->out,
-                    "surface,area,\"x0\",\"x1\",\"y0\",\"y1\",\"z0\",\"z1\",escaped\n"
-                    "\"x0\",1,0,0.19982");
+    assert_contains(result->out, "surface,area,\"x0\",\"x1\",\"y0\",\"y1\",\"z0\",\"z1\",escaped\n"
+                                 "\"x0\",1,0,0.19982");
     result = run_kiln(*state, "view-factors", cube, "--per-face", "-o", "/dev/stdout");
     assert_contains(result->out, "\"x0:1\",\"x1:2\"");
 }

@@ -3,6 +3,7 @@
 #include "solver/exact/enclosure.h"
 #include "solver/exact/exchange.h"
 #include "solver/exact/merge.h"
+#include "solver/exact/shaded.h"
 #include "tests/support/check.h"
 
 #include <string.h>
@@ -209,6 +210,93 @@ static void a_narrow_slit_is_not_missed(void **state)
     kiln_free(lidded.polygons.items);
 }
 
+/* Two slits of width w, a distance d apart, pass a thin sheet of rays: in two dimensions w^2 / 2d,
+ * of which the share atan(L) 2 / pi stays within plates that are L times as long as their gap. */
+static void the_glimpse_through_two_slits_is_found(void **state)
+{
+    const double width = 0.004;
+    model m = {.ctx = *state};
+    const kiln_vec3 x = {1, 0, 0}, y = {0, 3, 0};
+    add(&m, rectangle((kiln_vec3){0, 0, 0}, x, y), 0);
+    add(&m, rectangle((kiln_vec3){0, 0, 1}, y, x), 1);
+    for (int i = 0; i < 4; i++) {
+        const kiln_vec3 start = {i % 2 ? 0.37 + width : -0.63, 0, i < 2 ? 0.3 : 0.7};
+        add(&m, rectangle(start, x, y), 2);
+    }
+    solve(&m, 1e-4);
+    const double exact = width * width / (2 * 0.4) * atan(3) * 2 / KILN_PI;
+    assert_near(m.factors[1], exact, 1e-3 * exact);
+    kiln_free(m.polygons.items);
+}
+
+static kiln_vec3 on_ring(int around, int through)
+{
+    const double u = around % 10 * KILN_PI / 5, v = through % 5 * KILN_PI / 2.5;
+    const double radius = 0.28 + 0.1 * cos(v);
+    return (kiln_vec3){0.5 + radius * cos(u), 0.5 + radius * sin(u), 0.4 + 0.1 * sin(v)};
+}
+
+static kiln_polygon ring_face(int index)
+{
+    const int i = index / 5, j = index % 5;
+    kiln_polygon face = {
+        .count = 4,
+        .corners = {on_ring(i, j), on_ring(i + 1, j), on_ring(i + 1, j + 1), on_ring(i, j + 1)}};
+    assert_true(kiln_polygon_measure(&face));
+    return face;
+}
+
+static void a_room_around_a_ring_closes(void **state)
+{
+    model m = unit_room(state);
+    for (int i = 0; i < 50; i++)
+        add(&m, ring_face(i), 6);
+    assert_rows_close(&m, 1e-4);
+}
+
+/* The points lie below, beside, inside and above the ring, some of whose faces are turned. */
+static void sweeping_and_clipping_see_the_same(void **state)
+{
+    kiln_polygon ring[50];
+    uint32_t chosen[50];
+    for (uint32_t i = 0; i < 50; i++) {
+        ring[i] = i % 7 ? ring_face((int)i) : reversed(ring_face((int)i));
+        chosen[i] = i;
+    }
+    const kiln_vec3 x = {1, 0, 0}, normal = {0, 0, -1};
+    const kiln_polygon floor = rectangle((kiln_vec3){0, 0, 0}, x, (kiln_vec3){0.2, 1, 0});
+    const kiln_polygon cell = rectangle((kiln_vec3){0, 0.2, 0.2}, x, (kiln_vec3){0, 0.6, 0.6});
+    const kiln_view view = {&floor, ring, chosen, 50};
+    kiln_shaded_memory memory = {0};
+    assert_true(kiln_silhouette_find(*state, &memory.silhouette, &view, &cell));
+    uint64_t seed = 4;
+    for (int i = 0; i < 500; i++) {
+        const kiln_vec3 r = random_point(&seed), point = {r.x, 0.2 + 0.6 * r.y, 0.2 + 0.6 * r.y};
+        assert_near(
+            kiln_swept_factor(*state, &memory.sweep, &floor, &memory.silhouette, point, normal),
+            kiln_visible_factor(*state, &memory.shadows, &view, point, normal), 1e-8);
+    }
+    kiln_shaded_memory_free(&memory);
+}
+
+static void a_thicket_is_refused_before_the_work(void **state)
+{
+    model m = {.ctx = *state};
+    uint64_t seed = 5;
+    for (int i = 0; i < KILN_MOST_PIECES + 1; i++) {
+        const kiln_vec3 at = random_point(&seed), u = random_point(&seed), v = random_point(&seed);
+        add(&m, rectangle(at, kiln_scale(u, 0.02), kiln_scale(v, 0.02)), 0);
+    }
+    kiln_exchange_problem problem = {"test", m.polygons, 1, m.areas, 1e-4};
+    assert_false(kiln_exchange_areas(m.ctx, &problem, m.factors));
+    assert_non_null(strstr(kiln_context_error(m.ctx), "20001 flat convex pieces"));
+    kiln_enter(m.ctx);
+    problem.polygons.count--;
+    assert_false(kiln_exchange_areas(m.ctx, &problem, m.factors));
+    assert_non_null(strstr(kiln_context_error(m.ctx), "each other's way"));
+    kiln_free(m.polygons.items);
+}
+
 static void turning_moving_and_scaling_change_nothing(void **state)
 {
     model m = unit_room(state);
@@ -296,6 +384,10 @@ int main(void)
         context_test(a_box_just_above_the_floor_closes),
         context_test(the_floor_under_a_box_sees_nothing),
         context_test(a_narrow_slit_is_not_missed),
+        context_test(the_glimpse_through_two_slits_is_found),
+        context_test(a_room_around_a_ring_closes),
+        context_test(sweeping_and_clipping_see_the_same),
+        context_test(a_thicket_is_refused_before_the_work),
         context_test(turning_moving_and_scaling_change_nothing),
         context_test(flat_neighbours_merge_while_they_stay_convex),
         context_test(closing_the_rows_keeps_reciprocity_and_zeros),
