@@ -113,7 +113,7 @@ static bool check_work(const exchange_job *job)
         return true;
     kiln_blocker_list found = {0};
     double encounters = 0;
-    for (int i = 0; i < SAMPLED_PAIRS; i++) {
+    for (int i = 0; i < SAMPLED_PAIRS && encounters <= most_encounters; i++) {
         const size_t first = (size_t)(count * i / SAMPLED_PAIRS);
         const size_t second = (size_t)(count * fmod(i * 0.6180339887498949, 1));
         kiln_polygon clipped[2];
@@ -124,12 +124,11 @@ static bool check_work(const exchange_job *job)
     }
     kiln_free(found.items);
     if (encounters > most_encounters)
-        return kiln_fail(job->ctx, KILN_ERR_INPUT,
-                         "%s: the %zu flat pieces get in each other's way about %.0f million "
-                         "times; at most %.0f million are allowed, so simplify curved parts and "
-                         "leave out small clutter",
-                         job->problem->source, job->pieces.count, encounters / 1e6,
-                         most_encounters / 1e6);
+        return kiln_fail(
+            job->ctx, KILN_ERR_INPUT,
+            "%s: the %zu flat pieces get in each other's way more than the %.0f million "
+            "times that are allowed; simplify curved parts, and leave out clutter",
+            job->problem->source, job->pieces.count, most_encounters / 1e6);
     return job->ctx->status == KILN_OK;
 }
 
