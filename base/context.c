@@ -104,6 +104,8 @@ static void keep_note(kiln_context *ctx, kiln_note note)
 void kiln_report(kiln_context *ctx, kiln_note_level level, const char *code, const char *format,
                  ...)
 {
+    if (ctx->muted)
+        return;
     char text[KILN_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);

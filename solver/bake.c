@@ -4,6 +4,7 @@
 #include "light/sky.h"
 #include "scene/repaired.h"
 #include "solver/facing.h"
+#include "solver/own_vertices.h"
 #include "solver/soft_light.h"
 #include "solver/tune.h"
 #include "solver/vertex_fit.h"
@@ -176,5 +177,5 @@ bool kiln_solve_scene(kiln_context *ctx, const kiln_bake_options *options, kiln_
     kiln_importance_free(&baking.importance);
     kiln_radiosity_free(&baking.radiosity);
     kiln_world_free(&baking.world);
-    return ok;
+    return ok && (!options->keep_mesh || kiln_fit_own_vertices(ctx, solution));
 }
