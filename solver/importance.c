@@ -3,30 +3,51 @@
 #include "base/memory.h"
 #include "solver/tune.h"
 
-/* A geometric mean of the irradiance that leaves out what is far darker than the mean itself. It is
- * found from above, so that it settles on the lit rooms and not on the cavities in their walls. */
-static double typical_irradiance(const kiln_radiosity *radiosity, const float *density)
+/* The irradiance below which the share `quantile` of the weight lies. Each patch's weight fades
+ * where its light is under `faint`. */
+static double quantile_of_light(const kiln_radiosity *radiosity, const float *weights, double faint,
+                                double quantile)
 {
-    double typical = 0, total = 0;
+    enum { PER_OCTAVE = 8, LOWEST = -128, BINS = -2 * LOWEST * PER_OCTAVE };
+    double bins[BINS] = {0}, total = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
-        const double weight = radiosity->transport.areas[i] * density[i];
         const double light = kiln_rgb_mean(radiosity->irradiance[i]);
-        typical += weight * light;
-        total += light > 0 ? weight : 0;
+        if (light <= 0)
+            continue;
+        const double weight = weights[i] * light / (light + faint);
+        bins[(int)kiln_clamp((log2(light) - LOWEST) * PER_OCTAVE, 0, BINS - 1)] += weight;
+        total += weight;
     }
-    typical = typical > 0 ? typical / total : 0;
-    for (int round = 0; round < 8 && typical > 0; round++) {
-        double logs = 0, weights = 0;
-        for (size_t i = 0; i < radiosity->patches.count; i++) {
-            const double light = kiln_rgb_mean(radiosity->irradiance[i]);
-            const double weight =
-                radiosity->transport.areas[i] * density[i] * light / (light + 0.05 * typical);
-            logs += light > 0 ? weight * log(light) : 0;
-            weights += weight;
-        }
-        typical = exp(logs / weights);
-    }
-    return typical;
+    double below = 0;
+    for (int bin = 0; bin < BINS && total > 0; below += bins[bin++])
+        if (below + bins[bin] >= quantile * total)
+            return exp2((bin + (quantile * total - below) / bins[bin]) / PER_OCTAVE + LOWEST);
+    return 0;
+}
+
+/* Weighs the places where a viewer may stand: a patch counts by the enclosed volume
+ * before it. */
+static void weigh_by_volume(const kiln_radiosity *radiosity, const float *space,
+                                 const float *shut, double diagonal, float *weights)
+{
+    double area = 0;
+    for (size_t i = 0; i < radiosity->patches.count; i++)
+        area += radiosity->transport.areas[i];
+    for (size_t i = 0; i < radiosity->patches.count; i++)
+        weights[i] = (float)(radiosity->transport.areas[i] / area *
+                             (shut[i] * shut[i] * shut[i] * space[i] / diagonal + 1e-9));
+}
+
+/* Errors are judged against the dimmer places, and the exposure suits the brighter ones. Places far
+ * darker than the brightest are taken for cavities. Returns the irradiance to expose for. */
+static double find_typical_light(const kiln_radiosity *radiosity, const float *weights,
+                                 kiln_importance *importance)
+{
+    const double faint = TUNE(FAINT, 0.005) * quantile_of_light(radiosity, weights, 0, 0.9);
+    importance->irradiance = quantile_of_light(radiosity, weights, faint, TUNE(QUANT, 0.3));
+    TRACE("q %g %g %g %g %g %g", quantile_of_light(radiosity, weights, faint, 0.1), quantile_of_light(radiosity, weights, faint, 0.3), quantile_of_light(radiosity, weights, faint, 0.5), quantile_of_light(radiosity, weights, faint, 0.7), quantile_of_light(radiosity, weights, faint, 0.8), quantile_of_light(radiosity, weights, faint, 0.9));
+    return sqrt(quantile_of_light(radiosity, weights, faint, 0.5) *
+                quantile_of_light(radiosity, weights, faint, 0.85));
 }
 
 static double lit_share(const kiln_radiosity *radiosity, size_t patch, double typical)
@@ -54,10 +75,24 @@ static void measure_space(const kiln_transport *transport, const float *shut_in,
     }
 }
 
-/* Nooks are many and small; none counts as narrower than a share of the usual space. */
-static double least_space(const kiln_radiosity *radiosity, const float *space, const float *shut)
+/* A back is hidden, as in an attic or a wall, unless it is about as bright as its front or more. */
+static float shown_share(const kiln_world *world, const kiln_radiosity *radiosity, size_t patch)
 {
-    const double typical = typical_irradiance(radiosity, shut);
+    const kiln_clusters *patches = &radiosity->patches;
+    const double own = kiln_rgb_mean(radiosity->irradiance[patch]);
+    double shown = 0;
+    for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1]; i++) {
+        const uint32_t side = patches->members.items[i];
+        const double front = kiln_rgb_mean(radiosity->irradiance[patches->of_side[side & ~1u]]);
+        shown += kiln_element_area(&world->mesh, side / 2) *
+                 (own < front ? kiln_max(own / front, 0.02) : 1);
+    }
+    return (float)(shown / patches->shapes[patch].area);
+}
+
+/* Nooks are many and small; none counts as narrower than a share of the usual space. */
+static double least_space(const kiln_radiosity *radiosity, const float *space, const float *shut, double typical)
+{
     double logs = 0, weights = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         const double weight =
@@ -70,9 +105,8 @@ static double least_space(const kiln_radiosity *radiosity, const float *space, c
     return weights > 0 ? TUNE(LEASTSPACE, 0.7) * exp(logs / weights) : INFINITY;
 }
 
-static void weigh_by_light(const kiln_radiosity *radiosity, kiln_importance *importance)
+static void weigh_by_light(const kiln_radiosity *radiosity, double exposed, kiln_importance *importance)
 {
-    importance->irradiance = typical_irradiance(radiosity, importance->density);
     double albedo = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         const kiln_rgb light = radiosity->irradiance[i];
@@ -84,7 +118,7 @@ static void weigh_by_light(const kiln_radiosity *radiosity, kiln_importance *imp
                       kiln_rgb_mean(light);
     }
     if (importance->total > 0)
-        importance->radiance = albedo / importance->total * importance->irradiance / KILN_PI;
+        importance->radiance = albedo / importance->total * exposed / KILN_PI;
 }
 
 bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
@@ -101,12 +135,24 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
         for (size_t i = 0; i < count; i++)
             importance->shut_in[i] = fmaxf(1 - radiosity->transport.escaped[i], 0);
         measure_space(&radiosity->transport, importance->shut_in, space, shut, importance->density);
-        const double least = least_space(radiosity, space, shut);
+        for (size_t i = 0; i < count; i++)
+            shut[i] *= shown_share(world, radiosity, i);
+        weigh_by_volume(radiosity, space, shut, diagonal, importance->density);
+        const double exposed = find_typical_light(radiosity, importance->density, importance);
+        const double least = least_space(radiosity, space, shut, importance->irradiance);
         for (size_t i = 0; i < count; i++) {
             const double size = kiln_max(space[i], least);
             importance->density[i] = (float)(shut[i] / (size * size) + 1 / (diagonal * diagonal));
         }
-        weigh_by_light(radiosity, importance);
+        if (getenv("HIST")) {
+            double h[20] = {0};
+            for (size_t i = 0; i < count; i++)
+                h[(int)kiln_clamp(2 * log10(kiln_rgb_mean(radiosity->irradiance[i]) + 1e-30) + 12, 0, 19)] += importance->density[i] * radiosity->transport.areas[i];
+            for (int i = 0; i < 20; i++) fprintf(stderr, "%.1f:%.0f ", (i - 12) / 2.0, h[i]);
+            fprintf(stderr, "\n");
+            if (getenv("STOP")) { weigh_by_light(radiosity, exposed, importance); TRACE("importance %.1f least %.3g E %.3g", importance->total, least, importance->irradiance); exit(0); }
+        }
+        weigh_by_light(radiosity, exposed, importance);
         TRACE("importance %.1f least %.3g E %.3g", importance->total, least,
               importance->irradiance);
     }
