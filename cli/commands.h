@@ -10,4 +10,4 @@ typedef struct {
     int (*run)(char **arguments); /* those after the name, up to a NULL; returns the exit status */
 } cli_command;
 
-extern const cli_command cli_bake, cli_check, cli_view_factors;
+extern const cli_command cli_bake, cli_render, cli_check, cli_view_factors;

@@ -61,7 +61,7 @@ int cli_bad_usage(const cli_command *command, const char *problem)
 
 /* `word` is --NAME or -LETTER. */
 static const cli_option *find_option(const cli_command *command, const cli_group *groups,
-                                     const char *word, char **settings)
+                                     const char *place, const char *word, char **settings)
 {
     cli_guess guess = cli_guess_for(word + strspn(word, "-"));
     cli_guess_try(&guess, "help");
@@ -74,13 +74,13 @@ static const cli_option *find_option(const cli_command *command, const cli_group
             cli_guess_try(&guess, option->name);
         }
     if (guess.best)
-        cli_say("unknown option %s; did you mean --%s?", word, guess.best);
+        cli_say("%sunknown option %s; did you mean --%s?", place, word, guess.best);
     else
-        cli_say("unknown option %s; `kiln %s --help` lists them", word, command->name);
+        cli_say("%sunknown option %s; `kiln %s --help` lists them", place, word, command->name);
     return NULL;
 }
 
-static bool refuse_value(const cli_option *option, const char *value)
+static bool refuse_value(const char *place, const cli_option *option, const char *value)
 {
     char allowed[TEXT_SIZE];
     if (option->low < option->high)
@@ -90,33 +90,34 @@ static bool refuse_value(const cli_option *option, const char *value)
         snprintf(allowed, sizeof allowed, "%s", option->type->expected);
     append_choices(allowed, option->choices);
     if (value)
-        cli_say("--%s: found \"%s\"; expected %s", option->name, value, allowed);
+        cli_say("%s--%s: found \"%s\"; expected %s", place, option->name, value, allowed);
     else
-        cli_say("--%s: found no value; expected %s", option->name, allowed);
+        cli_say("%s--%s: found no value; expected %s", place, option->name, allowed);
     return false;
 }
 
 /* Takes the option at **at, and its value. A value may start with one dash, as numbers do. */
-static bool take_option(const cli_command *command, const cli_group *groups, char ***at)
+static bool take_option(const cli_command *command, const cli_group *groups, const char *place,
+                        char ***at)
 {
     char *word = **at, *value = strchr(word, '='), *settings = NULL;
     if (value)
         *value++ = '\0';
-    const cli_option *option = find_option(command, groups, word, &settings);
+    const cli_option *option = find_option(command, groups, place, word, &settings);
     if (!option)
         return false;
     if (option->given)
         *(bool *)(settings + option->given - 1) = true;
     if (!option->type) {
         if (value)
-            cli_say("--%s: found \"%s\"; this option takes no value", option->name, value);
+            cli_say("%s--%s: found \"%s\"; this option takes no value", place, option->name, value);
         *(bool *)(settings + option->field) = true;
         return !value;
     }
     if (!value && (*at)[1] && strncmp((*at)[1], "--", 2) != 0)
         value = *++*at;
     return (value && option->type->parse(option, value, settings + option->field)) ||
-           refuse_value(option, value);
+           refuse_value(place, option, value);
 }
 
 static bool asks_for_help(char **arguments)
@@ -142,7 +143,7 @@ bool cli_parse(const cli_command *command, const cli_group *groups, char **argum
         if (!options_ended && strcmp(*at, "--") == 0) {
             options_ended = true;
         } else if (!options_ended && (*at)[0] == '-' && (*at)[1]) {
-            if (!take_option(command, groups, &at))
+            if (!take_option(command, groups, "", &at))
                 return false;
         } else if (*scene) {
             cli_say("found \"%s\" after \"%s\"; usage: kiln %s %s", *at, *scene, command->name,
@@ -155,4 +156,19 @@ bool cli_parse(const cli_command *command, const cli_group *groups, char **argum
     if (!*scene)
         cli_bad_usage(command, "no scene was named");
     return *scene != NULL;
+}
+
+bool cli_parse_line(const cli_command *command, const cli_group *groups, const char *place,
+                    char **words)
+{
+    for (char **at = words; *at; at++) {
+        if (strncmp(*at, "--", 2) != 0) {
+            cli_say("%sfound \"%s\"; expected an option, such as --%s %s", place, *at,
+                    groups->options->name, groups->options->value);
+            return false;
+        }
+        if (!take_option(command, groups, place, &at))
+            return false;
+    }
+    return true;
 }

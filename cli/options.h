@@ -41,5 +41,9 @@ typedef struct {
 bool cli_parse(const cli_command *command, const cli_group *groups, char **arguments,
                const char **scene, int *status);
 
+/* The same for a line of a file, which holds only options. `place` starts each message. */
+bool cli_parse_line(const cli_command *command, const cli_group *groups, const char *place,
+                    char **words);
+
 /* Says what is wrong and where the help is, and returns CLI_BAD_USAGE. */
 int cli_bad_usage(const cli_command *command, const char *problem);

@@ -21,9 +21,7 @@ bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, 
            kiln_dot(normal, sky->sun) + normal_slack + sky->sun_radius > 0;
 }
 
-/* A smooth normal can face light that its flat face is turned away from. The ray then starts on the
- * curved surface that the normals imply (Hanika, 2021), unless another surface lies in between. */
-static kiln_vec3 start_toward(const kiln_world *world, const kiln_site *site, kiln_vec3 direction)
+kiln_vec3 kiln_start_toward(const kiln_world *world, const kiln_site *site, kiln_vec3 direction)
 {
     if (kiln_dot(direction, site->flat) > 0)
         return site->position;
@@ -52,7 +50,7 @@ static bool draw_sun(const kiln_world *world, const kiln_aim *aim, const kiln_si
     const double cosine = kiln_dot(direction, site->normal);
     if (cosine <= 0)
         return false;
-    beam->ray = (kiln_ray){start_toward(world, site, direction), direction, INFINITY, 0};
+    beam->ray = (kiln_ray){kiln_start_toward(world, site, direction), direction, INFINITY, 0};
     beam->irradiance = kiln_rgb_scale(sky->sun_irradiance, (float)cosine);
     beam->set = world->sets.sun;
     return true;
@@ -98,7 +96,8 @@ static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_s
         radiance = kiln_material_emission(material, uv, 0);
         weight *= kiln_material_opacity(material, uv);
     }
-    const kiln_vec3 origin = start_toward(world, site, toward), path = kiln_sub(target, origin);
+    const kiln_vec3 origin = kiln_start_toward(world, site, toward),
+                    path = kiln_sub(target, origin);
     const double reach = kiln_length(path);
     beam->ray = (kiln_ray){origin, kiln_scale(path, 1 / reach), reach * (1 - 1e-6), 0};
     beam->irradiance = kiln_rgb_scale(radiance, (float)weight);

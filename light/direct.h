@@ -17,6 +17,10 @@ typedef struct {
 bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, double radius,
                  kiln_vec3 normal, double normal_slack, kiln_aim *aim);
 
+/* A smooth normal can face light that its flat face is turned away from. The ray then starts on the
+ * curved surface that the normals imply (Hanika, 2021), unless another surface lies in between. */
+kiln_vec3 kiln_start_toward(const kiln_world *world, const kiln_site *site, kiln_vec3 direction);
+
 /* One ray toward a source, and the irradiance that it stands for if nothing is in its way. */
 typedef struct {
     kiln_ray ray;

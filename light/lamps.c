@@ -47,7 +47,8 @@ static bool list_lamps(kiln_context *ctx, const kiln_scene *scene, const kiln_me
             break;
         kiln_lamp lamp = {.normal = kiln_side_normal(mesh, 2 * i),
                           .area = kiln_element_area(mesh, i),
-                          .face = element->face};
+                          .face = element->face,
+                          .element = (uint32_t)i};
         kiln_element_corners(mesh, i, lamp.corners);
         memcpy(lamp.at, element->at, sizeof lamp.at);
         double mean, mean_square;
@@ -74,6 +75,86 @@ static bool list_lamps(kiln_context *ctx, const kiln_scene *scene, const kiln_me
     kiln_free(vertex_of);
     kiln_free(surfaces);
     return ok;
+}
+
+/* The pieces of one face. */
+typedef struct {
+    kiln_lamp whole;
+    unsigned corners_found; /* a bit for each */
+    double area, power;
+    bool is_bent, is_listed;
+} lamp_face;
+
+static void add_piece(lamp_face *face, const kiln_lamp *piece)
+{
+    if (face->area == 0)
+        face->whole = *piece;
+    face->area += piece->area;
+    face->power += piece->power;
+    for (int i = 0; i < 3; i++) {
+        const kiln_uv at = piece->at[i];
+        const int corner = at.u == 1 ? 1 : at.v == 1 ? 2 : at.u == 0 && at.v == 0 ? 0 : -1;
+        if (corner >= 0) {
+            face->whole.corners[corner] = piece->corners[i];
+            face->whole.at[corner] = at;
+            face->corners_found |= 1u << corner;
+        }
+    }
+    face->is_bent |= kiln_dot(piece->normal, face->whole.normal) < 1 - 1e-10;
+}
+
+static bool is_whole(const kiln_scene *scene, const lamp_face *face)
+{
+    return face->corners_found == 7 && !face->is_bent &&
+           !kiln_face_material(scene, face->whole.face)->emission_map.texture &&
+           fabs(kiln_length(kiln_area_normal(face->whole.corners)) / face->area - 1) < 1e-5;
+}
+
+/* Samples spread more evenly over one large lamp than over many small ones, so an evenly glowing
+ * face that is all there becomes one again. Leaves each piece's first element in `of_element`. */
+static bool join_pieces(kiln_context *ctx, const kiln_scene *scene, kiln_lamps *lamps)
+{
+    uint32_t *slots = NULL; /* per face of the model, counted from 1 */
+    lamp_face *faces = NULL;
+    bool ok = KILN_NEW(ctx, slots, scene->model.face_count);
+    uint32_t face_count = 0;
+    for (size_t i = 0; ok && i < lamps->count; i++)
+        if (!slots[lamps->lamps[i].face])
+            slots[lamps->lamps[i].face] = ++face_count;
+    ok = ok && KILN_NEW(ctx, faces, face_count);
+    for (size_t i = 0; ok && i < lamps->count; i++)
+        add_piece(&faces[slots[lamps->lamps[i].face] - 1], &lamps->lamps[i]);
+    size_t kept = 0;
+    for (size_t i = 0; ok && i < lamps->count; i++) {
+        const kiln_lamp piece = lamps->lamps[i];
+        lamp_face *face = &faces[slots[piece.face] - 1];
+        const bool joins = is_whole(scene, face);
+        lamps->of_element[piece.element] = joins ? face->whole.element : piece.element;
+        face->whole.area = face->area;
+        face->whole.power = face->power;
+        if (!joins || !face->is_listed)
+            lamps->lamps[kept++] = joins ? face->whole : piece;
+        face->is_listed = true;
+    }
+    lamps->count = kept;
+    kiln_free(faces);
+    kiln_free(slots);
+    return ok;
+}
+
+/* Turns the first elements that join_pieces left into the indices that the lamps have now. */
+static bool index_elements(kiln_context *ctx, size_t element_count, kiln_lamps *lamps)
+{
+    uint32_t *indices;
+    if (!KILN_NEW(ctx, indices, element_count))
+        return false;
+    for (uint32_t i = 0; i < lamps->count; i++)
+        indices[lamps->lamps[i].element] = i;
+    for (size_t i = 0; i < element_count; i++)
+        if (lamps->of_element[i] != KILN_NONE)
+            lamps->of_element[i] = indices[lamps->of_element[i]];
+    kiln_free(indices);
+    return true;
 }
 
 static kiln_vec3 centre_of(const kiln_lamp *lamp)
@@ -137,7 +218,11 @@ bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_m
 {
     *lamps = (kiln_lamps){0};
     if (!KILN_NEW(ctx, lamps->extent, scene->model.face_count) ||
-        !list_lamps(ctx, scene, mesh, lamps) || !KILN_NEW(ctx, lamps->nodes, 2 * lamps->count) ||
+        !KILN_NEW(ctx, lamps->of_element, mesh->element_count))
+        return false;
+    memset(lamps->of_element, 0xff, mesh->element_count * sizeof *lamps->of_element);
+    if (!list_lamps(ctx, scene, mesh, lamps) || !join_pieces(ctx, scene, lamps) ||
+        !KILN_NEW(ctx, lamps->nodes, 2 * lamps->count) ||
         !KILN_NEW(ctx, lamps->power_ends, lamps->count))
         return false;
     if (lamps->count > 0)
@@ -145,12 +230,13 @@ bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_m
     double power = 0;
     for (size_t i = 0; i < lamps->count; i++)
         lamps->power_ends[i] = power += lamps->lamps[i].power;
-    return true;
+    return index_elements(ctx, mesh->element_count, lamps);
 }
 
 void kiln_lamps_free(kiln_lamps *lamps)
 {
     kiln_free(lamps->extent);
+    kiln_free(lamps->of_element);
     kiln_free(lamps->nodes);
     kiln_free(lamps->power_ends);
     kiln_free(lamps->lamps);
@@ -250,4 +336,15 @@ const kiln_lamp *kiln_lamps_draw(const kiln_lamps *lamps, const kiln_lamp_choice
                               ? 0
                               : draw_interval(ends, node->count, node->first > 0 ? ends[-1] : 0, u,
                                               probability))];
+}
+
+double kiln_lamps_probability(const kiln_lamps *lamps, const kiln_lamp_choice *choice, size_t lamp)
+{
+    for (size_t i = 0; i < choice->count; i++) {
+        const kiln_lamp_node *node = &lamps->nodes[choice->nodes[i]];
+        if (lamp >= node->first && lamp - node->first < node->count)
+            return (choice->ends[i] - (i > 0 ? choice->ends[i - 1] : 0)) *
+                   lamps->lamps[lamp].power / node->power;
+    }
+    return 0;
 }

@@ -9,9 +9,9 @@ typedef struct {
     kiln_vec3 corners[3];
     kiln_vec3 normal;
     double area;
-    double power; /* area times mean radiance */
-    uint32_t face;
-    kiln_uv at[3]; /* of the corners, in the face */
+    double power;           /* area times mean radiance */
+    uint32_t face, element; /* the first of those that it stands for */
+    kiln_uv at[3];          /* of the corners, in the face */
 } kiln_lamp;
 
 /* A run of lamps, bounded by a sphere and by a cone of normals. */
@@ -28,6 +28,7 @@ typedef struct {
     kiln_lamp *lamps;
     double *power_ends; /* the power of all lamps up to and including each */
     kiln_lamp_node *nodes;
+    uint32_t *of_element; /* in the mesh that they came from; KILN_NONE if it is no lamp */
     float *extent; /* per face: the area of the whole glowing surface that it is part of, or 0 */
 } kiln_lamps;
 
@@ -53,6 +54,9 @@ void kiln_lamps_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius,
 /* Draws a lamp by the uniform number *u, and leaves a fresh uniform number there. */
 const kiln_lamp *kiln_lamps_draw(const kiln_lamps *lamps, const kiln_lamp_choice *choice, double *u,
                                  double *probability);
+
+/* The probability with which that draws the lamp of this index. */
+double kiln_lamps_probability(const kiln_lamps *lamps, const kiln_lamp_choice *choice, size_t lamp);
 
 /* Rays over the hemisphere find a lamp that looks broad with less noise than rays aimed at it do.
  * This is the share of a face's light, at a distance, that is left to them; aimed rays take the

@@ -31,6 +31,9 @@ typedef struct {
     atomic_ullong *ray_count;
 } kiln_world;
 
+/* Refuses a scene in which nothing gives light. */
+bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene);
+
 /* Lamps come from this first mesh, and stay when a finer one takes its place. The world must not
  * move. Free it after failure too. */
 bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,

@@ -1,7 +1,6 @@
 #include "solver/bake.h"
 
 #include "base/memory.h"
-#include "light/sky.h"
 #include "scene/repaired.h"
 #include "solver/facing.h"
 #include "solver/own_vertices.h"
@@ -157,11 +156,8 @@ static kiln_bake_stats stats_of(const kiln_baking *baking)
 
 bool kiln_solve_scene(kiln_context *ctx, const kiln_bake_options *options, kiln_solution *solution)
 {
-    const kiln_scene *scene = solution->scene;
-    if (!kiln_scene_has_lamps(scene) && !kiln_sky_glows(scene) && !kiln_sun_shines(scene))
-        return kiln_fail(ctx, KILN_ERR_INPUT,
-                         "there is no light: no face emits, and the sun and sky are off; give a "
-                         "material a Ke, or use --sky, --sun or --daylight");
+    if (!kiln_scene_check_light(ctx, solution->scene))
+        return false;
     kiln_baking baking = {.seed = options->seed,
                           .budget = {options->max_triangles ? options->max_triangles : SIZE_MAX}};
     const bool ok = light_patches(ctx, options, &baking, solution) &&

@@ -15,6 +15,7 @@ extern "C" {
 #include "kiln/display.h"
 #include "kiln/export.h"
 #include "kiln/outputs.h"
+#include "kiln/render.h"
 #include "kiln/scene.h"
 #include "kiln/text.h"
 #include "kiln/view_factors.h"

@@ -1,0 +1,65 @@
+#include "kiln/render.h"
+
+#include "base/memory.h"
+#include "io/image_write.h"
+#include "scene/image.h"
+
+kiln_status kiln_image_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path)
+{
+    kiln_enter(ctx);
+    return kiln_leave(ctx,
+                      kiln_image_format_of(ctx, path) && kiln_output_expect(ctx, outputs, path));
+}
+
+static uint8_t *expose(kiln_context *ctx, const kiln_image *image,
+                       const kiln_display_options *options)
+{
+    const kiln_display display = kiln_display_for(options, image->typical_radiance);
+    if (!options->has_exposure && !image->is_data)
+        kiln_report(ctx, KILN_NOTE_INFO, "exposure", "exposed automatically, as by --exposure %.2f",
+                    log2f(display.gain));
+    return kiln_image_bytes(ctx, image, &display);
+}
+
+static bool write_all(kiln_context *ctx, const kiln_image *image, const char *const *paths,
+                      size_t count, const kiln_display_options *options, kiln_outputs *outputs)
+{
+    uint8_t *bytes = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const kiln_image_format *format = kiln_image_format_of(ctx, paths[i]);
+        ok = format && kiln_stage(ctx, "writing", (double)(i + 1) / (double)count);
+        if (ok && !format->is_linear && !bytes) {
+            bytes = expose(ctx, image, options);
+            ok = bytes != NULL;
+        }
+        kiln_output *file = ok ? kiln_output_open(ctx, outputs, paths[i]) : NULL;
+        ok = file && format->write(ctx, &(kiln_image_job){image, bytes}, file) &&
+             kiln_output_close(ctx, file);
+    }
+    kiln_free(bytes);
+    return ok;
+}
+
+static bool check_image(kiln_context *ctx, const kiln_image *image)
+{
+    return (image->width >= 1 && image->width <= KILN_MAX_PICTURE_SIDE && image->height >= 1 &&
+            image->height <= KILN_MAX_PICTURE_SIDE) ||
+           kiln_fail(ctx, KILN_ERR_ARGUMENT, "the image is %dx%d; each side must be from 1 to %d",
+                     image->width, image->height, KILN_MAX_PICTURE_SIDE);
+}
+
+kiln_status kiln_image_write(kiln_context *ctx, const kiln_image *image, const char *const *paths,
+                             size_t path_count, const kiln_display_options *options,
+                             kiln_outputs *outputs)
+{
+    kiln_enter(ctx);
+    const kiln_display_options chosen = options ? *options : (kiln_display_options){0};
+    kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
+    kiln_outputs *set = outputs ? outputs : own;
+    const bool ok = set && check_image(ctx, image) && kiln_display_options_check(ctx, &chosen) &&
+                    write_all(ctx, image, paths, path_count, &chosen, set) &&
+                    kiln_progress(ctx, 1) && (!own || kiln_output_commit(ctx, own));
+    kiln_outputs_free(own);
+    return kiln_leave(ctx, ok);
+}

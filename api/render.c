@@ -1,0 +1,150 @@
+#include "kiln/render.h"
+
+#include "base/memory.h"
+#include "scene/image.h"
+#include "scene/repaired.h"
+#include "tracer/renderer.h"
+
+enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 33 };
+
+static bool open_renderer(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                          kiln_renderer **out)
+{
+    const bool ok =
+        kiln_stage(ctx, "preparing rays", 1) && KILN_NEW(ctx, *out, 1) &&
+        kiln_world_open(ctx, scene, mesh, (kiln_light_sets){.count = 1}, &(*out)->world) &&
+        kiln_progress(ctx, 1);
+    if (ok) {
+        kiln_gloss_table_fill(&(*out)->gloss);
+    } else {
+        kiln_renderer_free(*out);
+        *out = NULL;
+    }
+    return ok;
+}
+
+kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *solution,
+                                        kiln_renderer **out)
+{
+    kiln_enter(ctx);
+    *out = NULL;
+    const bool ok = open_renderer(ctx, solution->scene, &solution->mesh, out);
+    if (ok)
+        (*out)->solution = solution;
+    return kiln_leave(ctx, ok);
+}
+
+kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
+                                     kiln_renderer **out)
+{
+    kiln_enter(ctx);
+    *out = NULL;
+    kiln_mesh mesh = {0};
+    const bool ok = kiln_stage(ctx, "repairing", 0.7) &&
+                    kiln_scene_repair(ctx, scene, false, SIZE_MAX, &mesh) &&
+                    open_renderer(ctx, scene, &mesh, out);
+    kiln_mesh_free(&mesh);
+    return kiln_leave(ctx, ok);
+}
+
+void kiln_renderer_free(kiln_renderer *renderer)
+{
+    if (renderer)
+        kiln_world_free(&renderer->world);
+    kiln_free(renderer);
+}
+
+static int strided(int size, int stride)
+{
+    return (size + stride - 1) / stride;
+}
+
+static bool check_count(kiln_context *ctx, const char *name, int count, int most)
+{
+    return (count >= 0 && count <= most) ||
+           kiln_fail(ctx, KILN_ERR_ARGUMENT, "--%s: found %d; it must be from 1 to %d", name, count,
+                     most);
+}
+
+/* Checks the options, and fills in their defaults but for the camera's. */
+static bool complete(kiln_context *ctx, kiln_render_options *options)
+{
+    if (options->width == 0 && options->height == 0) {
+        options->width = DEFAULT_WIDTH;
+        options->height = DEFAULT_HEIGHT;
+    }
+    if (options->width < 1 || options->width > KILN_MAX_PICTURE_SIDE || options->height < 1 ||
+        options->height > KILN_MAX_PICTURE_SIDE)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--size: found %dx%d; each side must be from 1 to %d", options->width,
+                         options->height, KILN_MAX_PICTURE_SIDE);
+    if ((unsigned)options->method > KILN_METHOD_NORMALS)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "method %d is not a kiln_method",
+                         (int)options->method);
+    if ((unsigned)options->quality > KILN_QUALITY_FINAL)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "quality %d is not a kiln_quality",
+                         (int)options->quality);
+    options->stride += options->stride == 0;
+    return check_count(ctx, "samples", options->samples, KILN_MAX_SAMPLES) &&
+           check_count(ctx, "stride", options->stride, KILN_MAX_PICTURE_SIDE) &&
+           kiln_camera_check(ctx, &options->camera) &&
+           kiln_memory_expect(ctx, "a picture of this --size",
+                              (double)BYTES_PER_PIXEL * strided(options->width, options->stride) *
+                                  strided(options->height, options->stride));
+}
+
+kiln_status kiln_render_check(kiln_context *ctx, const kiln_render_options *options)
+{
+    kiln_enter(ctx);
+    kiln_render_options chosen = *options;
+    return kiln_leave(ctx, complete(ctx, &chosen));
+}
+
+static bool frame(kiln_context *ctx, const kiln_renderer *renderer, kiln_render_options *options)
+{
+    return complete(ctx, options) &&
+           kiln_frame_subject(ctx, &renderer->world, (double)options->width / options->height,
+                              &options->camera);
+}
+
+kiln_status kiln_render_frame(kiln_context *ctx, const kiln_renderer *renderer,
+                              kiln_render_options *options)
+{
+    kiln_enter(ctx);
+    return kiln_leave(ctx, frame(ctx, renderer, options));
+}
+
+static bool check_light(kiln_context *ctx, const kiln_renderer *renderer, kiln_method method)
+{
+    if (method == KILN_METHOD_RADIOSITY && !renderer->solution)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "the radiosity method needs a renderer that was made from a solution");
+    return method == KILN_METHOD_NORMALS || kiln_scene_check_light(ctx, renderer->world.scene);
+}
+
+static void explain_darkness(kiln_context *ctx, const kiln_image *image)
+{
+    if (image->typical_radiance == 0)
+        kiln_report(ctx, KILN_NOTE_WARNING, "dark-picture",
+                    "the camera sees no lit surface: it may face away from the scene, or be in a "
+                    "place that no light reaches");
+}
+
+kiln_status kiln_render(kiln_context *ctx, const kiln_renderer *renderer,
+                        const kiln_render_options *options, kiln_image **out)
+{
+    kiln_enter(ctx);
+    kiln_render_options chosen = options ? *options : (kiln_render_options){0};
+    *out = frame(ctx, renderer, &chosen) && check_light(ctx, renderer, chosen.method)
+               ? kiln_image_new(ctx, strided(chosen.width, chosen.stride),
+                                strided(chosen.height, chosen.stride))
+               : NULL;
+    const bool ok = *out && kiln_film_expose(ctx, renderer, &chosen, *out);
+    if (ok) {
+        explain_darkness(ctx, *out);
+    } else {
+        kiln_image_free(*out);
+        *out = NULL;
+    }
+    return kiln_leave(ctx, ok);
+}

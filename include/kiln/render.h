@@ -1,0 +1,82 @@
+/* Rendering: from a scene or a solution to an image, and from an image to picture files. */
+#pragma once
+
+#include "kiln/bake.h"
+#include "kiln/display.h"
+#include "kiln/outputs.h"
+
+enum { KILN_MAX_PICTURE_SIDE = 16384, KILN_MAX_SAMPLES = 1 << 20 };
+
+/* A scene made ready for rays. Any number of views cost only their pixels. */
+typedef struct kiln_renderer kiln_renderer;
+
+/* Both make a renderer that the caller frees with kiln_renderer_free; on failure *out is NULL.
+ * What is passed in must outlive it. Only the first offers KILN_METHOD_RADIOSITY. A renderer never
+ * changes, so threads may share one if each has its own context. */
+kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *solution,
+                                        kiln_renderer **out);
+kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
+                                     kiln_renderer **out);
+void kiln_renderer_free(kiln_renderer *renderer);
+
+/* In the input's coordinates. All zeros are the defaults: a pinhole that frames the subject. */
+typedef struct {
+    bool has_eye, has_look_at;
+    double eye[3], look_at[3];
+    double fov;         /* vertical, in degrees below 180; 0: 40, or 60 if framed within a room */
+    double roll;        /* degrees that the camera leans to its right */
+    bool orthographic;  /* parallel rays, from the plane of the eye */
+    double view_height; /* of an orthographic view; 0: what `fov` spans at the target */
+    double aperture;    /* the diameter of the lens */
+    double focus;       /* the distance that is sharp; 0: that of the target */
+} kiln_camera;
+
+typedef enum {
+    KILN_METHOD_RADIOSITY, /* mirrors, glass, gloss and direct light traced over the solution */
+    KILN_METHOD_PATH,      /* unbiased path tracing */
+    KILN_METHOD_WHITTED,   /* direct light, mirrors and glass; no light between surfaces */
+    KILN_METHOD_NORMALS,   /* (normal + 1) / 2 */
+} kiln_method;
+
+/* All zeros are the defaults. */
+typedef struct {
+    kiln_method method;
+    kiln_camera camera;
+    int width, height;    /* 0: 1280 by 720 */
+    int samples;          /* in every pixel; 0: by the quality */
+    kiln_quality quality; /* how much noise may remain */
+    int stride;           /* above 1: the image holds only the middle pixel of each such square */
+    uint64_t seed;
+} kiln_render_options;
+
+typedef struct {
+    int width, height;
+    float *pixels;           /* three per pixel, in rows from the top */
+    bool is_data;            /* not radiance, so shown with no exposure or tone map */
+    double typical_radiance; /* a luminance, for automatic exposure; may be 0 */
+    double mean_samples;     /* per pixel */
+} kiln_image;
+
+/* Checks the options ahead of a long job. */
+kiln_status kiln_render_check(kiln_context *ctx, const kiln_render_options *options);
+
+/* Fills in whichever of the camera's eye, target and field of view are missing, as kiln_render
+ * would: an object from outside, an open box through its opening, a closed room from inside. */
+kiln_status kiln_render_frame(kiln_context *ctx, const kiln_renderer *renderer,
+                              kiln_render_options *options);
+
+/* NULL `options` selects the defaults. The caller frees *out with kiln_image_free; on failure it
+ * is NULL. */
+kiln_status kiln_render(kiln_context *ctx, const kiln_renderer *renderer,
+                        const kiln_render_options *options, kiln_image **out);
+void kiln_image_free(kiln_image *image);
+
+/* Writes each path in the format of its extension: .png, .jpg, .bmp and .ppm in display colours;
+ * .pfm, .hdr and .exr as they are. NULL `options` selects the defaults. The files join `outputs`,
+ * for the caller to commit; if that is NULL they are committed here, all or none. */
+kiln_status kiln_image_write(kiln_context *ctx, const kiln_image *image, const char *const *paths,
+                             size_t path_count, const kiln_display_options *options,
+                             kiln_outputs *outputs);
+
+/* As kiln_outputs_expect, for a later kiln_image_write: it checks the format too. */
+kiln_status kiln_image_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path);

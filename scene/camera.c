@@ -1,0 +1,93 @@
+#include "scene/camera.h"
+
+#define FARTHEST 1e15
+#define RADIANS (KILN_PI / 180)
+
+static bool check_point(kiln_context *ctx, const char *name, const double point[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (!(fabs(point[axis]) <= FARTHEST))
+            return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                             "--%s: found %g; a coordinate must be from -%g to %g", name,
+                             point[axis], FARTHEST, FARTHEST);
+    return true;
+}
+
+static bool check_length(kiln_context *ctx, const char *name, double length)
+{
+    return (length >= 0 && length <= FARTHEST) ||
+           kiln_fail(ctx, KILN_ERR_ARGUMENT, "--%s: found %g; it must be from 0 to %g", name,
+                     length, FARTHEST);
+}
+
+bool kiln_camera_check(kiln_context *ctx, const kiln_camera *camera)
+{
+    if (!check_point(ctx, "eye", camera->eye) || !check_point(ctx, "look-at", camera->look_at) ||
+        !check_length(ctx, "view-height", camera->view_height) ||
+        !check_length(ctx, "aperture", camera->aperture) ||
+        !check_length(ctx, "focus", camera->focus))
+        return false;
+    if (!(camera->fov >= 0 && camera->fov < 180))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "--fov: found %g; it must be below 180 degrees",
+                         camera->fov);
+    if (!(fabs(camera->roll) <= 360))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "--roll: found %g; it must be from -360 to 360",
+                         camera->roll);
+    const kiln_vec3 eye = kiln_vec3_from(camera->eye);
+    if (camera->has_eye && camera->has_look_at &&
+        kiln_distance(eye, kiln_vec3_from(camera->look_at)) < 1e-100)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--eye and --look-at are both %g,%g,%g; they must be different points",
+                         eye.x, eye.y, eye.z);
+    return true;
+}
+
+/* A view straight up or down keeps +X to its right, as a plan does. */
+static kiln_vec3 right_of(kiln_vec3 forward, kiln_vec3 up)
+{
+    const kiln_vec3 right = kiln_cross(forward, up);
+    return kiln_length(right) > 1e-9 ? kiln_unit(right) : (kiln_vec3){1, 0, 0};
+}
+
+kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int width, int height)
+{
+    const kiln_vec3 eye = kiln_vec3_from(camera->eye);
+    const kiln_vec3 sight = kiln_sub(kiln_vec3_from(camera->look_at), eye);
+    const kiln_vec3 forward = kiln_unit(sight), right = right_of(forward, scene->up);
+    const kiln_vec3 up = kiln_cross(right, forward);
+    const double cosine = cos(camera->roll * RADIANS), sine = sin(camera->roll * RADIANS);
+    double span = 2 * tan(camera->fov * RADIANS / 2);
+    if (camera->orthographic)
+        span = camera->view_height > 0 ? camera->view_height : span * kiln_length(sight);
+    return (kiln_view){.eye = kiln_sub(eye, scene->model.origin),
+                       .right = kiln_add_scaled(kiln_scale(right, cosine), up, -sine),
+                       .up = kiln_add_scaled(kiln_scale(up, cosine), right, sine),
+                       .forward = forward,
+                       .orthographic = camera->orthographic,
+                       .width = width,
+                       .height = height,
+                       .pixel = span / height,
+                       .lens_radius = camera->aperture / 2,
+                       .focus = camera->focus > 0 ? camera->focus : kiln_length(sight)};
+}
+
+static kiln_vec3 across(const kiln_view *view, double rightward, double upward)
+{
+    return kiln_add_scaled(kiln_scale(view->right, rightward), view->up, upward);
+}
+
+void kiln_view_ray(const kiln_view *view, double x, double y, kiln_vec3 lens, kiln_vec3 *origin,
+                   kiln_vec3 *direction)
+{
+    const kiln_vec3 on_film =
+        across(view, (x - 0.5 * view->width) * view->pixel, (0.5 * view->height - y) * view->pixel);
+    *origin = view->orthographic ? kiln_add(view->eye, on_film) : view->eye;
+    kiln_vec3 toward = view->orthographic ? view->forward : kiln_add(view->forward, on_film);
+    if (view->lens_radius > 0) { /* all rays of one point of the film meet in the focal plane */
+        const kiln_vec3 shift =
+            across(view, lens.x * view->lens_radius, lens.y * view->lens_radius);
+        *origin = kiln_add(*origin, shift);
+        toward = kiln_sub(kiln_scale(toward, view->focus), shift);
+    }
+    *direction = kiln_unit(toward);
+}

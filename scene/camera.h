@@ -1,0 +1,24 @@
+/* A view is a camera made ready for rays, in the model's coordinates. */
+#pragma once
+
+#include "kiln/render.h"
+#include "scene/scene.h"
+
+typedef struct {
+    kiln_vec3 eye, right, up, forward;
+    bool orthographic;
+    int width, height;
+    double pixel; /* its side: on the eye's plane if orthographic, else at distance 1 */
+    double lens_radius, focus;
+} kiln_view;
+
+/* Refuses what no framing could make a view of. */
+bool kiln_camera_check(kiln_context *ctx, const kiln_camera *camera);
+
+/* For a camera that has passed the check, with its eye, target and field of view in place. */
+kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int width, int height);
+
+/* The ray through (x, y), in pixels from the top left, by way of the point `lens` of the unit
+ * disc. */
+void kiln_view_ray(const kiln_view *view, double x, double y, kiln_vec3 lens, kiln_vec3 *origin,
+                   kiln_vec3 *direction);

@@ -1,0 +1,26 @@
+/* How bright an image is, and which of its pixels most need more samples. */
+#pragma once
+
+#include "scene/image.h"
+
+typedef struct {
+    uint32_t count;
+    /* Two estimates of the squared error of the pixel's mean. The first compares two halves of its
+     * samples: it knows that they are stratified, but is noisy itself. The second takes them as
+     * random, which makes it a steadier upper bound. */
+    float disagreement, scatter;
+    bool covered; /* by a surface */
+} kiln_pixel_tally;
+
+/* The luminance that the subject has, from the pixels that show one. */
+double kiln_noise_meter(const kiln_image *image, const kiln_pixel_tally *tallies);
+
+typedef struct {
+    double tolerance; /* of the error that can be seen, as a share of white */
+    uint32_t most;    /* samples in one pixel */
+    double budget;    /* samples for this round */
+} kiln_noise_limits;
+
+/* Lists the pixels whose samples are to be doubled, the noisiest first in line for the budget. */
+bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, const kiln_pixel_tally *tallies,
+                     const kiln_noise_limits *limits, uint32_t *picked, size_t *count);

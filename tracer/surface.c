@@ -1,0 +1,73 @@
+#include "tracer/surface.h"
+
+#include "light/bump.h"
+
+/* A pixel's samples spread over it, so each needs to average only part of its width. */
+#define TEXTURE_BLUR 0.5
+
+/* Texture coordinates per length. */
+static double uv_density(const kiln_model *model, size_t face)
+{
+    const uint32_t *index = model->faces[face].uv;
+    if (index[0] == KILN_NONE)
+        return 0;
+    kiln_vec3 corners[3], mapped[3];
+    kiln_face_corners(model, face, corners);
+    for (int i = 0; i < 3; i++)
+        mapped[i] = (kiln_vec3){model->uvs[index[i]].u, model->uvs[index[i]].v, 0};
+    return sqrt(fabs(kiln_area_normal(mapped).z) / kiln_length(kiln_area_normal(corners)));
+}
+
+/* Toward grazing angles a highlight rises, by Schlick's curve, to all that the albedo leaves over.
+ * One under 2% is too weak to be a real coat, and rises less. */
+static kiln_rgb highlight_at(const kiln_material *material, double cosine)
+{
+    const kiln_rgb grazing = kiln_rgb_min(kiln_rgb_sub(kiln_grey(1), material->albedo),
+                                          kiln_rgb_scale(material->gloss, 50));
+    const float slant = (float)(1 - kiln_min(fabs(cosine), 1)), squared = slant * slant;
+    return kiln_rgb_add_scaled(material->gloss, kiln_rgb_sub(grazing, material->gloss),
+                               squared * squared * slant);
+}
+
+kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *branch, kiln_hit hit,
+                             bool filtered)
+{
+    const kiln_scene *scene = renderer->world.scene;
+    kiln_surface surface = {.hit = hit,
+                            .site = kiln_hit_site(&renderer->world, hit),
+                            .width = branch->width + branch->spread * hit.distance};
+    kiln_site *site = &surface.site;
+    const kiln_material *material = surface.material = kiln_face_material(scene, site->face);
+    if (material->albedo_map.texture || material->emission_map.texture) {
+        surface.uv = kiln_face_uv(&scene->model, site->face, site->at);
+        if (filtered)
+            surface.uv_width =
+                (float)(TEXTURE_BLUR * surface.width * uv_density(&scene->model, site->face));
+    }
+    if (material->bump_map.texture)
+        site->normal = kiln_bumped_normal(scene, site);
+    surface.albedo = kiln_material_albedo(material, surface.uv, surface.uv_width);
+    if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
+        surface.gloss = material->tint;
+    else if (material->kind != KILN_MATERIAL_DIFFUSE)
+        surface.is_polished = true;
+    else if (kiln_rgb_peak(material->gloss) > 0)
+        surface.gloss = highlight_at(material, kiln_dot(site->normal, branch->ray.direction));
+    return surface;
+}
+
+double kiln_surface_curvature(const kiln_model *model, const kiln_surface *surface)
+{
+    const uint32_t *index = model->faces[surface->site.face].normal;
+    if (index[0] == KILN_NONE)
+        return 0;
+    kiln_vec3 corners[3];
+    kiln_face_corners(model, surface->site.face, corners);
+    double turning = 0, length = 0;
+    for (int i = 0; i < 3; i++) {
+        const int next = (i + 1) % 3;
+        turning += kiln_distance(model->normals[index[i]], model->normals[index[next]]);
+        length += kiln_distance(corners[i], corners[next]);
+    }
+    return turning / length;
+}
