@@ -63,7 +63,8 @@ static bool draw_sky(const kiln_world *world, const kiln_site *site, double u, d
     const double cosine = kiln_dot(sky.direction, site->normal);
     if (cosine <= 0)
         return false;
-    beam->ray = (kiln_ray){start_toward(world, site, sky.direction), sky.direction, INFINITY, 0};
+    beam->ray =
+        (kiln_ray){kiln_start_toward(world, site, sky.direction), sky.direction, INFINITY, 0};
     beam->irradiance = kiln_rgb_scale(sky.excess, (float)(cosine / sky.density));
     beam->set = world->sets.sky;
     return true;
