@@ -1,11 +1,21 @@
 #include "kiln/render.h"
 
 #include "base/memory.h"
+#include "light/sky.h"
 #include "scene/image.h"
 #include "scene/repaired.h"
 #include "tracer/renderer.h"
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 33 };
+
+static kiln_rgb mean_glow(const kiln_scene *scene)
+{
+    const int count = 256;
+    kiln_rgb sum = {0};
+    for (int i = 0; i < count; i++)
+        sum = kiln_rgb_add(sum, kiln_sky_glow(scene, kiln_spiral_direction(i, count)));
+    return kiln_rgb_scale(sum, 1.0f / (float)count);
+}
 
 static bool open_renderer(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                           kiln_renderer **out)
@@ -15,6 +25,7 @@ static bool open_renderer(kiln_context *ctx, const kiln_scene *scene, const kiln
         kiln_world_open(ctx, scene, mesh, (kiln_light_sets){.count = 1}, &(*out)->world) &&
         kiln_progress(ctx, 1);
     if (ok) {
+        (*out)->mean_glow = mean_glow(scene);
         kiln_gloss_table_fill(&(*out)->gloss);
     } else {
         kiln_renderer_free(*out);

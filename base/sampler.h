@@ -87,6 +87,13 @@ static inline kiln_vec3 kiln_sample_cosine(double u, double v)
     return direction;
 }
 
+/* The ith of `count` directions that are spread evenly over the sphere, by the golden angle. */
+static inline kiln_vec3 kiln_spiral_direction(int i, int count)
+{
+    const double z = 1 - (2 * i + 1.0) / count, angle = i * KILN_PI * (3 - sqrt(5));
+    return (kiln_vec3){sqrt(1 - z * z) * cos(angle), sqrt(1 - z * z) * sin(angle), z};
+}
+
 /* The first i in [0, count) with target < ends[i], for ascending `ends`; else the last. */
 static inline size_t kiln_find_interval(const double *ends, size_t count, double target)
 {

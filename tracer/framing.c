@@ -54,18 +54,13 @@ typedef struct {
     bool is_buried;    /* within a solid: it sees backs, and no lamp */
 } probe;
 
-static kiln_vec3 on_sphere(int i)
-{
-    const double z = 1 - (2 * i + 1.0) / KILN_RAY_BATCH, angle = i * KILN_PI * (3 - sqrt(5));
-    return (kiln_vec3){sqrt(1 - z * z) * cos(angle), sqrt(1 - z * z) * sin(angle), z};
-}
-
 static probe probe_at(const kiln_world *world, kiln_vec3 position)
 {
     kiln_ray rays[KILN_RAY_BATCH];
     kiln_hit hits[KILN_RAY_BATCH];
     for (int i = 0; i < KILN_RAY_BATCH; i++)
-        rays[i] = (kiln_ray){position, on_sphere(i), INFINITY, (uint32_t)i};
+        rays[i] =
+            (kiln_ray){position, kiln_spiral_direction(i, KILN_RAY_BATCH), INFINITY, (uint32_t)i};
     kiln_rays_cast(world->rays, rays, KILN_RAY_BATCH, hits);
     probe found = {.position = position};
     int backs = 0;

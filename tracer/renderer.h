@@ -9,6 +9,7 @@
 struct kiln_renderer {
     kiln_world world;              /* on the solution's mesh if there is one */
     const kiln_solution *solution; /* may be NULL */
+    kiln_rgb mean_glow;            /* of the sky, over all directions */
     kiln_gloss_table gloss;
 };
 

@@ -72,6 +72,13 @@ static bool sight_sun(const kiln_scene *scene, kiln_pair at, kiln_sighting *sigh
     return sight->density > 0;
 }
 
+static kiln_sighting sight_sky(const kiln_scene *scene, kiln_pair at)
+{
+    const kiln_sky_sample sky = kiln_sky_draw(scene, at.u, at.v);
+    return (kiln_sighting){sky.direction, INFINITY, sky.density,
+                           kiln_rgb_scale(sky.excess, (float)(1 / sky.density))};
+}
+
 static double lamp_density(const kiln_lamp *lamp, double probability, kiln_vec3 direction,
                            double distance)
 {
@@ -100,17 +107,18 @@ static bool sight_lamp(const kiln_walk *walk, kiln_vec3 from, kiln_pair at, kiln
 }
 
 size_t kiln_sources_sight(const kiln_walk *walk, const kiln_branch *branch, const kiln_site *site,
-                          bool with_sky, kiln_sighting sightings[KILN_MOST_SIGHTINGS])
+                          kiln_sighting sightings[KILN_MOST_SIGHTINGS])
 {
     const kiln_scene *scene = walk->renderer->world.scene;
     const kiln_sample sample = branch->sample;
     size_t count = 0;
-    (void)with_sky;
     if (kiln_sun_shines(scene))
         count += sight_sun(scene, kiln_sample_pair(sample, KILN_USE_SUN), &sightings[count]);
     if (walk->lamps.lamps.count > 0)
         count += sight_lamp(walk, site->position, kiln_sample_pair(sample, KILN_USE_LAMPS),
                             &sightings[count]);
+    if (kiln_sky_has_excess(scene))
+        sightings[count++] = sight_sky(scene, kiln_sample_pair(sample, KILN_USE_SKY));
     return count;
 }
 
@@ -134,7 +142,7 @@ void kiln_sources_aim(kiln_walk *walk, const kiln_branch *branch, const kiln_sit
                       const kiln_reflection *reflection)
 {
     kiln_sighting sightings[KILN_MOST_SIGHTINGS];
-    const size_t count = kiln_sources_sight(walk, branch, site, true, sightings);
+    const size_t count = kiln_sources_sight(walk, branch, site, sightings);
     for (const kiln_sighting *sight = sightings; sight < sightings + count; sight++) {
         double scattered;
         const kiln_rgb reflected =
@@ -181,6 +189,14 @@ static kiln_rgb sun_met(const kiln_walk *walk, const kiln_branch *branch)
 kiln_rgb kiln_sky_met(const kiln_walk *walk, const kiln_branch *branch)
 {
     const kiln_scene *scene = walk->renderer->world.scene;
-    const kiln_rgb glow = kiln_sky_glow(scene, branch->ray.direction);
-    return kiln_sun_shines(scene) ? kiln_rgb_add(glow, sun_met(walk, branch)) : glow;
+    const kiln_vec3 direction = branch->ray.direction;
+    const double scattered = branch->rival.density;
+    kiln_rgb sky =
+        scattered > 0 ? kiln_sky_radiance(scene, direction) : kiln_sky_backdrop(scene, direction);
+    if (scattered > 0 && kiln_sky_has_excess(scene)) {
+        const kiln_rgb glow = kiln_sky_glow(scene, direction);
+        sky = kiln_rgb_add_scaled(glow, kiln_rgb_sub(sky, glow),
+                                  power_share(scattered, kiln_sky_density(scene, direction)));
+    }
+    return kiln_sun_shines(scene) ? kiln_rgb_add(sky, sun_met(walk, branch)) : sky;
 }

@@ -16,10 +16,10 @@ typedef struct {
 
 enum { KILN_MOST_SIGHTINGS = 3 };
 
-/* Draws one toward each kind of source, after kiln_walk_look. An even sky gets none, since
- * scattered rays find it as well. */
+/* Draws one toward each kind of source, after kiln_walk_look. Of the sky, only the excess is
+ * aimed at. */
 size_t kiln_sources_sight(const kiln_walk *walk, const kiln_branch *branch, const kiln_site *site,
-                          bool with_sky, kiln_sighting sightings[KILN_MOST_SIGHTINGS]);
+                          kiln_sighting sightings[KILN_MOST_SIGHTINGS]);
 
 /* Adds its light times `reflected`, the BRDF times the cosine, unless it is shadowed. */
 void kiln_sighting_add(kiln_walk *walk, const kiln_branch *branch, const kiln_site *site,

@@ -1,5 +1,6 @@
 /* Whitted's method (1980): Phong's local light with shadow rays, and the tree of mirrored and
- * refracted rays. The sky is the ambient term, and no light passes between diffuse surfaces. */
+ * refracted rays. The sky's glow is the ambient term, and no light passes between diffuse surfaces.
+ */
 #include "tracer/sources.h"
 #include "tracer/tree.h"
 
@@ -15,7 +16,7 @@ static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface 
     const kiln_rgb color = kiln_rgb_add(surface->albedo, gloss);
     if (!(kiln_rgb_peak(color) > 0))
         return;
-    kiln_walk_add(walk, branch, kiln_rgb_mul(color, walk->renderer->world.scene->sky.radiance));
+    kiln_walk_add(walk, branch, kiln_rgb_mul(color, walk->renderer->mean_glow));
 
     /* albedo / pi + gloss (n + 2) / (2 pi) (r . l)^n, for the exponent that gave the roughness */
     const kiln_site *site = &surface->site;
@@ -25,7 +26,7 @@ static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface 
     const double exponent = kiln_min(2 / (width * width) - 2, SHARPEST_EXPONENT);
     kiln_sighting sightings[KILN_MOST_SIGHTINGS];
     kiln_walk_look(walk, surface);
-    const size_t count = kiln_sources_sight(walk, branch, site, false, sightings);
+    const size_t count = kiln_sources_sight(walk, branch, site, sightings);
     for (const kiln_sighting *sight = sightings; sight < sightings + count; sight++) {
         const double lambert = kiln_dot(site->normal, sight->direction) / KILN_PI;
         const double alignment = kiln_dot(mirrored, sight->direction);
