@@ -2,8 +2,6 @@
 
 #include "base/parallel.h"
 
-#define SMOOTH_COSINE 0.85 /* about 32 degrees, clear of the angles of regular polygons */
-
 typedef struct {
     const kiln_repair_job *job;
     kiln_vec3 *normals;
@@ -21,7 +19,7 @@ static uint32_t continuation(const join_job *joins, uint32_t half)
     for (uint32_t i = 0; i < uses && uses <= KILN_MOST_EDGE_USES; i++) {
         const uint32_t other = edges->halves[edges->first[edge] + i];
         if (kiln_run_alike(job->mesh, half, other) ||
-            kiln_dot(joins->normals[half / 3], joins->normals[other / 3]) < SMOOTH_COSINE)
+            kiln_dot(joins->normals[half / 3], joins->normals[other / 3]) < KILN_SMOOTH_COSINE)
             continue;
         if (uses == 2)
             return other;

@@ -4,6 +4,8 @@
 
 #include "mesh/repair/job.h"
 
+#define KILN_SMOOTH_COSINE 0.85 /* about 32 degrees, clear of the angles of regular polygons */
+
 /* Past this many elements on one edge, none is taken to continue another. */
 enum { KILN_MOST_EDGE_USES = 8 };
 

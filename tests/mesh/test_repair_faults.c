@@ -140,6 +140,24 @@ DRAFT_TEST(objects_that_only_touch_do_not_turn_each_other, SEEDS)
     draft_sheet(d, V(4, 0, 0), V(0, 1, 0), V(0, 0, 4), 1);
     draft_repair(d);
     assert_null(draft_note(d, NULL));
+    d->model.faces[2].object = d->model.faces[3].object = 0;
+    draft_repair(d);
+    assert_null(draft_note(d, NULL));
+}
+
+DRAFT_TEST(an_unwelded_open_box_is_one_surface, SEEDS)
+{
+    draft_sheet(d, V(-1, -1, -1), V(2, 0, 0), V(0, 0, 2), 1);
+    for (int i = 0; i < 4; i++) {
+        const kiln_vec3 out = {cos(i * KILN_PI / 2), 0, sin(i * KILN_PI / 2)},
+                        along = {-out.z, 0, out.x};
+        d->object = 0;
+        draft_sheet(d, kiln_sub(V(out.x, -1, out.z), along), V(0, 2, 0), kiln_scale(along, 2), 1);
+    }
+    draft_flip(d, 4);
+    draft_flip(d, 5);
+    draft_repair(d);
+    assert_int_equal(count_facing_out(d, V(0, 0, 0)), 10);
 }
 
 DRAFT_TEST(a_moebius_strip_is_left_alone, SEEDS)
@@ -282,6 +300,7 @@ int main(void)
         context_test(a_lamp_is_never_turned),
         context_test(a_separate_tile_is_turned_with_its_floor),
         context_test(objects_that_only_touch_do_not_turn_each_other),
+        context_test(an_unwelded_open_box_is_one_surface),
         context_test(a_moebius_strip_is_left_alone),
         context_test(copies_merge_however_they_are_triangulated),
         context_test(a_poster_wins_over_its_wall_and_is_joined_to_it),
