@@ -6,7 +6,7 @@
 
 enum { STEPS_PER_ITEM = 2000, MOST_DETOURS = 64 };
 
-static kiln_point2 start_of(const kiln_delaunay *d, uint32_t half)
+static kiln_point start_of(const kiln_delaunay *d, uint32_t half)
 {
     return d->vertices[d->halves[half].from].at;
 }
@@ -17,12 +17,12 @@ static uint32_t apex_of(const kiln_delaunay *d, uint32_t half)
     return d->halves[d->halves[half].previous].from;
 }
 
-static double distance(kiln_point2 a, kiln_point2 b)
+static double distance(kiln_point a, kiln_point b)
 {
-    return sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
+    return sqrt(kiln_gap_squared(a, b));
 }
 
-static bool is_sound(const kiln_delaunay *d, kiln_point2 a, kiln_point2 b, kiln_point2 c)
+static bool is_sound(const kiln_delaunay *d, kiln_point a, kiln_point b, kiln_point c)
 {
     const double extent = fabs(b.x - a.x) + fabs(b.y - a.y) + fabs(c.x - a.x) + fabs(c.y - a.y);
     return kiln_turn(a, b, c) > LEAST_HEIGHT * d->snap * extent;
@@ -51,7 +51,7 @@ static uint32_t new_edge(kiln_delaunay *d, uint32_t from, uint32_t to)
     return half;
 }
 
-static uint32_t new_vertex(kiln_delaunay *d, kiln_point2 at)
+static uint32_t new_vertex(kiln_delaunay *d, kiln_point at)
 {
     d->vertices[d->vertex_count] = (kiln_plane_vertex){at, d->half_count, KILN_NONE};
     return d->vertex_count++;
@@ -73,8 +73,8 @@ static bool can_flip(const kiln_delaunay *d, uint32_t half)
 {
     if (d->halves[half].fixed)
         return false;
-    const kiln_point2 left = d->vertices[apex_of(d, half)].at;
-    const kiln_point2 right = d->vertices[apex_of(d, half ^ 1)].at;
+    const kiln_point left = d->vertices[apex_of(d, half)].at;
+    const kiln_point right = d->vertices[apex_of(d, half ^ 1)].at;
     return is_sound(d, start_of(d, half), right, left) &&
            is_sound(d, start_of(d, half ^ 1), left, right);
 }
@@ -92,13 +92,10 @@ static void flip(kiln_delaunay *d, uint32_t half)
 /* The angles that face the edge sum to over 180 degrees: their cotangents sum to less than 0. */
 static bool should_flip(const kiln_delaunay *d, uint32_t half)
 {
-    const kiln_point2 a = start_of(d, half), b = start_of(d, half ^ 1);
-    const kiln_point2 l = d->vertices[apex_of(d, half)].at,
-                      r = d->vertices[apex_of(d, half ^ 1)].at;
-    const double left =
-        ((a.x - l.x) * (b.x - l.x) + (a.y - l.y) * (b.y - l.y)) * kiln_turn(b, a, r);
-    const double right =
-        ((a.x - r.x) * (b.x - r.x) + (a.y - r.y) * (b.y - r.y)) * kiln_turn(a, b, l);
+    const kiln_point a = start_of(d, half), b = start_of(d, half ^ 1);
+    const kiln_point l = d->vertices[apex_of(d, half)].at, r = d->vertices[apex_of(d, half ^ 1)].at;
+    const double left = kiln_spread(a, l, b) * kiln_turn(b, a, r);
+    const double right = kiln_spread(a, r, b) * kiln_turn(a, b, l);
     return left + right < -1e-9 * (fabs(left) + fabs(right));
 }
 
@@ -129,7 +126,7 @@ static bool relax(kiln_delaunay *d)
 }
 
 /* Returns the half-edge that continues `half` from the new vertex. */
-static uint32_t split_edge(kiln_delaunay *d, uint32_t half, kiln_point2 at)
+static uint32_t split_edge(kiln_delaunay *d, uint32_t half, kiln_point at)
 {
     const kiln_plane_half ahead = d->halves[half], back = d->halves[half ^ 1];
     queue_sides(d, half);
@@ -149,7 +146,7 @@ static uint32_t split_edge(kiln_delaunay *d, uint32_t half, kiln_point2 at)
     return rest;
 }
 
-static void split_triangle(kiln_delaunay *d, uint32_t half, kiln_point2 at)
+static void split_triangle(kiln_delaunay *d, uint32_t half, kiln_point at)
 {
     const kiln_plane_half side = d->halves[half];
     queue_sides(d, half);
@@ -163,11 +160,11 @@ static void split_triangle(kiln_delaunay *d, uint32_t half, kiln_point2 at)
     bridge(d, new_edge(d, 0, 0), second, side.previous);
 }
 
-static bool can_split(const kiln_delaunay *d, uint32_t half, kiln_point2 at)
+static bool can_split(const kiln_delaunay *d, uint32_t half, kiln_point at)
 {
     for (uint32_t side = 0; side < 2; side++) {
         const uint32_t h = half ^ side;
-        const kiln_point2 apex = d->vertices[apex_of(d, h)].at;
+        const kiln_point apex = d->vertices[apex_of(d, h)].at;
         if (d->halves[h].outside || !is_sound(d, start_of(d, h), at, apex) ||
             !is_sound(d, at, start_of(d, h ^ 1), apex))
             return false;
@@ -182,7 +179,7 @@ void kiln_delaunay_free(kiln_delaunay *d)
     kiln_free(d->vertices);
 }
 
-bool kiln_delaunay_start(kiln_delaunay *d, const kiln_point2 corners[3], size_t items)
+bool kiln_delaunay_start(kiln_delaunay *d, const kiln_point corners[3], size_t items)
 {
     d->vertex_count = d->half_count = d->queue_count = d->latest = 0;
     d->steps_left = STEPS_PER_ITEM * (long)(items + 1);
@@ -205,9 +202,9 @@ void kiln_delaunay_mark(kiln_delaunay *d, uint32_t half, uint8_t marks)
     d->halves[half ^ 1].marks = d->halves[half].marks |= marks;
 }
 
-bool kiln_delaunay_split_border(kiln_delaunay *d, uint32_t half, kiln_point2 at, uint32_t *rest)
+bool kiln_delaunay_split_border(kiln_delaunay *d, uint32_t half, kiln_point at, uint32_t *rest)
 {
-    const kiln_point2 apex = d->vertices[apex_of(d, half)].at;
+    const kiln_point apex = d->vertices[apex_of(d, half)].at;
     *rest = KILN_NONE;
     if (kiln_turn(start_of(d, half), at, apex) <= 0 ||
         kiln_turn(at, start_of(d, half ^ 1), apex) <= 0)
@@ -219,11 +216,11 @@ bool kiln_delaunay_split_border(kiln_delaunay *d, uint32_t half, kiln_point2 at,
 }
 
 /* Walks to a half-edge of the triangle that holds `at`; KILN_NONE if there is none. */
-static uint32_t locate(kiln_delaunay *d, kiln_point2 at)
+static uint32_t locate(kiln_delaunay *d, kiln_point at)
 {
     uint32_t half = d->latest;
     for (int passed = 0; passed < 3; passed++) {
-        const kiln_point2 a = start_of(d, half), b = start_of(d, half ^ 1);
+        const kiln_point a = start_of(d, half), b = start_of(d, half ^ 1);
         if (half & 1 ? kiln_turn(b, a, at) > 0 : kiln_turn(a, b, at) < 0) {
             half ^= 1;
             passed = 0;
@@ -236,7 +233,7 @@ static uint32_t locate(kiln_delaunay *d, kiln_point2 at)
 }
 
 /* The corner nearest to `at` in the triangle of `half`. */
-static uint32_t nearest_corner(const kiln_delaunay *d, uint32_t half, kiln_point2 at)
+static uint32_t nearest_corner(const kiln_delaunay *d, uint32_t half, kiln_point at)
 {
     uint32_t nearest = half;
     for (uint32_t h = d->halves[half].next; h != half; h = d->halves[h].next)
@@ -245,7 +242,7 @@ static uint32_t nearest_corner(const kiln_delaunay *d, uint32_t half, kiln_point
     return d->halves[nearest].from;
 }
 
-bool kiln_delaunay_add_point(kiln_delaunay *d, kiln_point2 at, uint32_t *vertex)
+bool kiln_delaunay_add_point(kiln_delaunay *d, kiln_point at, uint32_t *vertex)
 {
     uint32_t half = locate(d, at);
     *vertex = half == KILN_NONE ? KILN_NONE : nearest_corner(d, half, at);
@@ -268,7 +265,7 @@ bool kiln_delaunay_add_point(kiln_delaunay *d, kiln_point2 at, uint32_t *vertex)
 
 typedef struct {
     uint32_t from, to;
-    kiln_point2 a, b;
+    kiln_point a, b;
     double length;
 } line;
 
@@ -280,7 +277,7 @@ static double offset_from(const kiln_delaunay *d, const line *l, uint32_t vertex
 /* Both parts of a line that goes by way of such a vertex are shorter than the whole. */
 static bool lies_on(const kiln_delaunay *d, const line *l, uint32_t vertex)
 {
-    const kiln_point2 at = d->vertices[vertex].at;
+    const kiln_point at = d->vertices[vertex].at;
     return fabs(offset_from(d, l, vertex)) <= d->snap / 2 && distance(at, l->a) < l->length &&
            distance(at, l->b) < l->length;
 }
@@ -309,10 +306,10 @@ static uint32_t set_out(kiln_delaunay *d, const line *l, bool *along)
 static uint32_t cross_fixed(kiln_delaunay *d, const line *l, uint32_t half)
 {
     const uint32_t right = d->halves[half].from, left = d->halves[half ^ 1].from;
-    const kiln_point2 p = d->vertices[right].at, q = d->vertices[left].at;
+    const kiln_point p = d->vertices[right].at, q = d->vertices[left].at;
     const double t =
         offset_from(d, l, right) / (offset_from(d, l, right) - offset_from(d, l, left));
-    const kiln_point2 at = {p.x + t * (q.x - p.x), p.y + t * (q.y - p.y)};
+    const kiln_point at = {p.x + t * (q.x - p.x), p.y + t * (q.y - p.y)};
     if (!can_split(d, half, at))
         return t < 0.5 ? right : left;
     split_edge(d, half, at);

@@ -3,13 +3,10 @@
 #pragma once
 
 #include "base/memory.h"
+#include "mesh/point_tree.h"
 
 typedef struct {
-    double x, y;
-} kiln_point2;
-
-typedef struct {
-    kiln_point2 at;
+    kiln_point at;
     uint32_t leaving; /* a half-edge that starts here */
     uint32_t name;    /* the caller's; KILN_NONE at first */
 } kiln_plane_vertex;
@@ -37,22 +34,16 @@ void kiln_delaunay_free(kiln_delaunay *d);
 
 /* The corners run counter-clockwise and become the vertices 0 to 2. Side i, from corner i, is the
  * half-edge 2 i. The work that will be spent is in proportion to `items`. */
-bool kiln_delaunay_start(kiln_delaunay *d, const kiln_point2 corners[3], size_t items);
+bool kiln_delaunay_start(kiln_delaunay *d, const kiln_point corners[3], size_t items);
 
 /* Puts a new vertex, the last, on the border half-edge `half`, which then ends there. The rest is
  * the half-edge `*rest`: KILN_NONE if `at` lies too far off the border to be added. */
-bool kiln_delaunay_split_border(kiln_delaunay *d, uint32_t half, kiln_point2 at, uint32_t *rest);
+bool kiln_delaunay_split_border(kiln_delaunay *d, uint32_t half, kiln_point at, uint32_t *rest);
 
 /* `*vertex` is KILN_NONE if the point could not be placed. */
-bool kiln_delaunay_add_point(kiln_delaunay *d, kiln_point2 at, uint32_t *vertex);
+bool kiln_delaunay_add_point(kiln_delaunay *d, kiln_point at, uint32_t *vertex);
 
 /* Joins two vertices by fixed edges that carry `marks`, with new vertices where lines cross. */
 bool kiln_delaunay_add_line(kiln_delaunay *d, uint32_t from, uint32_t to, uint8_t marks);
 
 void kiln_delaunay_mark(kiln_delaunay *d, uint32_t half, uint8_t marks);
-
-/* Twice the signed area of a triangle. */
-static inline double kiln_turn(kiln_point2 a, kiln_point2 b, kiln_point2 c)
-{
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}

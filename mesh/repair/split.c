@@ -17,7 +17,7 @@ typedef struct {
     /* The element at hand: */
     uint32_t element;
     kiln_vec3 origin, x, y;
-    kiln_point2 corners[3];
+    kiln_point corners[3];
     stop *stops; /* round its border; side i has those from sides[i] to sides[i + 1] */
     uint32_t sides[4];
     uint32_t *ends; /* per cut: its two vertices */
@@ -68,10 +68,10 @@ int kiln_cut_edge(const kiln_cut_line *cut)
     return -1;
 }
 
-static kiln_point2 flatten(const splitter *s, kiln_vec3 point)
+static kiln_point flatten(const splitter *s, kiln_vec3 point)
 {
     const kiln_vec3 offset = kiln_sub(point, s->origin);
-    return (kiln_point2){kiln_dot(offset, s->x), kiln_dot(offset, s->y)};
+    return (kiln_point){kiln_dot(offset, s->x), kiln_dot(offset, s->y)};
 }
 
 static void set_frame(splitter *s)
@@ -114,7 +114,7 @@ static bool add_stops(splitter *s, uint32_t low, uint32_t high)
         return true;
     const uint32_t middle = low + (high - low) / 2;
     stop *added = &s->stops[middle];
-    const kiln_point2 at = flatten(s, s->job->mesh->positions[added->name]);
+    const kiln_point at = flatten(s, s->job->mesh->positions[added->name]);
     if (!kiln_delaunay_split_border(&s->delaunay, s->stops[low].half, at, &added->half))
         return false;
     if (added->half != KILN_NONE)
@@ -204,12 +204,12 @@ static bool locate_vertices(splitter *s)
 {
     const kiln_delaunay *d = &s->delaunay;
     const kiln_uv *whole = s->job->mesh->elements[s->element].at;
-    const kiln_point2 *c = s->corners;
+    const kiln_point *c = s->corners;
     const double area = kiln_turn(c[0], c[1], c[2]);
     if (!KILN_RESERVE(s->job->ctx, s->at, d->vertex_count))
         return false;
     for (uint32_t i = 0; i < d->vertex_count; i++) {
-        const kiln_point2 p = d->vertices[i].at;
+        const kiln_point p = d->vertices[i].at;
         const kiln_uv at = {kiln_turn(c[0], p, c[2]) / area, kiln_turn(c[0], c[1], p) / area};
         s->at[i] = kiln_interpolate_uv(whole, at);
     }
