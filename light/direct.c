@@ -2,8 +2,6 @@
 
 #include "light/sky.h"
 
-#include <string.h>
-
 bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, double radius,
                  kiln_vec3 normal, double normal_slack, kiln_aim *aim)
 {
@@ -155,107 +153,4 @@ void kiln_direct_at(const kiln_world *world, const kiln_site *site, size_t sampl
                 irradiance[set] = kiln_rgb_add_scaled(irradiance[set], sums[set], 1.0f / samples);
         }
     }
-}
-
-/* The beams from one source to one side so far. */
-typedef struct {
-    kiln_sobol sobol;
-    size_t count; /* per quarter */
-    double sum[KILN_QUARTERS], sum_of_squares;
-    kiln_rgb light[KILN_QUARTERS * KILN_MOST_SETS];
-} beam_tally;
-
-static kiln_uv in_quarter(int quarter, kiln_uv at)
-{
-    if (quarter == 3)
-        return (kiln_uv){(1 - at.u) / 2, (1 - at.v) / 2};
-    return (kiln_uv){(at.u + (quarter == 1)) / 2, (at.v + (quarter == 2)) / 2};
-}
-
-/* Brings the tally up to `count` beams per quarter. Each quarter gets a stratified run of its own,
- * and together they cover the source more finely still. */
-static void add_beams(const kiln_world *world, const kiln_facet *facet, const kiln_aim *aim,
-                      size_t count, beam_tally *tally)
-{
-    const size_t added = count - tally->count, total = KILN_QUARTERS * added;
-    for (size_t done = 0; done < total;) {
-        kiln_beam beams[KILN_RAY_BATCH];
-        int quarters[KILN_RAY_BATCH];
-        size_t batch = 0;
-        for (; done < total && batch < KILN_RAY_BATCH; done++) {
-            double u[KILN_SOBOL_DIMENSIONS];
-            kiln_sobol_next(&tally->sobol, u);
-            quarters[batch] = (int)(done / added);
-            const kiln_site site =
-                kiln_facet_site(&world->scene->model, facet,
-                                in_quarter(quarters[batch], kiln_sample_triangle(u[2], u[3])));
-            batch += kiln_beam_draw(world, aim, &site, u[0], u[1], &beams[batch]);
-        }
-        kiln_beams_shade(world, beams, batch);
-        for (size_t i = 0; i < batch; i++) {
-            const double value = kiln_rgb_mean(beams[i].irradiance);
-            kiln_rgb *light = &tally->light[quarters[i] * world->sets.count + beams[i].set];
-            *light = kiln_rgb_add(*light, beams[i].irradiance);
-            tally->sum[quarters[i]] += value;
-            tally->sum_of_squares += value * value;
-        }
-    }
-    tally->count = count;
-}
-
-/* Stratified beams over a shadow's edge converge as about n^(-2/3), where random ones give -1/2. */
-static double noise_of(const beam_tally *tally, double *mean)
-{
-    const double per_quarter = (double)tally->count, total = KILN_QUARTERS * per_quarter;
-    double scatter = tally->sum_of_squares;
-    *mean = 0;
-    for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
-        *mean += tally->sum[quarter] / total;
-        scatter -= tally->sum[quarter] * tally->sum[quarter] / per_quarter;
-    }
-    return sqrt(kiln_max(scatter, 0) / kiln_max(total - KILN_QUARTERS, 1)) / cbrt(total * total);
-}
-
-static bool aim_from_facet(const kiln_world *world, const kiln_facet *facet, kiln_source source,
-                           kiln_aim *aim)
-{
-    const kiln_model *model = &world->scene->model;
-    const kiln_site middle = kiln_facet_site(model, facet, (kiln_uv){1.0f / 3, 1.0f / 3});
-    double radius = 0, slack = 0;
-    for (int i = 0; i < 3; i++) {
-        const kiln_vec3 normal =
-            kiln_face_normal(model, middle.face, facet->element->at[i], facet->flat);
-        radius = kiln_max(radius, kiln_distance(middle.position, facet->corners[i]));
-        slack = kiln_max(slack, kiln_distance(middle.normal, normal));
-    }
-    return kiln_aim_at(world, source, middle.position, radius, middle.normal, slack, aim);
-}
-
-double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
-                           const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters)
-{
-    const kiln_facet facet = kiln_facet_of(mesh, side, world->clearance);
-    const size_t values = KILN_QUARTERS * world->sets.count;
-    double variance = 0, ambient = effort->ambient;
-    memset(quarters, 0, values * sizeof *quarters);
-    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
-        kiln_aim aim;
-        if (!aim_from_facet(world, &facet, source, &aim))
-            continue;
-        beam_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source))};
-        double mean, noise;
-        size_t count = effort->least / KILN_QUARTERS;
-        do {
-            add_beams(world, &facet, &aim, count, &tally);
-            noise = noise_of(&tally, &mean);
-            count *= 2;
-        } while (KILN_QUARTERS * count <= effort->most &&
-                 noise > effort->tolerance * (mean + ambient));
-        for (size_t i = 0; i < values; i++)
-            quarters[i] = kiln_rgb_add_scaled(quarters[i], tally.light[i], 1.0f / tally.count);
-        variance += noise * noise;
-        ambient += mean;
-        *world->ray_count += KILN_QUARTERS * tally.count;
-    }
-    return sqrt(variance);
 }

@@ -38,16 +38,3 @@ void kiln_beams_shade(const kiln_world *world, kiln_beam *beams, size_t count);
 /* Adds the direct irradiance at one site, from `samples` beams to each source, to each set. */
 void kiln_direct_at(const kiln_world *world, const kiln_site *site, size_t samples, uint64_t seed,
                     kiln_rgb *irradiance);
-
-enum { KILN_QUARTERS = 4 }; /* of a triangle: one at each corner, then the one in the middle */
-
-typedef struct {
-    size_t least, most; /* beams per source; powers of two, and at least KILN_QUARTERS */
-    double tolerance;   /* beams are added until the noise is under this share of the irradiance */
-    double ambient;     /* which is the direct irradiance plus this */
-} kiln_direct_effort;
-
-/* The mean direct irradiance on each quarter of one side of an element of any mesh over the
- * world's scene, at quarters[quarter * set count + set]. Returns the noise of their mean. */
-double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
-                           const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters);

@@ -19,7 +19,6 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
         .patches = detail * TUNE(PATCHES, 1000) * rooms,
         .patch_rays = TUNE(PATCHRAYS, 384) * sqrt(detail),
         .cells = cells,
-        .cell_rounds = (int)TUNE(ROUNDS, 2),
         .rays = TUNE(RAYS, 2000) * cells * sqrt(detail) + 20 * detail * (double)elements,
         .beams = TUNE(BEAMS, 2000) * cells * sqrt(detail),
         .noise = TUNE(NOISE, 0.01) / sqrt(detail),

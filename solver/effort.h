@@ -8,7 +8,6 @@ typedef struct {
     double patches;    /* over what matters */
     double patch_rays; /* for the form factors of each */
     double cells;      /* of the final gather, before those where the light changes are split */
-    int cell_rounds;   /* of such splitting */
     double rays;       /* of the final gather, in all */
     double beams;      /* aimed at the sun and the lamps, at most */
     double noise;      /* relative: sampling and smoothing stop there */

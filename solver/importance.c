@@ -45,9 +45,8 @@ static double find_typical_light(const kiln_radiosity *radiosity, const float *w
 {
     const double faint = TUNE(FAINT, 0.005) * quantile_of_light(radiosity, weights, 0, 0.9);
     importance->irradiance = quantile_of_light(radiosity, weights, faint, TUNE(QUANT, 0.3));
-    TRACE("q %g %g %g %g %g %g", quantile_of_light(radiosity, weights, faint, 0.1), quantile_of_light(radiosity, weights, faint, 0.3), quantile_of_light(radiosity, weights, faint, 0.5), quantile_of_light(radiosity, weights, faint, 0.7), quantile_of_light(radiosity, weights, faint, 0.8), quantile_of_light(radiosity, weights, faint, 0.9));
-    return sqrt(quantile_of_light(radiosity, weights, faint, 0.5) *
-                quantile_of_light(radiosity, weights, faint, 0.85));
+    return sqrt(quantile_of_light(radiosity, weights, faint, 0.7) *
+                quantile_of_light(radiosity, weights, faint, 0.9));
 }
 
 static double lit_share(const kiln_radiosity *radiosity, size_t patch, double typical)
@@ -111,6 +110,9 @@ static void weigh_by_light(const kiln_radiosity *radiosity, double exposed, kiln
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         const kiln_rgb light = radiosity->irradiance[i];
         importance->density[i] *= (float)lit_share(radiosity, i, importance->irradiance);
+        /* The light on a black surface is seen only when it is exported by itself. */
+        const float peak = kiln_rgb_peak(radiosity->albedo[i]);
+        importance->density[i] *= (peak + 0.001f) / (peak + 0.01f);
         const double weight = importance->density[i] * radiosity->transport.areas[i];
         importance->total += weight;
         if (weight > 0)
@@ -143,14 +145,6 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
         for (size_t i = 0; i < count; i++) {
             const double size = kiln_max(space[i], least);
             importance->density[i] = (float)(shut[i] / (size * size) + 1 / (diagonal * diagonal));
-        }
-        if (getenv("HIST")) {
-            double h[20] = {0};
-            for (size_t i = 0; i < count; i++)
-                h[(int)kiln_clamp(2 * log10(kiln_rgb_mean(radiosity->irradiance[i]) + 1e-30) + 12, 0, 19)] += importance->density[i] * radiosity->transport.areas[i];
-            for (int i = 0; i < 20; i++) fprintf(stderr, "%.1f:%.0f ", (i - 12) / 2.0, h[i]);
-            fprintf(stderr, "\n");
-            if (getenv("STOP")) { weigh_by_light(radiosity, exposed, importance); TRACE("importance %.1f least %.3g E %.3g", importance->total, least, importance->irradiance); exit(0); }
         }
         weigh_by_light(radiosity, exposed, importance);
         TRACE("importance %.1f least %.3g E %.3g", importance->total, least,

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "light/direct.h"
+#include "light/quarters.h"
 #include "light/gather.h"
 #include "light/sky.h"
 #include "mesh/links.h"

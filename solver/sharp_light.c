@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "solver/tune.h"
 
-enum { ROUNDS = 9, FIRST_BEAMS = 16, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
+enum { ROUNDS = 9, FIRST_BEAMS = 32, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
 
 typedef struct {
     kiln_baking *baking;
@@ -64,8 +64,8 @@ static double relative_error(const sharp_job *job, size_t side)
     const double noise = job->sharp->noise[side];
     const double low = kiln_min(kiln_min(means[0], means[1]), kiln_min(means[2], means[3]));
     const double high = kiln_max(kiln_max(means[0], means[1]), kiln_max(means[2], means[3]));
-    const double spread = kiln_max(high - low - 2 * noise, 0) / scale;
-    return kiln_max(fabs(means[3] - mean) - 2 * noise, 0) / scale +
+    const double spread = kiln_max(high - low - TUNE(NS, 5) * noise, 0) / scale;
+    return kiln_max(fabs(means[3] - mean) - TUNE(NC, 4) * noise, 0) / scale +
            spread * (TUNE(SPREAD, 0.05) + 0.25 * kiln_min(spread, 1));
 }
 
@@ -98,7 +98,7 @@ static void scout_block(void *user, size_t begin, size_t end)
                 continue;
             sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, noise);
             const double error = relative_error(job, side);
-            need += error > 0.1 * noise ? error * kiln_importance_of(job->baking, side) : 0;
+            need += error > TUNE(THRESH, 0.2) * noise ? error * kiln_importance_of(job->baking, side) : 0;
         }
         job->need[element] =
             need > 0 ? (float)(need * visible_size(&job->baking->mesh, element)) : 0;

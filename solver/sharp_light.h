@@ -2,7 +2,7 @@
  * most of the mesh's triangles go to the edges of its shadows. */
 #pragma once
 
-#include "light/direct.h"
+#include "light/quarters.h"
 #include "solver/baking.h"
 #include "solver/field.h"
 

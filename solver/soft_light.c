@@ -5,7 +5,7 @@
 #include "solver/beacons.h"
 #include "solver/tune.h"
 
-enum { SCOUT_RAYS = 64, MOST_RAYS = 16384 };
+enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 3 };
 #define UNLIT 1e-4 /* of the typical irradiance: darker patches are left black */
 
 typedef struct {
@@ -169,7 +169,7 @@ static bool shrink_cells(kiln_context *ctx, soft_job *job)
     size_t count;
     uint32_t *order = kiln_rank(ctx, job->need, cells->count, &count);
     for (size_t i = 0;
-         order && i < count && (double)i < TUNE(SPLIT, 0.4) * job->baking->effort.cells; i++) {
+         order && i < count && (double)i < TUNE(SPLIT, 0.25) * job->baking->effort.cells; i++) {
         const uint32_t *first = &cells->members.first[order[i]];
         for (uint32_t k = first[0]; k < first[1]; k++) {
             float *size = &job->sizes[cells->members.items[k]];
@@ -229,12 +229,15 @@ bool kiln_soft_light_gather(kiln_context *ctx, kiln_baking *baking, kiln_field *
     kiln_triangle_budget budget = baking->budget;
     const size_t spent = kiln_budget_spent(&budget, &baking->mesh);
     budget.most -= spent < budget.most ? (budget.most - spent) / 3 : 0;
+    double scouted = 0; /* rays; fine detail makes many cells, and then affords fewer rounds */
     bool ok = kiln_stage(ctx, "refining", 0.35) && choose_first_sizes(ctx, &job);
-    for (int round = 0; ok && round < baking->effort.cell_rounds; round++) {
+    for (int round = 0; ok && round < MOST_ROUNDS && scouted < TUNE(SCOUTSHARE, 0.13) * baking->effort.rays; round++) {
         ok = make_cells(ctx, &job, &budget);
         TRACE("cells %zu on %zu", field->cells.count, baking->mesh.element_count);
         ok = ok && scout(ctx, &job) && shrink_cells(ctx, &job);
         TRACE("scouted, rays %llu", *baking->world.ray_count);
+        for (size_t cell = 0; ok && cell < field->cells.count; cell++)
+            scouted += field->ray_counts[cell];
         job.seed = kiln_seed_for(job.seed, 0);
     }
     ok = ok && make_cells(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.8);

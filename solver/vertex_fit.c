@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "mesh/nodes.h"
+#include "solver/denoise.h"
 #include "solver/tune.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     const kiln_sharp_light *sharp;
     kiln_solution *solution;
     kiln_buckets corners; /* of each node */
+    float *variance;      /* per node, of its sharp light */
 } fit_job;
 
 static kiln_rgb *layers_of(const kiln_solution *solution, size_t node, size_t set)
@@ -96,11 +98,25 @@ static kiln_rgb fit_sharp(const fit_job *job, size_t node, size_t set)
     return kiln_rgb_min(kiln_rgb_max(mean, kiln_rgb_sub(low, slack)), kiln_rgb_add(high, slack));
 }
 
+/* The planes' slopes add to the noise of the sides' means. */
+static float sharp_variance(const fit_job *job, size_t node)
+{
+    double total = 0, sum = 0;
+    for (uint32_t i = job->corners.first[node]; i < job->corners.first[node + 1]; i++) {
+        const uint32_t side = job->corners.items[i] / 3;
+        const double area = kiln_element_area(&job->baking->mesh, side / 2);
+        total += area;
+        sum += 4 * area * area * job->sharp->noise[side] * job->sharp->noise[side];
+    }
+    return sum > 0 ? (float)(sum / (total * total)) : 0;
+}
+
 static void fit_block(void *user, size_t begin, size_t end)
 {
     const fit_job *job = user;
     for (size_t node = begin; node < end; node++) {
         fit_soft(job, node);
+        job->variance[node] = sharp_variance(job, node);
         for (size_t set = 0; set < job->solution->set_count; set++)
             layers_of(job->solution, node, set)[KILN_LAYER_DIRECT] = fit_sharp(job, node, set);
     }
@@ -109,7 +125,7 @@ static void fit_block(void *user, size_t begin, size_t end)
 bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking, const kiln_field *soft,
                      const kiln_sharp_light *sharp, kiln_solution *solution)
 {
-    fit_job job = {baking, soft, sharp, solution, {0}};
+    fit_job job = {baking, soft, sharp, solution, {0}, NULL};
     solution->set_count = baking->world.sets.count;
     solution->nodes =
         kiln_nodes_find(ctx, &solution->scene->model, &baking->mesh, &solution->node_count);
@@ -118,7 +134,10 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking, const kiln_fi
                                       solution->node_count, &job.corners) &&
                     KILN_NEW(ctx, solution->irradiance,
                              solution->node_count * solution->set_count * KILN_LAYER_COUNT) &&
-                    kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job);
+KILN_NEW(ctx, job.variance, solution->node_count) &&
+kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job) &&
+kiln_denoise_direct(ctx, &job.corners, job.variance, baking->effort.noise / 4, solution);
+    kiln_free(job.variance);
     kiln_buckets_free(&job.corners);
     return ok;
 }
