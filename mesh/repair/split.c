@@ -2,6 +2,8 @@
 
 #include "mesh/repair/delaunay.h"
 
+#include <stdlib.h>
+
 /* A vertex on one side of the element, and the border half-edge that runs on from it. */
 typedef struct {
     double along;
@@ -20,8 +22,9 @@ typedef struct {
     kiln_point corners[3];
     stop *stops; /* round its border; side i has those from sides[i] to sides[i + 1] */
     uint32_t sides[4];
-    uint32_t *ends; /* per cut: its two vertices */
-    kiln_uv *at;    /* per vertex: where it lies in the face */
+    uint64_t *order; /* of the cuts: a position in the high half, an index in the low */
+    uint32_t *ends;  /* per cut: its two vertices */
+    kiln_uv *at;     /* per vertex: where it lies in the face */
 } splitter;
 
 int kiln_edge_point_order(const void *a, const void *b)
@@ -158,22 +161,58 @@ static bool add_end(splitter *s, const kiln_cut_line *cut, int end, uint32_t *ve
     return true;
 }
 
-static bool add_cuts(splitter *s, const kiln_cut_line *cuts, size_t count)
+/* Interleaves the bits of a point's barycentric coordinates: near points get near numbers. */
+static uint64_t curve_position(const splitter *s, kiln_vec3 point)
 {
-    if (!KILN_RESERVE(s->job->ctx, s->ends, 2 * count))
+    const kiln_point p = flatten(s, point), *c = s->corners;
+    const double scale = 65535 / kiln_turn(c[0], c[1], c[2]);
+    const uint64_t u = kiln_clamp(scale * kiln_turn(c[0], p, c[2]), 0, 65535);
+    const uint64_t v = kiln_clamp(scale * kiln_turn(c[0], c[1], p), 0, 65535);
+    uint64_t position = 0;
+    for (int bit = 0; bit < 16; bit++)
+        position |= (u & 1u << bit) << bit | (v & 1u << bit) << (bit + 1);
+    return position;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const uint64_t p = *(const uint64_t *)a, q = *(const uint64_t *)b;
+    return (p > q) - (p < q);
+}
+
+/* Along a space-filling curve, so that each search is short; and coarse to fine, since points added
+ * in a row would flip the same edges many times. */
+static bool add_ends(splitter *s, const kiln_cut_line *cuts, size_t count)
+{
+    if (!KILN_RESERVE(s->job->ctx, s->ends, 2 * count) ||
+        !KILN_RESERVE(s->job->ctx, s->order, count))
         return false;
-    /* Coarse to fine: points added in a row along a curve would flip the same edges many times. */
-    size_t top = 1;
+    for (size_t i = 0; i < count; i++)
+        s->order[i] = curve_position(s, cuts[i].ends[0]) << 32 | i;
+    qsort(s->order, count, sizeof *s->order, ascending);
+    size_t top = 1, added = 0;
     while (top < count)
         top *= 2;
     for (size_t stride = top; stride > 0; stride /= 2)
-        for (size_t i = stride - 1; i < count; i += 2 * stride)
+        for (size_t k = stride - 1; k < count; k += 2 * stride) {
+            const size_t i = (uint32_t)s->order[k];
             if (!add_end(s, &cuts[i], 0, &s->ends[2 * i]) ||
-                !add_end(s, &cuts[i], 1, &s->ends[2 * i + 1]))
+                !add_end(s, &cuts[i], 1, &s->ends[2 * i + 1]) ||
+                !kiln_repair_goes_on(s->job, ++added))
                 return false;
+        }
+    return true;
+}
+
+static bool add_cuts(splitter *s, const kiln_cut_line *cuts, size_t count)
+{
+    if (!add_ends(s, cuts, count))
+        return false;
     for (size_t i = 0; i < count; i++) {
         const uint32_t from = s->ends[2 * i], to = s->ends[2 * i + 1];
         const int side = kiln_cut_edge(&cuts[i]);
+        if (!kiln_repair_goes_on(s->job, i + 1))
+            return false;
         if (side >= 0)
             wall_border(s, side, &cuts[i]);
         else if (from != KILN_NONE && to != KILN_NONE &&
@@ -303,6 +342,7 @@ bool kiln_split(kiln_repair_job *job, const kiln_split_plan *plan, kiln_pieces *
     kiln_delaunay_free(&s.delaunay);
     kiln_free(s.at);
     kiln_free(s.ends);
+    kiln_free(s.order);
     kiln_free(s.stops);
     kiln_free(s.first_point);
     return ok;
