@@ -153,27 +153,71 @@ static bool refine(kiln_context *ctx, sharp_job *job)
     return ok;
 }
 
-/* As for the gather's rays; 0 for a side that is quiet enough already. */
-static double claim_on_beams(const sharp_job *job, size_t side)
+/* At the faint end of a penumbra all of a side's beams may agree by chance. So a side counts as no
+ * quieter than the cells around it. */
+static bool spread_noise(kiln_context *ctx, const sharp_job *job)
+{
+    const kiln_field *soft = job->soft;
+    const kiln_mesh *mesh = &job->baking->mesh;
+    double(*sums)[2] = NULL; /* per cell: area times variance, in it and around it */
+    if (!KILN_NEW(ctx, sums, soft->cells.count))
+        return false;
+    float *noise = job->sharp->noise;
+    for (size_t side = 0; side < 2 * mesh->element_count; side++)
+        if (is_lit(job, side) && noise[side] > 0)
+            sums[soft->cells.of_side[side]][0] +=
+                kiln_element_area(mesh, side / 2) * noise[side] * noise[side];
+    for (size_t cell = 0; cell < soft->cells.count; cell++) {
+        double sum = sums[cell][0], area = soft->cells.shapes[cell].area;
+        for (uint32_t i = soft->neighbours.first[cell]; i < soft->neighbours.first[cell + 1]; i++) {
+            const uint32_t other = soft->neighbours.items[i];
+            if (kiln_dot(soft->cells.shapes[other].normal, soft->cells.shapes[cell].normal) > 0.95) {
+                sum += sums[other][0];
+                area += soft->cells.shapes[other].area;
+            }
+        }
+        sums[cell][1] = sum / area;
+    }
+    for (size_t side = 0; side < 2 * mesh->element_count; side++)
+        if (is_lit(job, side))
+            noise[side] = fmaxf(noise[side], (float)sqrt(sums[soft->cells.of_side[side]][1]));
+    kiln_free(sums);
+    return true;
+}
+
+/* How many times too noisy a side is. */
+static double excess_noise(const sharp_job *job, size_t side)
 {
     if (!is_lit(job, side) || job->sharp->noise[side] == 0)
         return 0;
     double means[KILN_QUARTERS];
-    const double noise =
-        job->sharp->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side));
-    if (noise <= job->baking->effort.noise)
-        return 0;
-    return sqrt(noise * sqrt(kiln_element_area(&job->baking->mesh, side / 2) *
-                             kiln_importance_of(job->baking, side)));
+    return job->sharp->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side)) /
+           job->baking->effort.noise;
+}
+
+/* As for the gather's rays; 0 for a side that is quiet enough already. */
+static double claim_on_beams(const sharp_job *job, size_t side)
+{
+    const double excess = excess_noise(job, side);
+    return excess <= 1 ? 0
+                       : sqrt(excess * kiln_element_area(&job->baking->mesh, side / 2) *
+                              kiln_importance_of(job->baking, side));
 }
 
 static void polish_block(void *user, size_t begin, size_t end)
 {
     const sharp_job *job = user;
     for (size_t side = begin; side < end; side++) {
-        const double most = kiln_min(job->beams_per_claim * claim_on_beams(job, side), MOST_BEAMS);
-        if (most >= 2 * SCOUT_BEAMS)
-            sample_side(job, side, 2 * SCOUT_BEAMS, (size_t)most, job->baking->effort.noise);
+        const double enough = 1.5 * SCOUT_BEAMS * pow(excess_noise(job, side), 1.5);
+        const double wanted = kiln_min(job->beams_per_claim * claim_on_beams(job, side), enough);
+        size_t count = SCOUT_BEAMS;
+        while (count < MOST_BEAMS && 1.5 * (double)count < wanted)
+            count *= 2;
+        if (count == SCOUT_BEAMS)
+            continue;
+        const double expected = job->sharp->noise[side] * pow((double)SCOUT_BEAMS / (double)count, 2.0 / 3);
+        sample_side(job, side, count, count, 0);
+        job->sharp->noise[side] = fmaxf(job->sharp->noise[side], (float)expected);
     }
 }
 
@@ -181,13 +225,14 @@ static void polish_block(void *user, size_t begin, size_t end)
 static bool polish(kiln_context *ctx, sharp_job *job)
 {
     const size_t side_count = 2 * job->baking->mesh.element_count;
+    if (!kiln_stage(ctx, "shadows", 0.96) || !spread_noise(ctx, job))
+        return false;
     double total = 0;
     for (size_t side = 0; side < side_count; side++)
         total += claim_on_beams(job, side);
     job->beams_per_claim = total > 0 ? job->baking->effort.beams / total : 0;
     job->seed = kiln_seed_for(job->seed, 0);
-    return kiln_stage(ctx, "shadows", 0.96) &&
-           kiln_parallel_for(ctx, side_count, 256, polish_block, job);
+    return kiln_parallel_for(ctx, side_count, 256, polish_block, job);
 }
 
 bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field *soft,
