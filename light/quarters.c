@@ -70,7 +70,8 @@ static bool formula_fits(const kiln_world *world, const kiln_lamp_choice *choice
         const kiln_material *material = kiln_face_material(world->scene, lamp->face);
         const kiln_vec3 offset = kiln_sub(side->middle.position, node->centre);
         const double gap =
-            kiln_max(kiln_length(offset) - node->radius, kiln_dot(offset, lamp->normal)) - side->radius;
+            kiln_max(kiln_length(offset) - node->radius, kiln_dot(offset, lamp->normal)) -
+            side->radius;
         if (node->count > 1 || material->emission_map.texture || material->opacity_map.texture ||
             gap < 3 * side->radius || kiln_lamps_broad_share(&world->lamps, lamp->face, gap) > 0)
             return false;
@@ -135,7 +136,8 @@ static void know_controls(const kiln_world *world, const kiln_facet *facet, cons
         quarter_sums *sums = &tally->sums[quarter];
         if (sums->y == 0 || sums->known > 0)
             continue;
-        const kiln_site centre = site_in_quarter(world, facet, quarter, (kiln_uv){1.0f / 3, 1.0f / 3});
+        const kiln_site centre =
+            site_in_quarter(world, facet, quarter, (kiln_uv){1.0f / 3, 1.0f / 3});
         sums->known = tally->exact ? unshaded_irradiance(world, &aim->lamps, &centre) : 1;
     }
 }

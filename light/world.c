@@ -23,10 +23,15 @@ static void drop_mesh(kiln_world *world)
 bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                      kiln_light_sets sets, kiln_world *world)
 {
+    return kiln_world_start(ctx, scene, mesh, sets, world) && kiln_world_set_mesh(ctx, world, mesh);
+}
+
+bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                      kiln_light_sets sets, kiln_world *world)
+{
     *world = (kiln_world){.scene = scene, .sets = sets};
     return KILN_NEW(ctx, world->ray_count, 1) &&
-           kiln_lamps_collect(ctx, scene, mesh, &world->lamps) &&
-           kiln_world_set_mesh(ctx, world, mesh);
+           kiln_lamps_collect(ctx, scene, mesh, &world->lamps);
 }
 
 bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh)

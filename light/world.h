@@ -34,10 +34,14 @@ typedef struct {
 /* Refuses a scene in which nothing gives light. */
 bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene);
 
-/* Lamps come from this first mesh, and stay when a finer one takes its place. The world must not
- * move. Free it after failure too. */
+/* A world must not move. Free it after failure too. */
 bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                      kiln_light_sets sets, kiln_world *world);
+
+/* The same in two steps: the lamps from one mesh, then the rays on any finer one, as often as need
+ * be. */
+bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                      kiln_light_sets sets, kiln_world *world);
 bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh);
 void kiln_world_free(kiln_world *world);
 

@@ -54,6 +54,14 @@ size_t kiln_budget_spent(const kiln_triangle_budget *budget, const kiln_mesh *me
     return spent;
 }
 
+kiln_triangle_budget kiln_budget_share(const kiln_triangle_budget *budget, const kiln_mesh *mesh,
+                                       double share)
+{
+    const size_t spent = kiln_budget_spent(budget, mesh);
+    const size_t left = spent < budget->most ? budget->most - spent : 0;
+    return (kiln_triangle_budget){spent + (size_t)(share * (double)left), budget->counts_twice};
+}
+
 static void mark(split_plan *plan, size_t half)
 {
     const uint32_t edge = plan->edges.of_half[half];

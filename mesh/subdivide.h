@@ -11,6 +11,10 @@ typedef struct {
 
 size_t kiln_budget_spent(const kiln_triangle_budget *budget, const kiln_mesh *mesh);
 
+/* A budget for what the mesh costs now, and a share of what `budget` has left. */
+kiln_triangle_budget kiln_budget_share(const kiln_triangle_budget *budget, const kiln_mesh *mesh,
+                                       double share);
+
 /* Both functions replace the mesh, and return each new element's old index for the caller to free.
  * The pieces of an element stay together and in the old order. `longest` is per old element. */
 

@@ -1,6 +1,7 @@
 /* The state that the stages of a bake share. */
 #pragma once
 
+#include "base/sampler.h"
 #include "mesh/subdivide.h"
 #include "scene/solution.h"
 #include "solver/effort.h"
@@ -12,10 +13,13 @@ typedef struct {
     kiln_world world; /* its mesh is the coarse one that carries the patches */
     kiln_radiosity radiosity;
     kiln_importance importance;
+    float *albedo_caps; /* per material */
     kiln_triangle_budget budget;
     kiln_mesh mesh;   /* refined stage by stage */
     uint32_t *coarse; /* per element of `mesh`: the coarse element that it is a piece of */
 } kiln_baking;
+
+void kiln_baking_free(kiln_baking *baking);
 
 static inline uint32_t kiln_patch_of(const kiln_baking *baking, size_t side)
 {

@@ -1,11 +1,10 @@
 #include "solver/beacons.h"
 
 #include "base/memory.h"
-#include "solver/tune.h"
 
 #include <string.h>
 
-enum { GRID_BITS = 9 };
+enum { GRID_BITS = 9, POOL = 128 };
 
 /* The way that the cell faces, of six, and then its place along a Morton curve. */
 static uint32_t place_key(const kiln_cluster *cell, kiln_box bounds)
@@ -80,9 +79,8 @@ static void splat(kiln_guide *guide, kiln_vec3 local, float strength)
 bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 position,
                         const kiln_frame *frame, kiln_guide *guide)
 {
-    const size_t pool = (size_t)TUNE(POOL, 128);
-    const size_t place = beacons->place[cell], begin = place > pool / 2 ? place - pool / 2 : 0;
-    const size_t end = begin + pool < beacons->cell_count ? begin + pool : beacons->cell_count;
+    const size_t place = beacons->place[cell], begin = place > POOL / 2 ? place - POOL / 2 : 0;
+    const size_t end = begin + POOL < beacons->cell_count ? begin + POOL : beacons->cell_count;
     const float scale = (float)KILN_BINS / (float)(end - begin);
     float total = 0;
     memset(guide, 0, sizeof *guide);
@@ -100,9 +98,8 @@ bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 posi
             }
         }
     }
-    const float base = (float)TUNE(GBASE, 1);
     for (int row = 0; row < KILN_BINS_ACROSS; row++)
         for (int column = 0; column < KILN_BINS_ACROSS; column++)
-            guide->density[row][column] = sqrtf(base + guide->density[row][column]);
-    return total > TUNE(GMIN, 0.5) * KILN_BINS;
+            guide->density[row][column] = sqrtf(1 + guide->density[row][column]);
+    return total > 0.5 * KILN_BINS;
 }

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "solver/tune.h"
 
 enum { PASSES = 10 };
 
@@ -10,7 +9,7 @@ typedef struct {
     const kiln_buckets *corners;
     const float *variance;
     kiln_solution *solution;
-    uint32_t *noisy; /* the nodes to smooth in this pass */
+    uint32_t *noisy;    /* the nodes to smooth in this pass */
     kiln_rgb *smoothed; /* beside them, per set */
 } denoise_job;
 
@@ -37,7 +36,7 @@ static void smooth_node(const denoise_job *job, uint32_t node, kiln_rgb *sums)
         const uint32_t corner = job->corners->items[i / 2];
         const uint32_t other = solution->nodes[corner - corner % 3 + (corner + 1 + i % 2) % 3];
         const float step = brightness(solution, other, 1u << KILN_LAYER_DIRECT) - own;
-        const float surprise = step * step / ((float)TUNE(DENOISE, 6) * (job->variance[node] + job->variance[other]));
+        const float surprise = step * step / (6 * (job->variance[node] + job->variance[other]));
         const float weight = 1 / (1 + surprise * surprise);
         total += weight;
         for (size_t set = 0; set < solution->set_count; set++)

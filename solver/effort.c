@@ -1,27 +1,34 @@
 #include "solver/effort.h"
 
 #include "base/vec.h"
-#include "solver/tune.h"
 
-#define PLAIN_ROOM 20.0 /* its importance */
+#define PLAIN_ROOM 20.0          /* its importance */
+#define ROOM_TRIANGLES 54000.0   /* what a plain room gets */
+#define USUAL_TRIANGLES 760000.0 /* the most for a scene that has under half as many of its own */
 
 kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements)
 {
-    const double detail = quality == KILN_QUALITY_DRAFT   ? 0.3
+    const double detail = quality == KILN_QUALITY_DRAFT   ? 0.2
                           : quality == KILN_QUALITY_FINAL ? 3.5
                                                           : 1;
-    const double rooms = pow(kiln_max(importance / PLAIN_ROOM, 1), 0.75);
-    const double cells = detail * TUNE(CELLS, 3000) * rooms;
-    const double added = detail * (TUNE(TRIS, 54000) * rooms + 2 * (double)elements);
-    const double room_left =
-        kiln_max(detail * 760000 - (double)elements, 0.5 * detail * (double)elements);
+    /* Much of a large scene is far from any one viewer, so it gets a little less than its share. */
+    const double rooms = pow(kiln_max(importance / PLAIN_ROOM, 1), 0.75), own = (double)elements;
+    const double cells = 4000 * detail * rooms, depth = sqrt(detail);
+    const double added = kiln_min(detail * (ROOM_TRIANGLES * rooms + 2 * own),
+                                  kiln_max(detail * USUAL_TRIANGLES - own, 0.5 * detail * own));
     return (kiln_effort){
-        .patches = detail * TUNE(PATCHES, 1000) * rooms,
-        .patch_rays = TUNE(PATCHRAYS, 384) * sqrt(detail),
+        .patches = 800 * detail * rooms,
+        .patch_rays = 320 * depth,
         .cells = cells,
-        .rays = TUNE(RAYS, 2000) * cells * sqrt(detail) + 20 * detail * (double)elements,
-        .beams = TUNE(BEAMS, 2000) * cells * sqrt(detail),
-        .noise = TUNE(NOISE, 0.01) / sqrt(detail),
-        .triangles = elements + (size_t)kiln_min(added, room_left),
+        .rays = 1300 * depth * cells + 20 * detail * own,
+        .beams = 1500 * depth * cells,
+        .noise = 0.01 / depth,
+        .triangles = elements + (size_t)added,
     };
+}
+
+/* Measured: the peak comes in the vertex fit, with the form factors still held. */
+double kiln_effort_memory(const kiln_effort *effort)
+{
+    return 400 * (double)effort->triangles + 40 * effort->patches * effort->patch_rays;
 }

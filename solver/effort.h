@@ -16,3 +16,6 @@ typedef struct {
 
 /* `importance` is the scene's total, and `elements` counts its triangles once they are cut. */
 kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements);
+
+/* About how many bytes a bake with that effort holds at its peak, beside the scene. */
+double kiln_effort_memory(const kiln_effort *effort);

@@ -3,12 +3,17 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "mesh/links.h"
-#include "solver/tune.h"
 
 #include <string.h>
 
 #define CELL_FLATNESS 0.87 /* the cosine of 30 degrees */
 #define CREASE 0.75        /* cells whose normals differ more, by 41 degrees, share nothing */
+#define RIDGE 0.03
+/* The deviations of Gaussian weights, in radii of a cell. */
+#define NARROWEST 0.3
+#define WIDEST 1.2
+#define SLOPE_WIDTH 0.7 /* at least, since a slope needs neighbours */
+#define BLEND 0.45
 enum { MOST_AROUND = 96, SEEN_SLOTS = 512 };
 
 bool kiln_field_open(kiln_context *ctx, const kiln_world *world, const kiln_mesh *mesh,
@@ -110,7 +115,7 @@ static void weigh(const kiln_field *field, const surroundings *around, double wi
 static void slope_weights(const surroundings *around, const double *weights, double width,
                           double (*slopes)[2])
 {
-    const double ridge = TUNE(RIDGE, 0.03) * width * width;
+    const double ridge = RIDGE * width * width;
     double mean_x = 0, mean_y = 0, xx = ridge, xy = 0, yy = ridge;
     for (size_t i = 0; i < around->count; i++) {
         mean_x += weights[i] * around->x[i];
@@ -146,7 +151,7 @@ typedef struct {
     double noise, dim;
 } fit_job;
 
-static float gathered_brightness(const kiln_field *field, size_t cell)
+float kiln_field_gathered(const kiln_field *field, size_t cell)
 {
     float sum = 0;
     for (size_t band = 0; band < field->band_count; band++)
@@ -161,7 +166,7 @@ static double noise_per_ray(const fit_job *job, const surroundings *around, cons
     for (size_t i = 0; i < around->count; i++) {
         const uint32_t cell = around->cells[i];
         variance += weights[i] * job->field->variance[cell] * job->field->ray_counts[cell];
-        light += weights[i] * gathered_brightness(job->field, cell);
+        light += weights[i] * kiln_field_gathered(job->field, cell);
     }
     return light > 0 ? sqrt(variance) / light : 0;
 }
@@ -171,7 +176,7 @@ static void fit_cell(const fit_job *job, uint32_t cell)
     kiln_field *field = job->field;
     const kiln_cluster *shape = &field->cells.shapes[cell];
     const kiln_frame frame = kiln_frame_about(shape->normal);
-    const double widest = TUNE(WIDEST, 1.5) * shape->radius;
+    const double widest = WIDEST * shape->radius;
     surroundings around;
     double weights[MOST_AROUND], slopes[MOST_AROUND][2];
     look_around(field, cell, &frame, 2 * widest, &around);
@@ -179,9 +184,9 @@ static void fit_cell(const fit_job *job, uint32_t cell)
     field->noise[cell] = (float)noise_per_ray(job, &around, weights);
     /* A Gaussian of deviation w averages 4 pi w^2 / area cells. */
     const double excess = field->noise[cell] / sqrt(field->ray_counts[cell]) / job->noise;
-    const double width = kiln_clamp(excess * shape->radius / sqrt(4 * KILN_PI),
-                                    TUNE(NARROW, 0.3) * shape->radius, widest);
-    const double slope_width = kiln_max(width, 0.7 * shape->radius);
+    const double width =
+        kiln_clamp(excess * shape->radius / sqrt(4 * KILN_PI), NARROWEST * shape->radius, widest);
+    const double slope_width = kiln_max(width, SLOPE_WIDTH * shape->radius);
     weigh(field, &around, slope_width, weights);
     slope_weights(&around, weights, slope_width, slopes);
     weigh(field, &around, width, weights);
@@ -233,7 +238,7 @@ static float blend_cell(const kiln_field *field, uint32_t cell, kiln_vec3 positi
     const kiln_cluster *shape = &field->cells.shapes[cell];
     const kiln_frame frame = kiln_frame_about(shape->normal);
     const kiln_vec3 offset = kiln_sub(position, shape->centre);
-    const float weight = (float)(bell(kiln_dot(offset, offset), TUNE(BLEND, 0.45) * shape->radius) *
+    const float weight = (float)(bell(kiln_dot(offset, offset), BLEND * shape->radius) *
                                      shape->area / (shape->radius * shape->radius) +
                                  1e-20);
     for (size_t band = 0; band < field->band_count; band++) {

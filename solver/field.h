@@ -34,5 +34,6 @@ bool kiln_field_fit(kiln_context *ctx, kiln_field *field, double noise, double d
 void kiln_field_at(const kiln_field *field, uint32_t cell, kiln_vec3 position, kiln_vec3 normal,
                    kiln_rgb *bands);
 
-/* The fitted irradiance at a cell's centre, over all bands and channels. */
+/* A cell's irradiance over all bands and channels: as gathered, and as fitted at its centre. */
+float kiln_field_gathered(const kiln_field *field, size_t cell);
 float kiln_field_brightness(const kiln_field *field, size_t cell);

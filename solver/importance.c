@@ -1,7 +1,6 @@
 #include "solver/importance.h"
 
 #include "base/memory.h"
-#include "solver/tune.h"
 
 /* The irradiance below which the share `quantile` of the weight lies. Each patch's weight fades
  * where its light is under `faint`. */
@@ -27,8 +26,8 @@ static double quantile_of_light(const kiln_radiosity *radiosity, const float *we
 
 /* Weighs the places where a viewer may stand: a patch counts by the enclosed volume
  * before it. */
-static void weigh_by_volume(const kiln_radiosity *radiosity, const float *space,
-                                 const float *shut, double diagonal, float *weights)
+static void weigh_by_volume(const kiln_radiosity *radiosity, const float *space, const float *shut,
+                            double diagonal, float *weights)
 {
     double area = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++)
@@ -43,8 +42,8 @@ static void weigh_by_volume(const kiln_radiosity *radiosity, const float *space,
 static double find_typical_light(const kiln_radiosity *radiosity, const float *weights,
                                  kiln_importance *importance)
 {
-    const double faint = TUNE(FAINT, 0.005) * quantile_of_light(radiosity, weights, 0, 0.9);
-    importance->irradiance = quantile_of_light(radiosity, weights, faint, TUNE(QUANT, 0.3));
+    const double faint = 0.005 * quantile_of_light(radiosity, weights, 0, 0.9);
+    importance->irradiance = quantile_of_light(radiosity, weights, faint, 0.3);
     return sqrt(quantile_of_light(radiosity, weights, faint, 0.7) *
                 quantile_of_light(radiosity, weights, faint, 0.9));
 }
@@ -90,7 +89,8 @@ static float shown_share(const kiln_world *world, const kiln_radiosity *radiosit
 }
 
 /* Nooks are many and small; none counts as narrower than a share of the usual space. */
-static double least_space(const kiln_radiosity *radiosity, const float *space, const float *shut, double typical)
+static double least_space(const kiln_radiosity *radiosity, const float *space, const float *shut,
+                          double typical)
 {
     double logs = 0, weights = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
@@ -101,10 +101,11 @@ static double least_space(const kiln_radiosity *radiosity, const float *space, c
             weights += weight;
         }
     }
-    return weights > 0 ? TUNE(LEASTSPACE, 0.7) * exp(logs / weights) : INFINITY;
+    return weights > 0 ? 0.7 * exp(logs / weights) : INFINITY;
 }
 
-static void weigh_by_light(const kiln_radiosity *radiosity, double exposed, kiln_importance *importance)
+static void weigh_by_light(const kiln_radiosity *radiosity, double exposed,
+                           kiln_importance *importance)
 {
     double albedo = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
@@ -147,8 +148,6 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
             importance->density[i] = (float)(shut[i] / (size * size) + 1 / (diagonal * diagonal));
         }
         weigh_by_light(radiosity, exposed, importance);
-        TRACE("importance %.1f least %.3g E %.3g", importance->total, least,
-              importance->irradiance);
     }
     kiln_free(shut);
     kiln_free(space);

@@ -22,3 +22,13 @@ typedef struct {
 bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
                            const kiln_radiosity *radiosity, kiln_importance *importance);
 void kiln_importance_free(kiln_importance *importance);
+
+/* How wide the pieces of a patch are, up to `largest`, if the scene is cut into `count` pieces of
+ * equal importance. */
+static inline float kiln_importance_size(const kiln_importance *importance, size_t patch,
+                                         double count, double largest)
+{
+    const double density = importance->density[patch];
+    return (float)(density > 0 ? kiln_min(sqrt(importance->total / (density * count)), largest)
+                               : largest);
+}

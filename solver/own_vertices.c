@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-#define BURIED_WEIGHT 0.01 /* of a black piece: what lies under a wall must not dim what is seen */
+#define BURIED_WEIGHT 0.01 /* of a black piece: what lies under a wall must not dim what is seen   \
+                            */
 enum { ITERATIONS = 8 };
 
 /* The normal equations M v = b, with M kept side by side (Kavan, Bargteil and Sloan, 2011). */
@@ -54,9 +55,11 @@ static void add_side(const projection *p, size_t side)
                                                 kiln_element_area_normal(&kept->mesh, whole)) < 0);
     if (!kiln_side_exists(&kept->mesh, target))
         return;
-    const kiln_rgb middle = kiln_side_irradiance(fine, side, (kiln_uv){0.33f, 0.33f}, KILN_ALL_LAYERS);
-    const double weight = kiln_element_area(&fine->mesh, side / 2) / 3 *
-                          (kiln_rgb_peak(middle) > 1e-3 * fine->typical_irradiance ? 1 : BURIED_WEIGHT);
+    const kiln_rgb middle =
+        kiln_side_irradiance(fine, side, (kiln_uv){0.33f, 0.33f}, KILN_ALL_LAYERS);
+    const double weight =
+        kiln_element_area(&fine->mesh, side / 2) / 3 *
+        (kiln_rgb_peak(middle) > 1e-3 * fine->typical_irradiance ? 1 : BURIED_WEIGHT);
     for (int edge = 0; edge < 3; edge++) {
         const int end = (edge + 1) % 3;
         const kiln_uv at = {(piece->at[edge].u + piece->at[end].u) / 2,
@@ -68,7 +71,8 @@ static void add_side(const projection *p, size_t side)
             const double share = weight * corner_weight(kept->mesh.elements[whole].at[i], at);
             p->lumped[node] += share;
             for (int j = 0; j < 3; j++)
-                p->mass[target][i][j] += share * corner_weight(kept->mesh.elements[whole].at[j], at);
+                p->mass[target][i][j] +=
+                    share * corner_weight(kept->mesh.elements[whole].at[j], at);
             for (size_t k = 0; k < p->width; k++) {
                 double *moment = p->moments[node * p->width + k];
                 moment[0] += share * (from[k].r + to[k].r) / 2;
@@ -105,8 +109,8 @@ static void iterate(const projection *p, kiln_rgb *fitted)
     for (size_t i = 0; i < kept->node_count * p->width; i++) {
         const kiln_rgb mean = local_mean(p, i);
         const kiln_rgb next = kiln_rgb_add(kept->irradiance[i], kiln_rgb_sub(mean, fitted[i]));
-        kept->irradiance[i] = kiln_rgb_min(kiln_rgb_max(next, kiln_rgb_scale(mean, 0.4f)),
-                                           kiln_rgb_scale(mean, 2));
+        kept->irradiance[i] =
+            kiln_rgb_min(kiln_rgb_max(next, kiln_rgb_scale(mean, 0.4f)), kiln_rgb_scale(mean, 2));
     }
 }
 
@@ -119,8 +123,8 @@ static bool project(kiln_context *ctx, projection *p)
     kiln_rgb *fitted = NULL;
     const bool ok = kept->nodes && KILN_NEW(ctx, kept->irradiance, values) &&
                     KILN_NEW(ctx, p->mass, 2 * kept->mesh.element_count) &&
-                    KILN_NEW(ctx, p->lumped, kept->node_count) && KILN_NEW(ctx, p->moments, values) &&
-                    KILN_NEW(ctx, fitted, values);
+                    KILN_NEW(ctx, p->lumped, kept->node_count) &&
+                    KILN_NEW(ctx, p->moments, values) && KILN_NEW(ctx, fitted, values);
     for (size_t side = 0; ok && side < 2 * p->fine->mesh.element_count; side++)
         add_side(p, side);
     for (int i = 0; ok && i < ITERATIONS; i++)

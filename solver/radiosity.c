@@ -2,13 +2,11 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "light/quarters.h"
 #include "light/gather.h"
-#include "light/sky.h"
+#include "light/quarters.h"
 #include "mesh/links.h"
 #include "solver/form_factors.h"
 #include "solver/runaway.h"
-#include "solver/tune.h"
 
 #define PATCH_FLATNESS 0.7
 
@@ -58,16 +56,6 @@ static void measure_albedo(void *user, size_t begin, size_t end)
     }
 }
 
-/* Whether any of a patch's light may be left to rays over its hemisphere. */
-static bool may_see_glow(const kiln_world *world, const kiln_transport *transport, size_t patch,
-                         const bool *emits)
-{
-    if (kiln_sky_glows(world->scene) && (transport->escaped[patch] > 0 || world->has_specular))
-        return true;
-    (void)emits;
-    return true;
-}
-
 static void light_patch(const solve_job *job, size_t patch)
 {
     const kiln_world *world = job->world;
@@ -78,7 +66,6 @@ static void light_patch(const solve_job *job, size_t patch)
     kiln_gathered glow[KILN_MOST_BANDS];
     const kiln_gather_options gather = {.ray_count = job->ray_counts[patch],
                                         .seed = kiln_seed_for(seed, patch)};
-    (void)may_see_glow;
     kiln_gather(world, &receiver, &gather, glow);
     for (size_t i = 0; i < receiver.side_count; i++) {
         const uint32_t side = receiver.sides[i];
@@ -196,11 +183,8 @@ bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
     const size_t elements = world->mesh.element_count, sets = world->sets.count;
     bool ok = make_patches(ctx, &job);
     const size_t count = radiosity->patches.count;
-    TRACE("patches %zu on %zu", count, elements);
     ok = ok && kiln_form_factors_by_rays(ctx, world, &radiosity->patches, job.ray_counts,
                                          kiln_seed_for(options->seed, 0), &radiosity->transport);
-    TRACE("factors %zu rays %llu", ok ? radiosity->transport.rows.first[count] : 0,
-          *world->ray_count);
     ok = ok && KILN_NEW(ctx, job.albedo, elements) &&
          KILN_NEW(ctx, job.first, 2 * elements * sets) && KILN_NEW(ctx, job.source, count * sets) &&
          KILN_NEW(ctx, job.leaving, count * sets) &&
@@ -208,11 +192,9 @@ bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
          KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
          kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
          kiln_parallel_for(ctx, count, 32, light_patches, &job);
-    TRACE("first light, rays %llu", *world->ray_count);
     ok = ok && solve_system(ctx, &job, albedo_caps);
     if (ok)
         spread_to_sides(&job, albedo_caps);
-    TRACE("solved in %d", radiosity->convergence.sweeps);
     kiln_free(job.leaving);
     kiln_free(job.source);
     kiln_free(job.first);

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "solver/tune.h"
 
 enum { ROUNDS = 9, FIRST_BEAMS = 32, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
 
@@ -56,7 +55,8 @@ static double quarter_means(const sharp_job *job, size_t side, double means[KILN
 }
 
 /* Linear light has the same mean in the middle quarter as in the whole. A shadow's edge through the
- * middle has that too, so the spread of the quarters also counts, the more the larger it is. */
+ * middle has that too, so the spread of the quarters also counts, the more the larger it is.
+ * Each measure first loses what noise alone would give it. */
 static double relative_error(const sharp_job *job, size_t side)
 {
     double means[KILN_QUARTERS];
@@ -64,9 +64,9 @@ static double relative_error(const sharp_job *job, size_t side)
     const double noise = job->sharp->noise[side];
     const double low = kiln_min(kiln_min(means[0], means[1]), kiln_min(means[2], means[3]));
     const double high = kiln_max(kiln_max(means[0], means[1]), kiln_max(means[2], means[3]));
-    const double spread = kiln_max(high - low - TUNE(NS, 5) * noise, 0) / scale;
-    return kiln_max(fabs(means[3] - mean) - TUNE(NC, 4) * noise, 0) / scale +
-           spread * (TUNE(SPREAD, 0.05) + 0.25 * kiln_min(spread, 1));
+    const double spread = kiln_max(high - low - 5 * noise, 0) / scale;
+    return kiln_max(fabs(means[3] - mean) - 4 * noise, 0) / scale +
+           spread * (0.05 + 0.25 * kiln_min(spread, 1));
 }
 
 /* A sliver is seen along its length, so it counts for more than its area. */
@@ -74,7 +74,7 @@ static double visible_size(const kiln_mesh *mesh, size_t element)
 {
     const double area = kiln_element_area(mesh, element);
     const double longest = kiln_element_longest_edge(mesh, element);
-    return kiln_max(area, sqrt(area * TUNE(SLIVER, 0.1)) * longest);
+    return kiln_max(area, sqrt(area * 0.1) * longest);
 }
 
 static bool is_new(const sharp_job *job, size_t element)
@@ -98,7 +98,7 @@ static void scout_block(void *user, size_t begin, size_t end)
                 continue;
             sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, noise);
             const double error = relative_error(job, side);
-            need += error > TUNE(THRESH, 0.2) * noise ? error * kiln_importance_of(job->baking, side) : 0;
+            need += error > 0.2 * noise ? error * kiln_importance_of(job->baking, side) : 0;
         }
         job->need[element] =
             need > 0 ? (float)(need * visible_size(&job->baking->mesh, element)) : 0;
@@ -116,8 +116,7 @@ static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
     float *longest = NULL;
     if (order && KILN_NEW(ctx, longest, baking->mesh.element_count)) {
         for (size_t i = 0; i < count; i++)
-            longest[order[i]] =
-                (float)(TUNE(SPLITLEN, 0.75) * kiln_element_longest_edge(&baking->mesh, order[i]));
+            longest[order[i]] = (float)(0.75 * kiln_element_longest_edge(&baking->mesh, order[i]));
         parents = kiln_bisect(ctx, &baking->mesh, order, count, longest, &budget);
     }
     kiln_free(longest);
@@ -146,7 +145,7 @@ static bool refine(kiln_context *ctx, sharp_job *job)
             split_neediest(ctx, job, start + (size_t)(share * (double)(budget->most - start)));
         job->parents = parents;
         job->seed = kiln_seed_for(job->seed, 0);
-        ok = parents && kiln_stage(ctx, "shadows", 0.82 + 0.08 * share) &&
+        ok = parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) &&
              kiln_parallel_for(ctx, job->baking->mesh.element_count, 256, scout_block, job);
         kiln_free(parents);
     }
@@ -171,7 +170,8 @@ static bool spread_noise(kiln_context *ctx, const sharp_job *job)
         double sum = sums[cell][0], area = soft->cells.shapes[cell].area;
         for (uint32_t i = soft->neighbours.first[cell]; i < soft->neighbours.first[cell + 1]; i++) {
             const uint32_t other = soft->neighbours.items[i];
-            if (kiln_dot(soft->cells.shapes[other].normal, soft->cells.shapes[cell].normal) > 0.95) {
+            if (kiln_dot(soft->cells.shapes[other].normal, soft->cells.shapes[cell].normal) >
+                0.95) {
                 sum += sums[other][0];
                 area += soft->cells.shapes[other].area;
             }
@@ -215,7 +215,8 @@ static void polish_block(void *user, size_t begin, size_t end)
             count *= 2;
         if (count == SCOUT_BEAMS)
             continue;
-        const double expected = job->sharp->noise[side] * pow((double)SCOUT_BEAMS / (double)count, 2.0 / 3);
+        const double expected =
+            job->sharp->noise[side] * pow((double)SCOUT_BEAMS / (double)count, 2.0 / 3);
         sample_side(job, side, count, count, 0);
         job->sharp->noise[side] = fmaxf(job->sharp->noise[side], (float)expected);
     }
@@ -242,13 +243,11 @@ bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field 
     sharp_job job = {baking, soft, sharp, .seed = kiln_seed_for(baking->seed, 3)};
     *sharp = (kiln_sharp_light){0};
     bool ok =
-        kiln_stage(ctx, "shadows", 0.82) &&
+        kiln_stage(ctx, "shadows", 0.78) &&
         KILN_NEW(ctx, sharp->quarters, 2 * count * KILN_QUARTERS * baking->world.sets.count) &&
         KILN_NEW(ctx, sharp->noise, 2 * count) && KILN_NEW(ctx, job.need, count) &&
         refine(ctx, &job);
-    TRACE("refined to %zu, rays %llu", baking->mesh.element_count, *baking->world.ray_count);
     ok = ok && polish(ctx, &job);
-    TRACE("polished, rays %llu", *baking->world.ray_count);
     kiln_free(job.need);
     return ok;
 }

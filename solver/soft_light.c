@@ -3,10 +3,13 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "solver/beacons.h"
-#include "solver/tune.h"
 
 enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 3 };
-#define UNLIT 1e-4 /* of the typical irradiance: darker patches are left black */
+#define EDGE_PER_SIZE 1.7f  /* the longest edge of an element, over the size of its cell */
+#define SPLIT_SHARE 0.25    /* of the planned cells: how many are split in each round */
+#define SCOUT_SHARE 0.13    /* of the final rays: scouting stops once it has cast that many */
+#define TRIANGLE_SHARE 0.67 /* of those left: the rest is kept for the edges of shadows */
+#define UNLIT 1e-4          /* of the typical irradiance: darker patches are left black */
 
 typedef struct {
     kiln_baking *baking;
@@ -39,12 +42,12 @@ static bool choose_first_sizes(kiln_context *ctx, soft_job *job)
     if (!KILN_NEW(ctx, job->sizes, side_count) || !KILN_NEW(ctx, job->scouted, side_count))
         return false;
     for (size_t side = 0; side < side_count; side++) {
-        const double density = kiln_importance_of(baking, side);
-        if (density > 0 &&
-            kiln_rgb_mean(baking->radiosity.irradiance[kiln_patch_of(baking, side)]) >
+        const uint32_t patch = kiln_patch_of(baking, side);
+        if (kiln_importance_of(baking, side) > 0 &&
+            kiln_rgb_mean(baking->radiosity.irradiance[patch]) >
                 UNLIT * baking->importance.irradiance)
-            job->sizes[side] = (float)kiln_min(
-                sqrt(baking->importance.total / (density * baking->effort.cells)), diagonal / 8);
+            job->sizes[side] = kiln_importance_size(&baking->importance, patch,
+                                                    baking->effort.cells, diagonal / 8);
     }
     return true;
 }
@@ -60,7 +63,7 @@ static bool make_cells(kiln_context *ctx, soft_job *job, const kiln_triangle_bud
         longest[i] = INFINITY;
         for (size_t side = 2 * i; side < 2 * i + 2; side++)
             if (job->sizes[side] > 0)
-                longest[i] = fminf(longest[i], (float)TUNE(EDGE, 1.7) * job->sizes[side]);
+                longest[i] = fminf(longest[i], EDGE_PER_SIZE * job->sizes[side]);
     }
     uint32_t *parents = kiln_subdivide(ctx, &baking->mesh, longest, budget);
     const size_t count = baking->mesh.element_count;
@@ -122,8 +125,7 @@ static void scout_block(void *user, size_t begin, size_t end)
     }
 }
 
-/* A few rays from every cell tell where the light bends, how noisy it is, and where it comes from.
- */
+/* A few rays from each cell tell where the light bends, how noisy it is, and whence it comes. */
 static bool scout(kiln_context *ctx, soft_job *job)
 {
     kiln_field *field = job->field;
@@ -148,9 +150,7 @@ static double misfit(const soft_job *job, size_t cell)
 {
     const kiln_field *field = job->field;
     const double fitted = kiln_field_brightness(field, cell);
-    double gathered = 0;
-    for (size_t band = 0; band < field->band_count; band++)
-        gathered += kiln_rgb_mean(field->gathered[cell * field->band_count + band].irradiance);
+    const double gathered = kiln_field_gathered(field, cell);
     return kiln_max(fabs(gathered - fitted) / (fitted + job->dim) -
                         2 * field->noise[cell] / sqrt(field->ray_counts[cell]),
                     0);
@@ -161,15 +161,15 @@ static bool shrink_cells(kiln_context *ctx, soft_job *job)
 {
     const kiln_clusters *cells = &job->field->cells;
     for (size_t cell = 0; cell < cells->count; cell++) {
-        const double error = job->need[cell] + TUNE(MISFIT, 1) * misfit(job, cell);
+        const double error = job->need[cell] + misfit(job, cell);
         job->need[cell] = error > 0.3 * job->baking->effort.noise
                               ? (float)(error * cell_importance(job, cell))
                               : 0;
     }
     size_t count;
     uint32_t *order = kiln_rank(ctx, job->need, cells->count, &count);
-    for (size_t i = 0;
-         order && i < count && (double)i < TUNE(SPLIT, 0.25) * job->baking->effort.cells; i++) {
+    for (size_t i = 0; order && i < count && (double)i < SPLIT_SHARE * job->baking->effort.cells;
+         i++) {
         const uint32_t *first = &cells->members.first[order[i]];
         for (uint32_t k = first[0]; k < first[1]; k++) {
             float *size = &job->sizes[cells->members.items[k]];
@@ -186,11 +186,11 @@ static uint32_t scouted_cell(const soft_job *job, size_t cell)
     return job->scouted[first_side(&job->field->cells, cell)];
 }
 
-/* The sum of importance * noise / sqrt(rays) is least with rays ~ (importance * noise)^(2/3). */
+/* The sum of importance * noise / sqrt(rays) is least with rays ~ (importance * noise)^(2/3). The
+ * powers lean toward noise, since a small, noisy cell shows as a speck. */
 static double claim_on_rays(const soft_job *job, size_t cell)
 {
-    return pow(cell_importance(job, cell), TUNE(AEXP, 0.5)) *
-           pow(job->noise[scouted_cell(job, cell)] + 0.1, TUNE(NEXP, 0.8));
+    return sqrt(cell_importance(job, cell)) * pow(job->noise[scouted_cell(job, cell)] + 0.1, 0.8);
 }
 
 static void share_out_rays(const soft_job *job)
@@ -225,29 +225,22 @@ bool kiln_soft_light_gather(kiln_context *ctx, kiln_baking *baking, kiln_field *
     *field = (kiln_field){0};
     soft_job job = {baking, field, kiln_seed_for(baking->seed, 2),
                     .dim = KILN_DIM * baking->importance.irradiance};
-    /* The rest of the triangles is kept for the edges of shadows. */
-    kiln_triangle_budget budget = baking->budget;
-    const size_t spent = kiln_budget_spent(&budget, &baking->mesh);
-    budget.most -= spent < budget.most ? (budget.most - spent) / 3 : 0;
+    const kiln_triangle_budget budget =
+        kiln_budget_share(&baking->budget, &baking->mesh, TRIANGLE_SHARE);
     double scouted = 0; /* rays; fine detail makes many cells, and then affords fewer rounds */
-    bool ok = kiln_stage(ctx, "refining", 0.35) && choose_first_sizes(ctx, &job);
-    for (int round = 0; ok && round < MOST_ROUNDS && scouted < TUNE(SCOUTSHARE, 0.13) * baking->effort.rays; round++) {
-        ok = make_cells(ctx, &job, &budget);
-        TRACE("cells %zu on %zu", field->cells.count, baking->mesh.element_count);
-        ok = ok && scout(ctx, &job) && shrink_cells(ctx, &job);
-        TRACE("scouted, rays %llu", *baking->world.ray_count);
+    bool ok = kiln_stage(ctx, "refining", 0.3) && choose_first_sizes(ctx, &job);
+    for (int round = 0; ok && round < MOST_ROUNDS && scouted < SCOUT_SHARE * baking->effort.rays;
+         round++) {
+        ok = make_cells(ctx, &job, &budget) && scout(ctx, &job) && shrink_cells(ctx, &job);
         for (size_t cell = 0; ok && cell < field->cells.count; cell++)
             scouted += field->ray_counts[cell];
         job.seed = kiln_seed_for(job.seed, 0);
     }
-    ok = ok && make_cells(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.8);
-    TRACE("cells %zu on %zu", field->cells.count, baking->mesh.element_count);
+    ok = ok && make_cells(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.75);
     if (ok)
         share_out_rays(&job);
     ok = ok && kiln_parallel_for(ctx, field->cells.count, 16, gather_block, &job);
-    TRACE("gathered, rays %llu", *baking->world.ray_count);
     ok = ok && kiln_field_fit(ctx, field, baking->effort.noise, job.dim);
-    TRACE("fitted");
     kiln_beacons_free(&job.beacons);
     kiln_free(job.scouted);
     kiln_free(job.need);

@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "mesh/nodes.h"
 #include "solver/denoise.h"
-#include "solver/tune.h"
 
 typedef struct {
     const kiln_baking *baking;
@@ -62,10 +61,9 @@ static kiln_rgb corner_on_plane(const kiln_rgb quarters[KILN_QUARTERS], int corn
         const float step = kiln_rgb_mean(kiln_rgb_sub(quarters[i], outer));
         spread += step * step;
     }
-    const float trust = spread > 0 ? spread / (spread + (float)TUNE(TRUST, 20) * noise * noise) : 0;
+    const float trust = spread > 0 ? spread / (spread + 20 * noise * noise) : 0;
     const kiln_rgb mean = kiln_rgb_add_scaled(kiln_rgb_scale(outer, 0.75f), quarters[3], 0.25f);
-    return kiln_rgb_add_scaled(mean, kiln_rgb_sub(quarters[corner], outer),
-                               (float)TUNE(EXTRA, 2) * trust);
+    return kiln_rgb_add_scaled(mean, kiln_rgb_sub(quarters[corner], outer), 2 * trust);
 }
 
 /* The planes of the sides around the node, averaged by area. Their overshoot at a shadow's edge
@@ -129,14 +127,15 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking, const kiln_fi
     solution->set_count = baking->world.sets.count;
     solution->nodes =
         kiln_nodes_find(ctx, &solution->scene->model, &baking->mesh, &solution->node_count);
-    const bool ok = solution->nodes &&
-                    kiln_buckets_fill(ctx, solution->nodes, 6 * baking->mesh.element_count,
-                                      solution->node_count, &job.corners) &&
-                    KILN_NEW(ctx, solution->irradiance,
-                             solution->node_count * solution->set_count * KILN_LAYER_COUNT) &&
-KILN_NEW(ctx, job.variance, solution->node_count) &&
-kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job) &&
-kiln_denoise_direct(ctx, &job.corners, job.variance, baking->effort.noise / 4, solution);
+    const bool ok =
+        solution->nodes &&
+        kiln_buckets_fill(ctx, solution->nodes, 6 * baking->mesh.element_count,
+                          solution->node_count, &job.corners) &&
+        KILN_NEW(ctx, solution->irradiance,
+                 solution->node_count * solution->set_count * KILN_LAYER_COUNT) &&
+        KILN_NEW(ctx, job.variance, solution->node_count) &&
+        kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job) &&
+        kiln_denoise_direct(ctx, &job.corners, job.variance, baking->effort.noise / 4, solution);
     kiln_free(job.variance);
     kiln_buckets_free(&job.corners);
     return ok;

@@ -1,0 +1,130 @@
+#include "solver/patch_light.h"
+
+#include "base/memory.h"
+#include "scene/repaired.h"
+
+#define SURVEY_PATCHES 600.0
+#define SURVEY_RAYS 128.0
+#define EDGE_PER_SIZE 1.3f /* the longest edge of an element, over the size of its patch */
+#define TOLERANCE 3e-4
+
+static bool repair(kiln_context *ctx, const kiln_scene *scene, kiln_baking *baking)
+{
+    const kiln_mesh *mesh = &baking->mesh;
+    if (!kiln_scene_repair(ctx, scene, false, baking->budget.most, &baking->mesh))
+        return false;
+    if (mesh->element_count == 0)
+        return kiln_fail(ctx, KILN_ERR_INPUT,
+                         "there is nothing to bake: every face is hidden or has no area");
+    if (mesh->element_count > baking->budget.most)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--max-triangles is %zu, but the scene itself has %zu, and Kiln removes "
+                         "none; raise it, or use --keep-mesh",
+                         baking->budget.most, mesh->element_count);
+    return true;
+}
+
+/* Subdivides for patches of the given sizes, per side, with a share of the triangles left. */
+static bool subdivide_for(kiln_context *ctx, kiln_baking *baking, float **sizes, double share)
+{
+    kiln_mesh *mesh = &baking->mesh;
+    float *longest = NULL;
+    if (!KILN_NEW(ctx, longest, mesh->element_count))
+        return false;
+    for (size_t i = 0; i < mesh->element_count; i++) {
+        longest[i] = EDGE_PER_SIZE * fminf((*sizes)[2 * i], (*sizes)[2 * i + 1]);
+        if (!kiln_side_exists(mesh, 2 * i + 1))
+            (*sizes)[2 * i + 1] = 0;
+    }
+    const kiln_triangle_budget budget = kiln_budget_share(&baking->budget, mesh, share);
+    uint32_t *parents = kiln_subdivide(ctx, mesh, longest, &budget);
+    const bool ok =
+        parents && kiln_inherit(ctx, sizes, 2 * sizeof **sizes, parents, mesh->element_count);
+    kiln_free(parents);
+    kiln_free(longest);
+    return ok;
+}
+
+static bool solve_on(kiln_context *ctx, kiln_baking *baking, const float *sizes, double rays)
+{
+    kiln_importance_free(&baking->importance);
+    kiln_radiosity_free(&baking->radiosity);
+    baking->seed = kiln_seed_for(baking->seed, 0);
+    const kiln_radiosity_options options = {sizes, rays, TOLERANCE, baking->seed};
+    return kiln_world_set_mesh(ctx, &baking->world, &baking->mesh) &&
+           kiln_radiosity_solve(ctx, &baking->world, &options, baking->albedo_caps,
+                                &baking->radiosity) &&
+           kiln_importance_weigh(ctx, &baking->world, &baking->radiosity, &baking->importance);
+}
+
+static float survey_size(const kiln_mesh *mesh)
+{
+    double area = 0;
+    for (size_t i = 0; i < mesh->element_count; i++)
+        area += kiln_element_area(mesh, i);
+    return (float)sqrt(2 * area / (SURVEY_PATCHES + 0.005 * (double)mesh->element_count));
+}
+
+static bool survey(kiln_context *ctx, kiln_baking *baking, float size)
+{
+    float *sizes = NULL;
+    if (!KILN_NEW(ctx, sizes, 2 * baking->mesh.element_count))
+        return false;
+    for (size_t side = 0; side < 2 * baking->mesh.element_count; side++)
+        sizes[side] = size;
+    const bool ok =
+        subdivide_for(ctx, baking, &sizes, 0.2) && solve_on(ctx, baking, sizes, SURVEY_RAYS);
+    kiln_free(sizes);
+    return ok;
+}
+
+static bool solve(kiln_context *ctx, kiln_baking *baking, float largest)
+{
+    float *sizes = NULL;
+    if (!KILN_NEW(ctx, sizes, 2 * baking->mesh.element_count))
+        return false;
+    for (size_t side = 0; side < 2 * baking->mesh.element_count; side++) {
+        const uint32_t patch = baking->radiosity.patches.of_side[side];
+        sizes[side] = patch == KILN_NONE ? largest
+                                         : kiln_importance_size(&baking->importance, patch,
+                                                                baking->effort.patches, largest);
+    }
+    const bool ok = subdivide_for(ctx, baking, &sizes, 0.35) &&
+                    solve_on(ctx, baking, sizes, baking->effort.patch_rays);
+    kiln_free(sizes);
+    return ok;
+}
+
+/* Sets the effort for a scene of that importance, and refuses one that memory cannot hold. */
+static bool plan(kiln_context *ctx, const kiln_bake_options *options, double importance,
+                 size_t elements, kiln_baking *baking)
+{
+    baking->effort = kiln_effort_for(options->quality, importance, elements);
+    if (options->max_triangles && options->max_triangles < baking->effort.triangles)
+        baking->effort.triangles = options->max_triangles;
+    return kiln_memory_expect(ctx, "this bake", kiln_effort_memory(&baking->effort));
+}
+
+bool kiln_patch_light_solve(kiln_context *ctx, const kiln_scene *scene,
+                            const kiln_bake_options *options, kiln_baking *baking)
+{
+    *baking = (kiln_baking){.seed = options->seed,
+                            .budget = {options->max_triangles ? options->max_triangles : SIZE_MAX}};
+    if (!kiln_scene_check_light(ctx, scene) ||
+        !plan(ctx, options, 0, scene->model.face_count, baking) ||
+        !KILN_NEW(ctx, baking->albedo_caps, scene->material_count) ||
+        !kiln_stage(ctx, "repairing", 0.04) || !repair(ctx, scene, baking))
+        return false;
+    for (size_t i = 0; i < scene->material_count; i++)
+        baking->albedo_caps[i] = 1;
+    const size_t elements = baking->mesh.element_count;
+    const float size = survey_size(&baking->mesh);
+    if (!kiln_stage(ctx, "surveying", 0.08) ||
+        !kiln_world_start(ctx, scene, &baking->mesh, (kiln_light_sets){.count = 1},
+                          &baking->world) ||
+        !survey(ctx, baking, size) ||
+        !plan(ctx, options, baking->importance.total, elements, baking))
+        return false;
+    baking->budget.most = baking->effort.triangles;
+    return kiln_stage(ctx, "form factors", 0.2) && solve(ctx, baking, 1.5f * size);
+}
