@@ -38,7 +38,7 @@ typedef struct {
     kiln_pixel_tally *tallies;
     const uint32_t *pixels; /* of this round; NULL for all */
     uint32_t first_samples;
-    atomic_size_t endless;
+    atomic_bool endless;
 } film;
 
 /* Single precision cannot place a hit from far away, so a ray starts where the scene does. */
@@ -168,7 +168,8 @@ static void sample_pixels(void *user, size_t begin, size_t end)
             }
         }
     }
-    self->endless += walk.endless;
+    if (walk.endless)
+        self->endless = true;
 }
 
 static bool run_round(film *self, size_t count, double samples, double done)
@@ -233,9 +234,9 @@ bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
         run_round(&self, pixels, (double)pixels * self.first_samples, adapts ? 0.2 : 1) &&
         (!adapts || refine(&self, plan)) && kiln_stage(ctx, "rendering", 1) &&
         kiln_progress(ctx, 1);
-    if (ok && self.endless > 0)
+    if (ok && self.endless)
         kiln_report(ctx, KILN_NOTE_WARNING, "endless-paths",
-                    "some paths lose no light in a thousand bounces, so this picture does not "
+                    "some paths lose no light in hundreds of bounces, so this picture may not "
                     "converge; a closed room needs a Kd below 1");
     kiln_free(self.tallies);
     return ok;

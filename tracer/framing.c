@@ -7,7 +7,7 @@
 #define OUTSIDE_FOV 40
 #define INSIDE_FOV 60
 
-enum { PROBES = 256, HEADINGS = 8, STATIONS = 48 };
+enum { PROBES = 256, HEADINGS = 16, STATIONS = 96 };
 
 /* Right, up and toward the viewer, for a model that stands in the usual way. */
 static kiln_frame stage_axes(const kiln_scene *scene)
@@ -51,7 +51,7 @@ typedef struct {
     kiln_vec3 position;
     double open;       /* the share of its rays that escape */
     kiln_vec3 opening; /* the sum of their directions, over the number of all rays */
-    bool is_buried;    /* within a solid: it sees backs, and no lamp */
+    bool is_buried;    /* within a solid: it mostly sees backs */
 } probe;
 
 static probe probe_at(const kiln_world *world, kiln_vec3 position)
@@ -131,9 +131,10 @@ typedef struct {
     kiln_vec3 eye, target;
 } shot;
 
-/* From the direction `back`, as near as lets the whole box into the picture. */
+/* From the direction `back`, as near as lets the whole box into the picture, and `margin`
+ * times as much. */
 static shot fit_box(const kiln_scene *scene, kiln_box box, kiln_vec3 back, double fov,
-                    double aspect)
+                    double aspect, double margin)
 {
     const kiln_vec3 right = kiln_unit(kiln_cross(scene->up, back)), up = kiln_cross(back, right);
     const kiln_vec3 centre = kiln_box_centre(box);
@@ -146,7 +147,7 @@ static shot fit_box(const kiln_scene *scene, kiln_box box, kiln_vec3 back, doubl
                      centre);
         const double reach =
             kiln_max(fabs(kiln_dot(corner, right)) / aspect, fabs(kiln_dot(corner, up)));
-        distance = kiln_max(distance, kiln_dot(corner, back) + 1.02 * reach / slope);
+        distance = kiln_max(distance, kiln_dot(corner, back) + margin * reach / slope);
     }
     return (shot){kiln_add_scaled(centre, back, distance), centre};
 }
@@ -208,15 +209,15 @@ static shot stand_inside(const kiln_world *world, const survey *found, kiln_box 
     const double head = kiln_min(0.45 * extent_along(box, up), 0.4 * narrow);
     shot best = {0};
     double best_rating = -INFINITY;
-    for (size_t i = 0; i < found->count; i += 1 + found->count / (2 * STATIONS)) {
+    for (size_t i = 0; i < found->count; i += 1 + found->count / STATIONS) {
         kiln_vec3 eye = found->sheltered[i].position;
         const double below = distance_along(world, eye, kiln_scale(up, -1));
         const double room = below + distance_along(world, eye, up);
         if (isfinite(below))
             eye = kiln_add_scaled(eye, up, kiln_min(0.45 * room, head) - below);
         const double altitude = kiln_dot(kiln_sub(eye, box.low), up) / extent_along(box, up);
-        for (int heading = 0; heading < 2 * HEADINGS; heading++) {
-            const double angle = heading * KILN_PI / HEADINGS;
+        for (int heading = 0; heading < HEADINGS; heading++) {
+            const double angle = 2 * KILN_PI * heading / HEADINGS;
             const kiln_vec3 forward =
                 kiln_add_scaled(kiln_scale(axes.normal, -cos(angle)), axes.tangent, sin(angle));
             const double rating =
@@ -242,10 +243,11 @@ static shot choose_shot(const kiln_world *world, kiln_box box, double aspect, ki
     if (is_room)
         return stand_inside(world, &found, box, camera->fov, aspect);
     const kiln_frame axes = stage_axes(world->scene);
-    const kiln_vec3 back = is_hollow && kiln_length(found.opening) > 0.5 * found.open
-                               ? facing_opening(&axes, kiln_unit(found.opening))
-                               : kiln_unit(kiln_from_frame(&axes, (kiln_vec3){0.55, 0.45, 1}));
-    return fit_box(world->scene, box, back, camera->fov, aspect);
+    if (is_hollow && kiln_length(found.opening) > 0.5 * found.open)
+        return fit_box(world->scene, box, facing_opening(&axes, kiln_unit(found.opening)),
+                       camera->fov, aspect, 1);
+    return fit_box(world->scene, box, kiln_unit(kiln_from_frame(&axes, (kiln_vec3){0.55, 0.45, 1})),
+                   camera->fov, aspect, 1.15);
 }
 
 /* Rounded to a thousandth or so of `size`, so that the numbers are short and print exactly. */

@@ -3,6 +3,7 @@
 #include "tracer/surface.h"
 
 #define BRIGHT 0.5f /* a weaker path plays Russian roulette */
+#define ENDLESS 20  /* a path gets this strong only by outliving the roulette without loss */
 
 enum { SURE_BOUNCES = 2, FREE_BOUNCES = 64, MOST_BOUNCES = 1024 };
 enum { DIFFUSE, GLOSS, FIRST_WAY, TERM_COUNT = FIRST_WAY + KILN_MOST_WAYS };
@@ -38,10 +39,9 @@ static void scatter(kiln_walk *walk, const kiln_branch *branch, const kiln_surfa
 
 static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface *surface)
 {
-    if (branch->depth == MOST_BOUNCES) {
-        walk->endless += kiln_branch_strength(branch) > 100;
+    walk->endless |= branch->depth > FREE_BOUNCES && kiln_branch_strength(branch) > ENDLESS;
+    if (branch->depth == MOST_BOUNCES)
         return;
-    }
     kiln_rgb shares[TERM_COUNT] = {[DIFFUSE] = surface->albedo, [GLOSS] = surface->gloss};
     kiln_way ways[KILN_MOST_WAYS];
     const size_t way_count =
