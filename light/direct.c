@@ -6,6 +6,7 @@ bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, 
                  kiln_vec3 normal, double normal_slack, kiln_aim *aim)
 {
     aim->source = source;
+    aim->with_broad_share = false;
     if (source == KILN_SOURCE_LAMPS) {
         kiln_lamps_choose(&world->lamps, centre, radius, normal, normal_slack, KILN_MOST_CHOICES,
                           &aim->lamps);
@@ -83,8 +84,11 @@ static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_s
     if (arriving <= 0 || leaving <= 0)
         return false;
     const double squared = kiln_dot(toward, toward);
-    double weight = (1 - kiln_lamps_broad_share(&world->lamps, lamp->face, sqrt(squared))) *
-                    arriving * leaving * lamp->area / (squared * squared * probability);
+    const float broad = aim->with_broad_share
+                            ? 0
+                            : kiln_lamps_broad_share(&world->lamps, lamp->face, sqrt(squared));
+    double weight =
+        (1 - broad) * arriving * leaving * lamp->area / (squared * squared * probability);
     if (weight <= 0)
         return false;
     const kiln_material *material = kiln_face_material(world->scene, lamp->face);
@@ -101,6 +105,7 @@ static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_s
     beam->ray = (kiln_ray){origin, kiln_scale(path, 1 / reach), reach * (1 - 1e-6), 0};
     beam->irradiance = kiln_rgb_scale(radiance, (float)weight);
     beam->set = (uint32_t)kiln_face_set(world, lamp->face);
+    beam->lamp_face = lamp->face;
     return true;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     kiln_source source;
     kiln_frame sun;
     kiln_lamp_choice lamps;
+    bool with_broad_share; /* for light that will go on, and so has no distance yet */
 } kiln_aim;
 
 /* The receiver is bounded as for kiln_lamps_choose. Returns false if the source cannot light it. */
@@ -26,6 +27,7 @@ typedef struct {
     kiln_ray ray;
     kiln_rgb irradiance;
     uint32_t set;
+    uint32_t lamp_face; /* only from a lamp */
 } kiln_beam;
 
 /* Draws a beam by two uniform numbers. Returns false if it would bring nothing. */

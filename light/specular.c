@@ -178,7 +178,7 @@ static float roughen(kiln_site *site, kiln_vec3 direction, double width, uint64_
                    : 0;
 }
 
-bool kiln_path_turn(const kiln_world *world, kiln_path *path)
+static bool take_way(const kiln_world *world, kiln_path *path, bool must_bend)
 {
     if (!kiln_hit_is_specular(world, path->hit) || path->turns++ == MOST_TURNS)
         return false;
@@ -194,7 +194,8 @@ bool kiln_path_turn(const kiln_world *world, kiln_path *path)
         kiln_specular_ways(world, path->hit, &site, path->ray.direction, &path->media, ways);
     float carried[KILN_MOST_WAYS] = {0};
     for (size_t i = 0; i < count; i++)
-        carried[i] = kiln_rgb_peak(kiln_rgb_mul(weight, ways[i].share)) / path->squeeze;
+        if (ways[i].bends || !must_bend)
+            carried[i] = kiln_rgb_peak(kiln_rgb_mul(weight, ways[i].share)) / path->squeeze;
     /* One draw picks a way by what it carries, or ends a path that carries less than FAINT. */
     const float range = fmaxf(carried[0] + carried[1], FAINT);
     const float draw = (float)kiln_random(&path->random) * range;
@@ -212,4 +213,14 @@ bool kiln_path_turn(const kiln_world *world, kiln_path *path)
     kiln_rays_cast(world->rays, &path->ray, 1, &path->hit);
     path->length += path->hit.distance;
     return true;
+}
+
+bool kiln_path_turn(const kiln_world *world, kiln_path *path)
+{
+    return take_way(world, path, false);
+}
+
+bool kiln_path_bend(const kiln_world *world, kiln_path *path)
+{
+    return take_way(world, path, true);
 }

@@ -60,3 +60,6 @@ static inline bool kiln_hit_is_specular(const kiln_world *world, kiln_hit hit)
 /* If the path's hit is a mirror or glass, takes one way on from it at random, finds the next hit
  * and returns true. A rough mirror scatters by GGX, and faint paths end by Russian roulette. */
 bool kiln_path_turn(const kiln_world *world, kiln_path *path);
+
+/* The same, but only by a way that bends: what crosses a pane is left to shadow rays. */
+bool kiln_path_bend(const kiln_world *world, kiln_path *path);

@@ -1,6 +1,7 @@
 #include "solver/bake.h"
 
 #include "base/memory.h"
+#include "solver/caustics.h"
 #include "solver/facing.h"
 #include "solver/own_vertices.h"
 #include "solver/patch_light.h"
@@ -11,6 +12,7 @@ static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution
 {
     kiln_field soft = {0};
     kiln_sharp_light sharp = {0};
+    kiln_photon_map photons = {0};
     bool *counts_twice = NULL;
     const size_t face_count = solution->scene->model.face_count;
     bool ok = KILN_NEW(ctx, counts_twice, face_count) &&
@@ -20,9 +22,12 @@ static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution
     for (uint32_t i = 0; ok && i < baking->mesh.element_count; i++)
         baking->coarse[i] = i;
     baking->budget.counts_twice = counts_twice;
-    ok = ok && kiln_soft_light_gather(ctx, baking, &soft) &&
+    ok = ok && kiln_caustics_shoot(ctx, baking, &photons) &&
+         kiln_soft_light_gather(ctx, baking, &soft) &&
          kiln_sharp_light_sample(ctx, baking, &soft, &sharp) && kiln_stage(ctx, "fitting", 1) &&
-         kiln_vertex_fit(ctx, baking, &soft, &sharp, solution);
+         kiln_vertex_fit(ctx, baking, &soft, &sharp, solution) &&
+         kiln_caustics_add(ctx, baking, &photons, solution);
+    kiln_photon_map_free(&photons);
     kiln_sharp_light_free(&sharp);
     kiln_field_free(&soft);
     kiln_free(counts_twice);

@@ -94,6 +94,35 @@ static void light_patches(void *job, size_t begin, size_t end)
         light_patch(job, patch);
 }
 
+/* A photon lights its whole patch, since a small side would make a bright speck of it. */
+static bool add_caustics(kiln_context *ctx, const solve_job *job)
+{
+    const kiln_clusters *patches = &job->out->patches;
+    const size_t sets = job->world->sets.count, volleys = patches->count * KILN_SOURCE_COUNT;
+    kiln_photons *photons = &job->out->photons;
+    kiln_rgb *light = NULL;
+    if (!KILN_NEW(ctx, photons->shot, volleys))
+        return false;
+    for (size_t i = 0; i < volleys; i++)
+        photons->shot[i] = job->ray_counts[i / KILN_SOURCE_COUNT];
+    if (!kiln_photons_shoot(ctx, job->world, patches, kiln_seed_for(job->options->seed, 5),
+                            photons) ||
+        !KILN_NEW(ctx, light, patches->count * sets))
+        return false;
+    for (const kiln_photon *p = photons->items; p < photons->items + photons->count; p++) {
+        const size_t patch = patches->of_side[p->side], at = patch * sets + p->set;
+        if (patch != KILN_NONE)
+            light[at] =
+                kiln_rgb_add_scaled(light[at], p->power, (float)(1 / patches->shapes[patch].area));
+    }
+    for (size_t i = 0; i < 2 * job->world->mesh.element_count * sets; i++)
+        if (patches->of_side[i / sets] != KILN_NONE)
+            job->first[i] =
+                kiln_rgb_add(job->first[i], light[patches->of_side[i / sets] * sets + i % sets]);
+    kiln_free(light);
+    return true;
+}
+
 static kiln_rgb capped_albedo(const solve_job *job, const float *caps, size_t side)
 {
     const kiln_world *world = job->world;
@@ -192,7 +221,8 @@ bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
          KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
          kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
          kiln_parallel_for(ctx, count, 32, light_patches, &job);
-    ok = ok && solve_system(ctx, &job, albedo_caps);
+    ok = ok && (!world->has_specular || add_caustics(ctx, &job)) &&
+         solve_system(ctx, &job, albedo_caps);
     if (ok)
         spread_to_sides(&job, albedo_caps);
     kiln_free(job.leaving);
@@ -205,6 +235,7 @@ bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
 
 void kiln_radiosity_free(kiln_radiosity *radiosity)
 {
+    kiln_photons_free(&radiosity->photons);
     kiln_free(radiosity->albedo);
     kiln_free(radiosity->irradiance);
     kiln_free(radiosity->reflected);

@@ -1,7 +1,7 @@
 /* The light on the patches of the world's mesh, with all bounces. */
 #pragma once
 
-#include "light/world.h"
+#include "light/photons.h"
 #include "solver/gauss_seidel.h"
 
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     kiln_rgb *reflected;  /* radiance, per side and set: what a gather reads */
     kiln_rgb *irradiance; /* per patch, of all sets together */
     kiln_rgb *albedo;     /* per patch */
+    kiln_photons photons; /* the few that gave the patches their caustics */
 } kiln_radiosity;
 
 typedef struct {

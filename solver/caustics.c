@@ -1,0 +1,214 @@
+#include "solver/caustics.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/sampler.h"
+#include "solver/density.h"
+
+#define SHARE_OF_RAYS 0.15 /* the most photons, against the gather's rays */
+#define MOST_PHOTONS 12e6
+#define SHARE_OF_TRIANGLES 0.35
+#define CELL_NOISE 1.5    /* over the effort's noise, on a cell that is lit by photons alone */
+#define SPLIT_SPREAD 10.0 /* over the effort's noise: quarters that differ more are split */
+
+enum { ROUNDS = 8 };
+
+static double light_on(const kiln_baking *baking, size_t coarse_side)
+{
+    return kiln_coarse_light(baking, coarse_side) + KILN_DIM * baking->importance.irradiance;
+}
+
+/* The root mean square, over a volley's shots, of the share of one cell's light that a shot would
+ * bring if it were the only one. Shots in proportion to this give the least noise in all. */
+static double claim_of(const kiln_baking *baking, size_t volley)
+{
+    const kiln_photons *few = &baking->radiosity.photons;
+    double sum = 0;
+    for (size_t i = few->first[volley]; i < few->first[volley + 1]; i++) {
+        const uint32_t side = few->items[i].side, patch = baking->radiosity.patches.of_side[side];
+        if (patch == KILN_NONE)
+            continue;
+        const double cells_per_area =
+            baking->effort.cells * baking->importance.density[patch] / baking->importance.total;
+        const double share =
+            kiln_rgb_mean(few->items[i].power) * cells_per_area / light_on(baking, side);
+        sum += share * share;
+    }
+    return sqrt(kiln_max(sum, 0) * few->shot[volley]);
+}
+
+/* A volley of which nothing landed is shot again all the same, so that none of its light is lost.
+ */
+static bool share_out_shots(kiln_context *ctx, const kiln_baking *baking, kiln_photons *photons)
+{
+    const size_t volleys = baking->radiosity.patches.count * KILN_SOURCE_COUNT;
+    if (!KILN_NEW(ctx, photons->shot, volleys))
+        return false;
+    double total = 0;
+    for (size_t i = 0; i < volleys; i++)
+        total += claim_of(baking, i);
+    const double most = kiln_min(SHARE_OF_RAYS * baking->effort.rays, MOST_PHOTONS);
+    const double per_claim = kiln_min(most / total, pow(CELL_NOISE * baking->effort.noise, -2));
+    for (size_t i = 0; i < volleys; i++)
+        photons->shot[i] =
+            (uint32_t)kiln_max(per_claim * claim_of(baking, i), baking->radiosity.photons.shot[i]);
+    return true;
+}
+
+typedef struct {
+    const kiln_baking *baking;
+    const kiln_photon_map *map;
+    float *need; /* per element; negative until it has been measured */
+} refining_job;
+
+typedef struct {
+    double power[KILN_QUARTERS], squares;
+} quarter_tally;
+
+static void tally_quarter(void *user, const kiln_photon *photon, const float weights[3])
+{
+    quarter_tally *tally = user;
+    const double power = kiln_rgb_mean(photon->power);
+    tally->power[weights[0] > 0.5f   ? 0
+                 : weights[1] > 0.5f ? 1
+                 : weights[2] > 0.5f ? 2
+                                     : 3] += power;
+    tally->squares += power * power;
+}
+
+static size_t coarse_side(const kiln_baking *baking, size_t side)
+{
+    return 2 * (size_t)baking->coarse[side / 2] + side % 2;
+}
+
+/* By how much a side's quarters differ beyond their noise, against the light there. */
+static double spread_on(const refining_job *job, size_t side, double area)
+{
+    kiln_vec3 corners[3];
+    quarter_tally tally = {0};
+    kiln_element_corners(&job->baking->mesh, side / 2, corners);
+    kiln_photon_map_visit(job->map, coarse_side(job->baking, side), corners, tally_quarter, &tally);
+    double low = INFINITY, high = 0;
+    for (int i = 0; i < KILN_QUARTERS; i++) {
+        low = kiln_min(low, tally.power[i]);
+        high = kiln_max(high, tally.power[i]);
+    }
+    const double ambient = light_on(job->baking, coarse_side(job->baking, side)) * area / 4;
+    return (high - low - 2 * sqrt(tally.squares)) / (ambient + (high + low) / 2);
+}
+
+static void measure_block(void *user, size_t begin, size_t end)
+{
+    const refining_job *job = user;
+    for (size_t element = begin; element < end; element++) {
+        if (job->need[element] >= 0)
+            continue;
+        const double area = kiln_element_area(&job->baking->mesh, element);
+        job->need[element] = 0;
+        for (size_t side = 2 * element; side < 2 * element + 2; side++) {
+            const double spread = spread_on(job, side, area);
+            if (spread > SPLIT_SPREAD * job->baking->effort.noise)
+                job->need[element] +=
+                    (float)(spread * area * kiln_importance_of(job->baking, side));
+        }
+    }
+}
+
+static bool split_neediest(kiln_context *ctx, kiln_baking *baking, float **need, size_t most)
+{
+    kiln_mesh *mesh = &baking->mesh;
+    size_t count;
+    uint32_t *order = kiln_rank(ctx, *need, mesh->element_count, &count), *parents = NULL;
+    float *longest = NULL;
+    if (order && KILN_NEW(ctx, longest, mesh->element_count)) {
+        for (size_t i = 0; i < count; i++)
+            longest[order[i]] = (float)(0.75 * kiln_element_longest_edge(mesh, order[i]));
+        parents = kiln_bisect(ctx, mesh, order, count, longest,
+                              &(kiln_triangle_budget){most, baking->budget.counts_twice});
+    }
+    const bool ok =
+        parents &&
+        kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, mesh->element_count) &&
+        kiln_inherit(ctx, need, sizeof **need, parents, mesh->element_count);
+    for (size_t i = 1; ok && i < mesh->element_count; i++)
+        if (parents[i] == parents[i - 1])
+            (*need)[i] = (*need)[i - 1] = -1;
+    kiln_free(parents);
+    kiln_free(longest);
+    kiln_free(order);
+    return ok;
+}
+
+static bool refine(kiln_context *ctx, kiln_baking *baking, const kiln_photon_map *map)
+{
+    const size_t start = kiln_budget_spent(&baking->budget, &baking->mesh);
+    const double room = SHARE_OF_TRIANGLES * ((double)baking->budget.most - (double)start);
+    refining_job job = {baking, map, NULL};
+    bool ok = KILN_NEW(ctx, job.need, baking->mesh.element_count);
+    for (size_t i = 0; ok && i < baking->mesh.element_count; i++)
+        job.need[i] = -1;
+    for (int round = 1; ok && round <= ROUNDS && room >= 1; round++) {
+        const size_t before = baking->mesh.element_count;
+        ok = kiln_parallel_for(ctx, before, 256, measure_block, &job) &&
+             split_neediest(ctx, baking, &job.need, start + (size_t)(room * round / ROUNDS));
+        if (baking->mesh.element_count == before)
+            break;
+    }
+    kiln_free(job.need);
+    return ok;
+}
+
+bool kiln_caustics_shoot(kiln_context *ctx, kiln_baking *baking, kiln_photon_map *map)
+{
+    *map = (kiln_photon_map){0};
+    if (baking->radiosity.photons.count == 0)
+        return true;
+    kiln_photons photons = {0};
+    const bool ok = kiln_stage(ctx, "caustics", 0.3) && share_out_shots(ctx, baking, &photons) &&
+                    kiln_photons_shoot(ctx, &baking->world, &baking->radiosity.patches,
+                                       kiln_seed_for(baking->seed, 4), &photons) &&
+                    kiln_photon_map_build(ctx, &baking->world.mesh, &photons, map);
+    kiln_photons_free(&photons);
+    return ok && (!map->photons || refine(ctx, baking, map));
+}
+
+typedef struct {
+    kiln_catch caught;
+    const uint32_t *nodes; /* of the side being visited */
+    size_t sets;
+} catching_job;
+
+static void catch_photon(void *user, const kiln_photon *photon, const float weights[3])
+{
+    const catching_job *job = user;
+    const double power = kiln_rgb_mean(photon->power);
+    for (int i = 0; i < 3; i++) {
+        kiln_rgb *sum = &job->caught.power[job->nodes[i] * job->sets + photon->set];
+        *sum = kiln_rgb_add_scaled(*sum, photon->power, weights[i]);
+        job->caught.squares[job->nodes[i]] += weights[i] * power * power;
+    }
+}
+
+bool kiln_caustics_add(kiln_context *ctx, const kiln_baking *baking, const kiln_photon_map *map,
+                       kiln_solution *solution)
+{
+    if (!map->photons)
+        return true;
+    catching_job job = {.sets = solution->set_count};
+    bool ok = KILN_NEW(ctx, job.caught.power, solution->node_count * job.sets) &&
+              KILN_NEW(ctx, job.caught.squares, solution->node_count);
+    for (size_t side = 0; ok && side < 2 * baking->mesh.element_count; side++) {
+        kiln_vec3 corners[3];
+        kiln_element_corners(&baking->mesh, side / 2, corners);
+        job.nodes = &solution->nodes[3 * side];
+        if (job.nodes[0] != KILN_NONE)
+            kiln_photon_map_visit(map, coarse_side(baking, side), corners, catch_photon, &job);
+    }
+    kiln_solution fitted = *solution;
+    fitted.mesh = baking->mesh;
+    ok = ok && kiln_density_add(ctx, &job.caught, CELL_NOISE * baking->effort.noise,
+                                KILN_DIM * baking->importance.irradiance, &fitted);
+    kiln_free(job.caught.squares);
+    kiln_free(job.caught.power);
+    return ok;
+}
