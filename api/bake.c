@@ -25,6 +25,7 @@ void kiln_solution_free(kiln_solution *solution)
 {
     if (!solution)
         return;
+    kiln_scene_free(solution->own_scene);
     kiln_free(solution->albedo_caps);
     kiln_free(solution->shown);
     kiln_free(solution->irradiance);

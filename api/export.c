@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/export.h"
+#include "io/saved.h"
 #include "scene/lit_mesh.h"
 
 #include <string.h>
@@ -9,8 +10,8 @@
 
 typedef struct {
     const char *extension;
-    kiln_mesh_writer *write;
-    bool is_gltf; /* whose viewers cull back faces, and whose unit is the metre */
+    kiln_mesh_writer *write; /* NULL for the solution itself */
+    bool is_gltf;            /* whose viewers cull back faces, and whose unit is the metre */
     char *(*sidecar)(kiln_context *ctx, const char *path);
 } mesh_format;
 
@@ -19,6 +20,7 @@ static const mesh_format formats[] = {
     {".glb", kiln_write_glb, true, NULL},
     {".gltf", kiln_write_gltf, true, kiln_gltf_buffer_path},
     {".obj", kiln_write_obj, false, NULL},
+    {".kiln", NULL, false, NULL},
 };
 
 static const mesh_format *format_of(kiln_context *ctx, const char *path)
@@ -28,7 +30,8 @@ static const mesh_format *format_of(kiln_context *ctx, const char *path)
         if (strcasecmp(extension, formats[i].extension) == 0)
             return &formats[i];
     kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
-                        "%s: unknown format; a baked mesh is a .glb, .gltf, .ply or .obj file",
+                        "%s: unknown format; a baked mesh is a .glb, .gltf, .ply or .obj file, and "
+                        "a saved solution a .kiln file",
                         path);
     return NULL;
 }
@@ -58,13 +61,19 @@ static bool check_request(kiln_context *ctx, const char *const *paths, size_t co
     if (options->scale != 0 && !(options->scale >= 1e-12 && options->scale <= 1e12))
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "the scale is %g; it must be from 1e-12 to 1e12",
                          options->scale);
-    bool any_gltf = false;
+    bool any_gltf = false, any_mesh = false;
     for (size_t i = 0; i < count; i++) {
         const mesh_format *format = format_of(ctx, paths[i]);
         if (!format)
             return false;
         any_gltf |= format->is_gltf;
+        any_mesh |= format->write != NULL;
     }
+    if (!any_mesh && (options->light_only || options->two_sided || options->display.has_exposure ||
+                      options->display.tonemap != KILN_TONEMAP_SOFT))
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-export-options",
+                    "a .kiln file holds all the light as it is; give --exposure, --tonemap, "
+                    "--light-only and --two-sided when you bake or render from it");
     if (options->scale != 0 && options->scale != 1 && !any_gltf)
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-scale",
                     "--scale is for glTF; PLY and OBJ keep the input's coordinates");
@@ -145,8 +154,10 @@ static bool write_all(kiln_context *ctx, const kiln_solution *solution, const ch
             const kiln_sides sides = gltf ? KILN_SIDES_SHEETS : KILN_SIDES_ONE;
             if (format->is_gltf == gltf)
                 written = kiln_stage(ctx, "exporting", ++done / (double)count) &&
-                          prepare(ctx, &self, options->two_sided ? KILN_SIDES_BOTH : sides) &&
-                          format->write(ctx, &self.job, outputs, paths[i]);
+                          (format->write ? prepare(ctx, &self,
+                                                   options->two_sided ? KILN_SIDES_BOTH : sides) &&
+                                               format->write(ctx, &self.job, outputs, paths[i])
+                                         : kiln_saved_write(ctx, solution, outputs, paths[i]));
         }
     kiln_lit_mesh_free(self.mesh);
     return written;

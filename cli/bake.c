@@ -12,7 +12,7 @@ static const cli_option export_options[] = {
      .type = &cli_paths,
      .value = "FILE",
      .field = offsetof(export_settings, paths),
-     .help = "a .glb, .gltf, .ply or .obj file; may repeat"},
+     .help = "a .glb, .gltf, .ply, .obj or .kiln file; may repeat"},
     {.name = "light-only",
      .field = offsetof(export_settings, options.light_only),
      .help = "linear light without the materials, for engines"},
@@ -43,7 +43,7 @@ static bool expect_outputs(cli_job *job, const cli_path_list *paths)
 static void summarise(const cli_job *job, const cli_path_list *paths)
 {
     const kiln_bake_stats stats = kiln_solution_stats(job->solution);
-    if (!job->settings.quiet)
+    if (!job->settings.quiet && job->own_scene)
         cli_say("baked %s triangles as %s, with %s patches, in %s and %s",
                 cli_count(stats.input_triangles).text, cli_count(stats.triangles).text,
                 cli_count(stats.patches).text,
@@ -82,4 +82,4 @@ static int run(char **arguments)
 }
 
 const cli_command cli_bake = {"bake", "SCENE -o FILE [OPTION]...",
-                              "Light a scene, and save it with vertex colours", run};
+                              "Light a scene, and save it with vertex colours", run, false};

@@ -167,4 +167,4 @@ static int run(char **arguments)
 }
 
 const cli_command cli_check = {"check", "SCENE [OPTION]...",
-                               "Say what a scene holds, and why it may bake dark", run};
+                               "Say what a scene holds, and why it may bake dark", run, false};

@@ -60,8 +60,12 @@ bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
     kiln_scene_options options = settings->options;
     options.overrides = settings->overrides.items;
     options.override_count = settings->overrides.count;
-    if (!cli_job_ok(job, kiln_scene_load(job->ctx, job->scene_path, &options, &job->scene)))
+    const char *path = job->scene_path;
+    if (!cli_job_ok(job, kiln_names_saved_solution(path)
+                             ? kiln_solution_load(job->ctx, path, &job->solution)
+                             : kiln_scene_load(job->ctx, path, &options, &job->own_scene)))
         return false;
+    job->scene = job->solution ? kiln_solution_scene(job->solution) : job->own_scene;
     size_t count;
     const char *const *files = kiln_scene_files(job->scene, &count);
     return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, files, count));
@@ -69,7 +73,8 @@ bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
 
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
 {
-    if (!cli_job_ok(job, kiln_bake(job->ctx, job->scene, options, &job->solution)))
+    if (!job->solution &&
+        !cli_job_ok(job, kiln_bake(job->ctx, job->scene, options, &job->solution)))
         return false;
     cli_report_solution(job->report, job->solution);
     return true;
@@ -113,7 +118,7 @@ int cli_job_end(cli_job *job)
     cli_interrupt_watch(NULL);
     kiln_outputs_free(job->outputs);
     kiln_solution_free(job->solution);
-    kiln_scene_free(job->scene);
+    kiln_scene_free(job->own_scene);
     kiln_context_free(job->ctx);
     cJSON_Delete(job->report);
     return job->status == KILN_OK             ? CLI_DONE

@@ -13,7 +13,8 @@ typedef struct {
     const char *scene_path;
     kiln_context *ctx;
     kiln_outputs *outputs;
-    kiln_scene *scene;
+    const kiln_scene *scene;
+    kiln_scene *own_scene; /* the same, unless it came with a saved solution */
     kiln_solution *solution;
     cJSON *report; /* a command may add to it */
     cli_progress progress;
@@ -27,6 +28,8 @@ bool cli_job_start(cli_job *job, const cli_command *command);
 /* Wraps each call of the library. */
 bool cli_job_ok(cli_job *job, kiln_status status);
 
+/* The first opens a scene or a saved solution; after the latter, the second has nothing to solve.
+ */
 bool cli_job_load(cli_job *job, const cli_scene_settings *settings);
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options);
 

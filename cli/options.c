@@ -2,6 +2,7 @@
 
 #include "cli/messages.h"
 #include "cli/spelling.h"
+#include "kiln/saved.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -98,7 +99,7 @@ static bool refuse_value(const char *place, const cli_option *option, const char
 
 /* Takes the option at **at, and its value. A value may start with one dash, as numbers do. */
 static bool take_option(const cli_command *command, const cli_group *groups, const char *place,
-                        char ***at)
+                        char ***at, const cli_option **settled)
 {
     char *word = **at, *value = strchr(word, '='), *settings = NULL;
     if (value)
@@ -106,6 +107,8 @@ static bool take_option(const cli_command *command, const cli_group *groups, con
     const cli_option *option = find_option(command, groups, place, word, &settings);
     if (!option)
         return false;
+    if (option->effect != CLI_FREE && !(option->effect == CLI_SETS_SAMPLING && command->traces))
+        *settled = option;
     if (option->given)
         *(bool *)(settings + option->given - 1) = true;
     if (!option->type) {
@@ -139,11 +142,12 @@ bool cli_parse(const cli_command *command, const cli_group *groups, char **argum
     }
     *status = CLI_BAD_USAGE;
     bool options_ended = false;
+    const cli_option *settled = NULL; /* one that a saved solution cannot follow */
     for (char **at = arguments; *at; at++) {
         if (!options_ended && strcmp(*at, "--") == 0) {
             options_ended = true;
         } else if (!options_ended && (*at)[0] == '-' && (*at)[1]) {
-            if (!take_option(command, groups, "", &at))
+            if (!take_option(command, groups, "", &at, &settled))
                 return false;
         } else if (*scene) {
             cli_say("found \"%s\" after \"%s\"; usage: kiln %s %s", *at, *scene, command->name,
@@ -152,6 +156,14 @@ bool cli_parse(const cli_command *command, const cli_group *groups, char **argum
         } else {
             *scene = *at;
         }
+    }
+    if (*scene && settled && kiln_names_saved_solution(*scene)) {
+        cli_say("%s: --%s changes %s, and this solution is already solved; give it to `kiln bake` "
+                "with the original scene",
+                *scene, settled->name,
+                settled->effect == CLI_SETS_SCENE ? "the light in the scene"
+                                                  : "how the light is solved");
+        return false;
     }
     if (!*scene)
         cli_bad_usage(command, "no scene was named");
@@ -167,7 +179,7 @@ bool cli_parse_line(const cli_command *command, const cli_group *groups, const c
                     groups->options->name, groups->options->value);
             return false;
         }
-        if (!take_option(command, groups, place, &at))
+        if (!take_option(command, groups, place, &at, &(const cli_option *){NULL}))
             return false;
     }
     return true;

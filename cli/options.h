@@ -14,6 +14,14 @@ typedef struct {
     const char *expected; /* what is allowed, for messages; the range or the choices follow it */
 } cli_type;
 
+/* What an option changes, if a saved solution has settled that. */
+typedef enum {
+    CLI_FREE,
+    CLI_SETS_SCENE,
+    CLI_SETS_SOLVE,
+    CLI_SETS_SAMPLING /* of the solve, and of a command that traces rays of its own */
+} cli_effect;
+
 struct cli_option {
     const char *name; /* without the dashes */
     char letter;
@@ -25,6 +33,7 @@ struct cli_option {
     const char *const *choices; /* up to a NULL, in their enum's order; the first is the default */
     const char *help;
     const char *by_default;
+    cli_effect effect;
 };
 
 #define CLI_GIVEN(type, member) (offsetof(type, member) + 1)

@@ -165,4 +165,4 @@ static int run(char **arguments)
 }
 
 const cli_command cli_render = {"render", "SCENE -o PICTURE [OPTION]...",
-                                "Make a picture of a scene", run};
+                                "Make a picture of a scene", run, true};

@@ -117,4 +117,4 @@ static int run(char **arguments)
 
 const cli_command cli_view_factors = {"view-factors", "SCENE -o FILE [OPTION]...",
                                       "Compute view factors, from an OBJ or a View3D .vs3 file",
-                                      run};
+                                      run, false};

@@ -15,9 +15,10 @@ typedef struct {
     double scale;   /* metres per unit of the input, for glTF; 0 is 1 */
 } kiln_export_options;
 
-/* Writes each path in the format of its extension: .ply, .glb, .gltf (with a .bin) or .obj.
- * NULL `options` selects the defaults. The files join `outputs`, for the caller to commit; if that
- * is NULL they are committed here, all or none. The scene's own files are never overwritten. */
+/* Writes each path in the format of its extension: .ply, .glb, .gltf (with a .bin), .obj or
+ * .kiln. NULL `options` selects the defaults. The files join `outputs`, for the caller to commit;
+ * if that is NULL they are committed here, all or none. The scene's own files are never
+ * overwritten. */
 kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
                         size_t path_count, const kiln_export_options *options,
                         kiln_outputs *outputs);

@@ -1,0 +1,222 @@
+/* The sections that hold the scene. */
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "io/environment_read.h"
+#include "io/image_read.h"
+#include "io/saved/sections.h"
+#include "scene/glass.h"
+
+#include <float.h>
+
+#define ROUNDING 1.0001 /* on a limit that was met before rounding to float */
+
+typedef struct {
+    kiln_archive *a;
+    const kiln_scene *scene;
+} decoding_job;
+
+static void decode_textures(void *user, size_t begin, size_t end)
+{
+    const decoding_job *job = user;
+    for (size_t i = begin; i < end; i++) {
+        kiln_texture *texture = job->scene->textures[i];
+        const char *problem;
+        if (kiln_image_decode(job->a->ctx, texture->file, texture->file_size, texture->levels,
+                              &problem) &&
+            kiln_archive_require(job->a, !problem, "has an image that cannot be decoded"))
+            kiln_texture_finish(job->a->ctx, texture);
+    }
+}
+
+void kiln_section_textures(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    kiln_archive_list(a, &scene->textures, sizeof(kiln_texture *), &scene->texture_count, 8);
+    for (size_t i = 0; i < scene->texture_count; i++) {
+        if (!KILN_ARCHIVE_ROOM(a, scene->textures[i], 1, 8))
+            return;
+        kiln_archive_text(a, &scene->textures[i]->name);
+        kiln_archive_blob(a, &scene->textures[i]->file, &scene->textures[i]->file_size);
+    }
+    if (kiln_archive_reads(a) && kiln_archive_ok(a))
+        kiln_parallel_for(a->ctx, scene->texture_count, 1, decode_textures,
+                          &(decoding_job){a, scene});
+}
+
+static void move_map(kiln_archive *a, const kiln_scene *scene, kiln_map *map)
+{
+    uint32_t index = KILN_NONE;
+    for (uint32_t i = 0; map->texture && i < scene->texture_count && index == KILN_NONE; i++)
+        if (scene->textures[i] == map->texture)
+            index = i;
+    kiln_archive_index_or_none(a, &index, scene->texture_count);
+    if (kiln_archive_reads(a) && index < scene->texture_count)
+        map->texture = scene->textures[index];
+    kiln_archive_uv(a, &map->scale, FLT_MAX);
+    kiln_archive_uv(a, &map->offset, FLT_MAX);
+    kiln_archive_flag(a, &map->clamp);
+}
+
+static void move_material(kiln_archive *a, const kiln_scene *scene, kiln_material *material)
+{
+    uint8_t kind = (uint8_t)material->kind, channel = (uint8_t)material->opacity_channel;
+    kiln_archive_text(a, &material->name);
+    kiln_archive_u8(a, &kind, KILN_MATERIAL_HIDDEN);
+    kiln_archive_rgb(a, &material->albedo, 0, 1);
+    kiln_archive_rgb(a, &material->emission, 0, ROUNDING * KILN_MAX_RADIANCE);
+    kiln_archive_rgb(a, &material->tint, 0, 1);
+    kiln_archive_rgb(a, &material->gloss, 0, 1);
+    kiln_archive_f32(a, &material->roughness, 0, 1);
+    kiln_archive_f32(a, &material->index, 1, 10);
+    kiln_archive_f32(a, &material->opacity, 0, 1);
+    kiln_archive_f32(a, &material->bump_scale, -FLT_MAX, FLT_MAX);
+    move_map(a, scene, &material->albedo_map);
+    move_map(a, scene, &material->emission_map);
+    move_map(a, scene, &material->opacity_map);
+    move_map(a, scene, &material->bump_map);
+    kiln_archive_u8(a, &channel, 3);
+    if (!kiln_archive_reads(a))
+        return;
+    material->kind = kind;
+    material->opacity_channel = channel;
+    const kiln_rgb reflected =
+        kiln_rgb_add(material->albedo, kiln_rgb_add(material->tint, material->gloss));
+    kiln_archive_require(a, kiln_rgb_peak(reflected) <= ROUNDING, "reflects more than it receives");
+}
+
+void kiln_section_materials(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    KILN_ARCHIVE_LIST(a, scene->materials, &scene->material_count, 154);
+    for (size_t i = 0; i < scene->material_count; i++)
+        move_material(a, scene, &scene->materials[i]);
+}
+
+static void require_unit(kiln_archive *a, kiln_vec3 direction)
+{
+    kiln_archive_require(a, fabs(kiln_length(direction) - 1) < 1e-9,
+                         "has a direction that is not of unit length");
+}
+
+static void move_all_or_none(kiln_archive *a, uint32_t indices[3], size_t count)
+{
+    int missing = 0;
+    for (int i = 0; i < 3; i++) {
+        kiln_archive_index_or_none(a, &indices[i], count);
+        missing += indices[i] == KILN_NONE;
+    }
+    kiln_archive_require(a, missing % 3 == 0, "lacks an index");
+}
+
+static void move_face(kiln_archive *a, const kiln_scene *scene, kiln_face *face)
+{
+    const kiln_model *model = &scene->model;
+    for (int i = 0; i < 3; i++)
+        kiln_archive_index(a, &face->position[i], model->position_count);
+    move_all_or_none(a, face->normal, model->normal_count);
+    move_all_or_none(a, face->uv, model->uv_count);
+    kiln_archive_index(a, &face->material, scene->material_count);
+    kiln_archive_index(a, &face->object, model->name_count);
+    kiln_archive_index(a, &face->group, model->name_count);
+    kiln_archive_index(a, &face->polygon, KILN_NONE);
+}
+
+static void find_bounds(kiln_archive *a, kiln_model *model)
+{
+    model->bounds = kiln_box_empty();
+    for (size_t i = 0; i < 3 * model->face_count; i++)
+        model->bounds =
+            kiln_box_with(model->bounds, model->positions[model->faces[i / 3].position[i % 3]]);
+    const double diagonal = kiln_box_diagonal(model->bounds);
+    kiln_archive_require(a,
+                         model->face_count > 0 && diagonal >= KILN_MIN_DIAGONAL &&
+                             kiln_length(kiln_box_centre(model->bounds)) <= diagonal,
+                         "has no size, or lies off its origin");
+}
+
+void kiln_section_model(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    kiln_model *model = &scene->model;
+    kiln_archive_vec3(a, &model->origin, KILN_MAX_COORDINATE);
+    KILN_ARCHIVE_LIST(a, model->names, &model->name_count, 4);
+    for (size_t i = 0; i < model->name_count; i++)
+        kiln_archive_text(a, &model->names[i]);
+    KILN_ARCHIVE_LIST(a, model->positions, &model->position_count, 24);
+    for (size_t i = 0; i < model->position_count; i++)
+        kiln_archive_vec3(a, &model->positions[i], 2 * KILN_MAX_COORDINATE);
+    KILN_ARCHIVE_LIST(a, model->normals, &model->normal_count, 24);
+    for (size_t i = 0; i < model->normal_count; i++)
+        kiln_archive_vec3(a, &model->normals[i], ROUNDING);
+    uint32_t made = (uint32_t)model->made_normal_count;
+    kiln_archive_index(a, &made, model->normal_count + 1);
+    KILN_ARCHIVE_LIST(a, model->uvs, &model->uv_count, 8);
+    for (size_t i = 0; i < model->uv_count; i++)
+        kiln_archive_uv(a, &model->uvs[i], 1e9);
+    KILN_ARCHIVE_LIST(a, model->faces, &model->face_count, 52);
+    for (size_t i = 0; i < model->face_count; i++)
+        move_face(a, scene, &model->faces[i]);
+    if (!kiln_archive_reads(a) ||
+        !kiln_archive_require(a, model->face_count <= KILN_MAX_TRIANGLES, "has too many faces"))
+        return;
+    model->made_normal_count = made;
+    for (size_t i = 0; i < 3 * model->face_count; i++) {
+        const uint32_t normal = model->faces[i / 3].normal[i % 3];
+        if (normal != KILN_NONE)
+            require_unit(a, model->normals[normal]);
+    }
+    find_bounds(a, model);
+}
+
+void kiln_section_glass(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    size_t count = scene->glass ? scene->model.face_count : 0;
+    uint8_t *forms = scene->glass;
+    KILN_ARCHIVE_LIST(a, forms, &count, 1);
+    for (size_t i = 0; i < count; i++)
+        kiln_archive_u8(a, &forms[i], KILN_GLASS_SOLID | KILN_GLASS_INWARD);
+    if (!kiln_archive_reads(a))
+        return;
+    if (count == scene->model.face_count)
+        scene->glass = forms;
+    else
+        kiln_free(forms);
+    bool fits = scene->glass || count == 0;
+    for (size_t face = 0; fits && face < scene->model.face_count; face++)
+        fits = (kiln_face_material(scene, face)->kind == KILN_MATERIAL_GLASS) ==
+               (kiln_face_glass(scene, face) != KILN_GLASS_NONE);
+    kiln_archive_require(a, fits, "does not match the faces");
+}
+
+void kiln_section_sky(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    kiln_sky *sky = &scene->sky;
+    const double brightest = ROUNDING * KILN_MAX_RADIANCE;
+    bool z_up = scene->up.z > 0;
+    kiln_archive_flag(a, &z_up);
+    kiln_archive_flag(a, &sky->is_default);
+    kiln_archive_rgb(a, &sky->radiance, 0, brightest);
+    kiln_archive_f32(a, &sky->rise.r, -sky->radiance.r, sky->radiance.r);
+    kiln_archive_f32(a, &sky->rise.g, -sky->radiance.g, sky->radiance.g);
+    kiln_archive_f32(a, &sky->rise.b, -sky->radiance.b, sky->radiance.b);
+    kiln_archive_vec3(a, &sky->sun, ROUNDING);
+    require_unit(a, sky->sun);
+    kiln_archive_rgb(a, &sky->sun_irradiance, 0, brightest);
+    kiln_archive_f64(a, &sky->sun_radius, 0, 1);
+    if (kiln_archive_reads(a))
+        scene->up = (kiln_vec3){0, !z_up, z_up};
+}
+
+void kiln_section_panorama(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    if (!KILN_ARCHIVE_ROOM(a, scene->sky.picture, 1, 8))
+        return;
+    kiln_environment *picture = scene->sky.picture;
+    kiln_archive_text(a, &picture->name);
+    kiln_archive_blob(a, &picture->file, &picture->file_size);
+    if (kiln_archive_reads(a) && kiln_archive_ok(a))
+        kiln_environment_decode(a->ctx, a->path, picture);
+}

@@ -1,0 +1,13 @@
+/* The sections of a .kiln file, in the order in which they are stored. Each refers only to those
+ * before it. When an archive reads, they fill the zeroed scene and solution; otherwise they change
+ * nothing. */
+#pragma once
+
+#include "io/saved/archive.h"
+#include "scene/solution.h"
+
+typedef void kiln_section_function(kiln_archive *a, kiln_scene *scene, kiln_solution *solution);
+
+kiln_section_function kiln_section_textures, kiln_section_materials, kiln_section_model,
+    kiln_section_glass, kiln_section_sky, kiln_section_panorama;
+kiln_section_function kiln_section_mesh, kiln_section_light, kiln_section_stats;

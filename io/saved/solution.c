@@ -1,0 +1,95 @@
+/* The sections that hold the solution. */
+#include "io/saved/sections.h"
+
+#define BRIGHTEST 1e30
+
+enum { MOST_SETS = 16, MOST_ELEMENTS = 700000000 /* their corners must fit in 32 bits */ };
+
+static void move_element(kiln_archive *a, const kiln_solution *solution, kiln_element *element)
+{
+    const size_t face_count = solution->scene->model.face_count;
+    for (int i = 0; i < 3; i++)
+        kiln_archive_index(a, &element->vertex[i], solution->mesh.vertex_count);
+    kiln_archive_index(a, &element->face, face_count);
+    for (int i = 0; i < 3; i++)
+        kiln_archive_uv(a, &element->at[i], 1e9); /* welding moves a sliver's corners far out */
+    kiln_archive_index_or_none(a, &element->twin, face_count);
+    for (int i = 0; i < 2; i++)
+        kiln_archive_u8(a, &element->walled[i], 7);
+}
+
+void kiln_section_mesh(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    kiln_mesh *mesh = &solution->mesh;
+    const double reach = 2 * kiln_box_diagonal(scene->model.bounds);
+    KILN_ARCHIVE_LIST(a, mesh->positions, &mesh->vertex_count, 24);
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        kiln_archive_vec3(a, &mesh->positions[i], reach);
+    KILN_ARCHIVE_LIST(a, mesh->elements, &mesh->element_count, 46);
+    for (size_t i = 0; i < mesh->element_count; i++)
+        move_element(a, solution, &mesh->elements[i]);
+    if (!kiln_archive_require(a, mesh->element_count > 0 && mesh->element_count <= MOST_ELEMENTS,
+                              "has no triangles, or too many") ||
+        !KILN_ARCHIVE_ROOM(a, solution->shown, scene->model.face_count, 1))
+        return;
+    for (size_t i = 0; i < scene->model.face_count; i++)
+        kiln_archive_u8(a, &solution->shown[i],
+                        KILN_SHOW_BACK | KILN_SHOW_BOTH | KILN_SHOW_TWINNED);
+}
+
+static void move_nodes(kiln_archive *a, kiln_solution *solution)
+{
+    const size_t corners = 6 * solution->mesh.element_count;
+    if (!KILN_ARCHIVE_ROOM(a, solution->nodes, corners, 4))
+        return;
+    for (size_t i = 0; i < corners; i++) {
+        if (kiln_side_exists(&solution->mesh, i / 3))
+            kiln_archive_index(a, &solution->nodes[i], solution->node_count);
+        else
+            kiln_archive_index_or_none(a, &solution->nodes[i], 0);
+    }
+}
+
+void kiln_section_light(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    kiln_archive_f64(a, &solution->typical_radiance, 0, BRIGHTEST);
+    kiln_archive_f64(a, &solution->typical_irradiance, 0, BRIGHTEST);
+    if (!KILN_ARCHIVE_ROOM(a, solution->albedo_caps, scene->material_count, 4))
+        return;
+    for (size_t i = 0; i < scene->material_count; i++)
+        kiln_archive_f32(a, &solution->albedo_caps[i], 0, 1);
+    uint32_t sets = (uint32_t)solution->set_count, nodes = (uint32_t)solution->node_count;
+    kiln_archive_index(a, &sets, MOST_SETS + 1);
+    kiln_archive_index(a, &nodes, KILN_NONE);
+    const size_t count = (size_t)nodes * sets * KILN_LAYER_COUNT;
+    if (!kiln_archive_require(a, sets > 0, "has no set of lamps") ||
+        !KILN_ARCHIVE_ROOM(a, solution->irradiance, count, 12))
+        return;
+    if (kiln_archive_reads(a)) {
+        solution->set_count = sets;
+        solution->node_count = nodes;
+    }
+    for (size_t i = 0; i < count; i++)
+        kiln_archive_rgb(a, &solution->irradiance[i], -BRIGHTEST, BRIGHTEST);
+    move_nodes(a, solution);
+}
+
+void kiln_section_stats(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    kiln_bake_stats stats = solution->stats;
+    uint64_t patches = stats.patches, factors = stats.form_factors;
+    uint32_t sweeps = (uint32_t)stats.sweeps;
+    kiln_archive_u64(a, &patches);
+    kiln_archive_u64(a, &factors);
+    kiln_archive_u64(a, &stats.rays);
+    kiln_archive_index(a, &sweeps, INT32_MAX);
+    kiln_archive_f64(a, &stats.residual, 0, BRIGHTEST);
+    if (kiln_archive_reads(a) && kiln_archive_ok(a))
+        solution->stats = (kiln_bake_stats){.input_triangles = scene->model.face_count,
+                                            .triangles = solution->mesh.element_count,
+                                            .patches = patches,
+                                            .form_factors = factors,
+                                            .rays = stats.rays,
+                                            .sweeps = (int)sweeps,
+                                            .residual = stats.residual};
+}
