@@ -2,6 +2,7 @@
  * a body is inside, so both are read from its shape once, when the scene is made. */
 #pragma once
 
+#include "mesh/mesh.h"
 #include "scene/scene.h"
 
 typedef enum {
@@ -31,6 +32,15 @@ static inline bool kiln_face_is_pane(const kiln_scene *scene, size_t face)
 
 /* Whether a ray that crosses a face of a slab or a solid goes into the glass. */
 bool kiln_glass_entered(const kiln_scene *scene, size_t face, kiln_vec3 direction);
+
+/* Whether a side of an element faces into solid glass, where no eye sees its light. */
+static inline bool kiln_side_is_in_glass(const kiln_scene *scene, const kiln_mesh *mesh,
+                                         size_t side)
+{
+    const uint32_t face = mesh->elements[side / 2].face;
+    return kiln_face_glass(scene, face) == KILN_GLASS_SOLID &&
+           kiln_glass_entered(scene, face, kiln_side_normal(mesh, side));
+}
 
 /* The share of unpolarised light that a smooth boundary reflects, where `ratio` is the index behind
  * it over the index in front. Sets *refracted to the cosine beyond, or to 0 if nothing passes. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "mesh/sheets.h"
+#include "scene/glass.h"
 #include "solver/darkness.h"
 
 enum { LAMPS_TESTED = 8 };
@@ -209,6 +210,16 @@ static void flag_faces(kiln_context *ctx, const facing_job *job, uint8_t *shown)
                     model->names[model->faces[job->mesh->elements[largest].face].object]);
 }
 
+static void show_outside_of_glass(const kiln_world *world, uint8_t *shown)
+{
+    for (size_t i = 0; i < world->mesh.element_count; i++) {
+        const uint32_t face = world->mesh.elements[i].face;
+        if (kiln_face_glass(world->scene, face) == KILN_GLASS_SOLID)
+            shown[face] =
+                kiln_side_is_in_glass(world->scene, &world->mesh, 2 * i) ? KILN_SHOW_BACK : 0;
+    }
+}
+
 bool kiln_facing_choose(kiln_context *ctx, const kiln_baking *baking, uint8_t **shown)
 {
     const kiln_model *model = &baking->world.scene->model;
@@ -222,6 +233,7 @@ bool kiln_facing_choose(kiln_context *ctx, const kiln_baking *baking, uint8_t **
     if (ok) {
         find_lamp_shells(&job);
         flag_faces(ctx, &job, *shown);
+        show_outside_of_glass(&baking->world, *shown);
         ok = kiln_darkness_report(ctx, baking, *shown, job.volumes, job.furnished);
     }
     kiln_free(job.furnished);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "scene/glass.h"
 #include "solver/beacons.h"
 
 enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 3 };
@@ -44,6 +45,7 @@ static bool choose_first_sizes(kiln_context *ctx, soft_job *job)
     for (size_t side = 0; side < side_count; side++) {
         const uint32_t patch = kiln_patch_of(baking, side);
         if (kiln_importance_of(baking, side) > 0 &&
+            !kiln_side_is_in_glass(baking->world.scene, &baking->mesh, side) &&
             kiln_rgb_mean(baking->radiosity.irradiance[patch]) >
                 UNLIT * baking->importance.irradiance)
             job->sizes[side] = kiln_importance_size(&baking->importance, patch,
