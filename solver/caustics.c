@@ -3,15 +3,17 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sampler.h"
+#include "mesh/links.h"
 #include "solver/density.h"
 
 #define SHARE_OF_RAYS 0.15 /* the most photons, against the gather's rays */
 #define MOST_PHOTONS 12e6
 #define SHARE_OF_TRIANGLES 0.35
-#define CELL_NOISE 1.5    /* over the effort's noise, on a cell that is lit by photons alone */
-#define SPLIT_SPREAD 10.0 /* over the effort's noise: quarters that differ more are split */
+#define CELL_NOISE 1.5 /* over the effort's noise, on a cell that is lit by photons alone */
+#define SPLIT_STEP 5   /* over the effort's noise: neighbours that differ more are split */
+#define CREASE 0.8     /* a cosine; light may well differ across a sharper edge */
 
-enum { ROUNDS = 8 };
+enum { ROUNDS = 7 };
 
 static double light_on(const kiln_baking *baking, size_t coarse_side)
 {
@@ -55,70 +57,95 @@ static bool share_out_shots(kiln_context *ctx, const kiln_baking *baking, kiln_p
     return true;
 }
 
-typedef struct {
-    const kiln_baking *baking;
-    const kiln_photon_map *map;
-    float *need; /* per element; negative until it has been measured */
-} refining_job;
-
-typedef struct {
-    double power[KILN_QUARTERS], squares;
-} quarter_tally;
-
-static void tally_quarter(void *user, const kiln_photon *photon, const float weights[3])
-{
-    quarter_tally *tally = user;
-    const double power = kiln_rgb_mean(photon->power);
-    tally->power[weights[0] > 0.5f   ? 0
-                 : weights[1] > 0.5f ? 1
-                 : weights[2] > 0.5f ? 2
-                                     : 3] += power;
-    tally->squares += power * power;
-}
-
 static size_t coarse_side(const kiln_baking *baking, size_t side)
 {
     return 2 * (size_t)baking->coarse[side / 2] + side % 2;
 }
 
-/* By how much a side's quarters differ beyond their noise, against the light there. */
-static double spread_on(const refining_job *job, size_t side, double area)
+/* The photons on one side, as irradiance. */
+typedef struct {
+    float light, variance;
+    bool is_known;
+} side_tally;
+
+typedef struct {
+    kiln_baking *baking;
+    const kiln_photon_map *map;
+    side_tally *tallies;
+    uint32_t *links;
+    float *need; /* per element */
+} refining_job;
+
+static void tally_photon(void *user, const kiln_photon *photon, const float weights[3])
 {
-    kiln_vec3 corners[3];
-    quarter_tally tally = {0};
-    kiln_element_corners(&job->baking->mesh, side / 2, corners);
-    kiln_photon_map_visit(job->map, coarse_side(job->baking, side), corners, tally_quarter, &tally);
-    double low = INFINITY, high = 0;
-    for (int i = 0; i < KILN_QUARTERS; i++) {
-        low = kiln_min(low, tally.power[i]);
-        high = kiln_max(high, tally.power[i]);
-    }
-    const double ambient = light_on(job->baking, coarse_side(job->baking, side)) * area / 4;
-    return (high - low - 2 * sqrt(tally.squares)) / (ambient + (high + low) / 2);
+    double *sums = user;
+    const double power = kiln_rgb_mean(photon->power);
+    (void)weights;
+    sums[0] += power;
+    sums[1] += power * power;
 }
 
-static void measure_block(void *user, size_t begin, size_t end)
+static void tally_block(void *user, size_t begin, size_t end)
 {
     const refining_job *job = user;
-    for (size_t element = begin; element < end; element++) {
-        if (job->need[element] >= 0)
+    for (size_t side = begin; side < end; side++) {
+        if (job->tallies[side].is_known)
             continue;
-        const double area = kiln_element_area(&job->baking->mesh, element);
-        job->need[element] = 0;
-        for (size_t side = 2 * element; side < 2 * element + 2; side++) {
-            const double spread = spread_on(job, side, area);
-            if (spread > SPLIT_SPREAD * job->baking->effort.noise)
-                job->need[element] +=
-                    (float)(spread * area * kiln_importance_of(job->baking, side));
-        }
+        kiln_vec3 corners[3];
+        double sums[2] = {0};
+        kiln_element_corners(&job->baking->mesh, side / 2, corners);
+        kiln_photon_map_visit(job->map, coarse_side(job->baking, side), corners, tally_photon,
+                              sums);
+        const double area = kiln_max(kiln_length(kiln_area_normal(corners)), 1e-100);
+        job->tallies[side] =
+            (side_tally){(float)(sums[0] / area), (float)(sums[1] / area / area), true};
     }
 }
 
-static bool split_neediest(kiln_context *ctx, kiln_baking *baking, float **need, size_t most)
+/* The largest step to a neighbour, beyond what noise explains, against the light there. A small
+ * neighbour may have caught nothing by chance, so it is given the noise that it would have if it
+ * were as bright. */
+static double step_at(const refining_job *job, size_t side, double area)
 {
+    const kiln_mesh *mesh = &job->baking->mesh;
+    const side_tally *own = &job->tallies[side];
+    double largest = 0;
+    for (size_t edge = 3 * side; edge < 3 * side + 3; edge++) {
+        if (job->links[edge] == KILN_NONE)
+            continue;
+        const size_t next = job->links[edge] / 3;
+        const side_tally *other = &job->tallies[next];
+        if (own->light == other->light ||
+            kiln_dot(kiln_side_normal(mesh, side), kiln_side_normal(mesh, next)) < CREASE)
+            continue;
+        const double ratio = area / kiln_element_area(mesh, next / 2);
+        const double variance = own->light > other->light ? own->variance * (1 + ratio)
+                                                          : other->variance * (1 + 1 / ratio);
+        const double light =
+            light_on(job->baking, coarse_side(job->baking, side)) + fminf(own->light, other->light);
+        largest =
+            kiln_max((fabsf(own->light - other->light) - 2.5 * sqrt(variance)) / light, largest);
+    }
+    return largest;
+}
+
+static void need_block(void *user, size_t begin, size_t end)
+{
+    const refining_job *job = user;
+    for (size_t side = 2 * begin; side < 2 * end; side++) {
+        const double area = kiln_element_area(&job->baking->mesh, side / 2);
+        const double step = step_at(job, side, area);
+        if (step > SPLIT_STEP * job->baking->effort.noise)
+            job->need[side / 2] += (float)(step * area * kiln_importance_of(job->baking, side));
+    }
+}
+
+static bool split_neediest(kiln_context *ctx, refining_job *job, size_t most)
+{
+    kiln_baking *baking = job->baking;
     kiln_mesh *mesh = &baking->mesh;
     size_t count;
-    uint32_t *order = kiln_rank(ctx, *need, mesh->element_count, &count), *parents = NULL;
+    uint32_t *order = kiln_rank(ctx, job->need, mesh->element_count, &count), *parents = NULL;
     float *longest = NULL;
     if (order && KILN_NEW(ctx, longest, mesh->element_count)) {
         for (size_t i = 0; i < count; i++)
@@ -126,16 +153,30 @@ static bool split_neediest(kiln_context *ctx, kiln_baking *baking, float **need,
         parents = kiln_bisect(ctx, mesh, order, count, longest,
                               &(kiln_triangle_budget){most, baking->budget.counts_twice});
     }
-    const bool ok =
-        parents &&
-        kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, mesh->element_count) &&
-        kiln_inherit(ctx, need, sizeof **need, parents, mesh->element_count);
-    for (size_t i = 1; ok && i < mesh->element_count; i++)
-        if (parents[i] == parents[i - 1])
-            (*need)[i] = (*need)[i - 1] = -1;
+    count = mesh->element_count;
+    const bool ok = parents &&
+                    kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, count) &&
+                    kiln_inherit(ctx, &job->tallies, 2 * sizeof *job->tallies, parents, count);
+    for (size_t i = 1; ok && i < count; i++)
+        for (size_t side = 2 * i - 2; parents[i] == parents[i - 1] && side < 2 * i + 2; side++)
+            job->tallies[side].is_known = false;
     kiln_free(parents);
     kiln_free(longest);
     kiln_free(order);
+    return ok;
+}
+
+static bool refine_once(kiln_context *ctx, refining_job *job, size_t most)
+{
+    const size_t count = job->baking->mesh.element_count;
+    job->links = kiln_links_find(ctx, &job->baking->mesh);
+    job->need = NULL;
+    const bool ok = job->links && KILN_NEW(ctx, job->need, count) &&
+                    kiln_parallel_for(ctx, 2 * count, 512, tally_block, job) &&
+                    kiln_parallel_for(ctx, count, 512, need_block, job) &&
+                    split_neediest(ctx, job, most);
+    kiln_free(job->need);
+    kiln_free(job->links);
     return ok;
 }
 
@@ -143,18 +184,15 @@ static bool refine(kiln_context *ctx, kiln_baking *baking, const kiln_photon_map
 {
     const size_t start = kiln_budget_spent(&baking->budget, &baking->mesh);
     const double room = SHARE_OF_TRIANGLES * ((double)baking->budget.most - (double)start);
-    refining_job job = {baking, map, NULL};
-    bool ok = KILN_NEW(ctx, job.need, baking->mesh.element_count);
-    for (size_t i = 0; ok && i < baking->mesh.element_count; i++)
-        job.need[i] = -1;
+    refining_job job = {.baking = baking, .map = map};
+    bool ok = KILN_NEW(ctx, job.tallies, 2 * baking->mesh.element_count);
     for (int round = 1; ok && round <= ROUNDS && room >= 1; round++) {
         const size_t before = baking->mesh.element_count;
-        ok = kiln_parallel_for(ctx, before, 256, measure_block, &job) &&
-             split_neediest(ctx, baking, &job.need, start + (size_t)(room * round / ROUNDS));
+        ok = refine_once(ctx, &job, start + (size_t)(room * round / ROUNDS));
         if (baking->mesh.element_count == before)
             break;
     }
-    kiln_free(job.need);
+    kiln_free(job.tallies);
     return ok;
 }
 

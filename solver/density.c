@@ -5,10 +5,10 @@
 #include "base/sort.h"
 #include "light/world.h"
 
-#define ALIKE 0.5       /* the least cosine between the normals of lumps that share light */
-#define KERNEL 2.0      /* its variance along one axis, over a lump's mean squared radius */
-#define SIGNIFICANT 6.0 /* squared detail over variance, beyond which it is no noise */
-#define LONE_NOISE 0.5  /* a whole surface whose light is noisier than this fades out */
+#define ALIKE 0.5      /* the least cosine between the normals of lumps that share light */
+#define KERNEL 2       /* its variance along one axis, over a lump's mean squared radius */
+#define SIGNIFICANT 6  /* squared detail over variance, beyond which it is no noise */
+#define LONE_NOISE 0.5 /* a whole surface whose light is noisier than this fades out */
 
 /* A node, or several. Light is summed over sets, as its mean channel. */
 typedef struct {
