@@ -202,7 +202,7 @@ bool kiln_caustics_shoot(kiln_context *ctx, kiln_baking *baking, kiln_photon_map
     if (baking->radiosity.photons.count == 0)
         return true;
     kiln_photons photons = {0};
-    const bool ok = kiln_stage(ctx, "caustics", 0.3) && share_out_shots(ctx, baking, &photons) &&
+    const bool ok = kiln_stage(ctx, "caustics", 0.27) && share_out_shots(ctx, baking, &photons) &&
                     kiln_photons_shoot(ctx, &baking->world, &baking->radiosity.patches,
                                        kiln_seed_for(baking->seed, 4), &photons) &&
                     kiln_photon_map_build(ctx, &baking->world.mesh, &photons, map);
