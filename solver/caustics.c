@@ -9,9 +9,10 @@
 #define SHARE_OF_RAYS 0.15 /* the most photons, against the gather's rays */
 #define MOST_PHOTONS 12e6
 #define SHARE_OF_TRIANGLES 0.35
-#define CELL_NOISE 1.5 /* over the effort's noise, on a cell that is lit by photons alone */
-#define SPLIT_STEP 5   /* over the effort's noise: neighbours that differ more are split */
-#define CREASE 0.8     /* a cosine; light may well differ across a sharper edge */
+#define CELL_NOISE 0.75   /* over the effort's noise, on a cell that is lit by photons alone */
+#define VISIBLE_NOISE 1.5 /* likewise: any more is smoothed away */
+#define SPLIT_STEP 5      /* over the effort's noise: neighbours that differ more are split */
+#define CREASE 0.8        /* a cosine; light may well differ across a sharper edge */
 
 enum { ROUNDS = 7 };
 
@@ -244,7 +245,7 @@ bool kiln_caustics_add(kiln_context *ctx, const kiln_baking *baking, const kiln_
     }
     kiln_solution fitted = *solution;
     fitted.mesh = baking->mesh;
-    ok = ok && kiln_density_add(ctx, &job.caught, CELL_NOISE * baking->effort.noise,
+    ok = ok && kiln_density_add(ctx, &job.caught, VISIBLE_NOISE * baking->effort.noise,
                                 KILN_DIM * baking->importance.irradiance, &fitted);
     kiln_free(job.caught.squares);
     kiln_free(job.caught.power);
