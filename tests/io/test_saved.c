@@ -6,6 +6,7 @@
 #include "tests/support/faults.h"
 #include "tests/support/saved.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
