@@ -1,0 +1,116 @@
+/* The faults that users of other bakers report. Each scene in tests/data/cases has exact answers in
+ * points.tsv (x y z nx ny nz r g b tolerance), and is baked turned and rescaled, with no option. */
+#include "tests/support/baked.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_POINTS = 32, COLUMNS = 10 };
+
+static FILE *open_case_file(const char *name, const char *file, char path[512])
+{
+    snprintf(path, 512, "%s/tests/data/cases/%s/%s", KILN_SOURCE_DIR, name, file);
+    return fopen(path, "r");
+}
+
+static bool read_row(FILE *file, double *row, int columns)
+{
+    char line[512], *next = line;
+    if (!file || !fgets(line, sizeof line, file))
+        return false;
+    for (int i = 0; i < columns; i++)
+        row[i] = strtod(next, &next);
+    return true;
+}
+
+static kiln_vec3 moved(const draft *pose, kiln_vec3 point)
+{
+    return kiln_scale(kiln_from_frame(&pose->turn, point), pose->scale);
+}
+
+/* Returns the origin that the model had. */
+static kiln_vec3 repose(const draft *pose, kiln_model *model)
+{
+    const kiln_vec3 origin = model->origin;
+    for (size_t i = 0; i < model->position_count; i++)
+        model->positions[i] = moved(pose, model->positions[i]);
+    for (size_t i = 0; i < model->normal_count; i++)
+        model->normals[i] = kiln_from_frame(&pose->turn, model->normals[i]);
+    model->origin = (kiln_vec3){0};
+    kiln_model_recentre(model);
+    return origin;
+}
+
+static float largest_gap(kiln_rgb a, kiln_rgb b)
+{
+    return kiln_rgb_peak(kiln_rgb_max(kiln_rgb_sub(a, b), kiln_rgb_sub(b, a)));
+}
+
+static void bake_case(kiln_context *ctx, const char *name, unsigned seed)
+{
+    char path[512];
+    kiln_scene *scene;
+    fclose(open_case_file(name, "scene.obj", path));
+    assert_int_equal(kiln_scene_load(ctx, path, NULL, &scene), KILN_OK);
+    draft pose = draft_open(ctx, seed);
+    const kiln_vec3 origin = repose(&pose, &scene->model);
+    baked result = bake_scene(ctx, scene, (kiln_bake_options){0}, KILN_SIDES_ONE);
+    kiln_rgb found[MOST_POINTS] = {0};
+    double row[COLUMNS];
+    int count = 0;
+    FILE *points = open_case_file(name, "points.tsv", path);
+    for (; count < MOST_POINTS && read_row(points, row, COLUMNS); count++) {
+        const kiln_vec3 point = moved(&pose, kiln_sub(kiln_vec3_from(row), origin));
+        assert_true(baked_find(&result, point, kiln_from_frame(&pose.turn, kiln_vec3_from(row + 3)),
+                               &found[count]));
+        if (!(largest_gap(found[count], kiln_rgb_from(row + 6)) <= row[9]))
+            fail_msg("row %d: red is %g, exact %g +- %g", count + 1, found[count].r, row[6],
+                     row[9]);
+    }
+    assert_true(count >= 6);
+    fclose(points);
+    FILE *pairs = open_case_file(name, "pairs.tsv", path); /* row, row, the largest step allowed */
+    while (read_row(pairs, row, 3))
+        assert_near(largest_gap(found[(int)row[0] - 1], found[(int)row[1] - 1]), 0, row[2]);
+    if (pairs)
+        fclose(pairs);
+    baked_free(&result);
+    draft_close(&pose);
+}
+
+#define CASE(name)                                                                                 \
+    static void name(void **state)                                                                 \
+    {                                                                                              \
+        bake_case(*state, #name, __LINE__ + (getenv("POSE") ? 100 * atoi(getenv("POSE")) : 0));    \
+    }
+
+CASE(alpha_cutout)
+CASE(buried_vertex)
+CASE(concave_ngon)
+CASE(duplicate_faces)
+CASE(flipped_normals)
+CASE(light_leak)
+CASE(mirrored_instance)
+CASE(mm_far_origin)
+CASE(mtl_conventions)
+CASE(names_paths)
+CASE(seams_tjunction)
+CASE(slivers)
+CASE(smooth_terminator)
+CASE(tiny_emitter)
+CASE(white_albedo)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        context_test(alpha_cutout),      context_test(buried_vertex),
+        context_test(concave_ngon),      context_test(duplicate_faces),
+        context_test(flipped_normals),   context_test(light_leak),
+        context_test(mirrored_instance), context_test(mm_far_origin),
+        context_test(mtl_conventions),   context_test(names_paths),
+        context_test(seams_tjunction),   context_test(slivers),
+        context_test(smooth_terminator), context_test(tiny_emitter),
+        context_test(white_albedo),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
