@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "mesh/links.h"
 
 enum { ROUNDS = 9, FIRST_BEAMS = 32, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
 
@@ -11,7 +12,8 @@ typedef struct {
     kiln_sharp_light *sharp;
     uint64_t seed;
     const uint32_t *parents; /* from the last split; NULL before the first */
-    float *need;             /* per element: the error that splitting it would lessen */
+    const uint32_t *links;
+    float *need; /* per element: the error that splitting it would lessen */
     double beams_per_claim;
 } sharp_job;
 
@@ -88,21 +90,66 @@ static bool is_new(const sharp_job *job, size_t element)
 static void scout_block(void *user, size_t begin, size_t end)
 {
     const sharp_job *job = user;
-    const double noise = job->baking->effort.noise;
-    for (size_t element = begin; element < end; element++) {
-        if (!is_new(job, element))
+    for (size_t side = 2 * begin; side < 2 * end; side++)
+        if (is_new(job, side / 2) && is_lit(job, side))
+            sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, job->baking->effort.noise);
+}
+
+/* The light in the middle of an edge, on the plane through the side's quarters. */
+static double light_at_edge(const sharp_job *job, uint32_t slot, double *mean)
+{
+    double means[KILN_QUARTERS];
+    *mean = quarter_means(job, slot / 3, means);
+    return *mean + (means[0] + means[1] + means[2]) / 3 - means[(slot + 2) % 3];
+}
+
+/* A shadow's edge that runs along the edge of a side shows only as a step to its neighbour. */
+static double relative_step(const sharp_job *job, size_t side)
+{
+    const kiln_mesh *mesh = &job->baking->mesh;
+    double largest = 0;
+    for (uint32_t slot = 3 * (uint32_t)side; slot < 3 * side + 3; slot++) {
+        const uint32_t other = job->links[slot];
+        if (other == KILN_NONE || !is_lit(job, other / 3))
             continue;
+        double own, beyond;
+        const double step =
+            fabs(light_at_edge(job, slot, &own) - light_at_edge(job, other, &beyond)) -
+            4 * (job->sharp->noise[side] + job->sharp->noise[other / 3]);
+        if (step > 0 &&
+            kiln_dot(kiln_side_normal(mesh, side), kiln_side_normal(mesh, other / 3)) > 0.9995)
+            largest = kiln_max(largest, step / (kiln_max(own, beyond) + ambient_at(job, side)));
+    }
+    return largest;
+}
+
+static void judge_block(void *user, size_t begin, size_t end)
+{
+    const sharp_job *job = user;
+    for (size_t element = begin; element < end; element++) {
         double need = 0;
         for (size_t side = 2 * element; side < 2 * element + 2; side++) {
             if (!is_lit(job, side))
                 continue;
-            sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, noise);
-            const double error = relative_error(job, side);
-            need += error > 0.2 * noise ? error * kiln_importance_of(job->baking, side) : 0;
+            const double error =
+                kiln_max(relative_error(job, side), 0.2 * relative_step(job, side));
+            if (error > 0.2 * job->baking->effort.noise)
+                need += error * kiln_importance_of(job->baking, side);
         }
         job->need[element] =
             need > 0 ? (float)(need * visible_size(&job->baking->mesh, element)) : 0;
     }
+}
+
+static bool judge(kiln_context *ctx, sharp_job *job)
+{
+    const kiln_mesh *mesh = &job->baking->mesh;
+    uint32_t *links = kiln_links_find(ctx, mesh);
+    job->links = links;
+    const bool ok = links && KILN_RESERVE(ctx, job->need, mesh->element_count) &&
+                    kiln_parallel_for(ctx, mesh->element_count, 2048, judge_block, job);
+    kiln_free(links);
+    return ok;
 }
 
 /* Splits the neediest elements until the mesh costs `most`. Returns their parents. */
@@ -126,8 +173,7 @@ static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
     if (parents && kiln_inherit(ctx, &baking->coarse, sizeof(uint32_t), parents, count) &&
         kiln_inherit(ctx, &job->soft->cells.of_side, 2 * sizeof(uint32_t), parents, count) &&
         kiln_inherit(ctx, &job->sharp->quarters, quarters_size, parents, count) &&
-        kiln_inherit(ctx, &job->sharp->noise, 2 * sizeof(float), parents, count) &&
-        kiln_inherit(ctx, &job->need, sizeof(float), parents, count))
+        kiln_inherit(ctx, &job->sharp->noise, 2 * sizeof(float), parents, count))
         return parents;
     kiln_free(parents);
     return NULL;
@@ -141,8 +187,8 @@ static bool refine(kiln_context *ctx, sharp_job *job)
     bool ok = kiln_parallel_for(ctx, job->baking->mesh.element_count, 256, scout_block, job);
     for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
         const double share = pow((double)round / ROUNDS, 2.2);
-        uint32_t *parents =
-            split_neediest(ctx, job, start + (size_t)(share * (double)(budget->most - start)));
+        const size_t most = start + (size_t)(share * (double)(budget->most - start));
+        uint32_t *parents = judge(ctx, job) ? split_neediest(ctx, job, most) : NULL;
         job->parents = parents;
         job->seed = kiln_seed_for(job->seed, 0);
         ok = parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) &&
@@ -245,8 +291,7 @@ bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field 
     bool ok =
         kiln_stage(ctx, "shadows", 0.78) &&
         KILN_NEW(ctx, sharp->quarters, 2 * count * KILN_QUARTERS * baking->world.sets.count) &&
-        KILN_NEW(ctx, sharp->noise, 2 * count) && KILN_NEW(ctx, job.need, count) &&
-        refine(ctx, &job);
+        KILN_NEW(ctx, sharp->noise, 2 * count) && refine(ctx, &job);
     ok = ok && polish(ctx, &job);
     kiln_free(job.need);
     return ok;

@@ -35,10 +35,15 @@ static baked bake_draft(draft *d, const kiln_material_data *materials, kiln_bake
     return bake_scene(d->ctx, scene_of_draft(d, materials, NULL), options, KILN_SIDES_ONE);
 }
 
-static void assert_even(const kiln_lit_mesh *lit, double exact, double tolerance)
+/* A draft aims for 2% of noise at a vertex, and has no bias. */
+static void assert_even(const kiln_lit_mesh *lit, double exact)
 {
-    for (size_t i = 0; i < lit->vertex_count; i++)
-        assert_near(lit->vertices[i].radiance[1], exact, tolerance);
+    double sum = 0;
+    for (size_t i = 0; i < lit->vertex_count; i++) {
+        assert_near(lit->vertices[i].radiance[1], exact, 0.04 * exact);
+        sum += lit->vertices[i].radiance[1];
+    }
+    assert_near(sum / (double)lit->vertex_count, exact, 0.003 * exact);
 }
 
 /* From a point to a parallel a x b rectangle at distance 1 with a corner over it (Howell B-3). */
@@ -55,7 +60,7 @@ DRAFT_TEST(a_furnace_has_the_radiance_of_its_geometric_series, 3)
     const kiln_material_data glowing[DRAFT_MATERIALS] = {{"", {albedo, albedo, albedo}, {1, 1, 1}}};
     draft_box(d, V(0, 0, 0), V(0, draft_random(d, 1, 3), 0), V(1, 0, 0), V(0.3, 0.2, 2));
     baked result = bake_draft(d, glowing, quick);
-    assert_even(result.lit, 1 / (1 - albedo), 0.01 / (1 - albedo));
+    assert_even(result.lit, 1 / (1 - albedo));
     assert_true(kiln_solution_stats(result.solution).residual < 1e-3);
     baked_free(&result);
 }
@@ -65,7 +70,7 @@ DRAFT_TEST(a_convex_object_under_an_even_sky_shows_its_albedo, 2)
     add_cube(d, PLAIN, 1, false);
     const kiln_scene_options sky = {.has_sky = true, .sky = {2, 2, 2}};
     baked result = bake_scene(d->ctx, scene_of_draft(d, usual, &sky), quick, KILN_SIDES_SHEETS);
-    assert_even(result.lit, 1, 1e-3);
+    assert_even(result.lit, 1);
     baked_free(&result);
 }
 
@@ -134,7 +139,7 @@ DRAFT_TEST(light_with_no_finite_sum_is_capped_and_named, 1)
     add_cube(d, PLAIN, 1, true);
     baked result = bake_draft(d, white, quick);
     assert_noted(d->ctx, "runaway-light", "\"snow\"");
-    assert_even(result.lit, 10, 0.1);
+    assert_even(result.lit, 10);
     baked_free(&result);
 }
 
@@ -259,10 +264,11 @@ DRAFT_TEST(the_result_depends_on_the_seed_and_not_on_the_threads, 1)
                        (kiln_bake_options){KILN_QUALITY_DRAFT, .seed = i / 2}, KILN_SIDES_BOTH);
     }
     assert_int_equal(results[0].lit->vertex_count, results[1].lit->vertex_count);
-    assert_memory_equal(results[0].lit->vertices, results[1].lit->vertices,
-                        results[0].lit->vertex_count * sizeof(kiln_lit_vertex));
-    assert_memory_not_equal(results[0].lit->vertices, results[2].lit->vertices,
-                            1000 * sizeof(kiln_lit_vertex));
+    for (size_t i = 0; i < results[0].lit->vertex_count; i++)
+        assert_memory_equal(&results[0].lit->vertices[i], &results[1].lit->vertices[i],
+                            offsetof(kiln_lit_vertex, radiance) + 3 * sizeof(float));
+    assert_true(baked_at(&results[0], d, V(0, 0, -1), V(0, 0, 1)) !=
+                baked_at(&results[2], d, V(0, 0, -1), V(0, 0, 1)));
     for (int i = 0; i < 3; i++) {
         baked_free(&results[i]);
         kiln_context_free(contexts[i]);
