@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "mesh/edges.h"
+#include "mesh/flips.h"
 
 #include <string.h>
 
@@ -224,6 +225,9 @@ static bool subdivide_once(kiln_context *ctx, kiln_mesh *mesh, const float *long
     if (ok && count > 0)
         ok = (parents = kiln_bisect(ctx, mesh, order, count, limits, budget)) &&
              kiln_inherit(ctx, ancestors, sizeof **ancestors, parents, mesh->element_count);
+    if (ok &&
+        mesh->element_count > before + before / 100) /* too few to be worth a pass otherwise */
+        ok = kiln_flip_to_delaunay(ctx, mesh);
     *finished = mesh->element_count == before;
     kiln_free(parents);
     kiln_free(order);

@@ -23,7 +23,8 @@ kiln_triangle_budget kiln_budget_share(const kiln_triangle_budget *budget, const
 uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const uint32_t *order, size_t count,
                       const float *longest, const kiln_triangle_budget *budget);
 
-/* Splits until no edge is longer than `longest`, or the budget is spent. */
+/* Splits until no edge is longer than `longest`, or the budget is spent. It also flips edges to
+ * undo slivers, so an element may lie partly in the neighbours of the old one that it names. */
 uint32_t *kiln_subdivide(kiln_context *ctx, kiln_mesh *mesh, const float *longest,
                          const kiln_triangle_budget *budget);
 

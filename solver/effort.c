@@ -3,7 +3,7 @@
 #include "base/vec.h"
 
 #define PLAIN_ROOM 20.0          /* its importance */
-#define ROOM_TRIANGLES 54000.0   /* what a plain room gets */
+#define ROOM_TRIANGLES 48000.0   /* what a plain room gets */
 #define USUAL_TRIANGLES 760000.0 /* the most for a scene that has under half as many of its own */
 
 kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements)
@@ -14,7 +14,7 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
     /* Much of a large scene is far from any one viewer, so it gets a little less than its share. */
     const double rooms = pow(kiln_max(importance / PLAIN_ROOM, 1), 0.75), own = (double)elements;
     const double cells = 4000 * detail * rooms, depth = sqrt(detail);
-    const double added = kiln_min(detail * (ROOM_TRIANGLES * rooms + 2 * own),
+    const double added = kiln_min(detail * (ROOM_TRIANGLES * rooms + 1100 * sqrt(own)),
                                   kiln_max(detail * USUAL_TRIANGLES - own, 0.5 * detail * own));
     return (kiln_effort){
         .patches = 800 * detail * rooms,
