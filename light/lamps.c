@@ -103,6 +103,17 @@ static void add_piece(lamp_face *face, const kiln_lamp *piece)
     face->is_bent |= kiln_dot(piece->normal, face->whole.normal) < 1 - 1e-10;
 }
 
+/* The face's own order of corners is clockwise if the repair has turned it. */
+static kiln_lamp wound_to_front(kiln_lamp lamp)
+{
+    kiln_lamp wound = lamp;
+    for (int i = 1; i < 3 && kiln_dot(kiln_area_normal(lamp.corners), lamp.normal) < 0; i++) {
+        wound.corners[i] = lamp.corners[3 - i];
+        wound.at[i] = lamp.at[3 - i];
+    }
+    return wound;
+}
+
 static bool is_whole(const kiln_scene *scene, const lamp_face *face)
 {
     return face->corners_found == 7 && !face->is_bent &&
@@ -133,7 +144,7 @@ static bool join_pieces(kiln_context *ctx, const kiln_scene *scene, kiln_lamps *
         face->whole.area = face->area;
         face->whole.power = face->power;
         if (!joins || !face->is_listed)
-            lamps->lamps[kept++] = joins ? face->whole : piece;
+            lamps->lamps[kept++] = joins ? wound_to_front(face->whole) : piece;
         face->is_listed = true;
     }
     lamps->count = kept;

@@ -6,7 +6,7 @@
 #include "scene/scene.h"
 
 typedef struct {
-    kiln_vec3 corners[3];
+    kiln_vec3 corners[3]; /* counter-clockwise from the front */
     kiln_vec3 normal;
     double area;
     double power;           /* area times mean radiance */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { MOST_EXACT_LAMPS = 12 };
+enum { SUN_BEAMS = 16 }; /* to begin with: the sun is small, and these find its shadows' edges */
 
 /* Each beam has a value y, and a control x whose true mean is known: what it would bring with
  * nothing in its way, where Lambert's formula gives that, else 1. The estimate is
@@ -184,9 +185,9 @@ double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_
                             .exact = source == KILN_SOURCE_LAMPS && effort->least > KILN_QUARTERS &&
                                      formula_fits(world, &aim.lamps, &bounds)};
         double mean, noise;
-        /* The sun is small: half as many beams find the edge of its shadows. */
         size_t count = effort->least / KILN_QUARTERS;
-        count -= source == KILN_SOURCE_SUN ? count / 2 : 0;
+        if (source == KILN_SOURCE_SUN && count > SUN_BEAMS / KILN_QUARTERS)
+            count = SUN_BEAMS / KILN_QUARTERS;
         do {
             add_beams(world, &bounds.facet, &aim, count, &tally);
             know_controls(world, &bounds.facet, &aim, &tally);

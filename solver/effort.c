@@ -21,7 +21,7 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
         .patch_rays = 320 * depth,
         .cells = cells,
         .rays = 1300 * depth * cells + 20 * detail * own,
-        .beams = 1500 * depth * cells,
+        .beams = 2000 * depth * cells,
         .noise = 0.01 / depth,
         .triangles = elements + (size_t)added,
     };

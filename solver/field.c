@@ -146,6 +146,13 @@ static kiln_rgb change_over(const kiln_rgb rates[2], const kiln_frame *frame, ki
     return along(rates, kiln_dot(step, frame->tangent), kiln_dot(step, frame->bitangent));
 }
 
+/* Planes overshoot where the light falls off steeply, but light is never negative. */
+static kiln_rgb changed(kiln_rgb value, kiln_rgb change)
+{
+    return kiln_rgb_max(kiln_rgb_add(value, change),
+                        kiln_rgb_max(kiln_rgb_scale(value, 0.25f), kiln_grey(0)));
+}
+
 typedef struct {
     kiln_field *field;
     double noise, dim;
@@ -215,8 +222,7 @@ static void fit_cell(const fit_job *job, uint32_t cell)
         }
     }
     for (kiln_linear_light *model = models; model < models + field->band_count; model++)
-        model->value = kiln_rgb_max(kiln_rgb_sub(model->value, along(model->slope, mean_x, mean_y)),
-                                    kiln_rgb_scale(model->value, 0.3f));
+        model->value = changed(model->value, along(model->slope, -mean_x, -mean_y));
 }
 
 static void fit_block(void *job, size_t begin, size_t end)
@@ -245,9 +251,7 @@ static float blend_cell(const kiln_field *field, uint32_t cell, kiln_vec3 positi
         const kiln_linear_light *model = &field->models[cell * field->band_count + band];
         const kiln_rgb change = kiln_rgb_add(change_over(model->slope, &frame, offset),
                                              change_over(model->tilt, &frame, normal));
-        const kiln_rgb value =
-            kiln_rgb_max(kiln_rgb_add(model->value, change), kiln_rgb_scale(model->value, 0.2f));
-        bands[band] = kiln_rgb_add_scaled(bands[band], value, weight);
+        bands[band] = kiln_rgb_add_scaled(bands[band], changed(model->value, change), weight);
     }
     return weight;
 }

@@ -37,15 +37,20 @@ static void weigh_by_volume(const kiln_radiosity *radiosity, const float *space,
                              (shut[i] * shut[i] * shut[i] * space[i] / diagonal + 1e-9));
 }
 
-/* Errors are judged against the dimmer places, and the exposure suits the brighter ones. Places far
- * darker than the brightest are taken for cavities. Returns the irradiance to expose for. */
+/* Errors are judged against the dimmer places. Returns the irradiance to expose for: that of the
+ * brighter ones, and up to a stop less where the light is even and leaves room for it. Places far
+ * darker than the brightest are taken for cavities. */
 static double find_typical_light(const kiln_radiosity *radiosity, const float *weights,
                                  kiln_importance *importance)
 {
     const double faint = 0.005 * quantile_of_light(radiosity, weights, 0, 0.9);
+    const double middling = quantile_of_light(radiosity, weights, faint, 0.5);
+    const double bright = quantile_of_light(radiosity, weights, faint, 0.9);
     importance->irradiance = quantile_of_light(radiosity, weights, faint, 0.3);
-    return sqrt(quantile_of_light(radiosity, weights, faint, 0.7) *
-                quantile_of_light(radiosity, weights, faint, 0.9));
+    if (middling == 0)
+        return 0;
+    return sqrt(quantile_of_light(radiosity, weights, faint, 0.7) * bright) *
+           kiln_min(0.5 * pow(bright / middling, 0.2), 1);
 }
 
 static double lit_share(const kiln_radiosity *radiosity, size_t patch, double typical)

@@ -13,7 +13,8 @@ typedef struct {
     uint64_t seed;
     const uint32_t *parents; /* from the last split; NULL before the first */
     const uint32_t *links;
-    float *need; /* per element: the error that splitting it would lessen */
+    float *need;        /* per element: the error that splitting it would lessen */
+    float (*claims)[2]; /* per side: its claim on more beams, and how many would be enough */
     double beams_per_claim;
 } sharp_job;
 
@@ -241,29 +242,52 @@ static double excess_noise(const sharp_job *job, size_t side)
            job->baking->effort.noise;
 }
 
-/* As for the gather's rays; 0 for a side that is quiet enough already. */
-static double claim_on_beams(const sharp_job *job, size_t side)
+/* The beams for a side, as for the gather's rays; 0 if it is left as it is. */
+static size_t beams_for(const sharp_job *job, size_t side, double beams_per_claim)
 {
-    const double excess = excess_noise(job, side);
-    return excess <= 1 ? 0
-                       : sqrt(excess * kiln_element_area(&job->baking->mesh, side / 2) *
-                              kiln_importance_of(job->baking, side));
+    const double wanted = kiln_min(beams_per_claim * job->claims[side][0], job->claims[side][1]);
+    size_t count = SCOUT_BEAMS;
+    while (count < MOST_BEAMS && 1.5 * (double)count < wanted)
+        count *= 2;
+    return count > SCOUT_BEAMS ? count : 0;
+}
+
+/* Finds by bisection the beams per claim that spend the budget. */
+static void share_out_beams(sharp_job *job)
+{
+    const size_t side_count = 2 * job->baking->mesh.element_count;
+    double largest = 0;
+    for (size_t side = 0; side < side_count; side++) {
+        const double excess = excess_noise(job, side);
+        if (excess <= 1)
+            continue;
+        const double weight =
+            kiln_element_area(&job->baking->mesh, side / 2) * kiln_importance_of(job->baking, side);
+        job->claims[side][0] = (float)cbrt(excess * weight * weight);
+        job->claims[side][1] = (float)(1.5 * SCOUT_BEAMS * excess * sqrt(excess));
+        largest = kiln_max(largest, job->claims[side][0]);
+    }
+    double low = largest > 0 ? SCOUT_BEAMS / largest : 0, high = 1e5 * low;
+    for (int step = 0; step < 7; step++) {
+        const double middle = sqrt(low * high);
+        double spent = 0;
+        for (size_t side = 0; side < side_count; side++)
+            spent += (double)beams_for(job, side, middle);
+        *(spent > job->baking->effort.beams ? &high : &low) = middle;
+    }
+    job->beams_per_claim = low;
 }
 
 static void polish_block(void *user, size_t begin, size_t end)
 {
     const sharp_job *job = user;
     for (size_t side = begin; side < end; side++) {
-        const double enough = 1.5 * SCOUT_BEAMS * pow(excess_noise(job, side), 1.5);
-        const double wanted = kiln_min(job->beams_per_claim * claim_on_beams(job, side), enough);
-        size_t count = SCOUT_BEAMS;
-        while (count < MOST_BEAMS && 1.5 * (double)count < wanted)
-            count *= 2;
-        if (count == SCOUT_BEAMS)
+        const size_t count = beams_for(job, side, job->beams_per_claim);
+        if (count == 0)
             continue;
         const double expected =
             job->sharp->noise[side] * pow((double)SCOUT_BEAMS / (double)count, 2.0 / 3);
-        sample_side(job, side, count, count, 0);
+        sample_side(job, side, count, count, job->baking->effort.noise);
         job->sharp->noise[side] = fmaxf(job->sharp->noise[side], (float)expected);
     }
 }
@@ -272,12 +296,10 @@ static void polish_block(void *user, size_t begin, size_t end)
 static bool polish(kiln_context *ctx, sharp_job *job)
 {
     const size_t side_count = 2 * job->baking->mesh.element_count;
-    if (!kiln_stage(ctx, "shadows", 0.96) || !spread_noise(ctx, job))
+    if (!kiln_stage(ctx, "shadows", 0.96) || !spread_noise(ctx, job) ||
+        !KILN_NEW(ctx, job->claims, side_count))
         return false;
-    double total = 0;
-    for (size_t side = 0; side < side_count; side++)
-        total += claim_on_beams(job, side);
-    job->beams_per_claim = total > 0 ? job->baking->effort.beams / total : 0;
+    share_out_beams(job);
     job->seed = kiln_seed_for(job->seed, 0);
     return kiln_parallel_for(ctx, side_count, 256, polish_block, job);
 }
@@ -293,6 +315,7 @@ bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field 
         KILN_NEW(ctx, sharp->quarters, 2 * count * KILN_QUARTERS * baking->world.sets.count) &&
         KILN_NEW(ctx, sharp->noise, 2 * count) && refine(ctx, &job);
     ok = ok && polish(ctx, &job);
+    kiln_free(job.claims);
     kiln_free(job.need);
     return ok;
 }
