@@ -79,8 +79,8 @@ static void report(cJSON *report, const kiln_view_factors *view)
 
 static void summarise(const cli_job *job, const kiln_view_factors *view)
 {
-    cli_say("%s factors between %s surfaces in %s",
-            view->is_total_exchange ? "total exchange" : "view", cli_count(view->count).text,
+    cli_say("%s factors of %s surface%s in %s", view->is_total_exchange ? "total exchange" : "view",
+            cli_count(view->count).text, view->count == 1 ? "" : "s",
             cli_duration(cli_progress_seconds(&job->progress)).text);
     cli_say("worst row sum %.7f, from \"%s\"%s; reciprocity error %.1e", view->worst_row_sum,
             view->names[view->worst_row], view->is_closed ? ", before the rows were closed" : "",

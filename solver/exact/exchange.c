@@ -49,13 +49,17 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
         return 0;
     const double pairs =
         kiln_min(pairs_in_row(job, a->surface, open), pairs_in_row(job, b->surface, open));
+    /* A few large pairs may well err alike, so each of those gets far less. */
+    const double leeway = kiln_min(sqrt(pairs), 0.1 + pairs / 50);
+    const double noise =
+        1e-7 * kiln_min(a->area, b->area); /* spares grazing pairs a futile chase */
     const kiln_shaded_pair pair = {
         .ends = {a, b},
         .blockers = job->blockers.polygons.items,
         .chosen = work->found.items,
         .chosen_count = work->found.count,
         .open = open,
-        .allowance = job->problem->tolerance * open * kiln_min(sqrt(pairs), 0.1 + pairs / 50),
+        .allowance = job->problem->tolerance * (open * leeway + noise),
         .precision = precision,
         .thorough = pairs <= 100,
     };

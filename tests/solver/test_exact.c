@@ -251,7 +251,7 @@ static void a_room_around_a_ring_closes(void **state)
     model m = unit_room(state);
     for (int i = 0; i < 50; i++)
         add(&m, ring_face(i), 6);
-    assert_rows_close(&m, 1e-4);
+    assert_rows_close(&m, 2e-3);
 }
 
 /* The points lie below, beside, inside and above the ring, some of whose faces are turned. */
