@@ -33,8 +33,8 @@ static void every_spelling_gives_the_same_factors(void **state)
         "\xef\xbb\xbfTitle x\r\nc EPS = 1e-5, maxU=8 out=0\r\nf 3\r\n/ note\r\n" SQUARES "*\nS 9",
         CUBE "! a drawing \\\n" FLOOR "\n\t surf,2,5,6,7,8,0,0,0.9,top ! c\nend\nnot data",
         CUBE FLOOR "S 2 5 6 7 0 0 0 .9\nS 3 5 7 8 0 0 2 .9 half and more words\nX\n",
-        "T\nF 3a\nS 1 R 0 0 .9 a\n0 0 0 180 0\n1 1\nS 2 Q 0 0 .9 b\n1 0 1 0 180 ! c\n"
-        "0 0 1 0\n1 1 0 1",
+        ("T\nF 3a\nS 1 R 0 0 .9 a\n0 0 0 180 0\n1 1\nS 2 Q 0 0 .9 b\n1 0 1 0 180 ! c\n"
+         "0 0 1 0\n1 1 0 1"),
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         kiln_view_factors *view = read_text(*state, texts[i]);
