@@ -63,7 +63,7 @@ def main(kiln: Path, rooms: Path, scratch: Path) -> bool:
         measure(kiln, room, scratch, "--per-face", "--tolerance", "1e-3")
         errors.append(measure(kiln, room, scratch, "--per-face"))
         measure(kiln, room, scratch, "--per-face", "--tolerance", "3e-5")
-    for rings in (16, 32, 64):
+    for rings in (12, 24, 48):
         scene = scratch / f"ball{4 * rings * rings}.obj"
         scene.write_text("\n".join(room_with_ball(rings)) + "\n")
         errors.append(measure(kiln, scene, scratch))

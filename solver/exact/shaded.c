@@ -48,14 +48,14 @@ static double integrand(const integration *in, const kiln_view *view, const kiln
 {
     kiln_shaded_memory *memory = in->memory;
     const kiln_vec3 point = kiln_quad_point(quad, u, v), normal = in->source.plane.normal;
-    /* Clipping suits loose polygons, and the sweep a mesh, most of whose edges cancel. But the
-     * sweep meets every crossing of two edges, hidden or not, so they must not be too many. */
-    const size_t blockers = view->chosen_count, edges = memory->silhouette.count;
-    const bool is_mesh = blockers > 12 && edges < 2 * blockers && edges * edges < 200 * blockers;
-    return kiln_quad_jacobian(quad, u, v) *
-           (is_mesh ? kiln_swept_factor(in->ctx, &memory->sweep, view->target, &memory->silhouette,
-                                        point, normal)
-                    : kiln_visible_factor(in->ctx, &memory->shadows, view, point, normal));
+    /* Clipping suits loose polygons, and the sweep a mesh, most of whose edges cancel. */
+    const size_t blockers = view->chosen_count;
+    double factor;
+    if (blockers <= 12 || memory->silhouette.count >= 2 * blockers ||
+        !kiln_swept_factor(in->ctx, &memory->sweep, view, &memory->silhouette, point, normal,
+                           &factor))
+        factor = kiln_visible_factor(in->ctx, &memory->shadows, view, point, normal);
+    return factor * kiln_quad_jacobian(quad, u, v);
 }
 
 /* Three rules that share the middle point, each a check on the next: the middle alone; with four

@@ -15,6 +15,8 @@ static const double longest_stretch = 1e6;
 /* Counts are only right within the target, so what is outside it counts as this many shadows. */
 enum { OUTSIDE = 1 << 24 };
 
+enum { CROSSINGS_PER_CLIP = 200 }; /* pairs of edges that cost as much as clipping by a blocker */
+
 typedef struct kiln_sweep_edge {
     double left, right; /* its ends in x */
     double y, slope;    /* at its left end */
@@ -179,13 +181,15 @@ static double sweep_sum(sweep *s)
     return sum;
 }
 
-double kiln_swept_factor(kiln_context *ctx, kiln_sweep_memory *memory, const kiln_polygon *target,
-                         const kiln_silhouette *silhouette, kiln_vec3 point, kiln_vec3 normal)
+bool kiln_swept_factor(kiln_context *ctx, kiln_sweep_memory *memory, const kiln_view *view,
+                       const kiln_silhouette *silhouette, kiln_vec3 point, kiln_vec3 normal,
+                       double *factor)
 {
+    const kiln_polygon *target = view->target;
     const size_t most = silhouette->count + (silhouette->level_count + 1) * KILN_POLYGON_CORNERS;
     if (point.z <= 0 || !KILN_RESERVE(ctx, memory->edges, most) ||
         !KILN_RESERVE(ctx, memory->active, most))
-        return 0;
+        return false;
     const kiln_box box = kiln_polygon_box(target);
     sweep s = {.edges = memory->edges,
                .active = memory->active,
@@ -202,5 +206,8 @@ double kiln_swept_factor(kiln_context *ctx, kiln_sweep_memory *memory, const kil
         add_rim_edge(&s, &silhouette->edges[i]);
     for (size_t i = 0; i < silhouette->level_count; i++)
         add_cut_edge(&s, silhouette->level[i]);
-    return sweep_sum(&s) / (2 * KILN_PI);
+    if (s.edge_count * s.edge_count > CROSSINGS_PER_CLIP * view->chosen_count)
+        return false;
+    *factor = sweep_sum(&s) / (2 * KILN_PI);
+    return true;
 }

@@ -272,9 +272,11 @@ static void sweeping_and_clipping_see_the_same(void **state)
     uint64_t seed = 4;
     for (int i = 0; i < 500; i++) {
         const kiln_vec3 r = random_point(&seed), point = {r.x, 0.2 + 0.6 * r.y, 0.2 + 0.6 * r.y};
-        assert_near(
-            kiln_swept_factor(*state, &memory.sweep, &floor, &memory.silhouette, point, normal),
-            kiln_visible_factor(*state, &memory.shadows, &view, point, normal), 1e-8);
+        double swept;
+        assert_true(kiln_swept_factor(*state, &memory.sweep, &view, &memory.silhouette, point,
+                                      normal, &swept));
+        assert_near(swept, kiln_visible_factor(*state, &memory.shadows, &view, point, normal),
+                    1e-8);
     }
     kiln_shaded_memory_free(&memory);
 }
