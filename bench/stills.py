@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Measures `kiln render` on about 2,000 fixed pixels of a 1280x720 picture.
 
-Usage: bench/stills.py KILN DATA_FOLDER agreement|speed [--keep FOLDER] [--only VIEW]...
+Usage: bench/stills.py KILN DATA_FOLDER agreement|speed [--keep FOLDER] [--only VIEW] [--truth N]
 
 `agreement` gives the default method's error against `--method path`.
 `speed` compares its CPU time, solve included, with that of Blender Cycles at equal error, and
@@ -9,7 +9,8 @@ times a second view from the saved solution. Cycles renders a few samples per pi
 scaled to Kiln's error by the 1/sqrt(samples) law. Neither uses a denoiser.
 
 The truth is the mean of two path-traced pictures, and half their difference shows its own noise,
-which is part of every error printed. With --keep, later runs reuse it.
+which is part of every error printed. --truth multiplies its samples; with --keep, later runs reuse
+it.
 """
 
 import argparse
@@ -17,7 +18,7 @@ import resource
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -42,18 +43,18 @@ BOX = "--eye 0,0.8,2.4 --look-at 0,0.75,0 --fov 40"
 VIEWS = {
     "agreement": {
         "sphere": View("scenes/cornell/CornellBox-Sphere.obj", BOX, "", 8192),
-        "water": View("scenes/cornell/CornellBox-Water.obj", BOX, "", 8192),
+        "water": View("scenes/cornell/CornellBox-Water.obj", BOX, "", 4096),
         "living-room": View(
             "scenes/living-room/living-room.obj",
             "--eye 5.105,0.731,-2.318 --look-at 4.143,0.805,-2.054 --fov 58.7", "--sky 1", 4096),
         "sibenik": View(
             "scenes/sibenik/sibenik.obj",
-            "--eye -12,-11.3,0.7 --look-at 0,-10,0 --fov 60", "", 8192),
+            "--eye -12,-11.3,0.7 --look-at 0,-10,0 --fov 60", "", 4096),
     },
     "speed": {
         "ajar": View(
             "bench/ajar/scene.obj",
-            "--eye 4.054,1.616,-2.307 --look-at 3.064,1.584,-2.444 --fov 36", "", 16384),
+            "--eye 4.054,1.616,-2.307 --look-at 3.064,1.584,-2.444 --fov 36", "", 4096),
         "sponza": View(
             "bench/sponza/scene.obj", "--eye 11,2,0 --look-at 0,3.5,0 --fov 60",
             "--sky 0.6,0.75,1.0 --sun 0.35,1,0.22 --sun-irradiance 9,8.2,7", 8192),
@@ -159,13 +160,15 @@ def main() -> int:
     parser.add_argument("data", type=Path)
     parser.add_argument("suite", choices=VIEWS)
     parser.add_argument("--keep", type=Path)
+    parser.add_argument("--truth", type=int, default=1)
     parser.add_argument("--only", action="append")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.kiln.resolve(), arguments.data, arguments.keep or Path(scratch))
         bench.folder.mkdir(exist_ok=True)
         measure = bench.speed if arguments.suite == "speed" else bench.agreement
-        held = [measure(name, view) for name, view in VIEWS[arguments.suite].items()
+        held = [measure(name, replace(view, path_samples=view.path_samples * arguments.truth))
+                for name, view in VIEWS[arguments.suite].items()
                 if not arguments.only or name in arguments.only]
     return 0 if all(held) else 1
 

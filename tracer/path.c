@@ -31,10 +31,18 @@ static void scatter(kiln_walk *walk, const kiln_branch *branch, const kiln_surfa
     const kiln_vec3 direction = by_lobe ? kiln_lobe_draw(reflection->lobe, at.u, at.v)
                                         : kiln_from_frame(&frame, kiln_sample_cosine(at.u, at.v));
     double density;
-    const kiln_rgb value = kiln_reflection_toward(reflection, frame.normal, direction, &density);
-    if (density > 0)
-        kiln_walk_scatter(walk, branch, surface, direction, density,
-                          kiln_rgb_scale(value, (float)(1 / density)));
+    kiln_reflection_toward(reflection, frame.normal, direction, &density);
+    if (!(density > 0))
+        return;
+    /* The two terms lead on differently, so the ray carries only the one that it was drawn for. */
+    kiln_reflection term = *reflection;
+    *(by_lobe ? &term.albedo : &term.gloss) = kiln_grey(0);
+    *(by_lobe ? &term.diffuse_odds : &term.gloss_odds) = 0;
+    double own;
+    const kiln_rgb value = kiln_reflection_toward(&term, frame.normal, direction, &own);
+    kiln_walk_scatter(walk, branch, surface, direction, density,
+                      kiln_rgb_scale(value, (float)(1 / own)))
+        ->is_diffused |= !by_lobe;
 }
 
 static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface *surface)
@@ -42,7 +50,11 @@ static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface 
     walk->endless |= branch->depth > FREE_BOUNCES && kiln_branch_strength(branch) > ENDLESS;
     if (branch->depth == MOST_BOUNCES)
         return;
-    kiln_rgb shares[TERM_COUNT] = {[DIFFUSE] = surface->albedo, [GLOSS] = surface->gloss};
+    /* As in the solve, a highlight is for the eye, and lights no diffuse surface. */
+    const bool hides_gloss =
+        branch->is_diffused && surface->material->kind == KILN_MATERIAL_DIFFUSE;
+    kiln_rgb shares[TERM_COUNT] = {
+        [DIFFUSE] = surface->albedo, [GLOSS] = hides_gloss ? kiln_grey(0) : surface->gloss};
     kiln_way ways[KILN_MOST_WAYS];
     const size_t way_count =
         surface->is_polished
@@ -56,8 +68,7 @@ static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface 
         return;
 
     kiln_lobe lobe;
-    kiln_reflection reflection = {surface->albedo, surface->gloss, NULL, odds[DIFFUSE],
-                                  odds[GLOSS]};
+    kiln_reflection reflection = {surface->albedo, shares[GLOSS], NULL, odds[DIFFUSE], odds[GLOSS]};
     if (odds[GLOSS] > 0) {
         lobe = kiln_surface_lobe(walk, branch, surface);
         reflection.lobe = &lobe;

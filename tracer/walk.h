@@ -30,6 +30,7 @@ typedef struct {
     uint16_t depth;
     float width, spread; /* of the pixel's cone: at the origin, and its growth with distance */
     float blur;          /* the summed widths of the glossy lobes on the way */
+    bool is_diffused;    /* it has been scattered by a diffuse term */
     kiln_media media;
     kiln_rival rival;
 } kiln_branch;

@@ -88,7 +88,8 @@ const kiln_renderer *studio_renderer(studio *set, kiln_method method)
         return set->plain;
     }
     if (!set->solved) {
-        const kiln_bake_options quick = {.quality = KILN_QUALITY_DRAFT, .max_triangles = 600};
+        const kiln_bake_options quick = {.quality = KILN_QUALITY_DRAFT,
+                                         .max_triangles = 2 * set->scene->model.face_count + 600};
         expect_ok(set, kiln_bake(ctx, set->scene, &quick, &set->solution));
         expect_ok(set, kiln_renderer_from_solution(ctx, set->solution, &set->solved));
     }
