@@ -150,7 +150,12 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
         const double least = least_space(radiosity, space, shut, importance->irradiance);
         for (size_t i = 0; i < count; i++) {
             const double size = kiln_max(space[i], least);
-            importance->density[i] = (float)(shut[i] / (size * size) + 1 / (diagonal * diagonal));
+            /* What faces a narrow gap, as the back of a cupboard does, is seldom seen. */
+            const double reach =
+                radiosity->transport.distance[i] + radiosity->transport.escaped[i] * size;
+            const double seen = kiln_clamp(2.5 * reach / size, 0.1, 1);
+            importance->density[i] =
+                (float)(seen * shut[i] / (size * size) + 1 / (diagonal * diagonal));
         }
         weigh_by_light(radiosity, exposed, importance);
     }

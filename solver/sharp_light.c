@@ -77,7 +77,7 @@ static double visible_size(const kiln_mesh *mesh, size_t element)
 {
     const double area = kiln_element_area(mesh, element);
     const double longest = kiln_element_longest_edge(mesh, element);
-    return kiln_max(area, sqrt(area * 0.1) * longest);
+    return kiln_max(area, sqrt(area * 0.03) * longest);
 }
 
 static bool is_new(const sharp_job *job, size_t element)

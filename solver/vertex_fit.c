@@ -51,7 +51,8 @@ static void fit_soft(const fit_job *job, size_t node)
 }
 
 /* A corner's value on the least-squares plane through a side's quarters, whose centres lie half way
- * to the corners. A slope that may be mere noise is drawn toward none. */
+ * to the corners. The slope is drawn toward none if it may be mere noise, or is so steep that it is
+ * a step, which it would turn into saw teeth. */
 static kiln_rgb corner_on_plane(const kiln_rgb quarters[KILN_QUARTERS], int corner, float noise)
 {
     const kiln_rgb outer =
@@ -61,7 +62,9 @@ static kiln_rgb corner_on_plane(const kiln_rgb quarters[KILN_QUARTERS], int corn
         const float step = kiln_rgb_mean(kiln_rgb_sub(quarters[i], outer));
         spread += step * step;
     }
-    const float trust = spread > 0 ? spread / (spread + 20 * noise * noise) : 0;
+    const float steep = 0.25f * kiln_rgb_mean(outer);
+    const float trust =
+        spread > 0 ? 1 / (1 + 20 * noise * noise / spread + spread / steep / steep) : 0;
     const kiln_rgb mean = kiln_rgb_add_scaled(kiln_rgb_scale(outer, 0.75f), quarters[3], 0.25f);
     return kiln_rgb_add_scaled(mean, kiln_rgb_sub(quarters[corner], outer), 2 * trust);
 }

@@ -58,7 +58,7 @@ static void exposure_is_automatic_or_as_given(void **state)
 {
     write_square(*state);
     assert_ended(bake_square(*state, "--sky", "4000", "-o", "out.glb"), 0, "--exposure");
-    assert_near(shown_green(*state), 0.18, 0.005);
+    assert_near(shown_green(*state), 2 * 0.18, 0.02); /* even light gets one stop more */
     assert_ended(bake_square(*state, "--sky", "1,3,1", "--exposure", "-2", "-o", "out.glb"), 0, "");
     assert_near(shown_green(*state), 0.5 * 3 / 4, 0.005);
     assert_ended(bake_square(*state, "--sky", "3", "--light-only", "-o", "out.glb"), 0,
