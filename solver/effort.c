@@ -17,7 +17,7 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
     const double added = kiln_min(detail * (ROOM_TRIANGLES * rooms + 1100 * sqrt(own)),
                                   kiln_max(detail * USUAL_TRIANGLES - own, 0.5 * detail * own));
     return (kiln_effort){
-        .patches = 800 * detail * rooms,
+        .patches = 700 * detail * (rooms + 0.7),
         .patch_rays = 320 * depth,
         .cells = cells,
         .rays = 1300 * depth * cells + 20 * detail * own,

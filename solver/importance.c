@@ -129,6 +129,23 @@ static void weigh_by_light(const kiln_radiosity *radiosity, double exposed,
         importance->radiance = albedo / importance->total * exposed / KILN_PI;
 }
 
+/* Patch j gives patch i the share F_ij B_j / E_i of its light. Summed over i by importance, and
+ * with A_i F_ij = A_j F_ji, that is A_j B_j times the sum of F_ji density_i / E_i. It is large for
+ * the sunlit spot, or the hall behind a door, that lights a whole room. */
+static void weigh_senders(const kiln_radiosity *radiosity, float *spare,
+                          kiln_importance *importance)
+{
+    for (size_t i = 0; i < radiosity->patches.count; i++) {
+        const double light =
+            kiln_rgb_mean(radiosity->irradiance[i]) + KILN_DIM * importance->irradiance;
+        spare[i] = light > 0 ? (float)(importance->density[i] / light) : 0;
+    }
+    kiln_transport_apply(&radiosity->transport, spare, importance->sending);
+    for (size_t j = 0; j < radiosity->patches.count; j++)
+        importance->sending[j] *=
+            kiln_rgb_mean(kiln_rgb_mul(radiosity->albedo[j], radiosity->irradiance[j]));
+}
+
 bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
                            const kiln_radiosity *radiosity, kiln_importance *importance)
 {
@@ -137,7 +154,8 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
     *importance = (kiln_importance){0};
     float *space = NULL, *shut = NULL;
     const bool ok = KILN_NEW(ctx, importance->density, count) &&
-                    KILN_NEW(ctx, importance->shut_in, count) && KILN_NEW(ctx, space, count) &&
+                    KILN_NEW(ctx, importance->shut_in, count) &&
+                    KILN_NEW(ctx, importance->sending, count) && KILN_NEW(ctx, space, count) &&
                     KILN_NEW(ctx, shut, count);
     if (ok) {
         for (size_t i = 0; i < count; i++)
@@ -158,6 +176,7 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
                 (float)(seen * shut[i] / (size * size) + 1 / (diagonal * diagonal));
         }
         weigh_by_light(radiosity, exposed, importance);
+        weigh_senders(radiosity, space, importance);
     }
     kiln_free(shut);
     kiln_free(space);
@@ -167,6 +186,7 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
 void kiln_importance_free(kiln_importance *importance)
 {
     kiln_free(importance->shut_in);
+    kiln_free(importance->sending);
     kiln_free(importance->density);
     *importance = (kiln_importance){0};
 }

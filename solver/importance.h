@@ -9,6 +9,7 @@
 
 typedef struct {
     float *density;    /* per patch and unit of area */
+    float *sending;    /* likewise, but by the light that it gives to the others */
     float *shut_in;    /* per patch: the share of its view that is not sky */
     double total;      /* the sum of density times area: about 20 for a plain room */
     double irradiance; /* typical of what matters; 0 if all is dark */
@@ -23,12 +24,11 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
                            const kiln_radiosity *radiosity, kiln_importance *importance);
 void kiln_importance_free(kiln_importance *importance);
 
-/* How wide the pieces of a patch are, up to `largest`, if the scene is cut into `count` pieces of
- * equal importance. */
-static inline float kiln_importance_size(const kiln_importance *importance, size_t patch,
+/* How wide a piece with that density is, up to `largest`, if the scene is cut into `count` pieces
+ * of equal importance. */
+static inline float kiln_importance_size(const kiln_importance *importance, double density,
                                          double count, double largest)
 {
-    const double density = importance->density[patch];
     return (float)(density > 0 ? kiln_min(sqrt(importance->total / (density * count)), largest)
                                : largest);
 }

@@ -85,9 +85,11 @@ static bool solve(kiln_context *ctx, kiln_baking *baking, float largest)
         return false;
     for (size_t side = 0; side < 2 * baking->mesh.element_count; side++) {
         const uint32_t patch = baking->radiosity.patches.of_side[side];
-        sizes[side] = patch == KILN_NONE ? largest
-                                         : kiln_importance_size(&baking->importance, patch,
-                                                                baking->effort.patches, largest);
+        const double density = patch == KILN_NONE ? 0
+                                                  : 0.6 * baking->importance.density[patch] +
+                                                        baking->importance.sending[patch];
+        sizes[side] =
+            kiln_importance_size(&baking->importance, density, baking->effort.patches, largest);
     }
     const bool ok = subdivide_for(ctx, baking, &sizes, 0.35) &&
                     solve_on(ctx, baking, sizes, baking->effort.patch_rays);

@@ -74,7 +74,7 @@ static void light_patch(const solve_job *job, size_t patch)
         kiln_direct_effort effort = {KILN_QUARTERS, 0, 0.02, 0};
         while ((double)effort.least < 0.1 * share * job->ray_counts[patch])
             effort.least *= 2;
-        effort.most = 4 * effort.least;
+        effort.most = 8 * effort.least;
         kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_SETS];
         kiln_direct_on_side(world, &world->mesh, side, &effort, kiln_seed_for(~seed, side),
                             quarters);

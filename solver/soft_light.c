@@ -48,8 +48,9 @@ static bool choose_first_sizes(kiln_context *ctx, soft_job *job)
             !kiln_side_is_in_glass(baking->world.scene, &baking->mesh, side) &&
             kiln_rgb_mean(baking->radiosity.irradiance[patch]) >
                 UNLIT * baking->importance.irradiance)
-            job->sizes[side] = kiln_importance_size(&baking->importance, patch,
-                                                    baking->effort.cells, diagonal / 8);
+            job->sizes[side] =
+                kiln_importance_size(&baking->importance, baking->importance.density[patch],
+                                     baking->effort.cells, diagonal / 8);
     }
     return true;
 }
