@@ -67,6 +67,8 @@ static void light_patch(const solve_job *job, size_t patch)
     const kiln_gather_options gather = {.ray_count = job->ray_counts[patch],
                                         .seed = kiln_seed_for(seed, patch)};
     kiln_gather(world, &receiver, &gather, glow);
+    for (size_t set = 0; set < sets; set++)
+        job->out->soft[patch * sets + set] = glow[2 * set + KILN_GLOW].irradiance;
     for (size_t i = 0; i < receiver.side_count; i++) {
         const uint32_t side = receiver.sides[i];
         const double share =
@@ -188,6 +190,7 @@ static void spread_to_sides(const solve_job *job, const float *caps)
         for (size_t set = 0; set < sets; set++) {
             const kiln_rgb bounced =
                 kiln_transport_gather(&out->transport, patch, job->leaving + set, sets);
+            out->soft[patch * sets + set] = kiln_rgb_add(out->soft[patch * sets + set], bounced);
             for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1];
                  i++) {
                 const uint32_t side = patches->members.items[i];
@@ -218,6 +221,7 @@ bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
          KILN_NEW(ctx, job.first, 2 * elements * sets) && KILN_NEW(ctx, job.source, count * sets) &&
          KILN_NEW(ctx, job.leaving, count * sets) &&
          KILN_NEW(ctx, radiosity->reflected, 2 * elements * sets) &&
+         KILN_NEW(ctx, radiosity->soft, count * sets) &&
          KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
          kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
          kiln_parallel_for(ctx, count, 32, light_patches, &job);
@@ -237,6 +241,7 @@ void kiln_radiosity_free(kiln_radiosity *radiosity)
 {
     kiln_photons_free(&radiosity->photons);
     kiln_free(radiosity->albedo);
+    kiln_free(radiosity->soft);
     kiln_free(radiosity->irradiance);
     kiln_free(radiosity->reflected);
     kiln_transport_free(&radiosity->transport);

@@ -10,6 +10,7 @@ typedef struct {
     kiln_convergence convergence;
     kiln_rgb *reflected;  /* radiance, per side and set: what a gather reads */
     kiln_rgb *irradiance; /* per patch, of all sets together */
+    kiln_rgb *soft;       /* per patch and set: the part of it that a gather would find */
     kiln_rgb *albedo;     /* per patch */
     kiln_photons photons; /* the few that gave the patches their caustics */
 } kiln_radiosity;

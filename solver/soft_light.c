@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "scene/glass.h"
 #include "solver/beacons.h"
+#include "solver/defect.h"
 
 enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 3 };
 #define EDGE_PER_SIZE 1.7f  /* the longest edge of an element, over the size of its cell */
@@ -242,8 +243,9 @@ bool kiln_soft_light_gather(kiln_context *ctx, kiln_baking *baking, kiln_field *
     ok = ok && make_cells(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.75);
     if (ok)
         share_out_rays(&job);
-    ok = ok && kiln_parallel_for(ctx, field->cells.count, 16, gather_block, &job);
-    ok = ok && kiln_field_fit(ctx, field, baking->effort.noise, job.dim);
+    ok = ok && kiln_parallel_for(ctx, field->cells.count, 16, gather_block, &job) &&
+         kiln_defect_correct(ctx, baking, field) &&
+         kiln_field_fit(ctx, field, baking->effort.noise, job.dim);
     kiln_beacons_free(&job.beacons);
     kiln_free(job.scouted);
     kiln_free(job.need);
