@@ -32,7 +32,8 @@ if(NOT embree_FOUND)
 endif()
 find_package(tinyexr REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjson libutf8proc zlib)
+pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjson libutf8proc
+                  lua5.4 zlib)
 
 set(library_folders base mesh scene io visibility light solver tracer api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # used by the scripts that source this one
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev liblapacke-dev
-    libstb-dev libtinyexr-dev libcjson-dev libutf8proc-dev zlib1g-dev)
+    libstb-dev libtinyexr-dev libcjson-dev libutf8proc-dev liblua5.4-dev zlib1g-dev)
 
 say() {
     echo "$(basename "$0"): $*" >&2

@@ -7,3 +7,6 @@
  * control codes and direction overrides become U+FFFD, so the result cannot steer a terminal or
  * end a line of a file. */
 void kiln_text_printable(const char *raw, char *text, size_t size);
+
+/* The number of slips by which `typed` could be a misspelling of `word`; SIZE_MAX if too many. */
+size_t kiln_text_distance(const char *typed, const char *word);

@@ -1,0 +1,20 @@
+/* Each kind of table in a scene file, read into the description. */
+#pragma once
+
+#include "io/lua/fields.h"
+
+/* The placement that the item's own fields give, within `outer`. */
+kiln_placement kiln_read_placement(const kiln_item *item, const kiln_placement *outer);
+
+/* Pops a material that is the field `name` of `owner`, and returns its number. */
+uint32_t kiln_take_paint(const kiln_item *owner, const char *name);
+
+/* These fill in the item's list of fields. */
+uint32_t kiln_read_shape(kiln_item *item, kiln_shape_kind kind);
+void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_placement *outer,
+                     const char *group_name);
+void kiln_read_camera(kiln_item *item, const kiln_placement *outer, const char *key);
+
+/* A material or a shape is read once, however often it is used. KILN_NONE if it is new. */
+uint32_t kiln_item_recall(const kiln_item *item);
+uint32_t kiln_item_remember(const kiln_item *item, size_t number);

@@ -1,0 +1,244 @@
+/* Shapes and their materials. */
+#include "base/memory.h"
+#include "io/lua/items.h"
+#include "io/lua/library.h"
+#include "mesh/model.h"
+
+#include <string.h>
+
+#define OBJECT_FIELDS "material name " KILN_PLACEMENT_FIELDS
+
+uint32_t kiln_item_recall(const kiln_item *item)
+{
+    lua_State *lua = item->reader->lua;
+    lua_pushvalue(lua, item->index);
+    const bool known = lua_rawget(lua, item->reader->known) != LUA_TNIL;
+    const uint32_t number = (uint32_t)lua_tointeger(lua, -1);
+    lua_pop(lua, 1);
+    return known ? number : KILN_NONE;
+}
+
+uint32_t kiln_item_remember(const kiln_item *item, size_t number)
+{
+    lua_State *lua = item->reader->lua;
+    lua_pushvalue(lua, item->index);
+    lua_pushinteger(lua, (lua_Integer)number);
+    lua_rawset(lua, item->reader->known);
+    return (uint32_t)number;
+}
+
+/* Pushes a field, unless it is absent or false. */
+static bool push_switch(const kiln_item *item, const char *name)
+{
+    if (!kiln_field_push(item, name))
+        return false;
+    const bool on = lua_toboolean(item->reader->lua, -1);
+    lua_pop(item->reader->lua, !on);
+    return on;
+}
+
+/* `true` is a metal of the material's colour; a share is a coat over what is left of the colour. */
+static void read_mirror(const kiln_item *item, bool has_color, kiln_material *material)
+{
+    lua_State *lua = item->reader->lua;
+    if (!push_switch(item, "mirror"))
+        return;
+    if (lua_isboolean(lua, -1)) {
+        material->tint = has_color ? material->albedo : kiln_grey(0.9f);
+        material->albedo = kiln_grey(0);
+        lua_pop(lua, 1);
+    } else {
+        material->tint = kiln_take_color(item, "mirror", 1);
+        material->albedo =
+            kiln_rgb_scale(material->albedo, has_color ? 1 - kiln_rgb_peak(material->tint) : 0);
+    }
+    material->kind = KILN_MATERIAL_MIRROR;
+    material->roughness = 0;
+}
+
+static void read_glass(const kiln_item *item, bool has_color, kiln_material *material)
+{
+    lua_State *lua = item->reader->lua;
+    if (!push_switch(item, "glass"))
+        return;
+    double index = material->index;
+    if (!lua_isboolean(lua, -1))
+        kiln_field_number(item, "glass", 1, 10, &index);
+    if (material->kind == KILN_MATERIAL_MIRROR)
+        kiln_lua_fail(lua, item->line, "a material is both mirror and glass; choose one");
+    lua_pop(lua, 1);
+    material->kind = KILN_MATERIAL_GLASS;
+    material->index = (float)index;
+    material->tint = has_color ? material->albedo : kiln_grey(1);
+    material->albedo = kiln_grey(0);
+    material->roughness = 0;
+}
+
+static void read_finish(const kiln_item *item, kiln_material *material)
+{
+    double roughness = 0.3, opacity = 1;
+    kiln_rgb gloss = kiln_grey(0.04f);
+    const bool has_roughness = kiln_field_number(item, "roughness", 0, 1, &roughness);
+    const bool has_gloss = kiln_field_color(item, "gloss", 1, &gloss);
+    if (material->kind == KILN_MATERIAL_DIFFUSE && (has_roughness || has_gloss)) {
+        material->gloss = kiln_rgb_min(gloss, kiln_rgb_sub(kiln_grey(1), material->albedo));
+        material->roughness = (float)roughness;
+    } else if (material->kind == KILN_MATERIAL_MIRROR && has_roughness) {
+        material->roughness = (float)roughness;
+    }
+    kiln_field_number(item, "opacity", 0, 1, &opacity);
+    material->opacity = (float)opacity;
+    bool hidden = false;
+    if (kiln_field_flag(item, "hidden", &hidden) && hidden)
+        material->kind = KILN_MATERIAL_HIDDEN;
+}
+
+static kiln_paint read_paint(const kiln_item *item)
+{
+    kiln_paint paint = {.line = item->line, .material = kiln_material_default()};
+    kiln_material *material = &paint.material;
+    kiln_item_check(item);
+    material->name = (char *)kiln_item_name(item);
+    if (kiln_field_text(item, "texture", &paint.texture))
+        material->albedo = kiln_grey(1);
+    double tiles[2] = {1, 1};
+    kiln_field_pair(item, "tiles", tiles);
+    material->albedo_map.scale = (kiln_uv){(float)tiles[0], (float)tiles[1]};
+    const bool has_color = kiln_field_color(item, "color", 1, &material->albedo) || paint.texture;
+    kiln_field_color(item, "emission", KILN_MAX_RADIANCE, &material->emission);
+    read_mirror(item, has_color, material);
+    read_glass(item, has_color, material);
+    read_finish(item, material);
+    return paint;
+}
+
+uint32_t kiln_take_paint(const kiln_item *owner, const char *name)
+{
+    kiln_lua_reader *reader = owner->reader;
+    lua_State *lua = reader->lua;
+    kiln_item item = {reader, lua_gettop(lua), owner->line, "material",
+                      "color emission mirror glass roughness gloss opacity texture tiles hidden "
+                      "name ",
+                      0};
+    if (!lua_istable(lua, -1) || kiln_lua_tag(lua, -1, &item.line) < KILN_TAG_MATERIAL)
+        kiln_field_refuse(owner, name, "a material, such as { color = {1, 0, 0} }");
+    uint32_t number = kiln_item_recall(&item);
+    if (number == KILN_NONE) {
+        const kiln_paint paint = read_paint(&item);
+        number = kiln_item_remember(&item, reader->description->paint_count);
+        KILN_APPEND(reader, paints, paint_count, paint);
+    }
+    lua_pop(lua, 1);
+    return number;
+}
+
+/* A mesh's `materials` by name, or a box's `faces` in order. */
+static void read_coats(const kiln_item *item, const char *name, kiln_shape *shape)
+{
+    kiln_lua_reader *reader = item->reader;
+    lua_State *lua = reader->lua;
+    if (!kiln_field_push(item, name))
+        return;
+    const bool by_name = shape->kind == KILN_SHAPE_MESH;
+    const lua_Integer sides = 2 * (lua_Integer)reader->description->dimensions;
+    const char *allowed = by_name ? "{ NAME = material, ... }" : "one material for each side";
+    if (!lua_istable(lua, -1) || (lua_Integer)lua_rawlen(lua, -1) != (by_name ? 0 : sides))
+        kiln_field_refuse(item, name, allowed);
+    kiln_lua_push_keys(lua, -1);
+    shape->first_coat = (uint32_t)reader->description->coat_count;
+    while (lua_rawgeti(lua, -1, (lua_Integer)shape->coat_count + 1) != LUA_TNIL) {
+        kiln_coat coat = {0};
+        if (!by_name && lua_tointeger(lua, -1) != (shape->coat_count % sides) + 1)
+            kiln_field_refuse(item, name, allowed);
+        lua_pushvalue(lua, -1);
+        lua_rawget(lua, -4);
+        kiln_lua_resolve(lua);
+        coat.paint = kiln_take_paint(item, name);
+        if (by_name)
+            coat.material = kiln_take_text(item, name);
+        else
+            lua_pop(lua, 1);
+        KILN_APPEND(reader, coats, coat_count, coat);
+        shape->coat_count++;
+    }
+    lua_pop(lua, 3);
+}
+
+static bool read_radius(const kiln_item *item, kiln_shape *shape)
+{
+    return kiln_field_number(item, "radius", 0, KILN_MAX_COORDINATE, &shape->radius);
+}
+
+static void read_mesh(const kiln_item *item, kiln_shape *shape)
+{
+    kiln_item_require(item, kiln_field_text(item, "file", &shape->file), "\"file.obj\"");
+    read_coats(item, "materials", shape);
+}
+
+static void read_sphere(const kiln_item *item, kiln_shape *shape)
+{
+    const bool centred = kiln_field_point(item, "centre", shape->points[0]) ||
+                         kiln_field_point(item, "center", shape->points[0]);
+    kiln_item_require(item, centred && read_radius(item, shape), "centre, radius");
+}
+
+static bool read_ends(const kiln_item *item, kiln_shape *shape)
+{
+    return kiln_field_point(item, "from", shape->points[0]) &&
+           kiln_field_point(item, "to", shape->points[1]);
+}
+
+static void read_cylinder(const kiln_item *item, kiln_shape *shape)
+{
+    kiln_item_require(item, read_ends(item, shape) && read_radius(item, shape), "end, end, radius");
+    double axis[KILN_AXES];
+    for (int k = 0; k < KILN_AXES; k++)
+        axis[k] = shape->points[1][k] - shape->points[0][k];
+    kiln_item_normalise(item, axis, "has both ends at one point");
+}
+
+static void read_box(const kiln_item *item, kiln_shape *shape)
+{
+    kiln_item_require(item, read_ends(item, shape), "corner, opposite corner");
+    for (int k = 0; k < KILN_AXES; k++) {
+        const double a = shape->points[0][k], b = shape->points[1][k];
+        shape->points[0][k] = fmin(a, b);
+        shape->points[1][k] = fmax(a, b);
+    }
+    read_coats(item, "faces", shape);
+}
+
+static void read_plane(const kiln_item *item, kiln_shape *shape)
+{
+    kiln_field_point(item, "point", shape->points[0]);
+    if (!kiln_field_point(item, "normal", shape->points[1]))
+        shape->points[1][item->reader->description->z_up ? 2 : 1] = 1;
+    kiln_item_normalise(item, shape->points[1], "has a normal of no length");
+    kiln_field_number(item, "size", KILN_MIN_DIAGONAL, KILN_MAX_COORDINATE, &shape->radius);
+    shape->radius /= 2;
+}
+
+uint32_t kiln_read_shape(kiln_item *item, kiln_shape_kind kind)
+{
+    static const struct {
+        const char *fields;
+        int ordered;
+        void (*read)(const kiln_item *item, kiln_shape *shape);
+    } forms[] = {
+        [KILN_SHAPE_MESH] = {"file materials " OBJECT_FIELDS, 1, read_mesh},
+        [KILN_SHAPE_SPHERE] = {"centre radius center " OBJECT_FIELDS, 2, read_sphere},
+        [KILN_SHAPE_CYLINDER] = {"from to radius " OBJECT_FIELDS, 3, read_cylinder},
+        [KILN_SHAPE_BOX] = {"from to faces " OBJECT_FIELDS, 2, read_box},
+        [KILN_SHAPE_PLANE] = {"point normal size " OBJECT_FIELDS, 2, read_plane},
+    };
+    item->fields = forms[kind].fields;
+    item->ordered = forms[kind].ordered;
+    const uint32_t known = kiln_item_recall(item);
+    if (known != KILN_NONE)
+        return known;
+    kiln_shape shape = {.kind = kind, .line = item->line};
+    kiln_item_check(item);
+    forms[kind].read(item, &shape);
+    KILN_APPEND(item->reader, shapes, shape_count, shape);
+    return kiln_item_remember(item, item->reader->description->shape_count - 1);
+}

@@ -1,0 +1,96 @@
+#include "scene/description.h"
+
+#include "base/memory.h"
+#include "base/sampler.h"
+
+#include <string.h>
+
+void kiln_description_free(kiln_description *description)
+{
+    for (size_t i = 0; i < description->text_count; i++)
+        kiln_free(description->texts[i]);
+    kiln_free(description->texts);
+    kiln_free(description->viewpoints);
+    kiln_free(description->lights);
+    kiln_free(description->objects);
+    kiln_free(description->shapes);
+    kiln_free(description->coats);
+    kiln_free(description->paints);
+    *description = (kiln_description){0};
+}
+
+static void mix_numbers(uint64_t *hash, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const double number = numbers[i] + 0.0; /* -0 becomes 0 */
+        uint64_t bits;
+        memcpy(&bits, &number, sizeof bits);
+        *hash = kiln_seed_for(*hash, bits);
+    }
+}
+
+#define MIX(hash, ...)                                                                             \
+    mix_numbers(hash, (const double[]){__VA_ARGS__},                                               \
+                sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
+
+static void mix_text(uint64_t *hash, const char *text)
+{
+    for (; text && *text; text++)
+        *hash = kiln_seed_for(*hash, (unsigned char)*text);
+    *hash = kiln_seed_for(*hash, 0);
+}
+
+static void mix_paint(uint64_t *hash, const kiln_paint *paint)
+{
+    const kiln_material *material = &paint->material;
+    const kiln_rgb colors[] = {material->albedo, material->emission, material->tint,
+                               material->gloss};
+    for (size_t i = 0; i < sizeof colors / sizeof *colors; i++)
+        MIX(hash, colors[i].r, colors[i].g, colors[i].b);
+    MIX(hash, material->kind, material->roughness, material->index, material->opacity,
+        material->albedo_map.scale.u, material->albedo_map.scale.v);
+    mix_text(hash, material->name);
+    mix_text(hash, paint->texture);
+}
+
+static void mix_light(uint64_t *hash, const kiln_light *light)
+{
+    MIX(hash, light->kind, light->power.r, light->power.g, light->power.b, light->angle,
+        light->blend, light->gradient);
+    mix_numbers(hash, light->position, KILN_AXES);
+    mix_numbers(hash, light->direction, KILN_AXES);
+    for (int i = 0; i < 2; i++)
+        mix_numbers(hash, light->sides[i], KILN_AXES);
+    mix_text(hash, light->name);
+    mix_text(hash, light->file);
+}
+
+uint64_t kiln_description_digest(const kiln_description *description)
+{
+    uint64_t hash = 0;
+    MIX(&hash, description->dimensions, description->z_up, description->falloff);
+    for (size_t i = 0; i < description->paint_count; i++)
+        mix_paint(&hash, &description->paints[i]);
+    for (size_t i = 0; i < description->coat_count; i++) {
+        MIX(&hash, description->coats[i].paint);
+        mix_text(&hash, description->coats[i].material);
+    }
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const kiln_shape *shape = &description->shapes[i];
+        MIX(&hash, shape->kind, shape->radius, shape->coat_count);
+        for (int k = 0; k < 2; k++)
+            mix_numbers(&hash, shape->points[k], KILN_AXES);
+        mix_text(&hash, shape->file);
+    }
+    for (size_t i = 0; i < description->object_count; i++) {
+        const kiln_object *object = &description->objects[i];
+        MIX(&hash, object->shape, object->paint);
+        for (int k = 0; k < KILN_AXES; k++)
+            mix_numbers(&hash, object->placement.axes[k], KILN_AXES);
+        mix_numbers(&hash, object->placement.origin, KILN_AXES);
+        mix_text(&hash, object->name);
+    }
+    for (size_t i = 0; i < description->light_count; i++)
+        mix_light(&hash, &description->lights[i]);
+    return hash;
+}
