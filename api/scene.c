@@ -3,7 +3,10 @@
 
 #include "api/mesh_data.h"
 #include "base/memory.h"
+#include "io/assembly/assemble.h"
 #include "io/environment_read.h"
+#include "io/finder.h"
+#include "io/lua/read.h"
 #include "io/names.h"
 #include "io/obj_read.h"
 #include "scene/glass.h"
@@ -127,12 +130,85 @@ static bool light_sky(kiln_context *ctx, const kiln_scene_options *options, kiln
 
 static bool place_model(kiln_context *ctx, kiln_scene *scene)
 {
-    kiln_model_recentre(&scene->model);
+    if (!kiln_scene_recentre(ctx, scene))
+        return false;
     const double diagonal = kiln_box_diagonal(scene->model.bounds);
     return diagonal >= KILN_MIN_DIAGONAL ||
            kiln_fail(ctx, scene->file_count ? KILN_ERR_INPUT : KILN_ERR_ARGUMENT,
                      "%s: the faces span %g units; a scene must span at least %g",
                      scene->file_count ? scene->files[0] : "the mesh", diagonal, KILN_MIN_DIAGONAL);
+}
+
+static bool finish_scene(kiln_context *ctx, const kiln_scene_options *options, kiln_scene *scene)
+{
+    scene->up = options->z_up ? (kiln_vec3){0, 0, 1} : (kiln_vec3){0, 1, 0};
+    return place_model(ctx, scene) && apply_overrides(ctx, options, scene) &&
+           light_sky(ctx, options, scene) && kiln_glass_classify(ctx, scene) &&
+           kiln_stage(ctx, "reading", 1) && kiln_progress(ctx, 1);
+}
+
+static const kiln_light *find_light(const kiln_description *description, kiln_light_kind kind)
+{
+    for (size_t i = 0; i < description->light_count; i++)
+        if (description->lights[i].kind == kind)
+            return &description->lights[i];
+    return NULL;
+}
+
+static void store_rgb(kiln_rgb color, double rgb[3])
+{
+    rgb[0] = color.r;
+    rgb[1] = color.g;
+    rgb[2] = color.b;
+}
+
+/* The file's sun and sky fill in what the options leave open. */
+static bool finish_described(kiln_context *ctx, const kiln_description *description,
+                             kiln_scene_options options, kiln_scene *scene)
+{
+    const kiln_light *sun = find_light(description, KILN_LIGHT_SUN);
+    const kiln_light *sky = find_light(description, KILN_LIGHT_SKY);
+    char sky_path[KILN_PATH_SIZE];
+    options.z_up = description->z_up;
+    if (sun && !options.has_sun && !options.daylight) {
+        options.has_sun = true;
+        memcpy(options.sun, sun->direction, sizeof options.sun);
+    }
+    if (sun && !options.has_sun_irradiance && !options.daylight) {
+        options.has_sun_irradiance = true;
+        store_rgb(sun->power, options.sun_irradiance);
+    }
+    if (sky && !options.has_sky && !options.sky_gradient && !options.sky_file &&
+        !options.daylight) {
+        options.has_sky = true;
+        store_rgb(sky->power, options.sky);
+        options.sky_gradient = sky->gradient;
+        options.sky_file = sky->file ? sky_path : NULL;
+        if (sky->file && !kiln_description_find(ctx, description, sky->line, sky->file, sky_path))
+            return false;
+    }
+    if (!finish_scene(ctx, &options, scene))
+        return false;
+    if (sun)
+        scene->sky.sun_radius = sun->angle / 2 * KILN_PI / 180;
+    return true;
+}
+
+static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scene_options *options,
+                            kiln_scene *scene)
+{
+    kiln_description description;
+    const bool ok =
+        kiln_description_read(ctx, path, options->time, options->z_up, &description) &&
+        (description.dimensions == 3 ||
+         kiln_fail(ctx, KILN_ERR_INPUT,
+                   "%s:%d: points of four coordinates make this a 4-D scene; only `kiln render` "
+                   "and `kiln animate`, with no --method, can show it",
+                   path, description.dimensions_line)) &&
+        kiln_assemble(ctx, &description, options->share_meshes, scene) &&
+        finish_described(ctx, &description, *options, scene);
+    kiln_description_free(&description);
+    return ok;
 }
 
 /* Reads `mesh` if there is one, else `path`. */
@@ -147,14 +223,12 @@ static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_me
     if (!options)
         options = &defaults;
     kiln_scene *scene = NULL;
-    bool ok = check_options(ctx, options) && KILN_NEW(ctx, scene, 1) &&
-              (mesh ? kiln_mesh_data_read(ctx, mesh, scene) : kiln_obj_read(ctx, path, scene)) &&
-              place_model(ctx, scene) && apply_overrides(ctx, options, scene);
-    if (ok) {
-        scene->up = options->z_up ? (kiln_vec3){0, 0, 1} : (kiln_vec3){0, 1, 0};
-        ok = light_sky(ctx, options, scene) && kiln_glass_classify(ctx, scene) &&
-             kiln_stage(ctx, "reading", 1) && kiln_progress(ctx, 1);
-    }
+    bool ok = check_options(ctx, options) && KILN_NEW(ctx, scene, 1);
+    if (ok && !mesh && kiln_is_scene_file(path))
+        ok = read_scene_file(ctx, path, options, scene);
+    else if (ok)
+        ok = (mesh ? kiln_mesh_data_read(ctx, mesh, scene) : kiln_obj_read(ctx, path, scene)) &&
+             finish_scene(ctx, options, scene);
     if (ok)
         *out = scene;
     else

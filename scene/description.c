@@ -40,8 +40,9 @@ static void mix_text(uint64_t *hash, const char *text)
     *hash = kiln_seed_for(*hash, 0);
 }
 
-static void mix_paint(uint64_t *hash, const kiln_paint *paint)
+uint64_t kiln_paint_digest(const kiln_paint *paint)
 {
+    uint64_t digest = 0, *hash = &digest;
     const kiln_material *material = &paint->material;
     const kiln_rgb colors[] = {material->albedo, material->emission, material->tint,
                                material->gloss};
@@ -51,6 +52,7 @@ static void mix_paint(uint64_t *hash, const kiln_paint *paint)
         material->albedo_map.scale.u, material->albedo_map.scale.v);
     mix_text(hash, material->name);
     mix_text(hash, paint->texture);
+    return digest;
 }
 
 static void mix_light(uint64_t *hash, const kiln_light *light)
@@ -70,7 +72,7 @@ uint64_t kiln_description_digest(const kiln_description *description)
     uint64_t hash = 0;
     MIX(&hash, description->dimensions, description->z_up, description->falloff);
     for (size_t i = 0; i < description->paint_count; i++)
-        mix_paint(&hash, &description->paints[i]);
+        hash = kiln_seed_for(hash, kiln_paint_digest(&description->paints[i]));
     for (size_t i = 0; i < description->coat_count; i++) {
         MIX(&hash, description->coats[i].paint);
         mix_text(&hash, description->coats[i].material);

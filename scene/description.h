@@ -99,3 +99,4 @@ void kiln_description_free(kiln_description *description);
 
 /* A hash of everything but the cameras: frames with equal digests can share one solve. */
 uint64_t kiln_description_digest(const kiln_description *description);
+uint64_t kiln_paint_digest(const kiln_paint *paint);

@@ -7,7 +7,40 @@ bool kiln_scene_has_lamps(const kiln_scene *scene)
     for (size_t i = 0; i < scene->material_count; i++)
         if (kiln_material_emits(&scene->materials[i]))
             return true;
-    return false;
+    return scene->point_lamp_count > 0;
+}
+
+static kiln_box bounds_of(const kiln_model *model, const kiln_instance *instance)
+{
+    kiln_box box = kiln_box_empty();
+    for (size_t face = 0; face < instance->face_count; face++)
+        for (int i = 0; i < 3; i++)
+            box = kiln_box_with(
+                box, model->positions[model->faces[instance->first_face + face].position[i]]);
+    return box;
+}
+
+bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
+{
+    kiln_model *model = &scene->model;
+    kiln_model_recentre(model);
+    for (size_t i = 0; i < scene->point_lamp_count; i++)
+        scene->point_lamps[i].position = kiln_sub(scene->point_lamps[i].position, model->origin);
+    if (scene->replica_count == 0)
+        return true;
+    kiln_box *boxes;
+    if (!KILN_NEW(ctx, boxes, scene->instance_count))
+        return false;
+    for (size_t i = 0; i < scene->instance_count; i++)
+        boxes[i] = bounds_of(model, &scene->instances[i]);
+    for (size_t i = 0; i < scene->replica_count; i++) {
+        kiln_affine *matrix = &scene->replicas[i].matrix;
+        matrix->origin = kiln_sub(kiln_affine_point(matrix, model->origin), model->origin);
+        model->bounds = kiln_box_union(model->bounds,
+                                       kiln_affine_box(matrix, boxes[scene->replicas[i].original]));
+    }
+    kiln_free(boxes);
+    return true;
 }
 
 void kiln_scene_free(kiln_scene *scene)
@@ -20,6 +53,14 @@ void kiln_scene_free(kiln_scene *scene)
         kiln_texture_free(scene->textures[i]);
     for (size_t i = 0; i < scene->material_count; i++)
         kiln_free(scene->materials[i].name);
+    for (size_t i = 0; i < scene->point_lamp_count; i++)
+        kiln_free(scene->point_lamps[i].name);
+    for (size_t i = 0; i < scene->camera_count; i++)
+        kiln_free(scene->cameras[i].name);
+    kiln_free(scene->cameras);
+    kiln_free(scene->point_lamps);
+    kiln_free(scene->replicas);
+    kiln_free(scene->instances);
     kiln_free(scene->files);
     kiln_free(scene->glass);
     kiln_environment_free(scene->sky.picture);

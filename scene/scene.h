@@ -3,6 +3,7 @@
 
 #include "mesh/model.h"
 #include "scene/environment.h"
+#include "scene/instances.h"
 #include "scene/material.h"
 
 /* The light from outside. Whatever is black is off. */
@@ -25,6 +26,14 @@ struct kiln_scene {
     kiln_texture **textures;
     uint8_t *glass; /* per face, as scene/glass.h says; NULL if there is no glass */
     char **files;   /* the paths read, the scene's own first; none for a mesh from memory */
+
+    /* From a scene file. The instances are in the order of their faces, and hold them all. */
+    size_t instance_count, replica_count, point_lamp_count, camera_count;
+    kiln_instance *instances;
+    kiln_replica *replicas; /* only with the option `share_meshes` */
+    kiln_point_lamp *point_lamps;
+    kiln_named_camera *cameras; /* the default comes first */
+    uint64_t digest;            /* as kiln_description_digest */
 };
 
 static inline const kiln_material *kiln_face_material(const kiln_scene *scene, size_t face)
@@ -32,5 +41,9 @@ static inline const kiln_material *kiln_face_material(const kiln_scene *scene, s
     return &scene->materials[scene->model.faces[face].material];
 }
 
-/* Whether any face emits. */
+/* As kiln_model_recentre, with all else that is in the model's coordinates. The bounds then hold
+ * the replicas too. */
+bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene);
+
+/* Whether there is a point lamp, or any face emits. */
 bool kiln_scene_has_lamps(const kiln_scene *scene);

@@ -33,6 +33,9 @@ typedef struct {
     double sun_irradiance[3]; /* on a surface that faces it */
     const kiln_material_override *overrides;
     size_t override_count;
+    double time; /* a scene file's `t` */
+    /* Lets a large scene keep a repeated mesh once. It can then be ray traced, but not baked. */
+    bool share_meshes;
 } kiln_scene_options;
 
 typedef struct {

@@ -132,9 +132,9 @@ static int read_undefined(lua_State *lua)
 
 static void define_stand_ins(lua_State *lua)
 {
-    static const char *const uses[] = {"__index", "__newindex", "__call", "__len",  "__concat",
-                                       "__add",   "__sub",      "__mul",  "__div",  "__idiv",
-                                       "__mod",   "__pow",      "__unm",  "__lt",   "__le"};
+    static const char *const uses[] = {"__index", "__newindex", "__call", "__len", "__concat",
+                                       "__add",   "__sub",      "__mul",  "__div", "__idiv",
+                                       "__mod",   "__pow",      "__unm",  "__lt",  "__le"};
     luaL_newmetatable(lua, stand_in_type);
     for (size_t i = 0; i < sizeof uses / sizeof *uses; i++) {
         lua_pushcfunction(lua, misuse_stand_in);

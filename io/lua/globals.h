@@ -1,5 +1,6 @@
 /* The names that a scene file sees. A constructor, such as `sphere`, only marks its table with a
- * kind and a line. A name that is not defined yet gives a stand-in, which is resolved afterwards. */
+ * kind and a line. A name that is not defined yet gives a stand-in, which is resolved afterwards.
+ */
 #pragma once
 
 #include "io/lua/sandbox.h"

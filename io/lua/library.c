@@ -188,10 +188,14 @@ static int guard_results(lua_State *lua)
     return count;
 }
 
+/* With no seed, Lua would take one from the clock. */
 static int guard_seed(lua_State *lua)
 {
     luaL_checknumber(lua, 1);
-    return pass_on(lua);
+    lua_pushvalue(lua, lua_upvalueindex(1));
+    lua_insert(lua, 1);
+    lua_call(lua, lua_gettop(lua) - 1, 0);
+    return 0;
 }
 
 /* Leaves in the table at the top only what `kept` lists, between blanks. */

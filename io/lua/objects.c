@@ -116,7 +116,10 @@ uint32_t kiln_take_paint(const kiln_item *owner, const char *name)
 {
     kiln_lua_reader *reader = owner->reader;
     lua_State *lua = reader->lua;
-    kiln_item item = {reader, lua_gettop(lua), owner->line, "material",
+    kiln_item item = {reader,
+                      lua_gettop(lua),
+                      owner->line,
+                      "material",
                       "color emission mirror glass roughness gloss opacity texture tiles hidden "
                       "name ",
                       0};

@@ -54,7 +54,8 @@ static void rotate(const kiln_item *item, kiln_placement *placement)
     }
     if (count != 2)
         kiln_field_refuse(item, "rotate", "{x, y, z} in degrees, or {axis, degrees}");
-    const kiln_item pair = {item->reader, lua_gettop(lua), item->line, "rotation", "axis angle ", 2};
+    const kiln_item pair = {item->reader, lua_gettop(lua), item->line,
+                            "rotation",   "axis angle ",   2};
     kiln_item_check(&pair);
     kiln_field_point(&pair, "axis", values);
     kiln_field_number(&pair, "angle", -KILN_MAX_COORDINATE, KILN_MAX_COORDINATE, &degrees);

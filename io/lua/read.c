@@ -153,8 +153,8 @@ static int read_scene(lua_State *lua)
     lua_rawget(lua, -2);
     if (kiln_lua_resolve(lua) != LUA_TTABLE)
         kiln_lua_fail(lua, 0, "the file defines no scene; write scene = { objects = { ... } }");
-    kiln_item scene = {reader, lua_gettop(lua), 0, "scene",
-                       "objects lights camera cameras up falloff ", 0};
+    kiln_item scene = {
+        reader, lua_gettop(lua), 0, "scene", "objects lights camera cameras up falloff ", 0};
     scene.line = kiln_field_line(&scene, "scene");
     kiln_item_check(&scene);
     read_settings(&scene);

@@ -29,7 +29,8 @@ typedef struct {
     double steps, next_look, deadline;
 } kiln_sandbox;
 
-/* Runs the file, and then `harvest`, with `user` as its one argument. Set the first three fields. */
+/* Runs the file, and then `harvest`, with `user` as its one argument. Set the first three fields.
+ */
 bool kiln_lua_run(kiln_sandbox *sandbox, lua_CFunction harvest, void *user);
 
 static inline kiln_sandbox *kiln_lua_sandbox(lua_State *lua)

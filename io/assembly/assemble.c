@@ -1,0 +1,270 @@
+#include "base/memory.h"
+#include "base/sampler.h"
+#include "io/assembly/assembly.h"
+#include "io/input.h"
+#include "scene/flatten.h"
+
+#include <string.h>
+
+#define REPLICAS_FROM                                                                              \
+    250000 /* triangles; a smaller scene is flattened, and so repaired as a whole */
+
+static bool find_beside(kiln_context *ctx, kiln_finder *finder, const char *beside, int line,
+                        const char *name, char path[KILN_PATH_SIZE])
+{
+    if (!kiln_find_file(ctx, finder, beside, name, path))
+        return false;
+    const char *problem =
+        *path ? kiln_input_problem(path, SIZE_MAX) : kiln_finder_problem(finder, name);
+    return !problem || kiln_fail(ctx, KILN_ERR_INPUT, "%s:%d: cannot read \"%s\": %s", beside, line,
+                                 name, problem);
+}
+
+bool kiln_assembly_find(kiln_assembly *job, int line, const char *name, char path[KILN_PATH_SIZE])
+{
+    return find_beside(job->ctx, &job->finder, job->description->path, line, name, path);
+}
+
+bool kiln_description_find(kiln_context *ctx, const kiln_description *description, int line,
+                           const char *name, char *path)
+{
+    kiln_finder finder = {0};
+    const bool ok = find_beside(ctx, &finder, description->path, line, name, path);
+    kiln_finder_free(&finder);
+    return ok;
+}
+
+/* A name's value is the last suffix that it was given. */
+bool kiln_assembly_name(kiln_context *ctx, kiln_names *names, const char *wanted, uint32_t *number)
+{
+    const uint32_t taken = kiln_names_find(names, wanted);
+    if (taken == KILN_NONE)
+        return kiln_names_add(ctx, names, wanted, number);
+    char name[KILN_PATH_SIZE];
+    uint32_t *suffix = &names->values[taken];
+    do {
+        *suffix = *suffix == KILN_NONE ? 2 : *suffix + 1;
+        snprintf(name, sizeof name, "%.2000s.%u", wanted, *suffix);
+    } while (kiln_names_find(names, name) != KILN_NONE);
+    return kiln_names_add(ctx, names, name, number);
+}
+
+static const kiln_model *model_of(const kiln_assembly *job, const kiln_piece *piece)
+{
+    return &job->sources[piece->source].content->model;
+}
+
+/* Pieces of one source can share faces if they are dressed alike, or each in one opaque material.
+ * `originals` has the first piece of each such kind. */
+static bool seek_original(kiln_assembly *job, kiln_names *originals, kiln_piece *piece)
+{
+    if (!piece->object || piece->form != KILN_FORM_FACES ||
+        kiln_affine_handedness(&piece->matrix) == 0)
+        return true;
+    if (!kiln_assembly_dress(job, piece))
+        return false;
+    uint64_t outfit = 0;
+    bool is_plain = true;
+    for (size_t i = 0; i < job->sources[piece->source].material_count; i++) {
+        const kiln_material *material = &job->scene->materials[job->materials[i]];
+        if (kiln_material_emits(material) || material->kind == KILN_MATERIAL_GLASS)
+            return true;
+        is_plain &= job->materials[i] == job->materials[0] && !kiln_material_has_holes(material) &&
+                    material->kind == KILN_MATERIAL_DIFFUSE && !material->bump_map.texture;
+        outfit = kiln_seed_for(outfit, job->materials[i]);
+    }
+    char key[48];
+    uint32_t kind;
+    snprintf(key, sizeof key, "%u %jx", piece->source, (uintmax_t)(is_plain ? 0 : outfit));
+    if (!kiln_names_add(job->ctx, originals, key, &kind))
+        return false;
+    piece->original = originals->values[kind];
+    piece->number = is_plain ? job->materials[0] : KILN_NONE;
+    if (piece->original == KILN_NONE)
+        originals->values[kind] = (uint32_t)(piece - job->pieces);
+    return true;
+}
+
+static bool plan(kiln_assembly *job, bool may_replicate, kiln_flattener *flattener)
+{
+    double triangles = 0;
+    for (size_t i = 0; i < job->piece_count; i++) {
+        job->pieces[i].original = KILN_NONE;
+        triangles += (double)model_of(job, &job->pieces[i])->face_count;
+    }
+    kiln_names originals = {0};
+    bool ok = true;
+    for (kiln_piece *piece = job->pieces; ok && piece < job->pieces + job->piece_count; piece++) {
+        ok = !may_replicate || triangles < REPLICAS_FROM || seek_original(job, &originals, piece);
+        if (piece->original == KILN_NONE)
+            kiln_flatten_count(flattener, model_of(job, piece));
+    }
+    kiln_names_free(&originals);
+    const char *advice = may_replicate ? "" : "; `render --method path` keeps repeated meshes once";
+    const double vertices = fmax(flattener->positions, fmax(flattener->normals, flattener->uvs));
+    if (ok && (flattener->faces > KILN_MAX_TRIANGLES || vertices > KILN_MAX_VERTICES))
+        return kiln_fail(job->ctx, KILN_ERR_INPUT,
+                         "%s: the objects have %.0f triangles and %.0f vertices in all; the limits "
+                         "are %d and %d%s",
+                         job->description->path, flattener->faces, vertices, KILN_MAX_TRIANGLES,
+                         KILN_MAX_VERTICES, advice);
+    char task[80];
+    snprintf(task, sizeof task, "placing %.0f triangles", flattener->faces);
+    return ok && kiln_memory_expect(job->ctx, task, kiln_flatten_bytes(flattener));
+}
+
+/* The parts of a mesh keep their names; from its second use on, behind that of the instance. */
+static bool name_parts(kiln_assembly *job, kiln_source_mesh *source, uint32_t instance,
+                       uint32_t *names)
+{
+    const kiln_model *model = &source->content->model;
+    names[0] = instance;
+    for (size_t i = 0; i < model->name_count; i++) {
+        char name[KILN_PATH_SIZE];
+        names[i] = instance;
+        if (!source->has_parts)
+            continue;
+        snprintf(name, sizeof name, "%.1000s/%.1000s", job->names.texts[instance], model->names[i]);
+        if (!kiln_assembly_name(job->ctx, &job->names, source->is_used ? name : model->names[i],
+                                &names[i]))
+            return false;
+    }
+    source->is_used = true;
+    return true;
+}
+
+static bool add_instance(kiln_assembly *job, kiln_flattener *flattener, kiln_piece *piece)
+{
+    kiln_scene *scene = job->scene;
+    kiln_source_mesh *source = &job->sources[piece->source];
+    const char *name = piece->lamp ? piece->lamp->name : piece->object->name;
+    if (!name)
+        name = piece->lamp ? "rectangle" : source->has_parts ? "mesh" : source->stem;
+    kiln_instance instance = {.source = piece->source,
+                              .first_face = (uint32_t)scene->model.face_count,
+                              .form = piece->form,
+                              .matrix = piece->matrix};
+    uint32_t *names = NULL;
+    const bool ok = KILN_RESERVE(job->ctx, scene->instances, scene->instance_count + 1) &&
+                    KILN_NEW(job->ctx, names, model_of(job, piece)->name_count + 1) &&
+                    kiln_assembly_name(job->ctx, &job->names, name, &instance.name) &&
+                    name_parts(job, source, instance.name, names) &&
+                    kiln_assembly_dress(job, piece);
+    if (ok) {
+        kiln_flatten_add(flattener, model_of(job, piece), &piece->matrix, job->materials, names);
+        instance.face_count = (uint32_t)scene->model.face_count - instance.first_face;
+        piece->number = (uint32_t)scene->instance_count;
+        scene->instances[scene->instance_count++] = instance;
+    }
+    kiln_free(names);
+    return ok;
+}
+
+static bool add_replica(kiln_assembly *job, const kiln_piece *piece)
+{
+    kiln_scene *scene = job->scene;
+    const kiln_piece *original = &job->pieces[piece->original];
+    const kiln_affine back = kiln_affine_inverse(&original->matrix);
+    if (!KILN_RESERVE(job->ctx, scene->replicas, scene->replica_count + 1))
+        return false;
+    scene->replicas[scene->replica_count++] =
+        (kiln_replica){original->number, piece->number, kiln_affine_within(&piece->matrix, &back)};
+    return true;
+}
+
+static bool add_pieces(kiln_assembly *job, kiln_flattener *flattener)
+{
+    for (kiln_piece *piece = job->pieces; piece < job->pieces + job->piece_count; piece++)
+        if (!kiln_still_wanted(job->ctx) ||
+            !(piece->original == KILN_NONE ? add_instance(job, flattener, piece)
+                                           : add_replica(job, piece)))
+            return false;
+    return job->scene->model.face_count > 0 ||
+           kiln_assembly_fail(job, job->pieces->line, "%s",
+                              "every face has collapsed; a scale or a size is zero");
+}
+
+/* Lamps of one name are meant to be dimmed together, so only those with none are numbered. */
+static bool add_point_lamps(kiln_assembly *job)
+{
+    const kiln_description *description = job->description;
+    kiln_scene *scene = job->scene;
+    if (!KILN_NEW(job->ctx, scene->point_lamps, description->light_count))
+        return false;
+    for (size_t i = 0; i < description->light_count; i++) {
+        const kiln_light *light = &description->lights[i];
+        if (light->kind > KILN_LIGHT_SPOT || kiln_rgb_peak(light->power) == 0)
+            continue;
+        const bool is_spot = light->kind == KILN_LIGHT_SPOT;
+        const double half_angle = light->angle * KILN_PI / 360;
+        uint32_t number = 0;
+        if (!light->name && !kiln_assembly_name(job->ctx, &job->material_names,
+                                                is_spot ? "spot" : "light", &number))
+            return false;
+        char *name =
+            kiln_copy_text(job->ctx, light->name ? light->name : job->material_names.texts[number]);
+        scene->point_lamps[scene->point_lamp_count++] =
+            (kiln_point_lamp){name,
+                              kiln_vec3_from(light->position),
+                              light->power,
+                              kiln_vec3_from(light->direction),
+                              is_spot ? cos(half_angle * (1 - light->blend)) : -1,
+                              is_spot ? cos(half_angle) : -1};
+        if (!name)
+            return false;
+    }
+    return true;
+}
+
+static bool add_cameras(kiln_assembly *job)
+{
+    const kiln_description *description = job->description;
+    kiln_scene *scene = job->scene;
+    if (!KILN_NEW(job->ctx, scene->cameras, description->viewpoint_count))
+        return false;
+    for (size_t i = 0; i < description->viewpoint_count; i++) {
+        const kiln_viewpoint *view = &description->viewpoints[i];
+        char *name = kiln_copy_text(job->ctx, view->name ? view->name : "");
+        scene->cameras[scene->camera_count++] = (kiln_named_camera){name, view->camera};
+        if (!name)
+            return false;
+    }
+    return true;
+}
+
+static void free_job(kiln_assembly *job)
+{
+    for (size_t i = 0; i < job->source_keys.count; i++) {
+        kiln_scene_free(job->sources[i].content);
+        kiln_free(job->sources[i].materials);
+    }
+    kiln_free(job->sources);
+    kiln_free(job->pieces);
+    kiln_free(job->paint_materials);
+    kiln_free(job->materials);
+    kiln_names_free(&job->source_keys);
+    kiln_names_free(&job->looks);
+    kiln_names_free(&job->material_names);
+    kiln_finder_free(&job->finder);
+}
+
+bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_replicate,
+                   kiln_scene *scene)
+{
+    kiln_assembly job = {.ctx = ctx, .description = description, .scene = scene};
+    kiln_flattener flattener = {.model = &scene->model};
+    const size_t paint_count = description->paint_count + 1;
+    uint32_t number;
+    bool ok = kiln_names_add(ctx, &job.files, description->path, &number) &&
+              KILN_NEW(ctx, job.paint_materials, paint_count);
+    if (ok)
+        memset(job.paint_materials, 0xff, paint_count * sizeof *job.paint_materials);
+    ok = ok && kiln_assembly_gather(&job) && plan(&job, may_replicate, &flattener) &&
+         kiln_flatten_allocate(ctx, &flattener) && add_pieces(&job, &flattener) &&
+         add_point_lamps(&job) && add_cameras(&job);
+    scene->files = kiln_names_release(&job.files, &scene->file_count);
+    scene->model.names = kiln_names_release(&job.names, &scene->model.name_count);
+    scene->digest = kiln_description_digest(description);
+    free_job(&job);
+    return ok;
+}

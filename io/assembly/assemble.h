@@ -1,0 +1,14 @@
+#pragma once
+
+#include "scene/description.h"
+#include "scene/scene.h"
+
+/* Reads the meshes and textures of a 3-D description, and makes the empty `scene` of it: in the
+ * file's own coordinates, and with no sky. If `may_replicate`, a large scene's repeated meshes
+ * become replicas. Free the scene after failure too. */
+bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_replicate,
+                   kiln_scene *scene);
+
+/* Finds a file that the description names on `line`, beside the scene file. */
+bool kiln_description_find(kiln_context *ctx, const kiln_description *description, int line,
+                           const char *name, char *path /* of KILN_PATH_SIZE */);

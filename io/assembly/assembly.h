@@ -1,0 +1,58 @@
+/* What the steps from a description to a scene share. */
+#pragma once
+
+#include "io/assembly/assemble.h"
+#include "io/finder.h"
+
+/* A mesh in its own coordinates: a file, or a tessellated unit shape. */
+typedef struct {
+    kiln_scene *content;
+    uint32_t *materials; /* the scene's number for each of its own, once a face has used it */
+    size_t material_count;
+    const char *stem; /* what an object of it is called if it has no name */
+    bool has_parts;   /* its faces have more than one name */
+    bool is_used;
+} kiln_source_mesh;
+
+/* An object, or a rectangle lamp. */
+typedef struct {
+    const kiln_object *object; /* NULL for a lamp */
+    const kiln_light *lamp;
+    int line;
+    uint32_t source;
+    kiln_form form;
+    kiln_affine matrix;
+    uint32_t original; /* the piece that it is a replica of, or KILN_NONE */
+    uint32_t number;   /* of its instance, or of the material that covers a replica */
+} kiln_piece;
+
+typedef struct {
+    kiln_context *ctx;
+    const kiln_description *description;
+    kiln_scene *scene;
+    kiln_finder finder;
+    kiln_names files;       /* the value of a texture's is its number */
+    kiln_names source_keys; /* numbered like the sources */
+    kiln_source_mesh *sources;
+    size_t piece_count;
+    kiln_piece *pieces;
+    kiln_names looks; /* what paints amount to; the value is the scene's material */
+    kiln_names material_names, names;
+    uint32_t *paint_materials; /* per paint, and one more for none */
+    uint32_t *materials;       /* of the piece in hand, per material of its source */
+} kiln_assembly;
+
+#define kiln_assembly_fail(job, line, format, ...)                                                 \
+    kiln_fail((job)->ctx, KILN_ERR_INPUT, "%s:%d: " format, (job)->description->path, line,        \
+              __VA_ARGS__)
+
+bool kiln_assembly_find(kiln_assembly *job, int line, const char *name, char path[KILN_PATH_SIZE]);
+
+/* Adds `wanted` to the set, or else the first free of "wanted.2", "wanted.3" and so on. */
+bool kiln_assembly_name(kiln_context *ctx, kiln_names *names, const char *wanted, uint32_t *number);
+
+/* Gives each piece its source, form and matrix. */
+bool kiln_assembly_gather(kiln_assembly *job);
+
+/* Fills job->materials for the piece, and adds to the scene those that are new. */
+bool kiln_assembly_dress(kiln_assembly *job, const kiln_piece *piece);

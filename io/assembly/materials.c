@@ -1,0 +1,147 @@
+/* Gives the scene the materials that its faces use, each once and under a name of its own. */
+#include "base/memory.h"
+#include "io/assembly/assembly.h"
+#include "io/image_read.h"
+#include "io/input.h"
+#include "kiln/text.h"
+
+#include <string.h>
+
+enum { ALPHA = 3 };
+
+static bool add_material(kiln_assembly *job, kiln_material material, const char *name,
+                         uint32_t *number)
+{
+    kiln_scene *scene = job->scene;
+    if (!kiln_assembly_name(job->ctx, &job->material_names, name, number) ||
+        !KILN_RESERVE(job->ctx, scene->materials, scene->material_count + 1))
+        return false;
+    material.name = kiln_copy_text(job->ctx, job->material_names.texts[*number]);
+    scene->materials[scene->material_count++] = material;
+    return material.name != NULL;
+}
+
+static bool read_texture(kiln_assembly *job, const kiln_paint *paint, const char *path)
+{
+    kiln_context *ctx = job->ctx;
+    kiln_scene *scene = job->scene;
+    kiln_texture *texture;
+    if (!kiln_reserve(ctx, &scene->textures, scene->texture_count + 1, sizeof(kiln_texture *)) ||
+        !KILN_NEW(ctx, texture, 1))
+        return false;
+    scene->textures[scene->texture_count++] = texture;
+    const char *slash = strrchr(path, '/'), *problem = NULL;
+    kiln_bytes bytes;
+    if (!(texture->name = kiln_copy_text(ctx, slash ? slash + 1 : path)) ||
+        !kiln_input_read(ctx, path, KILN_MAX_IMAGE_BYTES, &bytes))
+        return false;
+    texture->file = bytes.data;
+    texture->file_size = bytes.size;
+    if (!kiln_image_decode(ctx, bytes.data, bytes.size, texture->levels, &problem))
+        return false;
+    return problem ? kiln_assembly_fail(job, paint->line, "cannot use the texture \"%s\": %s",
+                                        paint->texture, problem)
+                   : kiln_texture_finish(ctx, texture);
+}
+
+static bool put_texture(kiln_assembly *job, const kiln_paint *paint, kiln_material *material)
+{
+    char path[KILN_PATH_SIZE];
+    uint32_t file;
+    if (!kiln_assembly_find(job, paint->line, paint->texture, path) ||
+        !kiln_names_add(job->ctx, &job->files, path, &file))
+        return false;
+    if (job->files.values[file] == KILN_NONE) {
+        job->files.values[file] = (uint32_t)job->scene->texture_count;
+        if (!read_texture(job, paint, path))
+            return false;
+    }
+    material->albedo_map.texture = job->scene->textures[job->files.values[file]];
+    if (material->albedo_map.texture->has_alpha) {
+        material->opacity_map = material->albedo_map;
+        material->opacity_channel = ALPHA;
+    }
+    return true;
+}
+
+/* A loop makes many equal paints, and they become one material. */
+static bool use_paint(kiln_assembly *job, uint32_t index, const char *name, uint32_t *number)
+{
+    const kiln_description *description = job->description;
+    uint32_t *known = &job->paint_materials[index == KILN_NONE ? description->paint_count : index];
+    if (*known == KILN_NONE) {
+        const kiln_paint grey = {.material = kiln_material_default()};
+        const kiln_paint *paint = index == KILN_NONE ? &grey : &description->paints[index];
+        kiln_material material = paint->material;
+        char key[24];
+        uint32_t look;
+        snprintf(key, sizeof key, "%jx", (uintmax_t)kiln_paint_digest(paint));
+        name = material.name ? material.name : index == KILN_NONE ? "default" : name;
+        if (!kiln_names_add(job->ctx, &job->looks, key, &look) ||
+            (job->looks.values[look] == KILN_NONE &&
+             ((paint->texture && !put_texture(job, paint, &material)) ||
+              !add_material(job, material, name, &job->looks.values[look]))))
+            return false;
+        *known = job->looks.values[look];
+    }
+    *number = *known;
+    return true;
+}
+
+static bool coat_mesh(kiln_assembly *job, const kiln_piece *piece, const kiln_coat *coat)
+{
+    const kiln_scene *content = job->sources[piece->source].content;
+    const char *nearest = content->materials[0].name;
+    for (size_t i = 0; i < content->material_count; i++)
+        if (strcmp(content->materials[i].name, coat->material) == 0)
+            return use_paint(job, coat->paint, coat->material, &job->materials[i]);
+    for (size_t i = 0; i < content->material_count; i++)
+        if (kiln_text_distance(coat->material, content->materials[i].name) <
+            kiln_text_distance(coat->material, nearest))
+            nearest = content->materials[i].name;
+    return kiln_assembly_fail(job, piece->line,
+                              "no face of the mesh has the material \"%s\"; did you mean \"%s\"?",
+                              coat->material, nearest);
+}
+
+static bool dress_lamp(kiln_assembly *job, const kiln_light *lamp)
+{
+    kiln_material material = kiln_material_default();
+    material.albedo = kiln_grey(0);
+    material.emission = lamp->power;
+    return add_material(job, material, lamp->name ? lamp->name : "rectangle", job->materials);
+}
+
+bool kiln_assembly_dress(kiln_assembly *job, const kiln_piece *piece)
+{
+    const kiln_source_mesh *source = &job->sources[piece->source];
+    if (!KILN_RESERVE(job->ctx, job->materials, source->material_count))
+        return false;
+    if (piece->lamp)
+        return dress_lamp(job, piece->lamp);
+    const kiln_object *object = piece->object;
+    const kiln_shape *shape = &job->description->shapes[object->shape];
+    const char *name = object->name ? object->name : source->stem;
+    memset(job->materials, 0xff, source->material_count * sizeof *job->materials);
+    for (uint32_t i = 0; i < shape->coat_count; i++) {
+        const kiln_coat *coat = &job->description->coats[shape->first_coat + i];
+        if (!(coat->material ? coat_mesh(job, piece, coat)
+                             : use_paint(job, coat->paint, name, &job->materials[i])))
+            return false;
+    }
+    for (size_t i = 0; i < source->material_count; i++) {
+        if (job->materials[i] != KILN_NONE)
+            continue;
+        if (object->paint != KILN_NONE || shape->kind != KILN_SHAPE_MESH) {
+            if (!use_paint(job, object->paint, name, &job->materials[i]))
+                return false;
+            continue;
+        }
+        const kiln_material *own = &source->content->materials[i];
+        if (source->materials[i] == KILN_NONE &&
+            !add_material(job, *own, own->name, &source->materials[i]))
+            return false;
+        job->materials[i] = source->materials[i];
+    }
+    return true;
+}

@@ -1,0 +1,57 @@
+/* What a scene keeps of a scene file, beyond faces and materials. */
+#pragma once
+
+#include "base/color.h"
+#include "kiln/render.h"
+#include "scene/placement.h"
+
+/* What the tracer may intersect in place of an instance's faces. */
+typedef enum {
+    KILN_FORM_FACES,
+    KILN_FORM_SPHERE,   /* of radius 1 about the origin */
+    KILN_FORM_CYLINDER, /* of radius 1 about the Y axis, from y = 0 to 1, with both caps */
+} kiln_form;
+
+/* One placed object. Instances of one source have the same faces in the same order, but for those
+ * that a flattening matrix has collapsed; a mirroring one swaps each face's last two corners. */
+typedef struct {
+    uint32_t name; /* in the model's names */
+    uint32_t source;
+    uint32_t first_face, face_count;
+    kiln_form form;
+    kiln_affine
+        matrix; /* from the source to the input's coordinates: the model's plus its origin */
+} kiln_instance;
+
+/* A further use of an instance's faces, which the model does not hold. It has no glass or lamps. */
+typedef struct {
+    uint32_t original;  /* the instance */
+    uint32_t material;  /* for all its faces, or KILN_NONE if they keep their own */
+    kiln_affine matrix; /* from the original to the replica, in the model's coordinates */
+} kiln_replica;
+
+/* A lamp with no size. A spot's light fades smoothly between two angles from its axis. */
+typedef struct {
+    char *name;
+    kiln_vec3 position; /* in the model's coordinates */
+    kiln_rgb intensity;
+    kiln_vec3 axis; /* zero unless it is a spot */
+    double inner_cosine, outer_cosine;
+} kiln_point_lamp;
+
+/* The radiant intensity in a unit direction away from the lamp. */
+static inline kiln_rgb kiln_point_lamp_toward(const kiln_point_lamp *lamp, kiln_vec3 direction)
+{
+    const double cosine = kiln_dot(direction, lamp->axis);
+    if (cosine >= lamp->inner_cosine)
+        return lamp->intensity;
+    if (cosine <= lamp->outer_cosine)
+        return kiln_grey(0);
+    const double t = (cosine - lamp->outer_cosine) / (lamp->inner_cosine - lamp->outer_cosine);
+    return kiln_rgb_scale(lamp->intensity, (float)(t * t * (3 - 2 * t)));
+}
+
+typedef struct {
+    char *name; /* may be empty */
+    kiln_camera camera;
+} kiln_named_camera;
