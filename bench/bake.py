@@ -1,0 +1,72 @@
+#!/usr/bin/python3
+"""Measures bakes: error, time, peak memory, and speed against Cycles at equal error.
+
+Usage: bench/bake.py KILN DATA_FOLDER [--cycles SAMPLES] [--scene FOLDER]... [KILN_OPTION]...
+
+DATA_FOLDER has tools/score.py, tools/cycles_bake.py and the scenes under bench/. A scene is a
+folder with scene.obj, lighting.txt and probes.tsv. --cycles needs Debian's blender: it bakes Kiln's
+own mesh, and its CPU time is scaled to Kiln's error by the 1 / sqrt(samples) law.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+
+def measure(command: list[str]) -> tuple[float, float, float]:
+    """Returns CPU seconds, wall seconds and peak resident MiB."""
+    start = time.monotonic()
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed")
+    return usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss / 1024
+
+
+def words_of(*command: object) -> list[str]:
+    environment = {"PATH": "/usr/bin:/bin", "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.check_output([str(word) for word in command], text=True,
+                                   env=environment).split()
+
+
+def after(words: list[str], label: str, skipped: int = 0) -> float:
+    last = len(words) - 1 - words[::-1].index(label)
+    return float(words[last + 1 + skipped].rstrip("%"))
+
+
+def report(arguments: argparse.Namespace, options: list[str], scene: Path, ply: Path) -> None:
+    tools = arguments.data / "tools"
+    lighting = (scene / "lighting.txt").read_text().split()
+    cpu, wall, memory = measure([arguments.kiln, "bake", str(scene / "scene.obj"), *lighting,
+                                 *options, "--quiet", "-o", str(ply)])
+    score = words_of("python3", tools / "score.py", ply, scene / "probes.tsv")
+    error = after(score, "mean")
+    line = (f"{scene.name}: error {error:.2f}%, bias {after(score, 'bias'):+.2f}%, "
+            f"{after(score, 'triangles'):,.0f} triangles, {cpu:.1f} CPU s, {wall:.1f} s, "
+            f"{memory:.0f} MiB")
+    if arguments.cycles:
+        cycles = words_of("blender", "-b", "--factory-startup", "-P", tools / "cycles_bake.py",
+                          "--", scene, ply, arguments.cycles)
+        seconds, their_error = after(cycles, "cycles", 1), after(cycles, "cycles", 2)
+        line += (f"; Cycles {their_error:.1f}% in {seconds:.0f} CPU s: "
+                 f"{seconds * (their_error / error) ** 2 / cpu:,.0f} times as long at equal error")
+    print(line, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
+    parser.add_argument("kiln")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cycles", type=int)
+    parser.add_argument("--scene", type=Path, action="append")
+    arguments, options = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for scene in arguments.scene or sorted(arguments.data.glob("bench/*/")):
+            report(arguments, options, scene, Path(scratch, "baked.ply"))
+
+
+if __name__ == "__main__":
+    main()
