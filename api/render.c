@@ -26,7 +26,6 @@ static bool open_renderer(kiln_context *ctx, const kiln_scene *scene, const kiln
         kiln_progress(ctx, 1);
     if (ok) {
         (*out)->mean_glow = mean_glow(scene);
-        kiln_gloss_table_fill(&(*out)->gloss);
     } else {
         kiln_renderer_free(*out);
         *out = NULL;

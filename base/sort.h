@@ -9,6 +9,17 @@ uint32_t *kiln_rank(kiln_context *ctx, const float *scores, size_t count, size_t
 /* Returns the indices 0 to count - 1 in ascending order of `keys`, ties by index. */
 uint32_t *kiln_sort_by_key(kiln_context *ctx, const uint32_t *keys, size_t count);
 
+/* The bits of two 16-bit numbers in turn, x's lowest. Points in this order lie close together. */
+static inline uint32_t kiln_morton_code(uint32_t x, uint32_t y)
+{
+    uint64_t both = x | (uint64_t)y << 32;
+    both = (both | both << 8) & 0x00ff00ff00ff00ff;
+    both = (both | both << 4) & 0x0f0f0f0f0f0f0f0f;
+    both = (both | both << 2) & 0x3333333333333333;
+    both = (both | both << 1) & 0x5555555555555555;
+    return (uint32_t)(both | both >> 31);
+}
+
 /* Items listed by label: label k has items[first[k]] to items[first[k + 1] - 1], ascending. */
 typedef struct {
     uint32_t *first, *items;

@@ -159,23 +159,18 @@ size_t kiln_specular_ways(const kiln_world *world, kiln_hit hit, const kiln_site
     return count;
 }
 
-/* Tilts the site's normal to that of a GGX microfacet which the ray can see (Dupuy and Benyoub,
- * 2023). Returns the share of the mirrored ray that other microfacets let out, by Smith. */
-static float roughen(kiln_site *site, kiln_vec3 direction, double width, uint64_t *random)
+/* Draws from a rough mirror's lobe, and tilts the site's normal to mirror the ray that way. Returns
+ * the draw's weight. */
+static float roughen(const kiln_world *world, float roughness, kiln_path *path, kiln_site *site)
 {
-    const kiln_frame frame = kiln_frame_about(normal_met(site, direction));
-    const kiln_vec3 view = kiln_unit((kiln_vec3){-width * kiln_dot(direction, frame.tangent),
-                                                 -width * kiln_dot(direction, frame.bitangent),
-                                                 -kiln_dot(direction, frame.normal)});
-    const double angle = 2 * KILN_PI * kiln_random(random);
-    const double z = kiln_random(random) * (1 + view.z) - view.z;
-    const double radius = sqrt(kiln_max(1 - z * z, 0));
-    site->normal = kiln_unit(
-        kiln_from_frame(&frame, (kiln_vec3){width * (view.x + radius * cos(angle)),
-                                            width * (view.y + radius * sin(angle)), view.z + z}));
-    const double out = kiln_dot(mirrored(direction, site->normal), frame.normal);
-    return out > 0 ? (float)(2 * out / (out + sqrt(out * out + width * width * (1 - out * out))))
-                   : 0;
+    const kiln_vec3 viewer = kiln_scale(path->ray.direction, -1);
+    const kiln_lobe lobe = kiln_lobe_for(&world->gloss, roughness, site->normal, viewer);
+    const double u = kiln_random(&path->random), v = kiln_random(&path->random);
+    const kiln_vec3 out = kiln_lobe_draw(&lobe, u, v);
+    double density;
+    const double value = kiln_lobe_value(&lobe, out, &density);
+    site->normal = kiln_unit(kiln_add(viewer, out));
+    return density > 0 ? (float)(value / density) : 0;
 }
 
 static bool take_way(const kiln_world *world, kiln_path *path, bool must_bend)
@@ -186,9 +181,7 @@ static bool take_way(const kiln_world *world, kiln_path *path, bool must_bend)
     const kiln_material *material = kiln_face_material(world->scene, site.face);
     kiln_rgb weight = path->weight;
     if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
-        weight = kiln_rgb_scale(weight, roughen(&site, path->ray.direction,
-                                                (double)material->roughness * material->roughness,
-                                                &path->random));
+        weight = kiln_rgb_scale(weight, roughen(world, material->roughness, path, &site));
     kiln_way ways[KILN_MOST_WAYS];
     const size_t count =
         kiln_specular_ways(world, path->hit, &site, path->ray.direction, &path->media, ways);

@@ -26,10 +26,21 @@ bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh
     return kiln_world_start(ctx, scene, mesh, sets, world) && kiln_world_set_mesh(ctx, world, mesh);
 }
 
+static bool has_lobes(const kiln_scene *scene)
+{
+    for (const kiln_material *m = scene->materials; m < scene->materials + scene->material_count;
+         m++)
+        if (kiln_rgb_peak(m->gloss) > 0 || (m->kind == KILN_MATERIAL_MIRROR && m->roughness > 0))
+            return true;
+    return false;
+}
+
 bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                       kiln_light_sets sets, kiln_world *world)
 {
     *world = (kiln_world){.scene = scene, .sets = sets};
+    if (has_lobes(scene))
+        kiln_gloss_table_fill(&world->gloss);
     return KILN_NEW(ctx, world->ray_count, 1) &&
            kiln_lamps_collect(ctx, scene, mesh, &world->lamps);
 }

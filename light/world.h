@@ -4,6 +4,7 @@
  * `set_count` colours for each place. */
 #pragma once
 
+#include "light/gloss.h"
 #include "light/lamps.h"
 #include "light/site.h"
 #include "visibility/rays.h"
@@ -23,7 +24,8 @@ typedef struct {
     const kiln_scene *scene;
     kiln_light_sets sets;
     kiln_lamps lamps;
-    kiln_mesh mesh; /* its own copy, which hits refer to */
+    kiln_gloss_table gloss; /* filled only if a material has a lobe */
+    kiln_mesh mesh;         /* its own copy, which hits refer to */
     kiln_rays *rays;
     uint8_t *traits; /* per element */
     bool has_specular;

@@ -35,14 +35,6 @@ static kiln_rgb capped_mean(const kiln_environment *map)
     return kiln_rgb_from(sum);
 }
 
-static uint32_t morton_code(uint32_t column, uint32_t row)
-{
-    uint32_t code = 0;
-    for (int bit = 0; bit < 16; bit++)
-        code |= (column >> bit & 1) << 2 * bit | (row >> bit & 1) << (2 * bit + 1);
-    return code;
-}
-
 /* Along the Morton curve, one stratified number spreads samples over both axes of the sky. */
 static bool list_bright(kiln_context *ctx, kiln_environment *map)
 {
@@ -56,7 +48,7 @@ static bool list_bright(kiln_context *ctx, kiln_environment *map)
     for (uint32_t i = 0; ok && i < total; i++) {
         if (kiln_rgb_mean(map->texels[i]) > map->cap) {
             texels[map->bright_count] = i;
-            codes[map->bright_count++] = morton_code(i % width, i / width);
+            codes[map->bright_count++] = kiln_morton_code(i % width, i / width);
         }
     }
     map->bright = ok ? kiln_sort_by_key(ctx, codes, count) : NULL;

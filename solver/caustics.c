@@ -12,9 +12,10 @@
 #define CELL_NOISE 0.75   /* over the effort's noise, on a cell that is lit by photons alone */
 #define VISIBLE_NOISE 1.5 /* likewise: any more is smoothed away */
 #define SPLIT_STEP 5      /* over the effort's noise: neighbours that differ more are split */
-#define CREASE 0.8        /* a cosine; light may well differ across a sharper edge */
+#define SURE 2.0   /* deviations; smaller elements would catch too few photons to draw an edge */
+#define CREASE 0.8 /* a cosine; light may well differ across a sharper edge */
 
-enum { ROUNDS = 7 };
+enum { ROUNDS = 8 };
 
 static double light_on(const kiln_baking *baking, size_t coarse_side)
 {
@@ -92,12 +93,9 @@ static void tally_block(void *user, size_t begin, size_t end)
     for (size_t side = begin; side < end; side++) {
         if (job->tallies[side].is_known)
             continue;
-        kiln_vec3 corners[3];
         double sums[2] = {0};
-        kiln_element_corners(&job->baking->mesh, side / 2, corners);
-        kiln_photon_map_visit(job->map, coarse_side(job->baking, side), corners, tally_photon,
-                              sums);
-        const double area = kiln_max(kiln_length(kiln_area_normal(corners)), 1e-100);
+        kiln_photon_map_visit(job->map, &job->baking->mesh, side, tally_photon, sums);
+        const double area = kiln_max(kiln_element_area(&job->baking->mesh, side / 2), 1e-100);
         job->tallies[side] =
             (side_tally){(float)(sums[0] / area), (float)(sums[1] / area / area), true};
     }
@@ -125,7 +123,7 @@ static double step_at(const refining_job *job, size_t side, double area)
         const double light =
             light_on(job->baking, coarse_side(job->baking, side)) + fminf(own->light, other->light);
         largest =
-            kiln_max((fabsf(own->light - other->light) - 2.5 * sqrt(variance)) / light, largest);
+            kiln_max((fabsf(own->light - other->light) - SURE * sqrt(variance)) / light, largest);
     }
     return largest;
 }
@@ -206,7 +204,7 @@ bool kiln_caustics_shoot(kiln_context *ctx, kiln_baking *baking, kiln_photon_map
     const bool ok = kiln_stage(ctx, "caustics", 0.27) && share_out_shots(ctx, baking, &photons) &&
                     kiln_photons_shoot(ctx, &baking->world, &baking->radiosity.patches,
                                        kiln_seed_for(baking->seed, 4), &photons) &&
-                    kiln_photon_map_build(ctx, &baking->world.mesh, &photons, map);
+                    kiln_photon_map_build(ctx, &baking->world, &photons, map);
     kiln_photons_free(&photons);
     return ok && (!map->photons || refine(ctx, baking, map));
 }
@@ -237,11 +235,9 @@ bool kiln_caustics_add(kiln_context *ctx, const kiln_baking *baking, const kiln_
     bool ok = KILN_NEW(ctx, job.caught.power, solution->node_count * job.sets) &&
               KILN_NEW(ctx, job.caught.squares, solution->node_count);
     for (size_t side = 0; ok && side < 2 * baking->mesh.element_count; side++) {
-        kiln_vec3 corners[3];
-        kiln_element_corners(&baking->mesh, side / 2, corners);
         job.nodes = &solution->nodes[3 * side];
         if (job.nodes[0] != KILN_NONE)
-            kiln_photon_map_visit(map, coarse_side(baking, side), corners, catch_photon, &job);
+            kiln_photon_map_visit(map, &baking->mesh, side, catch_photon, &job);
     }
     kiln_solution fitted = *solution;
     fitted.mesh = baking->mesh;

@@ -15,8 +15,9 @@ typedef struct {
     kiln_vec3 centre, normal; /* the normal is as long as the area, if the lump is flat */
     double area, spread;      /* the mean squared distance from the centre */
     double power, squares;
-    double ambient; /* the other irradiance there */
-    double photon;  /* the usual power of a photon around there; set on the way down */
+    double ambient;      /* the other irradiance there */
+    double photon;       /* the usual power of a photon around there; set on the way down */
+    float quiet, marked; /* from 0 to 1: its detail has no noise to see, or stands out of it */
     uint32_t parent;
 } lump;
 
@@ -234,12 +235,13 @@ static estimate estimate_at(const level *l, uint32_t middle, kiln_vec3 point, bo
 typedef struct {
     const level *fine, *coarse;
     double noise;
+    kiln_rgb *detail; /* per lump and set: its own estimate less that of the coarser level */
 } settling_job;
 
 /* n photons of power p on an area A give E = n p / A, with the variance E p / A. It is judged by
  * the larger of the two estimates, so that a gap between sparse photons is not taken for a shadow.
  */
-static void settle(const settling_job *job, uint32_t index)
+static void judge_detail(const settling_job *job, uint32_t index)
 {
     const level *fine = job->fine;
     lump *own = &fine->lumps[index];
@@ -254,30 +256,70 @@ static void settle(const settling_job *job, uint32_t index)
     const double seen = (lone ? LONE_NOISE : job->noise) *
                         (own->ambient + (lone ? near.mean : kiln_min(near.mean, broad.mean)));
     const double excess = variance / (seen * seen), detail = near.mean - broad.mean;
-    const double trust = kiln_max(
-        kiln_max(1 / (1 + excess * excess), 1 - SIGNIFICANT * variance / (detail * detail)), 0);
-    own->photon = broad.photon + (lone ? 1 : trust) * (near.photon - broad.photon);
-    for (size_t set = 0; set < fine->sets; set++)
-        fine->irradiance[index * fine->sets + set] = kiln_rgb_add_scaled(
-            broad.light[set], kiln_rgb_sub(near.light[set], broad.light[set]), (float)trust);
+    own->quiet = (float)kiln_max(1 / (1 + excess * excess), 0);
+    own->marked = (float)kiln_max(1 - SIGNIFICANT * variance / (detail * detail), 0);
+    const double trust = lone ? 1 : fmaxf(own->quiet, own->marked);
+    own->photon = broad.photon + trust * (near.photon - broad.photon);
+    for (size_t set = 0; set < fine->sets; set++) {
+        fine->irradiance[index * fine->sets + set] = broad.light[set];
+        job->detail[index * fine->sets + set] = kiln_rgb_sub(near.light[set], broad.light[set]);
+    }
 }
 
-static void settle_block(void *job, size_t begin, size_t end)
+static void judge_block(void *job, size_t begin, size_t end)
 {
     for (size_t i = begin; i < end; i++)
-        settle(job, (uint32_t)i);
+        judge_detail(job, (uint32_t)i);
+}
+
+/* Detail beside marked detail is kept too. Else a bright edge would leave a ragged halo. */
+static void keep_block(void *user, size_t begin, size_t end)
+{
+    const settling_job *job = user;
+    const level *l = job->fine;
+    for (size_t own = begin; own < end; own++) {
+        float trust = fmaxf(l->lumps[own].quiet, l->lumps[own].marked);
+        for (uint32_t i = l->neighbours.first[own]; i < l->neighbours.first[own + 1]; i++)
+            if (are_alike(&l->lumps[own], &l->lumps[l->neighbours.items[i]]))
+                trust = fmaxf(trust, l->lumps[l->neighbours.items[i]].marked);
+        for (size_t i = own * l->sets; i < (own + 1) * l->sets; i++)
+            l->irradiance[i] = kiln_rgb_add_scaled(l->irradiance[i], job->detail[i], trust);
+    }
 }
 
 /* Each level has at most half the lumps of the one below, which bounds the depth. */
 static bool settle_level(kiln_context *ctx, const level *fine, double noise)
 {
     level coarse;
-    settling_job job = {fine, &coarse, noise};
+    settling_job job = {fine, &coarse, noise, NULL};
     const bool ok = coarsen(ctx, fine, &coarse) &&
                     (coarse.count == 0 || settle_level(ctx, &coarse, noise)) &&
-                    kiln_parallel_for(ctx, fine->count, 1024, settle_block, &job);
+                    KILN_NEW(ctx, job.detail, fine->count * fine->sets) &&
+                    kiln_parallel_for(ctx, fine->count, 1024, judge_block, &job) &&
+                    kiln_parallel_for(ctx, fine->count, 1024, keep_block, &job);
+    kiln_free(job.detail);
     free_level(&coarse);
     return ok;
+}
+
+typedef struct {
+    const level *nodes;
+    kiln_solution *solution;
+} adding_job;
+
+/* Neighbours may have settled at different levels, which would fray a bright edge. */
+static void add_block(void *user, size_t begin, size_t end)
+{
+    const adding_job *job = user;
+    const size_t sets = job->nodes->sets;
+    for (size_t node = begin; node < end; node++) {
+        const estimate blend =
+            estimate_at(job->nodes, (uint32_t)node, job->nodes->lumps[node].centre, true);
+        for (size_t set = 0; set < sets; set++) {
+            kiln_rgb *layers = &job->solution->irradiance[(node * sets + set) * KILN_LAYER_COUNT];
+            layers[KILN_LAYER_BOUNCE] = kiln_rgb_add(layers[KILN_LAYER_BOUNCE], blend.light[set]);
+        }
+    }
 }
 
 bool kiln_density_add(kiln_context *ctx, const kiln_catch *caught, double noise, double dim,
@@ -285,11 +327,8 @@ bool kiln_density_add(kiln_context *ctx, const kiln_catch *caught, double noise,
 {
     level nodes;
     const bool ok =
-        level_of_nodes(ctx, solution, caught, dim, &nodes) && settle_level(ctx, &nodes, noise);
-    for (size_t i = 0; ok && i < nodes.count * nodes.sets; i++) {
-        kiln_rgb *bounce = &solution->irradiance[i * KILN_LAYER_COUNT + KILN_LAYER_BOUNCE];
-        *bounce = kiln_rgb_add(*bounce, nodes.irradiance[i]);
-    }
+        level_of_nodes(ctx, solution, caught, dim, &nodes) && settle_level(ctx, &nodes, noise) &&
+        kiln_parallel_for(ctx, nodes.count, 1024, add_block, &(adding_job){&nodes, solution});
     free_level(&nodes);
     return ok;
 }

@@ -3,97 +3,117 @@
 #include "base/memory.h"
 #include "mesh/point_tree.h"
 
-#define PHOTONS_PER_CELL 4.0
+#define X_BITS 0x55555555u /* of a Morton code */
 
-static uint32_t cells_across(const kiln_photon_map *map, size_t side)
+enum { FEW = 24 };
+
+static uint32_t code_of(double u, double v)
 {
-    return (uint32_t)sqrt(map->grids[side + 1] - map->grids[side]);
+    return kiln_morton_code((uint32_t)kiln_clamp(u * 0x10000, 0, 0xffff),
+                            (uint32_t)kiln_clamp(v * 0x10000, 0, 0xffff));
 }
 
-static uint32_t line_of(double coordinate, uint32_t across)
+static kiln_photon on_face(const kiln_mesh *mesh, kiln_photon photon)
 {
-    return (uint32_t)kiln_clamp(coordinate * across, 0, across - 1);
+    const kiln_element *element = &mesh->elements[photon.side / 2];
+    photon.at = kiln_interpolate_uv(element->at, photon.at);
+    photon.side = 2 * element->face + photon.side % 2;
+    return photon;
 }
 
-static bool file_photons(kiln_context *ctx, const kiln_photons *photons, kiln_photon_map *map)
-{
-    uint32_t *cells;
-    kiln_buckets filed = {0};
-    if (!KILN_NEW(ctx, cells, photons->count))
-        return false;
-    for (size_t i = 0; i < photons->count; i++) {
-        const kiln_photon *photon = &photons->items[i];
-        const uint32_t across = cells_across(map, photon->side);
-        cells[i] = map->grids[photon->side] + line_of(photon->at.v, across) * across +
-                   line_of(photon->at.u, across);
-    }
-    const bool ok = kiln_buckets_fill(ctx, cells, photons->count,
-                                      map->grids[2 * map->mesh->element_count], &filed) &&
-                    KILN_NEW(ctx, map->photons, photons->count);
-    for (size_t i = 0; ok && i < photons->count; i++)
-        map->photons[i] = photons->items[filed.items[i]];
-    map->first = filed.first;
-    kiln_free(filed.items);
-    kiln_free(cells);
-    return ok;
-}
-
-bool kiln_photon_map_build(kiln_context *ctx, const kiln_mesh *mesh, const kiln_photons *photons,
+bool kiln_photon_map_build(kiln_context *ctx, const kiln_world *world, const kiln_photons *photons,
                            kiln_photon_map *map)
 {
-    *map = (kiln_photon_map){.mesh = mesh};
-    if (photons->count == 0)
+    const size_t count = photons->count;
+    *map = (kiln_photon_map){0};
+    if (count == 0)
         return true;
-    if (!KILN_NEW(ctx, map->grids, 2 * mesh->element_count + 1))
+    if (!KILN_NEW(ctx, map->codes, count))
         return false;
-    for (size_t i = 0; i < photons->count; i++)
-        map->grids[photons->items[i].side + 1]++;
-    for (size_t side = 0; side < 2 * mesh->element_count; side++) {
-        const uint32_t across = (uint32_t)ceil(sqrt(map->grids[side + 1] / PHOTONS_PER_CELL));
-        map->grids[side + 1] = map->grids[side] + across * across;
+    uint32_t *keys = map->codes; /* first the codes, then the sides, in the orders so far */
+    for (size_t i = 0; i < count; i++) {
+        const kiln_uv at = on_face(&world->mesh, photons->items[i]).at;
+        keys[i] = code_of(at.u, at.v);
     }
-    return file_photons(ctx, photons, map);
+    uint32_t *order = kiln_sort_by_key(ctx, keys, count);
+    for (size_t i = 0; order && i < count; i++)
+        keys[i] = on_face(&world->mesh, photons->items[order[i]]).side;
+    kiln_buckets sides = {0};
+    const bool ok =
+        order && kiln_buckets_fill(ctx, keys, count, 2 * world->scene->model.face_count, &sides) &&
+        KILN_NEW(ctx, map->photons, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        map->photons[i] = on_face(&world->mesh, photons->items[order[sides.items[i]]]);
+        map->codes[i] = code_of(map->photons[i].at.u, map->photons[i].at.v);
+    }
+    map->first = sides.first;
+    kiln_free(sides.items);
+    kiln_free(order);
+    return ok;
 }
 
 void kiln_photon_map_free(kiln_photon_map *map)
 {
     kiln_free(map->first);
-    kiln_free(map->grids);
+    kiln_free(map->codes);
     kiln_free(map->photons);
     *map = (kiln_photon_map){0};
 }
 
-static kiln_point barycentric(const kiln_vec3 corners[3], kiln_vec3 position)
+typedef struct {
+    const kiln_photon_map *map;
+    kiln_point a, b, c;
+    uint32_t low, high; /* the codes of the corners of the box around them */
+    kiln_photon_visitor *visit;
+    void *user;
+} search;
+
+static void visit_run(const search *s, uint32_t begin, uint32_t end)
 {
-    const kiln_vec3 u = kiln_sub(corners[1], corners[0]), v = kiln_sub(corners[2], corners[0]);
-    const kiln_vec3 normal = kiln_cross(u, v), offset = kiln_sub(position, corners[0]);
-    const double squared = kiln_dot(normal, normal);
-    return (kiln_point){kiln_dot(kiln_cross(offset, v), normal) / squared,
-                        kiln_dot(kiln_cross(u, offset), normal) / squared};
+    const double scale = 1 / kiln_turn(s->a, s->b, s->c);
+    for (const kiln_photon *p = s->map->photons + begin; p < s->map->photons + end; p++) {
+        const kiln_point at = {p->at.u, p->at.v};
+        const float u = (float)(kiln_turn(s->a, at, s->c) * scale);
+        const float v = (float)(kiln_turn(s->a, s->b, at) * scale);
+        if (u >= 0 && v >= 0 && u + v <= 1)
+            s->visit(s->user, p, (float[3]){fmaxf(1 - u - v, 0), u, v});
+    }
 }
 
-void kiln_photon_map_visit(const kiln_photon_map *map, size_t side, const kiln_vec3 piece[3],
+/* The codes of a run agree above some bit, so the run lies in a box, and that bit halves it. */
+static void search_run(const search *s, uint32_t begin, uint32_t end)
+{
+    const uint32_t *codes = s->map->codes, differing = codes[begin] ^ codes[end - 1];
+    const uint32_t free_bits = differing ? UINT32_MAX >> __builtin_clz(differing) : 0;
+    const uint32_t low = codes[begin] & ~free_bits, high = low | free_bits;
+    if ((high & X_BITS) < (s->low & X_BITS) || (low & X_BITS) > (s->high & X_BITS) ||
+        (high & ~X_BITS) < (s->low & ~X_BITS) || (low & ~X_BITS) > (s->high & ~X_BITS))
+        return;
+    if (end - begin <= FEW || !differing) {
+        visit_run(s, begin, end);
+        return;
+    }
+    uint32_t below = begin, above = end - 1;
+    while (above - below > 1) {
+        const uint32_t middle = below + (above - below) / 2;
+        *(codes[middle] <= (low | free_bits / 2) ? &below : &above) = middle;
+    }
+    search_run(s, begin, above);
+    search_run(s, above, end);
+}
+
+void kiln_photon_map_visit(const kiln_photon_map *map, const kiln_mesh *mesh, size_t side,
                            kiln_photon_visitor *visit, void *user)
 {
-    const uint32_t across = cells_across(map, side);
-    if (across == 0)
+    const kiln_element *element = &mesh->elements[side / 2];
+    const uint32_t *first = &map->first[2 * (size_t)element->face + side % 2];
+    if (first[0] == first[1])
         return;
-    kiln_vec3 whole[3];
-    kiln_element_corners(map->mesh, side / 2, whole);
-    const kiln_point a = barycentric(whole, piece[0]), b = barycentric(whole, piece[1]),
-                     c = barycentric(whole, piece[2]);
-    const double scale = 1 / kiln_turn(a, b, c);
-    const uint32_t left = line_of(kiln_min(a.x, kiln_min(b.x, c.x)), across);
-    const uint32_t right = line_of(kiln_max(a.x, kiln_max(b.x, c.x)), across);
-    const uint32_t top = line_of(kiln_max(a.y, kiln_max(b.y, c.y)), across);
-    for (uint32_t row = line_of(kiln_min(a.y, kiln_min(b.y, c.y)), across); row <= top; row++) {
-        const uint32_t *cells = &map->first[map->grids[side] + row * across];
-        for (uint32_t i = cells[left]; i < cells[right + 1]; i++) {
-            const kiln_point at = {map->photons[i].at.u, map->photons[i].at.v};
-            const float u = (float)(kiln_turn(a, at, c) * scale);
-            const float v = (float)(kiln_turn(a, b, at) * scale);
-            if (u >= 0 && v >= 0 && u + v <= 1)
-                visit(user, &map->photons[i], (float[3]){fmaxf(1 - u - v, 0), u, v});
-        }
-    }
+    const kiln_uv *at = element->at;
+    const kiln_point a = {at[0].u, at[0].v}, b = {at[1].u, at[1].v}, c = {at[2].u, at[2].v};
+    const uint32_t low =
+        code_of(kiln_min(a.x, kiln_min(b.x, c.x)), kiln_min(a.y, kiln_min(b.y, c.y)));
+    const uint32_t high =
+        code_of(kiln_max(a.x, kiln_max(b.x, c.x)), kiln_max(a.y, kiln_max(b.y, c.y)));
+    search_run(&(search){map, a, b, c, low, high, visit, user}, first[0], first[1]);
 }

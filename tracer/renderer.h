@@ -1,7 +1,6 @@
 /* What a picture is made from. */
 #pragma once
 
-#include "light/gloss.h"
 #include "light/world.h"
 #include "scene/camera.h"
 #include "scene/solution.h"
@@ -10,7 +9,6 @@ struct kiln_renderer {
     kiln_world world;              /* on the solution's mesh if there is one */
     const kiln_solution *solution; /* may be NULL */
     kiln_rgb mean_glow;            /* of the sky, over all directions */
-    kiln_gloss_table gloss;
 };
 
 /* Fills in whichever of the eye, the target and the field of view are missing. `aspect` is the

@@ -13,6 +13,6 @@ double kiln_surface_curvature(const kiln_model *model, const kiln_surface *surfa
 static inline kiln_lobe kiln_surface_lobe(const kiln_walk *walk, const kiln_branch *branch,
                                           const kiln_surface *surface)
 {
-    return kiln_lobe_for(&walk->renderer->gloss, surface->material->roughness, surface->site.normal,
-                         kiln_scale(branch->ray.direction, -1));
+    return kiln_lobe_for(&walk->renderer->world.gloss, surface->material->roughness,
+                         surface->site.normal, kiln_scale(branch->ray.direction, -1));
 }

@@ -99,7 +99,7 @@ static double furnace(props *p, kiln_vec3 origin, kiln_vec3 toward, double sprea
 
 static void clear_glass_and_mirrors_vanish_in_a_furnace(void **state)
 {
-    for (int shape = 0; shape < 7; shape++) {
+    for (int shape = 0; shape < 8; shape++) {
         props p = props_open(*state);
         if (shape == 0)
             props_level(&p, "glass", 0, 2);
@@ -109,20 +109,14 @@ static void clear_glass_and_mirrors_vanish_in_a_furnace(void **state)
             props_box(&p, "glass", V(-1, -1, -1), V(1, 1, 1));
         if (shape == 3 || shape == 4)
             props_ball(&p, shape == 3 ? "glass" : "mirror", V(0, 0, 0), 1, 12);
-        if (shape >= 5) {
+        if (shape == 7)
+            props_ball(&p, "satin", V(0, 0, 0), 1, 12);
+        if (shape == 5 || shape == 6) {
             props_box(&p, "water", V(-1, -1, -1), V(1, 1, 1));
             props_ball(&p, "glass", V(0, shape - 5, 0), 0.7, 12);
         }
         assert_near(furnace(&p, V(1, 3, 0), V(-1, -3, 0), 2), 1, 0.01);
     }
-}
-
-static void a_rough_mirror_loses_only_what_its_facets_shadow(void **state)
-{
-    props p = props_open(*state);
-    props_level(&p, "satin", 0, 9);
-    /* Head on, GGX of width a tilts a share of about a^2 past 45 degrees, into the surface. */
-    assert_near(furnace(&p, V(0, 1, 0.1), V(0, -1, 0), 0), 1 - 1.2 * pow(0.3, 4), 0.004);
 }
 
 static void radiance_in_a_ball_is_higher_by_its_index_squared(void **state)
@@ -181,7 +175,6 @@ int main(void)
         workspace_test(rays_obey_snell_and_are_trapped_past_the_critical_angle),
         workspace_test(index_times_sine_is_kept_through_nested_media),
         workspace_test(clear_glass_and_mirrors_vanish_in_a_furnace),
-        workspace_test(a_rough_mirror_loses_only_what_its_facets_shadow),
         workspace_test(radiance_in_a_ball_is_higher_by_its_index_squared),
         workspace_test(a_sheet_and_a_slab_are_the_same_tinted_pane),
         workspace_test(a_solid_gives_its_tint_once_and_stops_shadow_rays),

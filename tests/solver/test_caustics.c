@@ -93,7 +93,7 @@ static void sun_reaches_the_bottom_of_a_pool_and_not_the_cellar_beside_it(void *
     props_square(&p, "water", V(0, 1, -1), V(0, 0, 2), V(2, 0, 0));
     props_bake(&p, &small);
     for (int i = 0; i < 9; i++) {
-        assert_near(on_floor(&p, 0.02 + 0.2 * i, 0.7 - 0.17 * i), 1 - pow(0.33 / 2.33, 2), 0.05);
+        assert_near(on_floor(&p, 0.02 + 0.2 * i, 0.7 - 0.17 * i), 1 - pow(0.33 / 2.33, 2), 0.02);
         assert_near(on_floor(&p, -0.01, 0.7 - 0.17 * i), 0, 1e-3);
     }
     props_close(&p);
