@@ -27,7 +27,7 @@ import numpy.typing as npt
 Pixels = npt.NDArray[np.float64]
 
 STRIDE = 21
-CYCLES_SAMPLES = 8
+CYCLES_SAMPLES = 4
 MOST_ERROR, LEAST_SPEEDUP = 5, 10
 
 

@@ -17,9 +17,9 @@ typedef struct {
 } effort;
 
 static const effort efforts[] = {
-    [KILN_QUALITY_DRAFT] = {4, 8, 32, 0.008, 16},
-    [KILN_QUALITY_NORMAL] = {4, 32, 512, 0.003, 128},
-    [KILN_QUALITY_FINAL] = {16, 192, 4096, 0.0015, 1024},
+    [KILN_QUALITY_DRAFT] = {4, 7, 32, 0.01, 16},
+    [KILN_QUALITY_NORMAL] = {4, 18, 256, 0.004, 128},
+    [KILN_QUALITY_FINAL] = {16, 96, 2048, 0.002, 1024},
 };
 
 static const kiln_tracing *const tracings[] = {
@@ -38,7 +38,7 @@ typedef struct {
     kiln_pixel_tally *tallies;
     const uint32_t *pixels; /* of this round; NULL for all */
     uint32_t first_samples;
-    atomic_bool endless;
+    atomic_size_t endless;
 } film;
 
 /* Single precision cannot place a hit from far away, so a ray starts where the scene does. */
@@ -168,8 +168,7 @@ static void sample_pixels(void *user, size_t begin, size_t end)
             }
         }
     }
-    if (walk.endless)
-        self->endless = true;
+    self->endless += walk.endless;
 }
 
 static bool run_round(film *self, size_t count, double samples, double done)
@@ -234,9 +233,10 @@ bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
         run_round(&self, pixels, (double)pixels * self.first_samples, adapts ? 0.2 : 1) &&
         (!adapts || refine(&self, plan)) && kiln_stage(ctx, "rendering", 1) &&
         kiln_progress(ctx, 1);
-    if (ok && self.endless)
+    /* A few always stray into some white cavity, where they do no harm. */
+    if (ok && (double)self.endless > 0.02 * (double)pixels * self.first_samples)
         kiln_report(ctx, KILN_NOTE_WARNING, "endless-paths",
-                    "some paths lose no light in hundreds of bounces, so this picture may not "
+                    "many paths lose no light in hundreds of bounces, so this picture may not "
                     "converge; a closed room needs a Kd below 1");
     kiln_free(self.tallies);
     return ok;

@@ -3,9 +3,8 @@
 #include "tracer/surface.h"
 
 #define BRIGHT 0.5f /* a weaker path plays Russian roulette */
-#define ENDLESS 20  /* a path gets this strong only by outliving the roulette without loss */
 
-enum { SURE_BOUNCES = 2, FREE_BOUNCES = 64, MOST_BOUNCES = 1024 };
+enum { SURE_BOUNCES = 2, FREE_BOUNCES = 64, MANY_BOUNCES = 256, MOST_BOUNCES = 1024 };
 enum { DIFFUSE, GLOSS, FIRST_WAY, TERM_COUNT = FIRST_WAY + KILN_MOST_WAYS };
 
 /* The probability of each way on; what they leave of 1 ends the path. */
@@ -47,7 +46,7 @@ static void scatter(kiln_walk *walk, const kiln_branch *branch, const kiln_surfa
 
 static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface *surface)
 {
-    walk->endless |= branch->depth > FREE_BOUNCES && kiln_branch_strength(branch) > ENDLESS;
+    walk->endless += branch->depth == MANY_BOUNCES && kiln_branch_strength(branch) > 1;
     if (branch->depth == MOST_BOUNCES)
         return;
     /* As in the solve, a highlight is for the eye, and lights no diffuse surface. */

@@ -67,7 +67,7 @@ struct kiln_walk {
     const kiln_tracing *tracing;
     kiln_rgb radiance[KILN_RAY_BATCH]; /* per slot */
     bool covered[KILN_RAY_BATCH];      /* the camera ray met a surface */
-    bool endless;                      /* some path seems never to lose its light */
+    size_t endless;                    /* paths that have lost no light in hundreds of bounces */
 
     size_t branch_count;
     kiln_branch branches[KILN_MOST_BRANCHES];
