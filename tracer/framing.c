@@ -22,8 +22,7 @@ static double extent_along(kiln_box box, kiln_vec3 axis)
     return fabs(size.x * axis.x) + fabs(size.y * axis.y) + fabs(size.z * axis.z);
 }
 
-/* The bounds without the level faces, which a wide ground would rule, unless little else is left.
- */
+/* The bounds without the level faces, if those make a wide ground. */
 static kiln_box subject_bounds(const kiln_world *world)
 {
     const kiln_model *model = &world->scene->model;
@@ -45,6 +44,23 @@ static kiln_box subject_bounds(const kiln_world *world)
     const bool has_ground = standing.low.x <= standing.high.x &&
                             kiln_box_diagonal(standing) < 0.6 * kiln_box_diagonal(all);
     return has_ground ? standing : all;
+}
+
+/* Where the faces crowd: the box that, evenly filled, would have their mean and variance. */
+static kiln_box detail_bounds(const kiln_model *model)
+{
+    double mean[3] = {0}, half[3] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        double square = 0;
+        for (size_t face = 0; face < model->face_count; face++) {
+            const double x = kiln_component(model->positions[model->faces[face].position[0]], axis);
+            mean[axis] += x / (double)model->face_count;
+            square += x * x / (double)model->face_count;
+        }
+        half[axis] = sqrt(3 * kiln_max(square - mean[axis] * mean[axis], 0));
+    }
+    return (kiln_box){kiln_sub(kiln_vec3_from(mean), kiln_vec3_from(half)),
+                      kiln_add(kiln_vec3_from(mean), kiln_vec3_from(half))};
 }
 
 typedef struct {
@@ -232,18 +248,36 @@ static shot stand_inside(const kiln_world *world, const survey *found, kiln_box 
     return best;
 }
 
+static bool is_hollow(const survey *found)
+{
+    return found->count > PROBES / 8 && 2 * found->count > found->free_count;
+}
+
+static bool is_room(const survey *found)
+{
+    return is_hollow(found) && found->open < 0.09;
+}
+
+/* A furnished room is the subject even where plain outbuildings make the scene much larger. */
 static shot choose_shot(const kiln_world *world, kiln_box box, double aspect, kiln_camera *camera)
 {
     survey found;
     survey_box(world, box, &found);
-    const bool is_hollow = found.count > PROBES / 8 && 2 * found.count > found.free_count;
-    const bool is_room = is_hollow && found.open < 0.09;
+    const kiln_box detail = detail_bounds(&world->scene->model);
+    if (!is_hollow(&found) && kiln_box_diagonal(detail) < 0.5 * kiln_box_diagonal(box)) {
+        survey within;
+        survey_box(world, detail, &within);
+        if (is_room(&within)) {
+            found = within;
+            box = detail;
+        }
+    }
     if (camera->fov == 0)
-        camera->fov = is_room ? INSIDE_FOV : OUTSIDE_FOV;
-    if (is_room)
+        camera->fov = is_room(&found) ? INSIDE_FOV : OUTSIDE_FOV;
+    if (is_room(&found))
         return stand_inside(world, &found, box, camera->fov, aspect);
     const kiln_frame axes = stage_axes(world->scene);
-    if (is_hollow && kiln_length(found.opening) > 0.5 * found.open)
+    if (is_hollow(&found) && kiln_length(found.opening) > 0.5 * found.open)
         return fit_box(world->scene, box, facing_opening(&axes, kiln_unit(found.opening)),
                        camera->fov, aspect, 1);
     return fit_box(world->scene, box, kiln_unit(kiln_from_frame(&axes, (kiln_vec3){0.55, 0.45, 1})),

@@ -171,6 +171,18 @@ static void a_closed_room_is_seen_from_inside_however_it_is_wound(void **state)
     }
 }
 
+static void a_furnished_room_wins_over_a_long_plain_fence(void **state)
+{
+    studio set = studio_open(*state, paints);
+    studio_cube(&set, "grey", XYZ(0, 0, 0), -1, 0);
+    for (int i = 0; i < 4; i++)
+        studio_ball(&set, "grey", XYZ(i & 1 ? 0.5 : -0.5, -0.8, i & 2 ? 0.5 : -0.5), 0.2);
+    studio_quad(&set, "grey", XYZ(0, 0, 3), XYZ(8, 0, 0), XYZ(0, 1, 0));
+    const kiln_vec3 eye = framed_eye(&set, NULL);
+    assert_true(fabs(eye.x) < 1 && fabs(eye.y) < 1 && fabs(eye.z) < 1);
+    studio_close(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +195,7 @@ int main(void)
         workspace_test(a_wide_ground_is_not_the_subject),
         workspace_test(an_open_box_is_seen_through_its_opening),
         workspace_test(a_closed_room_is_seen_from_inside_however_it_is_wound),
+        workspace_test(a_furnished_room_wins_over_a_long_plain_fence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
