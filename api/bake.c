@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "scene/lit_mesh.h"
+#include "scene/mix.h"
 #include "solver/bake.h"
 
 kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,
@@ -25,6 +26,12 @@ void kiln_solution_free(kiln_solution *solution)
 {
     if (!solution)
         return;
+    if (solution->is_mix) {
+        kiln_mix_release(solution);
+        kiln_free(solution);
+        return;
+    }
+    kiln_groups_free(&solution->groups);
     kiln_scene_free(solution->own_scene);
     kiln_free(solution->albedo_caps);
     kiln_free(solution->shown);

@@ -29,6 +29,46 @@ static const cli_option export_options[] = {
      .by_default = "1"},
     {0}};
 
+static const cli_option group_options[] = {
+    {.name = "light-groups",
+     .effect = CLI_SETS_SOLVE,
+     .field = offsetof(kiln_bake_options, light_groups),
+     .help = "keep each light apart, for --dim and the viewer"},
+    {0}};
+
+static const cli_option pass_options[] = {
+    {.name = "pass",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(kiln_mix_options, pass),
+     .choices = (const char *const[]){"combined", "direct", "indirect", "ao", NULL},
+     .help = "one of"},
+    {.name = "ao-distance",
+     .type = &cli_number,
+     .value = "LENGTH",
+     .field = offsetof(kiln_mix_options, ao_distance),
+     .low = 1e-15,
+     .high = 1e15,
+     .help = "how far off a surface occludes",
+     .by_default = "by the scene"},
+    {0}};
+
+/* Returns what is wrong with the mix, or NULL. Occlusion is data, so it is shown as it is. */
+static const char *settle_mix(const cli_mix_settings *mix, export_settings *export)
+{
+    kiln_display_options *display = &export->options.display;
+    if (mix->options.pass == KILN_PASS_AO && !display->has_exposure) {
+        display->has_exposure = true;
+        display->tonemap = export->options.light_only ? display->tonemap : KILN_TONEMAP_CLIP;
+    }
+    if (mix->options.pass != KILN_PASS_AO && mix->options.ao_distance != 0)
+        return "--ao-distance is for --pass ao";
+    for (size_t i = 0; cli_mix_is_asked(mix) && i < export->paths.count; i++)
+        if (kiln_names_saved_solution(export->paths.items[i]))
+            return "a .kiln file holds all the light; give --dim and --pass when you bake from it";
+    return NULL;
+}
+
 static bool expect_outputs(cli_job *job, const cli_path_list *paths)
 {
     cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
@@ -60,8 +100,11 @@ static int run(char **arguments)
     kiln_bake_options solve = {0};
     const cli_group groups[] = {{"Output", export_options, &export},
                                 cli_display_group(&export.options.display),
+                                {NULL, pass_options, &job.mix.options},
                                 cli_scene_group(&scene),
+                                cli_dim_group(&job.mix),
                                 cli_solve_group(&solve),
+                                {NULL, group_options, &solve},
                                 cli_job_group(&job.settings),
                                 {0}};
     int status;
@@ -71,6 +114,9 @@ static int run(char **arguments)
         return cli_bad_usage(&cli_bake, "no output was named, as in -o baked.glb");
     if (export.options.light_only && export.options.display.tonemap != KILN_TONEMAP_SOFT)
         return cli_bad_usage(&cli_bake, "--light-only is linear, and takes no --tonemap");
+    const char *problem = settle_mix(&job.mix, &export);
+    if (problem)
+        return cli_bad_usage(&cli_bake, problem);
 
     if (cli_job_start(&job, &cli_bake) && expect_outputs(&job, &export.paths) &&
         cli_job_load(&job, &scene) && cli_job_solve(&job, &solve) &&

@@ -125,6 +125,19 @@ static const cli_option job_options[] = {{.name = "threads",
                                           .help = "print only warnings and errors"},
                                          {0}};
 
+static const cli_option dim_options[] = {{.name = "dim",
+                                          .type = &cli_dimmers,
+                                          .value = "GROUP=FACTOR",
+                                          .field = offsetof(cli_mix_settings, dimmers),
+                                          .high = 1e6,
+                                          .help = "scale sun, sky or a lamp, by a number or R,G,B"},
+                                         {0}};
+
+cli_group cli_dim_group(cli_mix_settings *settings)
+{
+    return (cli_group){NULL, dim_options, settings};
+}
+
 cli_group cli_scene_group(cli_scene_settings *settings)
 {
     return (cli_group){"Scene and light", scene_options, settings};

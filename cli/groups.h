@@ -15,6 +15,17 @@ typedef struct {
     bool quiet;
 } cli_job_settings;
 
+typedef struct {
+    kiln_mix_options options; /* without the dimmers */
+    cli_dimmer_list dimmers;
+} cli_mix_settings;
+
+static inline bool cli_mix_is_asked(const cli_mix_settings *settings)
+{
+    return settings->dimmers.count > 0 || settings->options.pass != KILN_PASS_COMBINED;
+}
+
+cli_group cli_dim_group(cli_mix_settings *settings); /* continues the group before it */
 cli_group cli_scene_group(cli_scene_settings *settings);
 cli_group cli_solve_group(kiln_bake_options *settings);
 cli_group cli_display_group(kiln_display_options *settings); /* continues the group before it */

@@ -73,10 +73,22 @@ bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
 
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
 {
+    kiln_mix_options mix = job->mix.options;
+    mix.dimmers = job->mix.dimmers.items;
+    mix.dimmer_count = job->mix.dimmers.count;
+    kiln_bake_options solve = *options;
+    solve.light_groups |= mix.dimmer_count > 0;
     if (!job->solution &&
-        !cli_job_ok(job, kiln_bake(job->ctx, job->scene, options, &job->solution)))
+        !(cli_job_ok(job, kiln_mix_check(job->ctx, job->scene, &mix)) &&
+          cli_job_ok(job, kiln_bake(job->ctx, job->scene, &solve, &job->solution))))
         return false;
     cli_report_solution(job->report, job->solution);
+    if (!cli_mix_is_asked(&job->mix))
+        return true;
+    job->unmixed = job->solution;
+    if (!cli_job_ok(job, kiln_solution_mix(job->ctx, job->unmixed, &mix, &job->solution)))
+        return false;
+    job->scene = kiln_solution_scene(job->solution);
     return true;
 }
 
@@ -118,6 +130,7 @@ int cli_job_end(cli_job *job)
     cli_interrupt_watch(NULL);
     kiln_outputs_free(job->outputs);
     kiln_solution_free(job->solution);
+    kiln_solution_free(job->unmixed);
     kiln_scene_free(job->own_scene);
     kiln_context_free(job->ctx);
     cJSON_Delete(job->report);

@@ -8,6 +8,7 @@
 
 typedef struct {
     cli_job_settings settings;
+    cli_mix_settings mix;
     bool keeps_notes; /* the command prints them itself */
     bool is_brief;    /* too short for lines of progress */
     const char *scene_path;
@@ -16,12 +17,13 @@ typedef struct {
     const kiln_scene *scene;
     kiln_scene *own_scene; /* the same, unless it came with a saved solution */
     kiln_solution *solution;
-    cJSON *report; /* a command may add to it */
+    kiln_solution *unmixed; /* what `solution` is a mix of, if it is one */
+    cJSON *report;          /* a command may add to it */
     cli_progress progress;
     kiln_status status;
 } cli_job;
 
-/* Takes a job that is zero but for its first four fields. A command then names its outputs with
+/* Takes a job that is zero but for its first five fields. A command then names its outputs with
  * kiln_outputs_expect, so that a bad one is refused before any work. */
 bool cli_job_start(cli_job *job, const cli_command *command);
 
@@ -29,7 +31,7 @@ bool cli_job_start(cli_job *job, const cli_command *command);
 bool cli_job_ok(cli_job *job, kiln_status status);
 
 /* The first opens a scene or a saved solution; after the latter, the second has nothing to solve.
- */
+ * It then mixes the light as job->mix says, and job->scene becomes that of the mix. */
 bool cli_job_load(cli_job *job, const cli_scene_settings *settings);
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options);
 

@@ -85,7 +85,8 @@ static bool prepare(cli_job *job, const cli_scene_settings *scene, const kiln_ba
                     kiln_method method, kiln_renderer **renderer)
 {
     if (!cli_job_load(job, scene) ||
-        (method == KILN_METHOD_RADIOSITY && !cli_job_solve(job, solve)))
+        ((method == KILN_METHOD_RADIOSITY || cli_mix_is_asked(&job->mix)) &&
+         !cli_job_solve(job, solve)))
         return false;
     return cli_job_ok(job, method == KILN_METHOD_RADIOSITY
                                ? kiln_renderer_from_solution(job->ctx, job->solution, renderer)
@@ -102,6 +103,27 @@ static bool frame(cli_job *job, const kiln_renderer *renderer, kiln_render_optio
     if (!was_given && !job->settings.quiet)
         cli_say("camera: %s", words.text);
     return true;
+}
+
+/* A dimmed picture keeps the exposure that the full light would get, which a rough one shows. */
+static bool keep_exposure(cli_job *job, const picture_settings *picture, kiln_image *image)
+{
+    if (!job->unmixed || picture->display.has_exposure)
+        return true;
+    kiln_render_options rough = picture->options;
+    rough.stride = 1 + (image->width < image->height ? image->width : image->height) / 128;
+    rough.quality = KILN_QUALITY_DRAFT;
+    rough.samples = 0;
+    kiln_renderer *renderer = NULL;
+    kiln_image *undimmed = NULL;
+    const bool ok =
+        cli_job_ok(job, kiln_renderer_from_solution(job->ctx, job->unmixed, &renderer)) &&
+        cli_job_ok(job, kiln_render(job->ctx, renderer, &rough, &undimmed));
+    if (ok)
+        image->typical_radiance = undimmed->typical_radiance;
+    kiln_image_free(undimmed);
+    kiln_renderer_free(renderer);
+    return ok;
 }
 
 static bool write_pictures(cli_job *job, const kiln_image *image, const picture_settings *picture)
@@ -134,6 +156,7 @@ static int run(char **arguments)
                                 cli_display_group(&picture.display),
                                 cli_camera_group(&camera),
                                 cli_scene_group(&scene),
+                                cli_dim_group(&job.mix),
                                 cli_solve_group(&solve),
                                 cli_job_group(&job.settings),
                                 {0}};
@@ -157,7 +180,8 @@ static int run(char **arguments)
         expect_outputs(&job, &picture.paths) &&
         prepare(&job, &scene, &solve, options->method, &renderer) &&
         frame(&job, renderer, options) &&
-        cli_job_ok(&job, kiln_render(job.ctx, renderer, options, &image)))
+        cli_job_ok(&job, kiln_render(job.ctx, renderer, options, &image)) &&
+        keep_exposure(&job, &picture, image))
         write_pictures(&job, image, &picture);
     kiln_image_free(image);
     kiln_renderer_free(renderer);

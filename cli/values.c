@@ -156,6 +156,18 @@ static bool parse_overrides(const cli_option *option, char *text, void *field)
     return true;
 }
 
+static bool parse_dimmers(const cli_option *option, char *text, void *field)
+{
+    cli_dimmer_list *list = field;
+    char *equals = strrchr(text, '=');
+    if (!equals || equals == text || list->count == CLI_MOST_DIMMERS ||
+        !parse_color(option, equals + 1, list->items[list->count].factor))
+        return false;
+    *equals = '\0';
+    list->items[list->count++].group = text;
+    return true;
+}
+
 const cli_type cli_number = {parse_number, "a number"};
 const cli_type cli_int = {parse_int, "a whole number"};
 const cli_type cli_size = {parse_size, "a whole number"};
@@ -171,3 +183,4 @@ const cli_type cli_either = {parse_either, "one of"};
 const cli_type cli_path = {parse_path, "a file's name"};
 const cli_type cli_paths = {parse_paths, "a file's name (up to 64 of them)"};
 const cli_type cli_overrides = {parse_overrides, "NAME=KIND (up to 1024 of them), where KIND is"};
+const cli_type cli_dimmers = {parse_dimmers, "GROUP=FACTOR or GROUP=R,G,B, each factor"};

@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "kiln/kiln.h"
 
-enum { CLI_MOST_PATHS = 64, CLI_MOST_OVERRIDES = 1024 };
+enum { CLI_MOST_PATHS = 64, CLI_MOST_OVERRIDES = 1024, CLI_MOST_DIMMERS = 64 };
 
 typedef struct {
     size_t count;
@@ -15,6 +15,11 @@ typedef struct {
     size_t count;
     kiln_material_override items[CLI_MOST_OVERRIDES];
 } cli_override_list;
+
+typedef struct {
+    size_t count;
+    kiln_dimmer items[CLI_MOST_DIMMERS];
+} cli_dimmer_list;
 
 extern const cli_type cli_number;    /* double, in the option's range */
 extern const cli_type cli_int;       /* int, in the range */
@@ -30,6 +35,7 @@ extern const cli_type cli_either;    /* bool: whether it is the second of two ch
 extern const cli_type cli_path;      /* const char * */
 extern const cli_type cli_paths;     /* cli_path_list; the option may repeat */
 extern const cli_type cli_overrides; /* cli_override_list; the option may repeat */
+extern const cli_type cli_dimmers;   /* cli_dimmer_list, in the range; the option may repeat */
 
 /* Reads up to `most` finite numbers with commas between them. Returns how many, or 0 if `text`
  * holds anything else. */

@@ -4,7 +4,7 @@
 
 #include "kiln/bake.h"
 #include "mesh/mesh.h"
-#include "scene/scene.h"
+#include "scene/groups.h"
 
 typedef enum {
     KILN_LAYER_GLOW,   /* straight from the sky and from the broad share of lamps */
@@ -31,6 +31,8 @@ struct kiln_solution {
     float *albedo_caps;      /* per material: 1, or less where the light had no finite sum */
     double typical_radiance; /* a luminance, for exposure */
     double typical_irradiance;
+    kiln_groups groups; /* one for each set, or none */
+    bool is_mix;        /* as scene/mix.h says: it borrows all but its light, lamps and caps */
     kiln_bake_stats stats;
 };
 

@@ -63,6 +63,8 @@ bool kiln_solve_scene(kiln_context *ctx, const kiln_bake_options *options, kiln_
         solution->typical_radiance = baking.importance.radiance;
         solution->mesh = baking.mesh;
         solution->albedo_caps = baking.albedo_caps;
+        solution->groups = baking.groups;
+        baking.groups = (kiln_groups){0};
         baking.mesh = (kiln_mesh){0};
         baking.albedo_caps = NULL;
     }

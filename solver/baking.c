@@ -10,4 +10,5 @@ void kiln_baking_free(kiln_baking *baking)
     kiln_importance_free(&baking->importance);
     kiln_radiosity_free(&baking->radiosity);
     kiln_world_free(&baking->world);
+    kiln_groups_free(&baking->groups);
 }

@@ -10,6 +10,7 @@
 typedef struct {
     kiln_effort effort;
     uint64_t seed;
+    kiln_groups groups;
     kiln_world world; /* its mesh is the coarse one that carries the patches */
     kiln_radiosity radiosity;
     kiln_importance importance;

@@ -28,7 +28,8 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
 }
 
 /* Measured: the peak comes in the vertex fit, with the form factors still held. */
-double kiln_effort_memory(const kiln_effort *effort)
+double kiln_effort_memory(const kiln_effort *effort, size_t group_count)
 {
-    return 400 * (double)effort->triangles + 40 * effort->patches * effort->patch_rays;
+    return (400 + 200 * kiln_max((double)group_count - 1, 0)) * (double)effort->triangles +
+           40 * effort->patches * effort->patch_rays;
 }

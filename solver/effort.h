@@ -18,4 +18,4 @@ typedef struct {
 kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements);
 
 /* About how many bytes a bake with that effort holds at its peak, beside the scene. */
-double kiln_effort_memory(const kiln_effort *effort);
+double kiln_effort_memory(const kiln_effort *effort, size_t group_count);

@@ -104,7 +104,16 @@ static bool plan(kiln_context *ctx, const kiln_bake_options *options, double imp
     baking->effort = kiln_effort_for(options->quality, importance, elements);
     if (options->max_triangles && options->max_triangles < baking->effort.triangles)
         baking->effort.triangles = options->max_triangles;
-    return kiln_memory_expect(ctx, "this bake", kiln_effort_memory(&baking->effort));
+    return kiln_memory_expect(ctx, "this bake",
+                              kiln_effort_memory(&baking->effort, baking->groups.count));
+}
+
+static kiln_light_sets sets_of(const kiln_groups *groups)
+{
+    return (kiln_light_sets){.count = groups->count ? groups->count : 1,
+                             .sun = groups->sun,
+                             .sky = groups->sky,
+                             .of_material = groups->of_material};
 }
 
 bool kiln_patch_light_solve(kiln_context *ctx, const kiln_scene *scene,
@@ -113,6 +122,7 @@ bool kiln_patch_light_solve(kiln_context *ctx, const kiln_scene *scene,
     *baking = (kiln_baking){.seed = options->seed,
                             .budget = {options->max_triangles ? options->max_triangles : SIZE_MAX}};
     if (!kiln_scene_check_light(ctx, scene) ||
+        (options->light_groups && !kiln_groups_assign(ctx, scene, &baking->groups)) ||
         !plan(ctx, options, 0, scene->model.face_count, baking) ||
         !KILN_NEW(ctx, baking->albedo_caps, scene->material_count) ||
         !kiln_stage(ctx, "repairing", 0.04) || !repair(ctx, scene, baking))
@@ -122,8 +132,7 @@ bool kiln_patch_light_solve(kiln_context *ctx, const kiln_scene *scene,
     const size_t elements = baking->mesh.element_count;
     const float size = survey_size(&baking->mesh);
     if (!kiln_stage(ctx, "surveying", 0.08) ||
-        !kiln_world_start(ctx, scene, &baking->mesh, (kiln_light_sets){.count = 1},
-                          &baking->world) ||
+        !kiln_world_start(ctx, scene, &baking->mesh, sets_of(&baking->groups), &baking->world) ||
         !survey(ctx, baking, size) ||
         !plan(ctx, options, baking->importance.total, elements, baking))
         return false;

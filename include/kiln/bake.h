@@ -13,6 +13,7 @@ typedef struct {
     uint64_t seed;
     size_t max_triangles; /* cap on the refined mesh; 0: by the quality and the scene */
     bool keep_mesh;       /* light the input's own vertices and add none */
+    bool light_groups;    /* keep each group of lights apart, for kiln_solution_mix */
 } kiln_bake_options;
 
 typedef struct {

@@ -14,6 +14,7 @@ extern "C" {
 #include "kiln/context.h"
 #include "kiln/display.h"
 #include "kiln/export.h"
+#include "kiln/groups.h"
 #include "kiln/outputs.h"
 #include "kiln/render.h"
 #include "kiln/saved.h"

@@ -26,6 +26,11 @@ static bool has_panorama(const kiln_solution *solution)
     return solution->scene->sky.picture != NULL;
 }
 
+static bool has_groups(const kiln_solution *solution)
+{
+    return solution->groups.count > 0;
+}
+
 /* A section that is added here needs `is_needed`, so that older files still open. */
 static const section sections[] = {
     {"TEXS", "list of textures", kiln_section_textures, NULL},
@@ -36,6 +41,7 @@ static const section sections[] = {
     {"PANO", "panorama", kiln_section_panorama, has_panorama},
     {"MESH", "mesh", kiln_section_mesh, NULL},
     {"LITE", "light", kiln_section_light, NULL},
+    {"grps", "table of light groups", kiln_section_groups, has_groups},
     {"STAT", "record of the solve", kiln_section_stats, NULL},
 };
 
@@ -64,6 +70,10 @@ static void put_file(kiln_archive *a, kiln_solution *solution, uint64_t total,
 bool kiln_saved_write(kiln_context *ctx, const kiln_solution *solution, kiln_outputs *outputs,
                       const char *path)
 {
+    if (solution->is_mix)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "%s: a mix or a pass cannot be saved; save the solution that it came from",
+                         path);
     kiln_solution view = *solution;
     uint64_t sizes[SECTION_COUNT] = {0};
     kiln_archive a = {.ctx = ctx, .mode = KILN_MEASURING};

@@ -3,7 +3,7 @@
 
 #define BRIGHTEST 1e30
 
-enum { MOST_SETS = 16, MOST_ELEMENTS = 700000000 /* their corners must fit in 32 bits */ };
+enum { MOST_ELEMENTS = 700000000 /* their corners must fit in 32 bits */ };
 
 static void move_element(kiln_archive *a, const kiln_solution *solution, kiln_element *element)
 {
@@ -59,7 +59,7 @@ void kiln_section_light(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
     for (size_t i = 0; i < scene->material_count; i++)
         kiln_archive_f32(a, &solution->albedo_caps[i], 0, 1);
     uint32_t sets = (uint32_t)solution->set_count, nodes = (uint32_t)solution->node_count;
-    kiln_archive_index(a, &sets, MOST_SETS + 1);
+    kiln_archive_index(a, &sets, KILN_MAX_LIGHT_GROUPS + 1);
     kiln_archive_index(a, &nodes, KILN_NONE);
     const size_t count = (size_t)nodes * sets * KILN_LAYER_COUNT;
     if (!kiln_archive_require(a, sets > 0, "has no set of lamps") ||
@@ -72,6 +72,25 @@ void kiln_section_light(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
     for (size_t i = 0; i < count; i++)
         kiln_archive_rgb(a, &solution->irradiance[i], -BRIGHTEST, BRIGHTEST);
     move_nodes(a, solution);
+}
+
+void kiln_section_groups(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    kiln_groups *groups = &solution->groups;
+    KILN_ARCHIVE_LIST(a, groups->names, &groups->count, 4);
+    if (!kiln_archive_require(a, groups->count == solution->set_count, "does not fit the light") ||
+        !KILN_ARCHIVE_ROOM(a, groups->of_material, scene->material_count, 1) ||
+        !KILN_ARCHIVE_ROOM(a, groups->of_point_lamp, scene->point_lamp_count, 1))
+        return;
+    const unsigned last = (unsigned)groups->count - 1;
+    for (size_t i = 0; i < groups->count; i++)
+        kiln_archive_text(a, &groups->names[i]);
+    kiln_archive_u8(a, &groups->sun, last);
+    kiln_archive_u8(a, &groups->sky, last);
+    for (size_t i = 0; i < scene->material_count; i++)
+        kiln_archive_u8(a, &groups->of_material[i], last);
+    for (size_t i = 0; i < scene->point_lamp_count; i++)
+        kiln_archive_u8(a, &groups->of_point_lamp[i], last);
 }
 
 void kiln_section_stats(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)

@@ -1,0 +1,12 @@
+/* A mix is a solution that borrows another's mesh, and has its own light and its own lamps. */
+#pragma once
+
+#include "scene/solution.h"
+
+/* Fills the zeroed `mix` with the groups scaled by `factors`, in the layers of the pass. An `ao`
+ * pass starts out white and unlit. Free the mix after failure too. */
+bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rgb *factors,
+                   kiln_pass pass, kiln_solution *mix);
+
+/* Frees what a mix does not borrow. */
+void kiln_mix_release(kiln_solution *mix);
