@@ -17,6 +17,11 @@ static inline kiln_rgb kiln_rgb_from(const double rgb[3])
     return (kiln_rgb){(float)rgb[0], (float)rgb[1], (float)rgb[2]};
 }
 
+static inline float kiln_rgb_channel(kiln_rgb a, int channel)
+{
+    return channel == 0 ? a.r : channel == 1 ? a.g : a.b;
+}
+
 static inline kiln_rgb kiln_rgb_add(kiln_rgb a, kiln_rgb b)
 {
     return (kiln_rgb){a.r + b.r, a.g + b.g, a.b + b.b};

@@ -87,4 +87,13 @@ void cli_report_solution(cJSON *report, const kiln_solution *solution)
     cJSON_AddNumberToObject(report, "rays", (double)stats.rays);
     cJSON_AddNumberToObject(report, "sweeps", stats.sweeps);
     cJSON_AddNumberToObject(report, "residual", stats.residual);
+    if (!stats.has_details)
+        return;
+    cJSON_AddItemToObject(report, "residuals",
+                          cJSON_CreateFloatArray(stats.residuals, stats.sweeps));
+    cJSON *energy = cJSON_AddObjectToObject(report, "energy");
+    cli_json_add_triple(energy, "emitted", stats.energy.emitted);
+    cli_json_add_triple(energy, "received", stats.energy.received);
+    cli_json_add_triple(energy, "absorbed", stats.energy.absorbed);
+    cli_json_add_triple(energy, "escaped", stats.energy.escaped);
 }

@@ -101,9 +101,14 @@ static inline bool boxes_meet(const float a[6], const float b[6])
            (b[2] <= a[5]);
 }
 
+static kiln_box box_of(const float bounds[6])
+{
+    return (kiln_box){{bounds[0], bounds[1], bounds[2]}, {bounds[3], bounds[4], bounds[5]}};
+}
+
 static bool meets_slabs(const float bounds[6], const kiln_region *region)
 {
-    const kiln_box box = {{bounds[0], bounds[1], bounds[2]}, {bounds[3], bounds[4], bounds[5]}};
+    const kiln_box box = box_of(bounds);
     const kiln_vec3 centre = kiln_box_centre(box), half = kiln_sub(box.high, centre);
     for (int i = 0; i < region->slab_count; i++) {
         const kiln_slab *slab = &region->slabs[i];
@@ -141,6 +146,35 @@ void kiln_box_tree_search(const kiln_box_tree *tree, const kiln_region *region,
             const kiln_tree_entry *entry = &tree->entries[node->first + i];
             if (boxes_meet(entry->bounds, q) && !(skips && entry->label == query.label) &&
                 !visit(user, entry->item))
+                return;
+        }
+    }
+}
+
+static double squared_distance(const kiln_tree_node *node, kiln_vec3 eye)
+{
+    const kiln_vec3 toward = kiln_sub(kiln_box_centre(box_of(node->bounds)), eye);
+    return kiln_dot(toward, toward);
+}
+
+void kiln_box_tree_walk(const kiln_box_tree *tree, kiln_vec3 eye, kiln_box_test *test,
+                        kiln_tree_visitor *visit, void *user)
+{
+    uint32_t stack[MOST_DEPTH + 2] = {0};
+    for (size_t depth = tree->count > 0; depth > 0;) {
+        const uint32_t index = stack[--depth];
+        const kiln_tree_node *node = &tree->nodes[index];
+        if (!test(user, box_of(node->bounds)))
+            continue;
+        if (node->count == 0) {
+            const bool in_order =
+                squared_distance(node + 1, eye) <= squared_distance(&tree->nodes[node->first], eye);
+            stack[depth++] = in_order ? node->first : index + 1;
+            stack[depth++] = in_order ? index + 1 : node->first;
+        }
+        for (uint32_t i = 0; i < node->count; i++) {
+            const kiln_tree_entry *entry = &tree->entries[node->first + i];
+            if (test(user, box_of(entry->bounds)) && !visit(user, entry->item))
                 return;
         }
     }

@@ -55,3 +55,10 @@ void kiln_box_tree_free(kiln_box_tree *tree);
 /* Visits every item that reaches into the region, and perhaps some that only come close. */
 void kiln_box_tree_search(const kiln_box_tree *tree, const kiln_region *region,
                           kiln_tree_visitor *visit, void *user);
+
+typedef bool kiln_box_test(void *user, kiln_box box);
+
+/* Visits the items whose boxes pass the test, as do those of all branches above them. The branches
+ * nearer to `eye` come first. */
+void kiln_box_tree_walk(const kiln_box_tree *tree, kiln_vec3 eye, kiln_box_test *test,
+                        kiln_tree_visitor *visit, void *user);

@@ -109,6 +109,22 @@ bool kiln_groups_assign(kiln_context *ctx, const kiln_scene *scene, kiln_groups 
     return ok;
 }
 
+bool kiln_groups_copy(kiln_context *ctx, const kiln_scene *scene, const kiln_groups *groups,
+                      kiln_groups *copy)
+{
+    *copy = (kiln_groups){.sun = groups->sun, .sky = groups->sky};
+    if (groups->count == 0)
+        return true;
+    copy->of_material = kiln_copy(ctx, groups->of_material, scene->material_count, 1);
+    copy->of_point_lamp = kiln_copy(ctx, groups->of_point_lamp, scene->point_lamp_count, 1);
+    bool ok = copy->of_material && copy->of_point_lamp && KILN_NEW(ctx, copy->names, groups->count);
+    for (; ok && copy->count < groups->count; copy->count++) {
+        copy->names[copy->count] = kiln_copy_text(ctx, groups->names[copy->count]);
+        ok = copy->names[copy->count] != NULL;
+    }
+    return ok;
+}
+
 void kiln_groups_free(kiln_groups *groups)
 {
     for (size_t i = 0; i < groups->count; i++)

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Sources with one name share a group. Free the groups after failure too. */
 bool kiln_groups_assign(kiln_context *ctx, const kiln_scene *scene, kiln_groups *groups);
+bool kiln_groups_copy(kiln_context *ctx, const kiln_scene *scene, const kiln_groups *groups,
+                      kiln_groups *copy);
 void kiln_groups_free(kiln_groups *groups);
 
 /* Checks the dimmers, and gives each group its factor. */

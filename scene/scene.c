@@ -43,10 +43,29 @@ bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
     return true;
 }
 
+kiln_scene *kiln_scene_borrow(kiln_context *ctx, const kiln_scene *scene)
+{
+    kiln_scene *copy = kiln_copy(ctx, scene, 1, sizeof *scene);
+    if (!copy)
+        return NULL;
+    copy->borrows = true;
+    copy->materials =
+        kiln_copy(ctx, scene->materials, scene->material_count, sizeof(kiln_material));
+    if (copy->materials)
+        return copy;
+    kiln_free(copy);
+    return NULL;
+}
+
 void kiln_scene_free(kiln_scene *scene)
 {
     if (!scene)
         return;
+    if (scene->borrows) {
+        kiln_free(scene->materials);
+        kiln_free(scene);
+        return;
+    }
     for (size_t i = 0; i < scene->file_count; i++)
         kiln_free(scene->files[i]);
     for (size_t i = 0; i < scene->texture_count; i++)

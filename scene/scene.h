@@ -34,7 +34,13 @@ struct kiln_scene {
     kiln_point_lamp *point_lamps;
     kiln_named_camera *cameras; /* the default comes first */
     uint64_t digest;            /* as kiln_description_digest */
+
+    bool borrows; /* all but the array of materials belongs to another scene */
 };
+
+/* A scene whose materials' colours may differ from those of `scene`, which must outlive it. NULL on
+ * failure. */
+kiln_scene *kiln_scene_borrow(kiln_context *ctx, const kiln_scene *scene);
 
 static inline const kiln_material *kiln_face_material(const kiln_scene *scene, size_t face)
 {

@@ -22,7 +22,7 @@ enum {
 
 struct kiln_solution {
     const kiln_scene *scene;
-    kiln_scene *own_scene; /* the same, if it was loaded with the solution; else NULL */
+    kiln_scene *own_scene; /* the same, if it goes with the solution; else NULL */
     kiln_mesh mesh;
     uint32_t *nodes; /* at 3 * side + corner; KILN_NONE on a back that a twin stands for */
     size_t node_count, set_count;

@@ -1,12 +1,15 @@
 #include "solver/bake.h"
 
 #include "base/memory.h"
+#include "solver/balance.h"
 #include "solver/caustics.h"
 #include "solver/facing.h"
 #include "solver/own_vertices.h"
 #include "solver/patch_light.h"
 #include "solver/soft_light.h"
 #include "solver/vertex_fit.h"
+
+#include <string.h>
 
 static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution *solution)
 {
@@ -34,40 +37,53 @@ static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution
     return ok;
 }
 
-static kiln_bake_stats stats_of(const kiln_baking *baking)
+bool kiln_baking_stats(kiln_context *ctx, const kiln_baking *baking, kiln_bake_stats *stats)
 {
     const kiln_radiosity *radiosity = &baking->radiosity;
-    return (kiln_bake_stats){
+    *stats = (kiln_bake_stats){
         .input_triangles = baking->world.scene->model.face_count,
-        .triangles = baking->mesh.element_count,
+        .triangles = (baking->mesh.elements ? baking->mesh : baking->world.mesh).element_count,
         .patches = radiosity->patches.count,
         .form_factors = radiosity->transport.rows.first[radiosity->patches.count],
         .rays = *baking->world.ray_count,
         .sweeps = radiosity->convergence.sweeps,
-        .residual = radiosity->convergence.residual,
+        .residual = kiln_convergence_residual(&radiosity->convergence),
+        .factorisations = radiosity->lu.times_factored,
+        .has_details = true,
     };
+    memcpy(stats->residuals, radiosity->convergence.residuals, sizeof stats->residuals);
+    return kiln_balance_find(ctx, &baking->world, radiosity, &stats->energy);
+}
+
+bool kiln_baking_gather(kiln_context *ctx, kiln_baking *baking, kiln_solution *solution)
+{
+    solution->typical_irradiance = baking->importance.irradiance;
+    solution->typical_radiance = baking->importance.radiance;
+    solution->albedo_caps =
+        kiln_copy(ctx, baking->albedo_caps, solution->scene->material_count, sizeof(float));
+    const bool ok =
+        solution->albedo_caps &&
+        kiln_groups_copy(ctx, solution->scene, &baking->groups, &solution->groups) &&
+        (baking->mesh.elements || kiln_mesh_copy(ctx, &baking->world.mesh, &baking->mesh)) &&
+        kiln_facing_choose(ctx, baking, &solution->shown) &&
+        light_vertices(ctx, baking, solution) && kiln_baking_stats(ctx, baking, &solution->stats);
+    solution->mesh = baking->mesh;
+    baking->mesh = (kiln_mesh){0};
+    kiln_free(baking->coarse);
+    baking->coarse = NULL;
+    baking->budget.counts_twice = NULL;
+    return ok;
 }
 
 bool kiln_solve_scene(kiln_context *ctx, const kiln_bake_options *options, kiln_solution *solution)
 {
-    kiln_bake_options refined = *options;
-    if (options->keep_mesh) /* the light is found on a fine mesh all the same */
-        refined.max_triangles = 0;
     kiln_baking baking;
-    const bool ok = kiln_patch_light_solve(ctx, solution->scene, &refined, &baking) &&
-                    kiln_facing_choose(ctx, &baking, &solution->shown) &&
-                    light_vertices(ctx, &baking, solution);
-    if (ok) {
-        solution->stats = stats_of(&baking);
-        solution->typical_irradiance = baking.importance.irradiance;
-        solution->typical_radiance = baking.importance.radiance;
-        solution->mesh = baking.mesh;
-        solution->albedo_caps = baking.albedo_caps;
-        solution->groups = baking.groups;
-        baking.groups = (kiln_groups){0};
-        baking.mesh = (kiln_mesh){0};
-        baking.albedo_caps = NULL;
-    }
+    bool ok = kiln_patch_light_prepare(ctx, solution->scene, options, &baking) &&
+              kiln_stage(ctx, "form factors", 0.15) &&
+              kiln_radiosity_connect(ctx, &baking.world, &baking.radiosity) &&
+              kiln_stage(ctx, "solving", 0.2) && kiln_patch_light_solve(ctx, &baking);
+    kiln_lu_drop(&baking.radiosity.lu);
+    ok = ok && kiln_baking_gather(ctx, &baking, solution);
     kiln_baking_free(&baking);
     return ok && (!options->keep_mesh || kiln_fit_own_vertices(ctx, solution));
 }

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "light/hemisphere.h"
-#include "light/specular.h"
 
 typedef struct {
     kiln_context *ctx;
@@ -14,17 +13,17 @@ typedef struct {
     kiln_transport *transport;
 } casting_job;
 
-static uint32_t patch_met(const casting_job *job, kiln_hit hit)
+static uint32_t patch_met(const kiln_clusters *patches, kiln_hit hit)
 {
-    return hit.side == KILN_NONE ? KILN_NONE : job->patches->of_side[hit.side];
+    return hit.side == KILN_NONE ? KILN_NONE : patches->of_side[hit.side];
 }
 
-static void follow_beyond(const casting_job *job, kiln_path path, float weight,
-                          kiln_tinted_row *row)
+void kiln_follow_beyond(kiln_context *ctx, const kiln_world *world, const kiln_clusters *patches,
+                        kiln_path path, float weight, kiln_tinted_row *row)
 {
-    while (kiln_path_turn(job->world, &path)) {
-        const uint32_t patch = patch_met(job, path.hit);
-        if (patch == KILN_NONE || !KILN_RESERVE(job->ctx, row->factors, row->count + 1))
+    while (kiln_path_turn(world, &path)) {
+        const uint32_t patch = patch_met(patches, path.hit);
+        if (patch == KILN_NONE || !KILN_RESERVE(ctx, row->factors, row->count + 1))
             return;
         row->factors[row->count++] =
             (kiln_tinted_factor){patch, kiln_rgb_scale(path.weight, weight)};
@@ -46,14 +45,15 @@ static void cast_from_patch(const casting_job *job, size_t patch)
         kiln_hit hits[KILN_RAY_BATCH];
         const size_t count = kiln_fan_cast(&fan, rays, shares, hits);
         for (size_t i = 0; i < count; i++, done++) {
-            seen[done] = (kiln_factor){patch_met(job, hits[i]), shares[i].weight};
+            seen[done] = (kiln_factor){patch_met(job->patches, hits[i]), shares[i].weight};
             if (seen[done].patch == KILN_NONE)
                 continue;
             met++;
             distance += hits[i].distance;
             if (kiln_hit_is_specular(job->world, hits[i]))
-                follow_beyond(job, kiln_path_start(&rays[i], hits[i]), shares[i].weight,
-                              &job->transport->tinted[patch]);
+                kiln_follow_beyond(job->ctx, job->world, job->patches,
+                                   kiln_path_start(&rays[i], hits[i]), shares[i].weight,
+                                   &job->transport->tinted[patch]);
         }
     }
     job->transport->escaped[patch] = (float)(total - met) / (float)total;
@@ -66,21 +66,29 @@ static void cast_block(void *job, size_t begin, size_t end)
         cast_from_patch(job, patch);
 }
 
+bool kiln_form_factors_open(kiln_context *ctx, const kiln_world *world,
+                            const kiln_clusters *patches, kiln_transport *transport)
+{
+    const size_t count = patches->count;
+    *transport = (kiln_transport){.count = count};
+    if (!KILN_NEW(ctx, transport->areas, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        transport->areas[i] = patches->shapes[i].area;
+    return KILN_NEW(ctx, transport->escaped, count) && KILN_NEW(ctx, transport->distance, count) &&
+           (!world->has_specular || KILN_NEW(ctx, transport->tinted, count));
+}
+
 bool kiln_form_factors_by_rays(kiln_context *ctx, const kiln_world *world,
                                const kiln_clusters *patches, const uint32_t *ray_counts,
                                uint64_t seed, kiln_transport *transport)
 {
     const size_t count = patches->count;
     casting_job job = {ctx, world, patches, seed, .transport = transport};
-    *transport = (kiln_transport){.count = count};
-    bool ok = KILN_NEW(ctx, transport->areas, count) && KILN_NEW(ctx, transport->escaped, count) &&
-              KILN_NEW(ctx, transport->distance, count) &&
-              (!world->has_specular || KILN_NEW(ctx, transport->tinted, count)) &&
+    bool ok = kiln_form_factors_open(ctx, world, patches, transport) &&
               KILN_NEW(ctx, job.seen.first, count + 1);
-    for (size_t i = 0; ok && i < count; i++) {
-        transport->areas[i] = patches->shapes[i].area;
+    for (size_t i = 0; ok && i < count; i++)
         job.seen.first[i + 1] = job.seen.first[i] + ray_counts[i];
-    }
     ok = ok && KILN_NEW(ctx, job.seen.factors, job.seen.first[count]) &&
          kiln_parallel_for(ctx, count, 32, cast_block, &job) &&
          kiln_transport_reconcile(ctx, &job.seen, ray_counts, transport);

@@ -1,22 +1,14 @@
 #pragma once
 
-#include "solver/transport.h"
+#include "solver/system.h"
 
-/* B = source + albedo F B, for each set of lamps: B and the source have `set_count` colours per
- * patch. */
+/* How to sweep. The defaults are the fastest; the others are for comparing. */
 typedef struct {
-    const kiln_transport *transport;
-    const kiln_rgb *albedo;
-    const kiln_rgb *source;
-    size_t set_count;
-} kiln_system;
+    double tolerance;
+    enum { KILN_ROWS_BY_DENSITY, KILN_ROWS_SPARSE, KILN_ROWS_DENSE } rows;
+    bool plain; /* without Anderson mixing */
+} kiln_sweep_options;
 
-typedef struct {
-    int sweeps;
-    double residual; /* the power that the last sweep moved, over that of the source */
-    bool converged;
-} kiln_convergence;
-
-/* Sweeps until the residual is under `tolerance`, or stops falling. */
-bool kiln_gauss_seidel(kiln_context *ctx, const kiln_system *system, double tolerance,
+/* Sweeps until the residual is under the tolerance, or KILN_MOST_SWEEPS times. */
+bool kiln_gauss_seidel(kiln_context *ctx, const kiln_system *system, kiln_sweep_options options,
                        kiln_rgb *radiosity, kiln_convergence *convergence);

@@ -45,15 +45,19 @@ static bool subdivide_for(kiln_context *ctx, kiln_baking *baking, float **sizes,
     return ok;
 }
 
-static bool solve_on(kiln_context *ctx, kiln_baking *baking, const float *sizes, double rays)
+static bool divide(kiln_context *ctx, kiln_baking *baking, kiln_radiosity_options options)
+{
+    kiln_radiosity_free(&baking->radiosity);
+    options.tolerance = TOLERANCE;
+    options.seed = baking->seed = kiln_seed_for(baking->seed, 0);
+    return kiln_world_set_mesh(ctx, &baking->world, &baking->mesh) &&
+           kiln_radiosity_divide(ctx, &baking->world, &options, &baking->radiosity);
+}
+
+bool kiln_patch_light_solve(kiln_context *ctx, kiln_baking *baking)
 {
     kiln_importance_free(&baking->importance);
-    kiln_radiosity_free(&baking->radiosity);
-    baking->seed = kiln_seed_for(baking->seed, 0);
-    const kiln_radiosity_options options = {sizes, rays, TOLERANCE, baking->seed};
-    return kiln_world_set_mesh(ctx, &baking->world, &baking->mesh) &&
-           kiln_radiosity_solve(ctx, &baking->world, &options, baking->albedo_caps,
-                                &baking->radiosity) &&
+    return kiln_radiosity_light(ctx, &baking->world, baking->albedo_caps, &baking->radiosity) &&
            kiln_importance_weigh(ctx, &baking->world, &baking->radiosity, &baking->importance);
 }
 
@@ -73,12 +77,16 @@ static bool survey(kiln_context *ctx, kiln_baking *baking, float size)
     for (size_t side = 0; side < 2 * baking->mesh.element_count; side++)
         sizes[side] = size;
     const bool ok =
-        subdivide_for(ctx, baking, &sizes, 0.2) && solve_on(ctx, baking, sizes, SURVEY_RAYS);
+        subdivide_for(ctx, baking, &sizes, 0.2) &&
+        divide(ctx, baking, (kiln_radiosity_options){.sizes = sizes, .rays = SURVEY_RAYS}) &&
+        kiln_radiosity_connect(ctx, &baking->world, &baking->radiosity) &&
+        kiln_patch_light_solve(ctx, baking);
     kiln_free(sizes);
     return ok;
 }
 
-static bool solve(kiln_context *ctx, kiln_baking *baking, float largest)
+static bool divide_by_importance(kiln_context *ctx, const kiln_bake_options *options,
+                                 kiln_baking *baking, float largest)
 {
     float *sizes = NULL;
     if (!KILN_NEW(ctx, sizes, 2 * baking->mesh.element_count))
@@ -91,8 +99,17 @@ static bool solve(kiln_context *ctx, kiln_baking *baking, float largest)
         sizes[side] =
             kiln_importance_size(&baking->importance, density, baking->effort.patches, largest);
     }
+    /* By the budget, never by what is free, so that the result can be repeated. */
+    const double spare =
+        (double)ctx->options.memory - kiln_effort_memory(&baking->effort, baking->groups.count);
+    const size_t most = kiln_lu_most_patches(options->quality, 0.6 * spare);
     const bool ok = subdivide_for(ctx, baking, &sizes, 0.35) &&
-                    solve_on(ctx, baking, sizes, baking->effort.patch_rays);
+                    divide(ctx, baking,
+                           (kiln_radiosity_options){.sizes = sizes,
+                                                    .rays = baking->effort.patch_rays,
+                                                    .form_factors = options->form_factors,
+                                                    .solver = options->solver,
+                                                    .most_patches = most});
     kiln_free(sizes);
     return ok;
 }
@@ -116,9 +133,13 @@ static kiln_light_sets sets_of(const kiln_groups *groups)
                              .of_material = groups->of_material};
 }
 
-bool kiln_patch_light_solve(kiln_context *ctx, const kiln_scene *scene,
-                            const kiln_bake_options *options, kiln_baking *baking)
+bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
+                              const kiln_bake_options *options, kiln_baking *baking)
 {
+    kiln_bake_options refined = *options;
+    if (options->keep_mesh) /* the light is found on a fine mesh all the same */
+        refined.max_triangles = 0;
+    options = &refined;
     *baking = (kiln_baking){.seed = options->seed,
                             .budget = {options->max_triangles ? options->max_triangles : SIZE_MAX}};
     if (!kiln_scene_check_light(ctx, scene) ||
@@ -137,5 +158,6 @@ bool kiln_patch_light_solve(kiln_context *ctx, const kiln_scene *scene,
         !plan(ctx, options, baking->importance.total, elements, baking))
         return false;
     baking->budget.most = baking->effort.triangles;
-    return kiln_stage(ctx, "form factors", 0.2) && solve(ctx, baking, 1.5f * size);
+    return kiln_stage(ctx, "subdividing", 0.09) &&
+           divide_by_importance(ctx, options, baking, 1.5f * size);
 }

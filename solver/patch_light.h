@@ -3,7 +3,10 @@
 
 #include "solver/baking.h"
 
-/* Repairs the scene and solves it twice: roughly, to learn what matters, and then on patches that
- * matter equally. Fills all of `baking` but `coarse`; the caller frees it, after failure too. */
-bool kiln_patch_light_solve(kiln_context *ctx, const kiln_scene *scene,
-                            const kiln_bake_options *options, kiln_baking *baking);
+/* Repairs the scene, solves it roughly to learn what matters, and divides it into patches that
+ * matter equally. The caller frees `baking`, after failure too. */
+bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
+                              const kiln_bake_options *options, kiln_baking *baking);
+
+/* Lights the patches, once they have form factors, and weighs them. It may be repeated. */
+bool kiln_patch_light_solve(kiln_context *ctx, kiln_baking *baking);

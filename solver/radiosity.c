@@ -4,40 +4,17 @@
 #include "base/parallel.h"
 #include "light/gather.h"
 #include "light/quarters.h"
-#include "mesh/links.h"
-#include "solver/form_factors.h"
+#include "solver/gauss_seidel.h"
 #include "solver/runaway.h"
-
-#define PATCH_FLATNESS 0.7
 
 typedef struct {
     const kiln_world *world;
     const kiln_radiosity_options *options;
     kiln_radiosity *out;
-    uint32_t *ray_counts;       /* per patch */
     kiln_rgb *albedo;           /* per element, before any cap */
     kiln_rgb *first;            /* per side and set: the irradiance before any bounce */
     kiln_rgb *source, *leaving; /* per patch and set: radiosity after one bounce, and after all */
 } solve_job;
-
-static bool make_patches(kiln_context *ctx, solve_job *job)
-{
-    const kiln_mesh *mesh = &job->world->mesh;
-    kiln_clusters *patches = &job->out->patches;
-    const kiln_cluster_options options = {job->options->sizes, PATCH_FLATNESS, true};
-    uint32_t *links = kiln_links_find(ctx, mesh);
-    const bool ok =
-        links &&
-        kiln_clusters_grow(ctx, &job->world->scene->model, mesh, links, &options, patches) &&
-        KILN_NEW(ctx, job->ray_counts, patches->count);
-    kiln_free(links);
-    for (size_t i = 0; ok && i < patches->count; i++) {
-        const double size = job->options->sizes[patches->members.items[patches->members.first[i]]];
-        const double fill = kiln_min(patches->shapes[i].area / (size * size), 4);
-        job->ray_counts[i] = 16 * (uint32_t)ceil(job->options->rays * pow(fill, 0.7) / 16 + 1e-9);
-    }
-    return ok;
-}
 
 static void measure_albedo(void *user, size_t begin, size_t end)
 {
@@ -64,7 +41,7 @@ static void light_patch(const solve_job *job, size_t patch)
     const uint64_t seed = kiln_seed_for(job->options->seed, 1);
     const kiln_receiver receiver = kiln_receiver_over(&world->mesh, patches, patch);
     kiln_gathered glow[KILN_MOST_BANDS];
-    const kiln_gather_options gather = {.ray_count = job->ray_counts[patch],
+    const kiln_gather_options gather = {.ray_count = job->out->ray_counts[patch],
                                         .seed = kiln_seed_for(seed, patch)};
     kiln_gather(world, &receiver, &gather, glow);
     for (size_t set = 0; set < sets; set++)
@@ -74,7 +51,7 @@ static void light_patch(const solve_job *job, size_t patch)
         const double share =
             kiln_element_area(&world->mesh, side / 2) / patches->shapes[patch].area;
         kiln_direct_effort effort = {KILN_QUARTERS, 0, 0.02, 0};
-        while ((double)effort.least < 0.1 * share * job->ray_counts[patch])
+        while ((double)effort.least < 0.1 * share * job->out->ray_counts[patch])
             effort.least *= 2;
         effort.most = 8 * effort.least;
         kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_SETS];
@@ -106,7 +83,7 @@ static bool add_caustics(kiln_context *ctx, const solve_job *job)
     if (!KILN_NEW(ctx, photons->shot, volleys))
         return false;
     for (size_t i = 0; i < volleys; i++)
-        photons->shot[i] = job->ray_counts[i / KILN_SOURCE_COUNT];
+        photons->shot[i] = job->out->ray_counts[i / KILN_SOURCE_COUNT];
     if (!kiln_photons_shoot(ctx, job->world, patches, kiln_seed_for(job->options->seed, 5),
                             photons) ||
         !KILN_NEW(ctx, light, patches->count * sets))
@@ -160,6 +137,16 @@ static kiln_system set_up_system(const solve_job *job, const float *caps)
     return (kiln_system){&job->out->transport, job->out->albedo, job->source, sets};
 }
 
+static bool run_solver(kiln_context *ctx, const kiln_system *system, kiln_rgb *leaving,
+                       kiln_radiosity *out)
+{
+    const double tolerance = out->options.tolerance;
+    return out->options.solver == KILN_SOLVER_DIRECT
+               ? kiln_lu_solve(ctx, system, tolerance, &out->lu, leaving, &out->convergence)
+               : kiln_gauss_seidel(ctx, system, (kiln_sweep_options){.tolerance = tolerance},
+                                   leaving, &out->convergence);
+}
+
 static bool solve_system(kiln_context *ctx, const solve_job *job, float *caps)
 {
     kiln_radiosity *out = job->out;
@@ -168,8 +155,7 @@ static bool solve_system(kiln_context *ctx, const solve_job *job, float *caps)
         return false;
     for (int attempt = 0; attempt < 2; attempt++) {
         system = set_up_system(job, caps);
-        if (!kiln_gauss_seidel(ctx, &system, job->options->tolerance, job->leaving,
-                               &out->convergence))
+        if (!run_solver(ctx, &system, job->leaving, out))
             return false;
         if (out->convergence.converged)
             return true;
@@ -206,25 +192,31 @@ static void spread_to_sides(const solve_job *job, const float *caps)
     }
 }
 
-bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
-                          const kiln_radiosity_options *options, float *albedo_caps,
+static void drop_light(kiln_radiosity *radiosity)
+{
+    kiln_photons_free(&radiosity->photons);
+    kiln_free(radiosity->albedo);
+    kiln_free(radiosity->soft);
+    kiln_free(radiosity->irradiance);
+    kiln_free(radiosity->reflected);
+    radiosity->albedo = radiosity->soft = radiosity->irradiance = radiosity->reflected = NULL;
+}
+
+bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *albedo_caps,
                           kiln_radiosity *radiosity)
 {
-    *radiosity = (kiln_radiosity){0};
-    solve_job job = {.world = world, .options = options, .out = radiosity};
+    drop_light(radiosity);
+    solve_job job = {.world = world, .options = &radiosity->options, .out = radiosity};
     const size_t elements = world->mesh.element_count, sets = world->sets.count;
-    bool ok = make_patches(ctx, &job);
     const size_t count = radiosity->patches.count;
-    ok = ok && kiln_form_factors_by_rays(ctx, world, &radiosity->patches, job.ray_counts,
-                                         kiln_seed_for(options->seed, 0), &radiosity->transport);
-    ok = ok && KILN_NEW(ctx, job.albedo, elements) &&
-         KILN_NEW(ctx, job.first, 2 * elements * sets) && KILN_NEW(ctx, job.source, count * sets) &&
-         KILN_NEW(ctx, job.leaving, count * sets) &&
-         KILN_NEW(ctx, radiosity->reflected, 2 * elements * sets) &&
-         KILN_NEW(ctx, radiosity->soft, count * sets) &&
-         KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
-         kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
-         kiln_parallel_for(ctx, count, 32, light_patches, &job);
+    bool ok =
+        KILN_NEW(ctx, job.albedo, elements) && KILN_NEW(ctx, job.first, 2 * elements * sets) &&
+        KILN_NEW(ctx, job.source, count * sets) && KILN_NEW(ctx, job.leaving, count * sets) &&
+        KILN_NEW(ctx, radiosity->reflected, 2 * elements * sets) &&
+        KILN_NEW(ctx, radiosity->soft, count * sets) &&
+        KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
+        kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
+        kiln_parallel_for(ctx, count, 32, light_patches, &job);
     ok = ok && (!world->has_specular || add_caustics(ctx, &job)) &&
          solve_system(ctx, &job, albedo_caps);
     if (ok)
@@ -233,17 +225,23 @@ bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
     kiln_free(job.source);
     kiln_free(job.first);
     kiln_free(job.albedo);
-    kiln_free(job.ray_counts);
     return ok;
+}
+
+bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
+                          const kiln_radiosity_options *options, float *albedo_caps,
+                          kiln_radiosity *radiosity)
+{
+    return kiln_radiosity_divide(ctx, world, options, radiosity) &&
+           kiln_radiosity_connect(ctx, world, radiosity) &&
+           kiln_radiosity_light(ctx, world, albedo_caps, radiosity);
 }
 
 void kiln_radiosity_free(kiln_radiosity *radiosity)
 {
-    kiln_photons_free(&radiosity->photons);
-    kiln_free(radiosity->albedo);
-    kiln_free(radiosity->soft);
-    kiln_free(radiosity->irradiance);
-    kiln_free(radiosity->reflected);
+    drop_light(radiosity);
+    kiln_lu_drop(&radiosity->lu);
+    kiln_free(radiosity->ray_counts);
     kiln_transport_free(&radiosity->transport);
     kiln_clusters_free(&radiosity->patches);
     *radiosity = (kiln_radiosity){0};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "light/world.h"
-#include "solver/gauss_seidel.h"
+#include "solver/system.h"
 
 /* Lowers to 0.9 the `albedo_caps` of the white materials in such volumes, or in every lit volume if
  * the solve has `failed` to settle, and names them in a warning. */

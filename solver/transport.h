@@ -3,11 +3,7 @@
 
 #include "base/color.h"
 #include "base/context.h"
-
-typedef struct {
-    uint32_t patch;
-    float factor;
-} kiln_factor;
+#include "kiln/stages.h"
 
 /* Sparse rows: row i is factors[first[i]] to factors[first[i + 1] - 1], in no order. */
 typedef struct {
@@ -50,6 +46,18 @@ void kiln_transport_apply(const kiln_transport *transport, const float *in, floa
 uint32_t *kiln_transport_volumes(kiln_context *ctx, const kiln_transport *transport,
                                  const bool *included);
 
+/* Adds to `sum` what comes to patch i by glass and mirrors. */
+static inline kiln_rgb kiln_transport_add_tinted(const kiln_transport *transport, size_t i,
+                                                 const kiln_rgb *values, size_t stride,
+                                                 kiln_rgb sum)
+{
+    for (size_t k = 0; transport->tinted && k < transport->tinted[i].count; k++) {
+        const kiln_tinted_factor *f = &transport->tinted[i].factors[k];
+        sum = kiln_rgb_add(sum, kiln_rgb_mul(values[f->patch * stride], f->factor));
+    }
+    return sum;
+}
+
 /* The sum over j of F_ij values[j * stride], with what comes by glass and mirrors. */
 static inline kiln_rgb kiln_transport_gather(const kiln_transport *transport, size_t i,
                                              const kiln_rgb *values, size_t stride)
@@ -58,9 +66,5 @@ static inline kiln_rgb kiln_transport_gather(const kiln_transport *transport, si
     const kiln_factor *end = transport->rows.factors + transport->rows.first[i + 1];
     for (const kiln_factor *f = transport->rows.factors + transport->rows.first[i]; f < end; f++)
         sum = kiln_rgb_add_scaled(sum, values[f->patch * stride], f->factor);
-    for (size_t k = 0; transport->tinted && k < transport->tinted[i].count; k++) {
-        const kiln_tinted_factor *f = &transport->tinted[i].factors[k];
-        sum = kiln_rgb_add(sum, kiln_rgb_mul(values[f->patch * stride], f->factor));
-    }
-    return sum;
+    return kiln_transport_add_tinted(transport, i, values, stride, sum);
 }

@@ -7,6 +7,9 @@ typedef struct kiln_solution kiln_solution;
 
 typedef enum { KILN_QUALITY_NORMAL, KILN_QUALITY_DRAFT, KILN_QUALITY_FINAL } kiln_quality;
 
+typedef enum { KILN_FORM_FACTORS_RAYS, KILN_FORM_FACTORS_HEMICUBE } kiln_form_factor_method;
+typedef enum { KILN_SOLVER_GAUSS_SEIDEL, KILN_SOLVER_DIRECT } kiln_solver;
+
 /* All zeros are the defaults. */
 typedef struct {
     kiln_quality quality;
@@ -14,7 +17,20 @@ typedef struct {
     size_t max_triangles; /* cap on the refined mesh; 0: by the quality and the scene */
     bool keep_mesh;       /* light the input's own vertices and add none */
     bool light_groups;    /* keep each group of lights apart, for kiln_solution_mix */
+    kiln_form_factor_method form_factors;
+    kiln_solver solver;
 } kiln_bake_options;
+
+/* Power in each channel, as irradiance times area. Up to the error of the solve,
+ * emitted + received = absorbed + escaped. */
+typedef struct {
+    double emitted[3];  /* by glowing faces */
+    double received[3]; /* from the sun, the sky and point lamps: what lands on a surface */
+    double absorbed[3];
+    double escaped[3]; /* out of the scene, or lost in glass */
+} kiln_energy_balance;
+
+#define KILN_MOST_SWEEPS 400
 
 typedef struct {
     size_t input_triangles;
@@ -23,7 +39,11 @@ typedef struct {
     size_t form_factors; /* those that are not zero */
     uint64_t rays;
     int sweeps;
-    double residual; /* the last sweep's change, relative to the light in the scene */
+    double residual;  /* the last sweep's change, relative to the light in the scene */
+    bool has_details; /* those below; a solution that was read from a file lacks them */
+    float residuals[KILN_MOST_SWEEPS]; /* of each sweep, or each step of the direct solver */
+    int factorisations;                /* by the direct solver */
+    kiln_energy_balance energy;
 } kiln_bake_stats;
 
 /* Solves for the light in `scene`, which must outlive the solution. NULL `options` selects the

@@ -19,6 +19,7 @@ extern "C" {
 #include "kiln/render.h"
 #include "kiln/saved.h"
 #include "kiln/scene.h"
+#include "kiln/stages.h"
 #include "kiln/text.h"
 #include "kiln/view_factors.h"
 
