@@ -69,12 +69,32 @@ static bool draw_sky(const kiln_world *world, const kiln_site *site, double u, d
     return true;
 }
 
+/* E = I cos / distance^2 / probability */
+static bool draw_point(const kiln_world *world, const kiln_point_lamp *lamp, double probability,
+                       const kiln_site *site, kiln_beam *beam)
+{
+    const kiln_rgb irradiance = kiln_point_lamp_irradiance(lamp, site->position, site->normal);
+    if (!(kiln_rgb_peak(irradiance) > 0))
+        return false;
+    const kiln_vec3 origin =
+        kiln_start_toward(world, site, kiln_sub(lamp->position, site->position));
+    const kiln_vec3 path = kiln_sub(lamp->position, origin);
+    const double reach = kiln_length(path) * (1 - 1e-6) - kiln_point_lamp_gap(world);
+    beam->ray = (kiln_ray){origin, kiln_unit(path), reach, 0};
+    beam->irradiance = kiln_rgb_scale(irradiance, (float)(1 / probability));
+    beam->set = (uint32_t)kiln_point_lamp_set(world, lamp);
+    beam->lamp_face = KILN_NONE;
+    return reach > 0;
+}
+
 /* E = L cos cos' / distance^2 * area / probability */
 static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
                       double v, kiln_beam *beam)
 {
     double probability;
     const kiln_lamp *lamp = kiln_lamps_draw(&world->lamps, &aim->lamps, &u, &probability);
+    if (lamp->point)
+        return draw_point(world, lamp->point, probability, site, beam);
     const kiln_uv at = kiln_sample_triangle(u, v);
     const kiln_vec3 target =
         kiln_add_scaled(kiln_interpolate(lamp->corners, at), lamp->normal, 2 * world->clearance);

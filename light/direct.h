@@ -27,7 +27,7 @@ typedef struct {
     kiln_ray ray;
     kiln_rgb irradiance;
     uint32_t set;
-    uint32_t lamp_face; /* only from a lamp */
+    uint32_t lamp_face; /* only from a lamp; KILN_NONE for a point */
 } kiln_beam;
 
 /* Draws a beam by two uniform numbers. Returns false if it would bring nothing. */

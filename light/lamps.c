@@ -160,11 +160,30 @@ static bool index_elements(kiln_context *ctx, size_t element_count, kiln_lamps *
     if (!KILN_NEW(ctx, indices, element_count))
         return false;
     for (uint32_t i = 0; i < lamps->count; i++)
-        indices[lamps->lamps[i].element] = i;
+        if (!lamps->lamps[i].point)
+            indices[lamps->lamps[i].element] = i;
     for (size_t i = 0; i < element_count; i++)
         if (lamps->of_element[i] != KILN_NONE)
             lamps->of_element[i] = indices[lamps->of_element[i]];
     kiln_free(indices);
+    return true;
+}
+
+static bool add_point_lamps(kiln_context *ctx, const kiln_scene *scene, kiln_lamps *lamps)
+{
+    if (!KILN_RESERVE(ctx, lamps->lamps, lamps->count + scene->point_lamp_count))
+        return false;
+    for (size_t i = 0; i < scene->point_lamp_count; i++) {
+        const kiln_point_lamp *point = &scene->point_lamps[i];
+        lamps->lamps[lamps->count] =
+            (kiln_lamp){.corners = {point->position, point->position, point->position},
+                        .normal = point->axis,
+                        .power = kiln_rgb_mean(point->intensity),
+                        .face = KILN_NONE,
+                        .element = KILN_NONE,
+                        .point = point};
+        lamps->count += lamps->lamps[lamps->count].power > 0;
+    }
     return true;
 }
 
@@ -175,7 +194,7 @@ static kiln_vec3 centre_of(const kiln_lamp *lamp)
 
 static kiln_lamp_node bound_run(const kiln_lamp *lamps, uint32_t first, uint32_t count)
 {
-    kiln_lamp_node node = {.cone_cosine = 1, .first = first, .count = count};
+    kiln_lamp_node node = {.cone_cosine = 1, .cutoff_cosine = 1, .first = first, .count = count};
     for (const kiln_lamp *lamp = lamps + first; lamp < lamps + first + count; lamp++) {
         node.power += lamp->power;
         node.centre = kiln_add_scaled(node.centre, centre_of(lamp), lamp->power);
@@ -184,7 +203,10 @@ static kiln_lamp_node bound_run(const kiln_lamp *lamps, uint32_t first, uint32_t
     node.centre = kiln_scale(node.centre, 1 / node.power);
     node.axis = kiln_unit(node.axis);
     for (const kiln_lamp *lamp = lamps + first; lamp < lamps + first + count; lamp++) {
-        node.cone_cosine = kiln_min(node.cone_cosine, kiln_dot(node.axis, lamp->normal));
+        const double cutoff = lamp->point ? lamp->point->outer_cosine : 0;
+        node.cone_cosine =
+            cutoff < 0 ? -1 : kiln_min(node.cone_cosine, kiln_dot(node.axis, lamp->normal));
+        node.cutoff_cosine = kiln_clamp(cutoff, 0, node.cutoff_cosine);
         for (int i = 0; i < 3; i++)
             node.radius = kiln_max(node.radius, kiln_distance(node.centre, lamp->corners[i]));
     }
@@ -233,7 +255,7 @@ bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_m
         return false;
     memset(lamps->of_element, 0xff, mesh->element_count * sizeof *lamps->of_element);
     if (!list_lamps(ctx, scene, mesh, lamps) || !join_pieces(ctx, scene, lamps) ||
-        !KILN_NEW(ctx, lamps->nodes, 2 * lamps->count) ||
+        !add_point_lamps(ctx, scene, lamps) || !KILN_NEW(ctx, lamps->nodes, 2 * lamps->count) ||
         !KILN_NEW(ctx, lamps->power_ends, lamps->count))
         return false;
     if (lamps->count > 0)
@@ -275,13 +297,15 @@ static double promise(const kiln_lamp_node *node, const receiver_bounds *receive
     const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
     const double squared = kiln_dot(toward, toward), reach = node->radius + receiver->radius;
     if (squared <= reach * reach)
-        return node->power / kiln_max(squared, 0.25 * reach * reach);
+        return reach > 0 ? node->power / kiln_max(squared, 0.25 * reach * reach) : 0;
     const double inverse = 1 / sqrt(squared), blur = sqrt(1 - reach * reach / squared);
     const double leaving = widened_cosine(
         widened_cosine(-kiln_dot(node->axis, toward) * inverse, node->cone_cosine), blur);
     const double arriving =
         widened_cosine(kiln_dot(receiver->normal, toward) * inverse, blur) + receiver->normal_slack;
-    return leaving > 0 && arriving > 0 ? node->power * leaving * arriving / squared : 0;
+    return leaving > node->cutoff_cosine && arriving > 0
+               ? node->power * leaving * arriving / squared
+               : 0;
 }
 
 static void offer(const kiln_lamps *lamps, uint32_t node, const receiver_bounds *receiver,

@@ -1,5 +1,5 @@
-/* The emitting triangles of a scene, in a tree, so that a receiver can choose among any number of
- * them by how much each may give it. */
+/* The emitting triangles and point lamps of a scene, in a tree, so that a receiver can choose among
+ * any number of them by how much each may give it. */
 #pragma once
 
 #include "mesh/mesh.h"
@@ -12,12 +12,16 @@ typedef struct {
     double power;           /* area times mean radiance */
     uint32_t face, element; /* the first of those that it stands for */
     kiln_uv at[3];          /* of the corners, in the face */
+    /* If not NULL, the corners are all at this lamp, the power is its intensity, and there is no
+     * area, face or element. */
+    const kiln_point_lamp *point;
 } kiln_lamp;
 
 /* A run of lamps, bounded by a sphere and by a cone of normals. */
 typedef struct {
     kiln_vec3 centre, axis;
     double radius, cone_cosine;
+    double cutoff_cosine; /* no light leaves farther than this from the cone */
     double power;
     uint32_t first, count;
     uint32_t second_child; /* the first follows its parent; a single lamp has neither */
@@ -63,6 +67,8 @@ double kiln_lamps_probability(const kiln_lamps *lamps, const kiln_lamp_choice *c
  * rest. It rises from 0 to 1 as the lamp's extent / distance^2 goes from 1 to 3. */
 static inline float kiln_lamps_broad_share(const kiln_lamps *lamps, size_t face, double distance)
 {
+    if (face == KILN_NONE)
+        return 0;
     const double t = kiln_clamp((lamps->extent[face] / (distance * distance) - 1) / 2, 0, 1);
     return (float)(t * t * (3 - 2 * t));
 }

@@ -58,6 +58,16 @@ static receiving_side bound_side(const kiln_world *world, const kiln_mesh *mesh,
     return bounds;
 }
 
+/* Whether a point lamp is far off, and a spot's soft edge clear of the side. */
+static bool shines_evenly(const kiln_point_lamp *lamp, const receiving_side *side)
+{
+    const kiln_vec3 path = kiln_sub(side->middle.position, lamp->position);
+    const double spread = side->radius / kiln_length(path);
+    return spread < 0.25 && (lamp->inner_cosine == -1 ||
+                             acos(kiln_min(kiln_dot(kiln_unit(path), lamp->axis), 1)) + spread <
+                                 acos(lamp->inner_cosine));
+}
+
 /* The formula serves a few plain lamps that are too far off to look broad, or to vary much over a
  * quarter of the side. */
 static bool formula_fits(const kiln_world *world, const kiln_lamp_choice *choice,
@@ -68,6 +78,11 @@ static bool formula_fits(const kiln_world *world, const kiln_lamp_choice *choice
     for (size_t i = 0; i < choice->count; i++) {
         const kiln_lamp_node *node = &world->lamps.nodes[choice->nodes[i]];
         const kiln_lamp *lamp = &world->lamps.lamps[node->first];
+        if (lamp->point) {
+            if (node->count > 1 || !shines_evenly(lamp->point, side))
+                return false;
+            continue;
+        }
         const kiln_material *material = kiln_face_material(world->scene, lamp->face);
         const kiln_vec3 offset = kiln_sub(side->middle.position, node->centre);
         const double gap =
@@ -86,8 +101,12 @@ static double unshaded_irradiance(const kiln_world *world, const kiln_lamp_choic
     double irradiance = 0;
     for (size_t i = 0; i < choice->count; i++) {
         const kiln_lamp *lamp = &world->lamps.lamps[world->lamps.nodes[choice->nodes[i]].first];
-        irradiance += KILN_PI * lamp->power / lamp->area *
-                      kiln_lambert_factor(site->position, site->normal, lamp->corners);
+        if (lamp->point)
+            irradiance += kiln_rgb_mean(
+                kiln_point_lamp_irradiance(lamp->point, site->position, site->normal));
+        else
+            irradiance += KILN_PI * lamp->power / lamp->area *
+                          kiln_lambert_factor(site->position, site->normal, lamp->corners);
     }
     return irradiance;
 }

@@ -15,7 +15,8 @@ enum { KILN_MOST_SETS = 16 };
 typedef struct {
     size_t count;
     uint8_t sun, sky;
-    const uint8_t *of_material; /* may be NULL */
+    const uint8_t *of_material;   /* may be NULL */
+    const uint8_t *of_point_lamp; /* likewise */
 } kiln_light_sets;
 
 enum { KILN_EMITS = 1, KILN_SPECULAR = 2 };
@@ -51,6 +52,18 @@ static inline size_t kiln_face_set(const kiln_world *world, size_t face)
 {
     const uint8_t *sets = world->sets.of_material;
     return sets ? sets[world->scene->model.faces[face].material] : 0;
+}
+
+static inline size_t kiln_point_lamp_set(const kiln_world *world, const kiln_point_lamp *lamp)
+{
+    const uint8_t *sets = world->sets.of_point_lamp;
+    return sets ? sets[lamp - world->scene->point_lamps] : 0;
+}
+
+/* A ray stops this far short of a point lamp, which may be mounted on a surface. */
+static inline double kiln_point_lamp_gap(const kiln_world *world)
+{
+    return 8 * world->clearance;
 }
 
 static inline kiln_site kiln_hit_site(const kiln_world *world, kiln_hit hit)

@@ -51,6 +51,17 @@ static inline kiln_rgb kiln_point_lamp_toward(const kiln_point_lamp *lamp, kiln_
     return kiln_rgb_scale(lamp->intensity, (float)(t * t * (3 - 2 * t)));
 }
 
+/* I cos / distance^2, with nothing in the way. */
+static inline kiln_rgb kiln_point_lamp_irradiance(const kiln_point_lamp *lamp, kiln_vec3 position,
+                                                  kiln_vec3 normal)
+{
+    const kiln_vec3 path = kiln_sub(position, lamp->position), direction = kiln_unit(path);
+    const double cosine = -kiln_dot(direction, normal);
+    return cosine > 0 ? kiln_rgb_scale(kiln_point_lamp_toward(lamp, direction),
+                                       (float)(cosine / kiln_dot(path, path)))
+                      : kiln_grey(0);
+}
+
 typedef struct {
     char *name; /* may be empty */
     kiln_camera camera;

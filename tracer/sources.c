@@ -85,11 +85,25 @@ static double lamp_density(const kiln_lamp *lamp, double probability, kiln_vec3 
     return probability * distance * distance / (lamp->area * -kiln_dot(direction, lamp->normal));
 }
 
+/* No scattered ray can find a point, so its density is infinite. */
+static bool sight_point(const kiln_world *world, const kiln_point_lamp *lamp, double probability,
+                        kiln_vec3 from, kiln_sighting *sight)
+{
+    const kiln_vec3 path = kiln_sub(lamp->position, from), direction = kiln_unit(path);
+    const kiln_rgb intensity = kiln_point_lamp_toward(lamp, kiln_scale(direction, -1));
+    *sight = (kiln_sighting){
+        direction, kiln_length(path) - kiln_point_lamp_gap(world), INFINITY,
+        kiln_rgb_scale(intensity, (float)(1 / (kiln_dot(path, path) * probability)))};
+    return sight->distance > 0 && kiln_rgb_peak(intensity) > 0;
+}
+
 static bool sight_lamp(const kiln_walk *walk, kiln_vec3 from, kiln_pair at, kiln_sighting *sight)
 {
     const kiln_world *world = &walk->renderer->world;
     double probability;
     const kiln_lamp *lamp = kiln_lamps_draw(&world->lamps, &walk->lamps.lamps, &at.u, &probability);
+    if (lamp->point)
+        return sight_point(world, lamp->point, probability, from, sight);
     const kiln_uv point = kiln_sample_triangle(at.u, at.v);
     const kiln_vec3 target =
         kiln_add_scaled(kiln_interpolate(lamp->corners, point), lamp->normal, 2 * world->clearance);
