@@ -10,7 +10,11 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
 {
     const kiln_bake_options defaults = {0};
     kiln_enter(ctx);
-    bool ok = KILN_NEW(ctx, *out, 1);
+    *out = NULL;
+    bool ok = (scene->replica_count == 0 ||
+               kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "the scene was loaded with `share_meshes`, so it cannot be baked")) &&
+              KILN_NEW(ctx, *out, 1);
     if (ok) {
         (*out)->scene = scene;
         ok = kiln_solve_scene(ctx, options ? options : &defaults, *out);

@@ -102,6 +102,27 @@ static bool count_all(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fac
     return true;
 }
 
+/* A smooth step lets half through, so the cone's solid angle is that of the mean cosine. */
+static bool list_staging(kiln_context *ctx, const kiln_scene *scene, kiln_scene_facts *facts)
+{
+    if (!KILN_NEW(ctx, facts->point_lamps, scene->point_lamp_count) ||
+        !KILN_NEW(ctx, facts->cameras, scene->camera_count))
+        return false;
+    for (; facts->camera_count < scene->camera_count; facts->camera_count++)
+        facts->cameras[facts->camera_count] = scene->cameras[facts->camera_count].name;
+    for (size_t i = 0; i < scene->point_lamp_count; i++) {
+        const kiln_point_lamp *lamp = &scene->point_lamps[i];
+        kiln_lamp_facts *listed = &facts->point_lamps[facts->point_lamp_count++];
+        const double solid_angle = KILN_PI * (2 - lamp->inner_cosine - lamp->outer_cosine);
+        listed->name = lamp->name;
+        listed->angle = acos(lamp->outer_cosine) * 360 / KILN_PI;
+        put_vec3(listed->position, kiln_add(lamp->position, scene->model.origin));
+        put_rgb(listed->intensity, lamp->intensity);
+        put_rgb(listed->power, kiln_rgb_scale(lamp->intensity, (float)solid_angle));
+    }
+    return true;
+}
+
 static void note_black_materials(kiln_context *ctx, const kiln_scene *scene,
                                  const kiln_scene_facts *facts)
 {
@@ -121,10 +142,11 @@ kiln_status kiln_check(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fa
 {
     kiln_enter(ctx);
     kiln_mesh mesh = {0};
-    const bool checked =
-        KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "checking the mesh", 0.6) &&
-        count_all(ctx, scene, *out) && kiln_scene_repair(ctx, scene, true, 0, &mesh) &&
-        kiln_stage(ctx, "checking the light", 1) && kiln_forecast_darkness(ctx, scene, &mesh);
+    const bool checked = KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "checking the mesh", 0.6) &&
+                         count_all(ctx, scene, *out) && list_staging(ctx, scene, *out) &&
+                         kiln_scene_repair(ctx, scene, true, 0, &mesh) &&
+                         kiln_stage(ctx, "checking the light", 1) &&
+                         kiln_forecast_darkness(ctx, scene, &mesh);
     kiln_mesh_free(&mesh);
     if (checked)
         note_black_materials(ctx, scene, *out);
@@ -137,7 +159,10 @@ kiln_status kiln_check(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fa
 
 void kiln_scene_facts_free(kiln_scene_facts *facts)
 {
-    if (facts)
-        kiln_free(facts->materials);
+    if (!facts)
+        return;
+    kiln_free(facts->cameras);
+    kiln_free(facts->point_lamps);
+    kiln_free(facts->materials);
     kiln_free(facts);
 }

@@ -20,10 +20,11 @@ static kiln_rgb mean_glow(const kiln_scene *scene)
 static bool open_renderer(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                           kiln_renderer **out)
 {
-    const bool ok =
-        kiln_stage(ctx, "preparing rays", 1) && KILN_NEW(ctx, *out, 1) &&
-        kiln_world_open(ctx, scene, mesh, (kiln_light_sets){.count = 1}, &(*out)->world) &&
-        kiln_progress(ctx, 1);
+    bool ok = kiln_stage(ctx, "preparing rays", 1) && KILN_NEW(ctx, *out, 1) &&
+              kiln_world_start(ctx, scene, mesh, (kiln_light_sets){.count = 1}, &(*out)->world);
+    if (ok)
+        (*out)->world.is_exact = true;
+    ok = ok && kiln_world_set_mesh(ctx, &(*out)->world, mesh) && kiln_progress(ctx, 1);
     if (ok) {
         (*out)->mean_glow = mean_glow(scene);
     } else {

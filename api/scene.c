@@ -205,7 +205,8 @@ static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scen
                    "%s:%d: points of four coordinates make this a 4-D scene; only `kiln render` "
                    "and `kiln animate`, with no --method, can show it",
                    path, description.dimensions_line)) &&
-        kiln_assemble(ctx, &description, options->share_meshes, scene) &&
+        kiln_assemble(ctx, &description, options->share_meshes && !options->override_count,
+                      scene) &&
         finish_described(ctx, &description, *options, scene);
     kiln_description_free(&description);
     return ok;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define FARTHEST 1e15
 #define FIELD(member) offsetof(cli_camera_settings, camera.member)
@@ -15,9 +16,9 @@ enum { LARGEST_FILE = 8192 };
 static const cli_option camera_options[] = {
     {.name = "camera",
      .type = &cli_path,
-     .value = "FILE",
+     .value = "NAME|FILE",
      .field = offsetof(cli_camera_settings, file),
-     .help = "read the options of this group from a file"},
+     .help = "a scene file's camera, or a file of the options below"},
     {.name = "eye",
      .type = &cli_point,
      .value = "X,Y,Z",
@@ -44,7 +45,7 @@ static const cli_option camera_options[] = {
      .type = &cli_number,
      .value = "DEG",
      .field = FIELD(roll),
-     .given = CLI_GIVEN(cli_camera_settings, has_roll),
+     .given = CLI_GIVEN(cli_camera_settings, camera.has_roll),
      .low = -360,
      .high = 360,
      .help = "lean the camera to its right",
@@ -63,7 +64,7 @@ static const cli_option camera_options[] = {
      .type = &cli_number,
      .value = "LENGTH",
      .field = FIELD(aperture),
-     .given = CLI_GIVEN(cli_camera_settings, has_aperture),
+     .given = CLI_GIVEN(cli_camera_settings, camera.has_aperture),
      .high = FARTHEST,
      .help = "diameter of the lens, for depth of field",
      .by_default = "0"},
@@ -130,9 +131,19 @@ static void fill_number(double *given, double saved)
     *given = *given != 0 ? *given : saved;
 }
 
+static bool names_a_file(const char *text)
+{
+    struct stat status;
+    return strpbrk(text, "./") || (stat(text, &status) == 0 && !S_ISDIR(status.st_mode));
+}
+
 bool cli_camera_complete(const cli_command *command, cli_camera_settings *settings)
 {
     cli_camera_settings from_file = {0};
+    if (settings->file && !names_a_file(settings->file)) {
+        settings->camera.name = settings->file;
+        settings->file = NULL;
+    }
     if (settings->file && !read_file(command, settings->file, &from_file))
         return false;
     kiln_camera *camera = &settings->camera;
@@ -144,8 +155,10 @@ bool cli_camera_complete(const cli_command *command, cli_camera_settings *settin
     camera->has_eye |= saved->has_eye;
     camera->has_look_at |= saved->has_look_at;
     camera->orthographic |= saved->orthographic;
-    camera->roll = settings->has_roll ? camera->roll : saved->roll;
-    camera->aperture = settings->has_aperture ? camera->aperture : saved->aperture;
+    camera->roll = camera->has_roll ? camera->roll : saved->roll;
+    camera->aperture = camera->has_aperture ? camera->aperture : saved->aperture;
+    camera->has_roll |= saved->has_roll;
+    camera->has_aperture |= saved->has_aperture;
     fill_number(&camera->fov, saved->fov);
     fill_number(&camera->view_height, saved->view_height);
     fill_number(&camera->focus, saved->focus);

@@ -5,7 +5,6 @@
 
 typedef struct {
     kiln_camera camera;
-    bool has_roll, has_aperture; /* the others cannot be given as 0 */
     const char *file;
 } cli_camera_settings;
 

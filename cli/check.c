@@ -45,6 +45,12 @@ static void print_lights(const kiln_scene_facts *facts)
             cli_print("  %-24s radiance %s, area %.4g, power %s", lamp->name,
                       triple(lamp->emission, 4).text, lamp->area, triple(lamp->power, 4).text);
     }
+    for (size_t i = 0; i < facts->point_lamp_count; i++) {
+        const kiln_lamp_facts *lamp = &facts->point_lamps[i];
+        cli_print("  %-24s %s at %s, intensity %s, power %s", lamp->name,
+                  lamp->angle < 360 ? "spot" : "point", triple(lamp->position, 6).text,
+                  triple(lamp->intensity, 4).text, triple(lamp->power, 4).text);
+    }
     if (is_lit(facts->sun_irradiance))
         cli_print("  %-24s irradiance %s, toward %s", "sun", triple(facts->sun_irradiance, 4).text,
                   triple(facts->sun, 3).text);
@@ -68,6 +74,11 @@ static void print_facts(const cli_job *job, const kiln_scene_facts *facts)
         cli_print("  and %zu more, which --json lists",
                   facts->material_count - MOST_MATERIALS_SHOWN);
     print_lights(facts);
+    if (facts->camera_count > 0)
+        cli_print("Cameras:");
+    for (size_t i = 0; i < facts->camera_count; i++)
+        cli_print("  %s%s", *facts->cameras[i] ? facts->cameras[i] : "with no name",
+                  i == 0 ? " (the default)" : "");
     size_t count;
     const kiln_note *notes = kiln_context_notes(job->ctx, &count);
     cli_print("Findings:%s", count ? "" : " none");
@@ -105,6 +116,23 @@ static void report_materials(cJSON *report, const kiln_scene_facts *facts)
     }
 }
 
+static void report_staging(cJSON *report, const kiln_scene_facts *facts)
+{
+    for (size_t i = 0; i < facts->point_lamp_count; i++) {
+        const kiln_lamp_facts *lamp = &facts->point_lamps[i];
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddItemToArray(cJSON_GetObjectItem(report, "lamps"), entry);
+        cJSON_AddItemToObject(entry, "name", cli_json_text(lamp->name));
+        cli_json_add_triple(entry, "position", lamp->position);
+        cli_json_add_triple(entry, "intensity", lamp->intensity);
+        cJSON_AddNumberToObject(entry, "angle", lamp->angle);
+        cli_json_add_triple(entry, "power", lamp->power);
+    }
+    cJSON *cameras = cJSON_AddArrayToObject(report, "cameras");
+    for (size_t i = 0; i < facts->camera_count; i++)
+        cJSON_AddItemToArray(cameras, cli_json_text(facts->cameras[i]));
+}
+
 static void report_facts(cJSON *report, const kiln_scene_facts *facts)
 {
     cJSON_AddNumberToObject(report, "triangles", (double)facts->triangles);
@@ -117,6 +145,7 @@ static void report_facts(cJSON *report, const kiln_scene_facts *facts)
     cli_json_add_triple(bounds, "min", facts->low);
     cli_json_add_triple(bounds, "max", facts->high);
     report_materials(report, facts);
+    report_staging(report, facts);
     cJSON *sky = cJSON_AddObjectToObject(report, "sky");
     cli_json_add_triple(sky, "radiance", facts->sky);
     cli_json_add_triple(sky, "sun", facts->sun);

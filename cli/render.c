@@ -82,9 +82,11 @@ static bool expect_outputs(cli_job *job, const cli_path_list *paths)
 }
 
 static bool prepare(cli_job *job, const cli_scene_settings *scene, const kiln_bake_options *solve,
-                    kiln_method method, kiln_renderer **renderer)
+                    kiln_render_options *options, kiln_renderer **renderer)
 {
+    const kiln_method method = options->method;
     if (!cli_job_load(job, scene) ||
+        !cli_job_ok(job, kiln_scene_camera(job->ctx, job->scene, &options->camera)) ||
         ((method == KILN_METHOD_RADIOSITY || cli_mix_is_asked(&job->mix)) &&
          !cli_job_solve(job, solve)))
         return false;
@@ -171,14 +173,16 @@ static int run(char **arguments)
     options->camera = camera.camera;
     options->quality = solve.quality;
     options->seed = solve.seed;
+    scene.options.share_meshes = !cli_mix_is_asked(&job.mix) && (options->method == KILN_METHOD_PATH ||
+                                 options->method == KILN_METHOD_WHITTED ||
+                                 options->method == KILN_METHOD_NORMALS);
 
     kiln_renderer *renderer = NULL;
     kiln_image *image = NULL;
     if (cli_job_start(&job, &cli_render) &&
         cli_job_ok(&job, kiln_outputs_protect(job.ctx, job.outputs, &camera.file, !!camera.file)) &&
         cli_job_ok(&job, kiln_render_check(job.ctx, options)) &&
-        expect_outputs(&job, &picture.paths) &&
-        prepare(&job, &scene, &solve, options->method, &renderer) &&
+        expect_outputs(&job, &picture.paths) && prepare(&job, &scene, &solve, options, &renderer) &&
         frame(&job, renderer, options) &&
         cli_job_ok(&job, kiln_render(job.ctx, renderer, options, &image)) &&
         keep_exposure(&job, &picture, image))

@@ -28,8 +28,14 @@ kiln_vec3 kiln_start_toward(const kiln_world *world, const kiln_site *site, kiln
     const kiln_uv corner_at[3] = {{0, 0}, {1, 0}, {0, 1}};
     kiln_vec3 corners[3], lifts[3];
     kiln_face_corners(model, site->face, corners);
+    const kiln_affine back = site->moved ? kiln_affine_inverse(site->moved) : (kiln_affine){0};
+    const kiln_vec3 flat = site->moved ? kiln_affine_normal(&back, site->flat) : site->flat;
     for (int i = 0; i < 3; i++) {
-        const kiln_vec3 normal = kiln_face_normal(model, site->face, corner_at[i], site->flat);
+        kiln_vec3 normal = kiln_face_normal(model, site->face, corner_at[i], flat);
+        if (site->moved) {
+            normal = kiln_affine_normal(site->moved, normal);
+            corners[i] = kiln_affine_point(site->moved, corners[i]);
+        }
         lifts[i] =
             kiln_scale(normal, kiln_max(kiln_dot(kiln_sub(corners[i], site->position), normal), 0));
     }

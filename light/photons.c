@@ -92,8 +92,9 @@ static void shoot_at_side(volley *v, uint32_t side, size_t count)
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
         const kiln_uv at = kiln_sample_triangle(u[0], u[1]);
-        const kiln_site site = {kiln_interpolate(facet.corners, at), facet.flat, facet.flat,
-                                facet.element->face, kiln_interpolate_uv(facet.element->at, at)};
+        const kiln_site site = {
+            kiln_interpolate(facet.corners, at),        facet.flat, facet.flat, facet.element->face,
+            kiln_interpolate_uv(facet.element->at, at), NULL};
         kiln_beam *beam = &v->beams[v->count];
         if (!kiln_beam_draw(world, &v->aim, &site, u[2], u[3], beam))
             continue;
@@ -102,7 +103,7 @@ static void shoot_at_side(volley *v, uint32_t side, size_t count)
                 kiln_rgb_scale(beam->irradiance,
                                kiln_material_opacity(material, kiln_face_uv(&world->scene->model,
                                                                             site.face, site.at)));
-        v->starts[v->count++] = (kiln_hit){side, at, (float)beam->ray.reach};
+        v->starts[v->count++] = (kiln_hit){side, at, (float)beam->ray.reach, 0};
         if (v->count == KILN_RAY_BATCH)
             release_beams(v);
     }

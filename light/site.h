@@ -6,11 +6,12 @@
 
 /* A point on a surface, or in free air. */
 typedef struct {
-    kiln_vec3 position; /* already clear of the surface */
-    kiln_vec3 normal;   /* smooth: the light is gathered about it */
-    kiln_vec3 flat;     /* geometric */
-    uint32_t face;      /* KILN_NONE in free air */
-    kiln_uv at;         /* barycentric, in the face */
+    kiln_vec3 position;       /* already clear of the surface */
+    kiln_vec3 normal;         /* smooth: the light is gathered about it */
+    kiln_vec3 flat;           /* geometric */
+    uint32_t face;            /* KILN_NONE in free air */
+    kiln_uv at;               /* barycentric, in the face */
+    const kiln_affine *moved; /* on a replica: from the face to where the site is; else NULL */
 } kiln_site;
 
 /* One side of an element, unpacked so that many sites on it come cheap. */
@@ -36,11 +37,14 @@ static inline kiln_site kiln_facet_site(const kiln_model *model, const kiln_face
     const uint32_t face = facet->element->face;
     const kiln_uv in_face = kiln_interpolate_uv(facet->element->at, at);
     return (kiln_site){kiln_interpolate(facet->corners, at),
-                       kiln_face_normal(model, face, in_face, facet->flat), facet->flat, face,
-                       in_face};
+                       kiln_face_normal(model, face, in_face, facet->flat),
+                       facet->flat,
+                       face,
+                       in_face,
+                       NULL};
 }
 
 static inline kiln_site kiln_site_in_air(kiln_vec3 position, kiln_vec3 normal)
 {
-    return (kiln_site){position, normal, normal, KILN_NONE, {0, 0}};
+    return (kiln_site){position, normal, normal, KILN_NONE, {0, 0}, NULL};
 }

@@ -48,8 +48,12 @@ bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mes
 bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh)
 {
     drop_mesh(world);
-    if (!kiln_mesh_copy(ctx, mesh, &world->mesh) ||
-        !KILN_NEW(ctx, world->traits, mesh->element_count))
+    if (!kiln_mesh_copy(ctx, mesh, &world->mesh))
+        return false;
+    mesh = &world->mesh;
+    world->rays = world->is_exact ? kiln_rays_new_exact(ctx, world->scene, &world->mesh)
+                                  : kiln_rays_new(ctx, world->scene, mesh);
+    if (!world->rays || !KILN_NEW(ctx, world->traits, mesh->element_count))
         return false;
     for (size_t i = 0; i < mesh->element_count; i++) {
         const kiln_material *material = kiln_face_material(world->scene, mesh->elements[i].face);
@@ -58,10 +62,29 @@ bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *
             (kiln_material_emits(material) ? KILN_EMITS : 0) | (specular ? KILN_SPECULAR : 0);
         world->has_specular |= specular;
     }
-    world->rays = kiln_rays_new(ctx, world->scene, &world->mesh);
-    if (world->rays)
-        world->clearance = kiln_rays_clearance(world->rays);
-    return world->rays != NULL;
+    world->clearance = kiln_rays_clearance(world->rays);
+    return true;
+}
+
+void kiln_site_settle(const kiln_world *world, const kiln_ray *ray, kiln_hit hit, kiln_site *site)
+{
+    const kiln_round *round = kiln_rays_round(world->rays, site->face);
+    kiln_vec3 surface;
+    if (round) {
+        const kiln_round_point point =
+            kiln_round_at(round, kiln_add_scaled(ray->origin, ray->direction, hit.distance));
+        surface = point.position;
+        site->normal = site->flat = kiln_scale(point.normal, hit.side % 2 ? -1 : 1);
+    } else if (hit.replica) {
+        site->moved = &world->scene->replicas[hit.replica - 1].matrix;
+        surface = kiln_affine_point(site->moved,
+                                    kiln_add_scaled(site->position, site->flat, -world->clearance));
+        site->normal = kiln_affine_normal(site->moved, site->normal);
+        site->flat = kiln_affine_normal(site->moved, site->flat);
+    } else {
+        return;
+    }
+    site->position = kiln_add_scaled(surface, site->flat, world->clearance);
 }
 
 void kiln_world_free(kiln_world *world)

@@ -30,6 +30,7 @@ typedef struct {
     kiln_rays *rays;
     uint8_t *traits; /* per element */
     bool has_specular;
+    bool is_exact; /* its rays are as kiln_rays_new_exact; to be set between the two steps below */
     double clearance;
     atomic_ullong *ray_count;
 } kiln_world;
@@ -65,6 +66,10 @@ static inline double kiln_point_lamp_gap(const kiln_world *world)
 {
     return 8 * world->clearance;
 }
+
+/* In an exact world: moves the hit's site from its element to the replica or the shape that was
+ * met. */
+void kiln_site_settle(const kiln_world *world, const kiln_ray *ray, kiln_hit hit, kiln_site *site);
 
 static inline kiln_site kiln_hit_site(const kiln_world *world, kiln_hit hit)
 {

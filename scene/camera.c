@@ -1,5 +1,8 @@
 #include "scene/camera.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define FARTHEST 1e15
 #define RADIANS (KILN_PI / 180)
 
@@ -40,6 +43,54 @@ bool kiln_camera_check(kiln_context *ctx, const kiln_camera *camera)
                          "--eye and --look-at are both %g,%g,%g; they must be different points",
                          eye.x, eye.y, eye.z);
     return true;
+}
+
+static const kiln_camera *find_camera(kiln_context *ctx, const kiln_scene *scene, const char *name)
+{
+    char names[KILN_MESSAGE_SIZE / 2] = "";
+    for (size_t i = 0; i < scene->camera_count; i++) {
+        const char *own = scene->cameras[i].name;
+        if (!name || strcmp(name, own) == 0)
+            return &scene->cameras[i].camera;
+        const size_t length = strlen(names);
+        if (*own)
+            snprintf(names + length, sizeof names - length, "%s%s", length ? ", " : "", own);
+    }
+    kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
+                        "--camera: \"%.200s\" is neither a file nor a camera of the scene, which "
+                        "has %s",
+                        name, *names ? names : "no named one");
+    return NULL;
+}
+
+bool kiln_camera_inherit(kiln_context *ctx, const kiln_scene *scene, kiln_camera *camera)
+{
+    if (!camera->name && scene->camera_count == 0)
+        return true;
+    const kiln_camera *own = find_camera(ctx, scene, camera->name);
+    if (!own)
+        return false;
+    if (!camera->has_eye)
+        memcpy(camera->eye, own->eye, sizeof camera->eye);
+    if (!camera->has_look_at)
+        memcpy(camera->look_at, own->look_at, sizeof camera->look_at);
+    camera->has_eye |= own->has_eye;
+    camera->has_look_at |= own->has_look_at;
+    camera->orthographic |= own->orthographic || own->view_height > 0;
+    if (camera->view_height == 0 && camera->fov == 0)
+        camera->view_height = own->view_height;
+    camera->fov = camera->fov != 0 ? camera->fov : own->fov;
+    camera->focus = camera->focus != 0 ? camera->focus : own->focus;
+    camera->roll = camera->has_roll || camera->roll != 0 ? camera->roll : own->roll;
+    camera->aperture =
+        camera->has_aperture || camera->aperture != 0 ? camera->aperture : own->aperture;
+    return kiln_camera_check(ctx, camera);
+}
+
+kiln_status kiln_scene_camera(kiln_context *ctx, const kiln_scene *scene, kiln_camera *camera)
+{
+    kiln_enter(ctx);
+    return kiln_leave(ctx, kiln_camera_inherit(ctx, scene, camera));
 }
 
 /* A view straight up or down keeps +X to its right, as a plan does. */

@@ -15,6 +15,9 @@ typedef struct {
 /* Refuses what no framing could make a view of. */
 bool kiln_camera_check(kiln_context *ctx, const kiln_camera *camera);
 
+/* As kiln_scene_camera. */
+bool kiln_camera_inherit(kiln_context *ctx, const kiln_scene *scene, kiln_camera *camera);
+
 /* For a camera that has passed the check, with its eye, target and field of view in place. */
 kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int width, int height);
 

@@ -10,7 +10,7 @@ bool kiln_scene_has_lamps(const kiln_scene *scene)
     return scene->point_lamp_count > 0;
 }
 
-static kiln_box bounds_of(const kiln_model *model, const kiln_instance *instance)
+kiln_box kiln_instance_bounds(const kiln_model *model, const kiln_instance *instance)
 {
     kiln_box box = kiln_box_empty();
     for (size_t face = 0; face < instance->face_count; face++)
@@ -18,6 +18,26 @@ static kiln_box bounds_of(const kiln_model *model, const kiln_instance *instance
             box = kiln_box_with(
                 box, model->positions[model->faces[instance->first_face + face].position[i]]);
     return box;
+}
+
+const kiln_instance *kiln_face_instance(const kiln_scene *scene, size_t face)
+{
+    size_t low = 0, high = scene->instance_count;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        *(scene->instances[middle].first_face <= face ? &low : &high) = middle;
+    }
+    return high > 0 ? &scene->instances[low] : NULL;
+}
+
+bool kiln_instance_is_backdrop(const kiln_scene *scene, const kiln_instance *instance)
+{
+    if (!instance || (instance->form != KILN_FORM_SPHERE && instance->face_count != 2))
+        return false;
+    const kiln_box box = instance->form == KILN_FORM_SPHERE
+                             ? kiln_affine_box(&instance->matrix, (kiln_box){{-1, -1, -1}, {1, 1, 1}})
+                             : kiln_instance_bounds(&scene->model, instance);
+    return kiln_box_diagonal(box) > 0.3 * kiln_box_diagonal(scene->model.bounds);
 }
 
 bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
@@ -32,13 +52,15 @@ bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
     if (!KILN_NEW(ctx, boxes, scene->instance_count))
         return false;
     for (size_t i = 0; i < scene->instance_count; i++)
-        boxes[i] = bounds_of(model, &scene->instances[i]);
+        boxes[i] = kiln_instance_bounds(model, &scene->instances[i]);
+    scene->replica_bounds = kiln_box_empty();
     for (size_t i = 0; i < scene->replica_count; i++) {
         kiln_affine *matrix = &scene->replicas[i].matrix;
         matrix->origin = kiln_sub(kiln_affine_point(matrix, model->origin), model->origin);
-        model->bounds = kiln_box_union(model->bounds,
-                                       kiln_affine_box(matrix, boxes[scene->replicas[i].original]));
+        scene->replica_bounds = kiln_box_union(
+            scene->replica_bounds, kiln_affine_box(matrix, boxes[scene->replicas[i].original]));
     }
+    model->bounds = kiln_box_union(model->bounds, scene->replica_bounds);
     kiln_free(boxes);
     return true;
 }

@@ -30,7 +30,8 @@ struct kiln_scene {
     /* From a scene file. The instances are in the order of their faces, and hold them all. */
     size_t instance_count, replica_count, point_lamp_count, camera_count;
     kiln_instance *instances;
-    kiln_replica *replicas; /* only with the option `share_meshes` */
+    kiln_replica *replicas;  /* only with the option `share_meshes` */
+    kiln_box replica_bounds; /* if there are any */
     kiln_point_lamp *point_lamps;
     kiln_named_camera *cameras; /* the default comes first */
     uint64_t digest;            /* as kiln_description_digest */
@@ -46,6 +47,14 @@ static inline const kiln_material *kiln_face_material(const kiln_scene *scene, s
 {
     return &scene->materials[scene->model.faces[face].material];
 }
+
+kiln_box kiln_instance_bounds(const kiln_model *model, const kiln_instance *instance);
+
+/* The instance that holds a face; NULL if the scene has none. */
+const kiln_instance *kiln_face_instance(const kiln_scene *scene, size_t face);
+
+/* Whether it is a sphere or a plane that spans the scene, such as the ground. False for NULL. */
+bool kiln_instance_is_backdrop(const kiln_scene *scene, const kiln_instance *instance);
 
 /* As kiln_model_recentre, with all else that is in the model's coordinates. The bounds then hold
  * the replicas too. */

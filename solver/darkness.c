@@ -21,12 +21,15 @@ static const char *object_of(const kiln_baking *baking, uint32_t face)
 }
 
 /* Every solid is dark inside. One is taken for a room if it is roomy, and either faces inward round
- * other things, or is most of a scene that has no lamp. */
+ * other things, or is most of a scene that has no lamp, and never if it is a sphere or a cylinder. */
 static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool furnished,
                     double scene_area)
 {
     if (volume->area < 0.05 * scene_area ||
         volume->reach < 0.05 * volume->area * sqrt(volume->area))
+        return false;
+    const kiln_instance *instance = kiln_face_instance(baking->world.scene, volume->face);
+    if (instance && instance->form != KILN_FORM_FACES)
         return false;
     return (furnished && volume->front_area > 0.5 * volume->area) ||
            (baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area);
@@ -99,6 +102,8 @@ static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const u
                          !kiln_looks_black(baking, kiln_coarse_light(baking, 2 * i + back));
         const double own = kiln_element_area(mesh, i);
         black[scene->model.faces[face].object] += lit ? -INFINITY : (float)own;
+        if (kiln_instance_is_backdrop(scene, kiln_face_instance(scene, face)))
+            continue;
         area += own;
         black_area += lit ? 0 : own;
     }

@@ -22,10 +22,24 @@ static double extent_along(kiln_box box, kiln_vec3 axis)
     return fabs(size.x * axis.x) + fabs(size.y * axis.y) + fabs(size.z * axis.z);
 }
 
+/* The bounds of a scene file's objects, but for the spheres and planes that span the scene. */
+static kiln_box foreground_bounds(const kiln_scene *scene)
+{
+    kiln_box box = scene->replica_count > 0 ? scene->replica_bounds : kiln_box_empty();
+    for (size_t i = 0; i < scene->instance_count; i++)
+        if (!kiln_instance_is_backdrop(scene, &scene->instances[i]))
+            box = kiln_box_union(box, kiln_instance_bounds(&scene->model, &scene->instances[i]));
+    return box;
+}
+
 /* The bounds without the level faces, if those make a wide ground. */
 static kiln_box subject_bounds(const kiln_world *world)
 {
     const kiln_model *model = &world->scene->model;
+    const kiln_box foreground = foreground_bounds(world->scene);
+    if (world->scene->replica_count > 0 ||
+        kiln_box_diagonal(foreground) < 0.1 * kiln_box_diagonal(model->bounds))
+        return foreground;
     kiln_box all = kiln_box_empty(), standing = kiln_box_empty();
     for (size_t face = 0; face < model->face_count; face++) {
         if (kiln_face_material(world->scene, face)->kind == KILN_MATERIAL_HIDDEN)
@@ -298,6 +312,8 @@ static void store_rounded(kiln_vec3 point, double size, double stored[3])
 bool kiln_frame_subject(kiln_context *ctx, const kiln_world *world, double aspect,
                         kiln_camera *camera)
 {
+    if (!kiln_camera_inherit(ctx, world->scene, camera))
+        return false;
     if (camera->has_eye && camera->fov == 0)
         camera->fov = OUTSIDE_FOV;
     if (camera->has_eye && camera->has_look_at)

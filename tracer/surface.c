@@ -37,15 +37,20 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *b
                             .site = kiln_hit_site(&renderer->world, hit),
                             .width = branch->width + branch->spread * hit.distance};
     kiln_site *site = &surface.site;
-    const kiln_material *material = surface.material = kiln_face_material(scene, site->face);
+    const kiln_replica *replica = hit.replica ? &scene->replicas[hit.replica - 1] : NULL;
+    const kiln_material *material = surface.material = replica && replica->material != KILN_NONE
+                                                           ? &scene->materials[replica->material]
+                                                           : kiln_face_material(scene, site->face);
     if (material->albedo_map.texture || material->emission_map.texture) {
         surface.uv = kiln_face_uv(&scene->model, site->face, site->at);
         if (filtered)
             surface.uv_width =
-                (float)(TEXTURE_BLUR * surface.width * uv_density(&scene->model, site->face));
+                (float)(TEXTURE_BLUR * surface.width * uv_density(&scene->model, site->face) /
+                        (replica ? kiln_length(replica->matrix.axes[0]) : 1));
     }
     if (material->bump_map.texture)
         site->normal = kiln_bumped_normal(scene, site);
+    kiln_site_settle(&renderer->world, &branch->ray, hit, site);
     surface.albedo = kiln_material_albedo(material, surface.uv, surface.uv_width);
     if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
         surface.gloss = material->tint;

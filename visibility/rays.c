@@ -3,30 +3,10 @@
 #include "base/memory.h"
 #include "base/sampler.h"
 #include "scene/glass.h"
+#include "visibility/embree.h"
 
 #include <string.h>
 #include <sys/types.h>
-
-#if KILN_EMBREE >= 4
-#include <embree4/rtcore.h>
-#define QUERY(call, scene, rays, ...) call(__VA_ARGS__ scene, rays, NULL)
-#else
-#include <embree3/rtcore.h>
-#define QUERY(call, scene, rays, ...)                                                              \
-    do {                                                                                           \
-        struct RTCIntersectContext context;                                                        \
-        rtcInitIntersectContext(&context);                                                         \
-        call(__VA_ARGS__ scene, &context, rays);                                                   \
-    } while (0)
-#endif
-
-/* Elements go into one Embree geometry per class, so that solid ones pay for no callback. */
-typedef enum {
-    SOLID,
-    MASKED, /* has a cut-out map, or a twin that stands for its back */
-    VEIL,   /* a pane, or evenly see-through: shadow rays multiply these up instead of stopping */
-    CLASS_COUNT
-} element_class;
 
 enum { PACKET = 16, SMALLEST_PACKET = 4, MOST_VEILS = 64 };
 enum {
@@ -35,21 +15,12 @@ enum {
     UNFILTERED = 1 << CLASS_COUNT
 };
 
-struct kiln_rays {
-    kiln_context *ctx;
-    const kiln_scene *scene;
-    const kiln_mesh *mesh;
-    RTCDevice device;
-    RTCScene tree;
-    float (*vertices)[3];
-    double clearance;
-    bool has_veils;
-};
-
-static element_class class_of(const kiln_rays *rays, size_t element)
+static kiln_element_class class_of(const kiln_rays *rays, size_t element)
 {
     const kiln_element *piece = &rays->mesh->elements[element];
     const kiln_material *material = kiln_face_material(rays->scene, piece->face);
+    if (kiln_rays_round(rays, piece->face))
+        return FACET;
     if (kiln_face_is_pane(rays->scene, piece->face))
         return VEIL;
     if (material->opacity_map.texture)
@@ -68,8 +39,7 @@ static float opacity_at(const kiln_rays *rays, const kiln_element *element, kiln
                                                         kiln_interpolate_uv(element->at, at)));
 }
 
-/* A filter's N rays and hits come as the single structs with each 32-bit field repeated N times. */
-static void read_lane(const void *lanes, unsigned count, unsigned lane, void *single, size_t size)
+void kiln_read_lane(const void *lanes, unsigned count, unsigned lane, void *single, size_t size)
 {
     for (size_t field = 0; field < size / 4; field++)
         memcpy((char *)single + 4 * field, (const char *)lanes + 4 * (field * count + lane), 4);
@@ -77,12 +47,13 @@ static void read_lane(const void *lanes, unsigned count, unsigned lane, void *si
 
 static bool stops_ray(const struct RTCFilterFunctionNArguments *query, unsigned lane)
 {
-    const kiln_rays *rays = query->geometryUserPtr;
+    const kiln_element_run *run = query->geometryUserPtr;
+    const kiln_rays *rays = run->rays;
     struct RTCRay ray;
     struct RTCHit hit;
-    read_lane(query->ray, query->N, lane, &ray, sizeof ray);
-    read_lane(query->hit, query->N, lane, &hit, offsetof(struct RTCHit, geomID));
-    const kiln_element *element = &rays->mesh->elements[hit.primID];
+    kiln_read_lane(query->ray, query->N, lane, &ray, sizeof ray);
+    kiln_read_lane(query->hit, query->N, lane, &hit, offsetof(struct RTCHit, geomID));
+    const kiln_element *element = &rays->mesh->elements[run->first + hit.primID];
     if (element->twin != KILN_NONE &&
         hit.Ng_x * ray.dir_x + hit.Ng_y * ray.dir_y + hit.Ng_z * ray.dir_z > 0)
         return false;
@@ -109,39 +80,69 @@ static bool count_memory(void *user, ssize_t bytes, bool already_done)
     return true;
 }
 
-/* Every geometry lists all elements, so that Embree's index is ours. Those of another class point
- * at the last vertex, which is NaN and makes Embree leave them out. */
-static void attach_class(kiln_rays *rays, element_class class)
+/* Every geometry lists all of the run, so that Embree's index is ours. Elements of another class
+ * point at the last vertex, which is NaN and makes Embree leave them out. */
+static void attach_class(kiln_rays *rays, kiln_element_run *run, RTCScene tree,
+                         kiln_element_class class)
 {
     const kiln_mesh *mesh = rays->mesh;
-    size_t first = 0;
-    while (first < mesh->element_count && class_of(rays, first) != class)
-        first++;
-    RTCGeometry geometry = first < mesh->element_count
-                               ? rtcNewGeometry(rays->device, RTC_GEOMETRY_TYPE_TRIANGLE)
-                               : NULL;
+    size_t skipped = 0;
+    while (skipped < run->count && class_of(rays, run->first + skipped) != class)
+        skipped++;
+    RTCGeometry geometry =
+        skipped < run->count ? rtcNewGeometry(rays->device, RTC_GEOMETRY_TYPE_TRIANGLE) : NULL;
     if (!geometry)
         return;
     rays->has_veils |= class == VEIL;
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                rays->vertices, 0, sizeof *rays->vertices, mesh->vertex_count + 1);
-    uint32_t(*indices)[3] = rtcSetNewGeometryBuffer(
-        geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof *indices, mesh->element_count);
-    for (size_t element = 0; indices && element < mesh->element_count; element++) {
-        const bool belongs = class_of(rays, element) == class;
-        for (int i = 0; i < 3; i++)
-            indices[element][i] =
-                belongs ? mesh->elements[element].vertex[i] : (uint32_t)mesh->vertex_count;
+    uint32_t(*indices)[3] = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0,
+                                                    RTC_FORMAT_UINT3, sizeof *indices, run->count);
+    for (size_t i = 0; indices && i < run->count; i++) {
+        const bool belongs = class_of(rays, run->first + i) == class;
+        for (int k = 0; k < 3; k++)
+            indices[i][k] =
+                belongs ? mesh->elements[run->first + i].vertex[k] : (uint32_t)mesh->vertex_count;
     }
     rtcSetGeometryMask(geometry, 1u << class);
     if (class != SOLID) {
-        rtcSetGeometryUserData(geometry, rays);
-        rtcSetGeometryIntersectFilterFunction(geometry, filter_hits);
+        rtcSetGeometryUserData(geometry, run);
+        rtcSetGeometryIntersectFilterFunction(geometry, class == FACET ? kiln_rounds_filter_facets
+                                                                       : filter_hits);
         rtcSetGeometryOccludedFilterFunction(geometry, filter_hits);
     }
     rtcCommitGeometry(geometry);
-    rtcAttachGeometry(rays->tree, geometry);
+    rtcAttachGeometryByID(tree, geometry, class);
     rtcReleaseGeometry(geometry);
+}
+
+/* With the run's elements of the classes from `first` up to `end`; the caller commits it. */
+static RTCScene new_tree(kiln_rays *rays, kiln_element_run *run, int first, int end)
+{
+    RTCScene tree = rtcNewScene(rays->device);
+    if (tree)
+        rtcSetSceneFlags(tree, RTC_SCENE_FLAG_ROBUST);
+    for (int class = first; tree && class < end; class ++)
+        attach_class(rays, run, tree, class);
+    return tree;
+}
+
+static void plant_trees(kiln_rays *rays)
+{
+    for (size_t i = 0; rays->originals && i < rays->scene->instance_count; i++) {
+        kiln_element_run *run = &rays->originals[i];
+        if (run->count > 0 && (run->tree = new_tree(rays, run, SOLID, CLASS_COUNT)))
+            rtcCommitScene(run->tree);
+    }
+    if (!(rays->own.tree = new_tree(rays, &rays->own, SOLID, CLASS_COUNT)))
+        return;
+    if (rays->round_count > 0 && (rays->facets = new_tree(rays, &rays->own, FACET, FACET + 1))) {
+        rtcCommitScene(rays->facets);
+        kiln_rounds_attach(rays);
+    }
+    if (rays->originals)
+        kiln_replicas_attach(rays);
+    rtcCommitScene(rays->own.tree);
 }
 
 static bool build_tree(kiln_rays *rays)
@@ -157,16 +158,10 @@ static bool build_tree(kiln_rays *rays)
     rays->device = rtcNewDevice("threads=1");
     if (rays->device) {
         rtcSetDeviceMemoryMonitorFunction(rays->device, count_memory, rays->ctx);
-        rays->tree = rtcNewScene(rays->device);
-    }
-    if (rays->tree) {
-        rtcSetSceneFlags(rays->tree, RTC_SCENE_FLAG_ROBUST);
-        for (element_class class = SOLID; class < CLASS_COUNT; class ++)
-            attach_class(rays, class);
-        rtcCommitScene(rays->tree);
+        plant_trees(rays);
     }
     const enum RTCError error = rtcGetDeviceError(rays->device);
-    if (error == RTC_ERROR_NONE && rays->tree)
+    if (error == RTC_ERROR_NONE && rays->own.tree)
         return true;
     return kiln_fail(rays->ctx,
                      error == RTC_ERROR_OUT_OF_MEMORY ? KILN_ERR_MEMORY : KILN_ERR_NUMERIC,
@@ -174,27 +169,50 @@ static bool build_tree(kiln_rays *rays)
                      error == RTC_ERROR_OUT_OF_MEMORY ? "out of memory" : "internal error");
 }
 
-kiln_rays *kiln_rays_new(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh)
+/* `extended` is the same mesh if the rays are to be exact, else NULL. */
+static kiln_rays *new_rays(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                           kiln_mesh *extended)
 {
     kiln_rays *rays = kiln_alloc(ctx, 1, sizeof *rays);
     if (!rays)
         return NULL;
     *rays = (kiln_rays){.ctx = ctx, .scene = scene, .mesh = mesh};
     rays->clearance = 0.5 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
-    if (build_tree(rays))
+    rays->own = (kiln_element_run){.rays = rays, .count = (uint32_t)mesh->element_count};
+    if ((!extended || (kiln_rounds_choose(rays) && kiln_replicas_extend(rays, extended))) &&
+        build_tree(rays))
         return rays;
     kiln_rays_free(rays);
     return NULL;
+}
+
+kiln_rays *kiln_rays_new(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh)
+{
+    return new_rays(ctx, scene, mesh, NULL);
+}
+
+kiln_rays *kiln_rays_new_exact(kiln_context *ctx, const kiln_scene *scene, kiln_mesh *mesh)
+{
+    return new_rays(ctx, scene, mesh, mesh);
 }
 
 void kiln_rays_free(kiln_rays *rays)
 {
     if (!rays)
         return;
-    if (rays->tree)
-        rtcReleaseScene(rays->tree);
+    if (rays->own.tree)
+        rtcReleaseScene(rays->own.tree);
+    if (rays->facets)
+        rtcReleaseScene(rays->facets);
+    for (size_t i = 0; rays->originals && i < rays->scene->instance_count; i++)
+        if (rays->originals[i].tree)
+            rtcReleaseScene(rays->originals[i].tree);
     if (rays->device)
         rtcReleaseDevice(rays->device);
+    kiln_free(rays->originals);
+    kiln_free(rays->round_elements);
+    kiln_free(rays->round_of_face);
+    kiln_free(rays->rounds);
     kiln_free(rays->vertices);
     kiln_free(rays);
 }
@@ -239,22 +257,33 @@ static void fill_packet(const kiln_ray *batch, size_t count, unsigned mask, int 
     }
 }
 
-static uint32_t side_met(const kiln_ray *ray, unsigned geometry, unsigned element, kiln_vec3 normal)
+/* Within a replica, Embree gives the normal as it is on the original. */
+static kiln_hit hit_of(const kiln_rays *rays, const kiln_ray *ray, const struct RTCHit *hit,
+                       float distance)
 {
-    return geometry == RTC_INVALID_GEOMETRY_ID
-               ? KILN_NONE
-               : 2 * element + (kiln_dot(normal, ray->direction) > 0);
+    if (hit->geomID == RTC_INVALID_GEOMETRY_ID)
+        return (kiln_hit){.side = KILN_NONE, .distance = distance};
+    if (hit->geomID == ROUNDS)
+        return kiln_rounds_hit(rays, ray, hit->primID, distance);
+    kiln_hit found = {.side = 2 * hit->primID, .at = {hit->u, hit->v}, .distance = distance};
+    kiln_vec3 normal = {hit->Ng_x, hit->Ng_y, hit->Ng_z};
+    if (hit->instID[0] != RTC_INVALID_GEOMETRY_ID) {
+        const kiln_replica *replica = &rays->scene->replicas[hit->instID[0] - FIRST_REPLICA];
+        found.replica = hit->instID[0] - FIRST_REPLICA + 1;
+        found.side += 2 * rays->originals[replica->original].first;
+        normal = kiln_affine_normal(&replica->matrix, normal);
+    }
+    found.side += kiln_dot(normal, ray->direction) > 0;
+    return found;
 }
 
 static kiln_hit cast_one(const kiln_rays *rays, const kiln_ray *ray, double start, unsigned mask)
 {
-    struct RTCRayHit query = {single_ray(ray, start, mask), {.geomID = RTC_INVALID_GEOMETRY_ID}};
-    QUERY(rtcIntersect1, rays->tree, &query, );
-    const struct RTCHit *hit = &query.hit;
-    return (kiln_hit){
-        side_met(ray, hit->geomID, hit->primID, (kiln_vec3){hit->Ng_x, hit->Ng_y, hit->Ng_z}),
-        {hit->u, hit->v},
-        query.ray.tfar};
+    struct RTCRayHit query = {
+        single_ray(ray, start, mask),
+        {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+    QUERY(rtcIntersect1, rays->own.tree, &query, );
+    return hit_of(rays, ray, &query.hit, query.ray.tfar);
 }
 
 static void cast_packet(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits)
@@ -264,13 +293,19 @@ static void cast_packet(const kiln_rays *rays, const kiln_ray *batch, size_t cou
     const struct RTCHit16 *hit = &query.hit;
     fill_packet(batch, count, ALL_CLASSES, used, &query.ray);
     for (size_t i = 0; i < PACKET; i++)
-        query.hit.geomID[i] = RTC_INVALID_GEOMETRY_ID;
-    QUERY(rtcIntersect16, rays->tree, &query, used, );
-    for (size_t i = 0; i < count; i++)
-        hits[i] = (kiln_hit){side_met(&batch[i], hit->geomID[i], hit->primID[i],
-                                      (kiln_vec3){hit->Ng_x[i], hit->Ng_y[i], hit->Ng_z[i]}),
-                             {hit->u[i], hit->v[i]},
-                             query.ray.tfar[i]};
+        query.hit.geomID[i] = query.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
+    QUERY(rtcIntersect16, rays->own.tree, &query, used, );
+    for (size_t i = 0; i < count; i++) {
+        const struct RTCHit single = {.Ng_x = hit->Ng_x[i],
+                                      .Ng_y = hit->Ng_y[i],
+                                      .Ng_z = hit->Ng_z[i],
+                                      .u = hit->u[i],
+                                      .v = hit->v[i],
+                                      .primID = hit->primID[i],
+                                      .geomID = hit->geomID[i],
+                                      .instID = {hit->instID[0][i]}};
+        hits[i] = hit_of(rays, &batch[i], &single, query.ray.tfar[i]);
+    }
 }
 
 void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits)
@@ -321,13 +356,13 @@ void kiln_rays_transmit(const kiln_rays *rays, const kiln_ray *batch, size_t cou
         struct RTCRay16 packet;
         const size_t lanes = count - i < PACKET ? count - i : PACKET;
         fill_packet(batch + i, lanes, blockers, used, &packet);
-        QUERY(rtcOccluded16, rays->tree, &packet, used, );
+        QUERY(rtcOccluded16, rays->own.tree, &packet, used, );
         for (size_t lane = 0; lane < lanes; lane++)
             shares[i + lane] = share_left(rays, &batch[i + lane], packet.tfar[lane]);
     }
     for (; i < count; i++) {
         struct RTCRay ray = single_ray(&batch[i], 0, blockers);
-        QUERY(rtcOccluded1, rays->tree, &ray, );
+        QUERY(rtcOccluded1, rays->own.tree, &ray, );
         shares[i] = share_left(rays, &batch[i], ray.tfar);
     }
 }

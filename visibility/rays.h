@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mesh/mesh.h"
-#include "scene/scene.h"
+#include "scene/rounds.h"
 
 typedef struct kiln_rays kiln_rays;
 
@@ -20,11 +20,19 @@ typedef struct {
     uint32_t side; /* KILN_NONE if the ray met nothing */
     kiln_uv at;    /* barycentric, in the element */
     float distance;
+    uint32_t replica; /* counted from 1; 0 if the element was met where it lies */
 } kiln_hit;
 
 /* The scene and the mesh must stay as they are while the result lives. NULL on failure. */
 kiln_rays *kiln_rays_new(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh);
 void kiln_rays_free(kiln_rays *rays);
+
+/* The same, but rays meet the scene's replicas too, for which the mesh gains elements, and most
+ * spheres and cylinders exactly. A hit on one of those names the element beneath it. */
+kiln_rays *kiln_rays_new_exact(kiln_context *ctx, const kiln_scene *scene, kiln_mesh *mesh);
+
+/* The shape that rays meet in place of this face, or NULL. */
+const kiln_round *kiln_rays_round(const kiln_rays *rays, size_t face);
 
 /* How far off a surface a ray must start to be clear of it in single precision. */
 double kiln_rays_clearance(const kiln_rays *rays);

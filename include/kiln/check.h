@@ -15,6 +15,13 @@ typedef struct {
     double power[3]; /* emitted: pi times radiance times area */
 } kiln_material_facts;
 
+typedef struct {
+    const char *name; /* held by the scene */
+    double position[3], intensity[3];
+    double angle;    /* across a spot's cone, in degrees; 360 for a point */
+    double power[3]; /* intensity, summed over all directions */
+} kiln_lamp_facts;
+
 /* The faces as they were read, before any repair. */
 typedef struct {
     size_t vertices, polygons, triangles, objects, textures;
@@ -24,6 +31,9 @@ typedef struct {
     bool default_daylight; /* added because nothing else gave light */
     size_t material_count;
     kiln_material_facts *materials;
+    size_t point_lamp_count, camera_count;
+    kiln_lamp_facts *point_lamps;
+    const char **cameras; /* their names, held by the scene; the default first */
 } kiln_scene_facts;
 
 /* Counts what `scene` holds. The repairs that a bake would make, and likely reasons for a dark

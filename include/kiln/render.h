@@ -29,6 +29,8 @@ typedef struct {
     double view_height; /* of an orthographic view; 0: what `fov` spans at the target */
     double aperture;    /* the diameter of the lens */
     double focus;       /* the distance that is sharp; 0: that of the target */
+    bool has_roll, has_aperture; /* set if a 0 above is to win over the scene's camera */
+    const char *name; /* of the scene's camera that fills in what is left open; NULL: its first */
 } kiln_camera;
 
 typedef enum {
@@ -59,6 +61,10 @@ typedef struct {
 
 /* Checks the options ahead of a long job. */
 kiln_status kiln_render_check(kiln_context *ctx, const kiln_render_options *options);
+
+/* Fills in what `camera` leaves open from the scene's own, and refuses a name that it lacks.
+ * Framing and rendering do this themselves. */
+kiln_status kiln_scene_camera(kiln_context *ctx, const kiln_scene *scene, kiln_camera *camera);
 
 /* Fills in whichever of the camera's eye, target and field of view are missing, as kiln_render
  * would: an object from outside, an open box through its opening, a closed room from inside. */

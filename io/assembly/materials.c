@@ -65,25 +65,33 @@ static bool put_texture(kiln_assembly *job, const kiln_paint *paint, kiln_materi
 }
 
 /* A loop makes many equal paints, and they become one material. */
-static bool use_paint(kiln_assembly *job, uint32_t index, const char *name, uint32_t *number)
+static bool add_paint(kiln_assembly *job, const kiln_paint *paint, const char *spare_name,
+                      uint32_t *number)
+{
+    char key[24];
+    uint32_t look;
+    snprintf(key, sizeof key, "%jx", (uintmax_t)kiln_paint_digest(paint));
+    if (!kiln_names_add(job->ctx, &job->looks, key, &look))
+        return false;
+    kiln_material material = paint->material;
+    uint32_t *known = &job->looks.values[look];
+    if (*known == KILN_NONE &&
+        ((paint->texture && !put_texture(job, paint, &material)) ||
+         !add_material(job, material, material.name ? material.name : spare_name, known)))
+        return false;
+    *number = *known;
+    return true;
+}
+
+static bool use_paint(kiln_assembly *job, uint32_t index, const char *spare_name, uint32_t *number)
 {
     const kiln_description *description = job->description;
+    const kiln_paint grey = {.material = kiln_material_default()};
     uint32_t *known = &job->paint_materials[index == KILN_NONE ? description->paint_count : index];
-    if (*known == KILN_NONE) {
-        const kiln_paint grey = {.material = kiln_material_default()};
-        const kiln_paint *paint = index == KILN_NONE ? &grey : &description->paints[index];
-        kiln_material material = paint->material;
-        char key[24];
-        uint32_t look;
-        snprintf(key, sizeof key, "%jx", (uintmax_t)kiln_paint_digest(paint));
-        name = material.name ? material.name : index == KILN_NONE ? "default" : name;
-        if (!kiln_names_add(job->ctx, &job->looks, key, &look) ||
-            (job->looks.values[look] == KILN_NONE &&
-             ((paint->texture && !put_texture(job, paint, &material)) ||
-              !add_material(job, material, name, &job->looks.values[look]))))
-            return false;
-        *known = job->looks.values[look];
-    }
+    if (*known == KILN_NONE &&
+        !(index == KILN_NONE ? add_paint(job, &grey, "default", known)
+                             : add_paint(job, &description->paints[index], spare_name, known)))
+        return false;
     *number = *known;
     return true;
 }
@@ -106,10 +114,11 @@ static bool coat_mesh(kiln_assembly *job, const kiln_piece *piece, const kiln_co
 
 static bool dress_lamp(kiln_assembly *job, const kiln_light *lamp)
 {
-    kiln_material material = kiln_material_default();
-    material.albedo = kiln_grey(0);
-    material.emission = lamp->power;
-    return add_material(job, material, lamp->name ? lamp->name : "rectangle", job->materials);
+    kiln_paint paint = {.material = kiln_material_default()};
+    paint.material.name = (char *)lamp->name;
+    paint.material.albedo = kiln_grey(0);
+    paint.material.emission = lamp->power;
+    return add_paint(job, &paint, "rectangle", job->materials);
 }
 
 bool kiln_assembly_dress(kiln_assembly *job, const kiln_piece *piece)

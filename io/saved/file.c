@@ -31,6 +31,21 @@ static bool has_groups(const kiln_solution *solution)
     return solution->groups.count > 0;
 }
 
+static bool has_point_lamps(const kiln_solution *solution)
+{
+    return solution->scene->point_lamp_count > 0;
+}
+
+static bool has_instances(const kiln_solution *solution)
+{
+    return solution->scene->instance_count > 0;
+}
+
+static bool has_cameras(const kiln_solution *solution)
+{
+    return solution->scene->camera_count > 0;
+}
+
 /* A section that is added here needs `is_needed`, so that older files still open. */
 static const section sections[] = {
     {"TEXS", "list of textures", kiln_section_textures, NULL},
@@ -39,6 +54,9 @@ static const section sections[] = {
     {"GLAS", "table of glass", kiln_section_glass, NULL},
     {"SKYL", "sky", kiln_section_sky, NULL},
     {"PANO", "panorama", kiln_section_panorama, has_panorama},
+    {"LAMP", "list of point lamps", kiln_section_point_lamps, has_point_lamps},
+    {"inst", "list of instances", kiln_section_instances, has_instances},
+    {"cams", "list of cameras", kiln_section_cameras, has_cameras},
     {"MESH", "mesh", kiln_section_mesh, NULL},
     {"LITE", "light", kiln_section_light, NULL},
     {"grps", "table of light groups", kiln_section_groups, has_groups},

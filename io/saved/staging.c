@@ -1,0 +1,70 @@
+/* The sections that only a scene file gives rise to. */
+#include "io/saved/sections.h"
+
+#include <float.h>
+
+#define FARTHEST (4 * KILN_MAX_COORDINATE)
+
+void kiln_section_point_lamps(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    KILN_ARCHIVE_LIST(a, scene->point_lamps, &scene->point_lamp_count, 80);
+    for (size_t i = 0; i < scene->point_lamp_count; i++) {
+        kiln_point_lamp *lamp = &scene->point_lamps[i];
+        kiln_archive_text(a, &lamp->name);
+        kiln_archive_vec3(a, &lamp->position, FARTHEST);
+        kiln_archive_rgb(a, &lamp->intensity, 0, KILN_MAX_RADIANCE);
+        kiln_archive_vec3(a, &lamp->axis, 2);
+        kiln_archive_f64(a, &lamp->inner_cosine, -1, 1);
+        kiln_archive_f64(a, &lamp->outer_cosine, -1, lamp->inner_cosine);
+        kiln_archive_require(a,
+                             lamp->inner_cosine == -1 || fabs(kiln_length(lamp->axis) - 1) < 1e-9,
+                             "has a direction that is not of unit length");
+    }
+}
+
+void kiln_section_instances(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    const kiln_model *model = &scene->model;
+    uint32_t next_face = 0;
+    KILN_ARCHIVE_LIST(a, scene->instances, &scene->instance_count, 109);
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        kiln_instance *instance = &scene->instances[i];
+        uint8_t form = (uint8_t)instance->form;
+        kiln_archive_index(a, &instance->name, model->name_count);
+        kiln_archive_index(a, &instance->source, scene->instance_count);
+        kiln_archive_index(a, &instance->face_count, model->face_count - next_face + 1);
+        kiln_archive_u8(a, &form, KILN_FORM_CYLINDER);
+        for (int axis = 0; axis < 3; axis++)
+            kiln_archive_vec3(a, &instance->matrix.axes[axis], FLT_MAX);
+        kiln_archive_vec3(a, &instance->matrix.origin, FLT_MAX);
+        if (kiln_archive_reads(a)) {
+            instance->form = form;
+            instance->first_face = next_face;
+        }
+        next_face += instance->face_count;
+    }
+    kiln_archive_require(a, next_face == model->face_count, "does not match the faces");
+}
+
+void kiln_section_cameras(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    KILN_ARCHIVE_LIST(a, scene->cameras, &scene->camera_count, 95);
+    for (size_t i = 0; i < scene->camera_count; i++) {
+        kiln_camera *camera = &scene->cameras[i].camera;
+        kiln_archive_text(a, &scene->cameras[i].name);
+        kiln_archive_flag(a, &camera->has_eye);
+        kiln_archive_flag(a, &camera->has_look_at);
+        kiln_archive_flag(a, &camera->orthographic);
+        for (int k = 0; k < 6; k++)
+            kiln_archive_f64(a, k < 3 ? &camera->eye[k] : &camera->look_at[k - 3], -FARTHEST,
+                             FARTHEST);
+        kiln_archive_f64(a, &camera->fov, 0, 179);
+        kiln_archive_f64(a, &camera->roll, -360, 360);
+        kiln_archive_f64(a, &camera->view_height, 0, FARTHEST);
+        kiln_archive_f64(a, &camera->aperture, 0, FARTHEST);
+        kiln_archive_f64(a, &camera->focus, 0, FARTHEST);
+    }
+}
