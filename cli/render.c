@@ -173,9 +173,10 @@ static int run(char **arguments)
     options->camera = camera.camera;
     options->quality = solve.quality;
     options->seed = solve.seed;
-    scene.options.share_meshes = !cli_mix_is_asked(&job.mix) && (options->method == KILN_METHOD_PATH ||
-                                 options->method == KILN_METHOD_WHITTED ||
-                                 options->method == KILN_METHOD_NORMALS);
+    scene.options.share_meshes =
+        !cli_mix_is_asked(&job.mix) &&
+        (options->method == KILN_METHOD_PATH || options->method == KILN_METHOD_WHITTED ||
+         options->method == KILN_METHOD_NORMALS);
 
     kiln_renderer *renderer = NULL;
     kiln_image *image = NULL;

@@ -34,9 +34,10 @@ bool kiln_instance_is_backdrop(const kiln_scene *scene, const kiln_instance *ins
 {
     if (!instance || (instance->form != KILN_FORM_SPHERE && instance->face_count != 2))
         return false;
-    const kiln_box box = instance->form == KILN_FORM_SPHERE
-                             ? kiln_affine_box(&instance->matrix, (kiln_box){{-1, -1, -1}, {1, 1, 1}})
-                             : kiln_instance_bounds(&scene->model, instance);
+    const kiln_box box =
+        instance->form == KILN_FORM_SPHERE
+            ? kiln_affine_box(&instance->matrix, (kiln_box){{-1, -1, -1}, {1, 1, 1}})
+            : kiln_instance_bounds(&scene->model, instance);
     return kiln_box_diagonal(box) > 0.3 * kiln_box_diagonal(scene->model.bounds);
 }
 

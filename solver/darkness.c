@@ -21,7 +21,8 @@ static const char *object_of(const kiln_baking *baking, uint32_t face)
 }
 
 /* Every solid is dark inside. One is taken for a room if it is roomy, and either faces inward round
- * other things, or is most of a scene that has no lamp, and never if it is a sphere or a cylinder. */
+ * other things, or is most of a scene that has no lamp, and never if it is a sphere or a cylinder.
+ */
 static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool furnished,
                     double scene_area)
 {
