@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.20)
-project(kiln VERSION 0.1.0 LANGUAGES C)
+project(kiln VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Bakes and renders global illumination by radiosity")
 
 option(KILN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_ALL_TESTS "Fail the checks whose tools are missing, instead of leaving them out" OFF)
 option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KILN_FUZZ "Build the libFuzzer targets, with Clang" OFF)
+option(KILN_MPI "Let the command share its work among the ranks of mpirun" OFF)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -38,11 +40,12 @@ pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjs
 set(library_folders base mesh scene io visibility light solver tracer api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
-add_library(kiln ${library_sources})
+add_library(kiln STATIC ${library_sources})
+set_target_properties(kiln PROPERTIES POSITION_INDEPENDENT_CODE ON OUTPUT_NAME kiln_static)
+target_compile_options(kiln PRIVATE -fno-semantic-interposition)
 # On damaged data stb_image overflows integers and copies no bytes to NULL; make both harmless.
 set_source_files_properties(io/image_read.c PROPERTIES COMPILE_OPTIONS
     "-fwrapv;-fno-delete-null-pointer-checks;-fno-sanitize=shift,nonnull-attribute")
-add_library(kiln::kiln ALIAS kiln)
 target_include_directories(kiln PUBLIC include PRIVATE .)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"
                                         KILN_EMBREE=${embree_VERSION_MAJOR})
@@ -54,10 +57,13 @@ add_executable(kiln_cli ${cli_sources})
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln)
 target_include_directories(kiln_cli PRIVATE .)
 target_link_libraries(kiln_cli PRIVATE kiln Threads::Threads PkgConfig::KILN_DEPS m)
+if(KILN_MPI)
+    find_package(MPI REQUIRED)
+    target_link_libraries(kiln_cli PRIVATE MPI::MPI_C)
+    set_source_files_properties(cli/team.c PROPERTIES COMPILE_DEFINITIONS KILN_MPI)
+endif()
 
-include(GNUInstallDirs)
-install(TARGETS kiln_cli kiln)
-install(DIRECTORY include/kiln TYPE INCLUDE)
+include(cmake/package.cmake)
 
 if(KILN_TESTS)
     add_subdirectory(examples)

@@ -2,6 +2,7 @@
 
 #include "cli/interrupt.h"
 #include "cli/messages.h"
+#include "cli/team.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +45,8 @@ bool cli_job_start(cli_job *job, const cli_command *command)
                                                         .memory = settings->memory,
                                                         .on_progress = on_progress,
                                                         .on_note = on_note,
-                                                        .user = job});
+                                                        .user = job,
+                                                        .team = cli_team()});
     if (!job->ctx)
         cli_abort("out of memory");
     if (!cli_job_ok(job, kiln_outputs_new(job->ctx, &job->outputs)))
@@ -107,6 +109,11 @@ bool cli_job_commit(cli_job *job)
 {
     if (job->settings.report && !write_report(job))
         return false;
+    const char *failure = cli_team_agree();
+    if (failure) {
+        cli_say("%s", failure);
+        return cli_job_ok(job, KILN_ERR_TEAM);
+    }
     cli_interrupt_hold(true);
     const kiln_status status = kiln_outputs_commit(job->ctx, job->outputs);
     cli_interrupt_hold(false);
@@ -124,7 +131,7 @@ void cli_job_say_written(const cli_job *job, const char *const *paths, size_t co
 
 int cli_job_end(cli_job *job)
 {
-    if (job->status != KILN_OK)
+    if (job->status != KILN_OK && *kiln_context_error(job->ctx))
         cli_say("%s", kiln_context_error(job->ctx));
     kiln_outputs_abandon(job->outputs);
     cli_interrupt_watch(NULL);

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/spelling.h"
+#include "cli/team.h"
 #include "kiln/kiln.h"
 
 #include <errno.h>
@@ -68,10 +69,12 @@ int main(int argc, char **argv)
     /* Both then show as failed writes, which clean up after themselves. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    const int status = dispatch(argv + (argc > 0));
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    if (errno != EPIPE)
-        cli_say("standard output cannot be written: %s", strerror(errno));
-    return CLI_FAILED;
+    cli_team_join();
+    int status = dispatch(argv + (argc > 0));
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        if (errno != EPIPE)
+            cli_say("standard output cannot be written: %s", strerror(errno));
+        status = CLI_FAILED;
+    }
+    return cli_team_leave(status);
 }

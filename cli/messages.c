@@ -4,30 +4,37 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { LINE_SIZE = 4096 };
+static char last_said[CLI_LINE_SIZE];
 
-static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
+static void format_line(char line[CLI_LINE_SIZE], const char *format, va_list arguments)
 {
-    char raw[LINE_SIZE], line[LINE_SIZE];
+    char raw[CLI_LINE_SIZE];
     vsnprintf(raw, sizeof raw, format, arguments);
-    kiln_text_printable(raw, line, sizeof line);
-    fprintf(stream, "%s%s\n", prefix, line);
+    kiln_text_printable(raw, line, CLI_LINE_SIZE);
 }
 
 void cli_say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_line(stderr, "kiln: ", format, arguments);
+    format_line(last_said, format, arguments);
     va_end(arguments);
+    fprintf(stderr, "kiln: %s\n", last_said);
+}
+
+const char *cli_last_said(void)
+{
+    return last_said;
 }
 
 void cli_print(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_line(stdout, "", format, arguments);
+    char line[CLI_LINE_SIZE];
+    format_line(line, format, arguments);
     va_end(arguments);
+    puts(line);
 }
 
 const char *cli_note_prefix(const kiln_note *note)

@@ -4,9 +4,14 @@
 
 #define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+enum { CLI_LINE_SIZE = 4096 };
+
 /* Each prints one line, made printable, so it may quote the user's text as it is. */
 void cli_say(const char *format, ...) CLI_PRINTF(1);   /* on stderr, after "kiln: " */
 void cli_print(const char *format, ...) CLI_PRINTF(1); /* on stdout */
+
+/* The last line of cli_say, without its prefix. */
+const char *cli_last_said(void);
 
 /* "warning: " and the like. */
 const char *cli_note_prefix(const kiln_note *note);

@@ -1,6 +1,7 @@
 #include "io/output.h"
 
 #include "base/memory.h"
+#include "base/team.h"
 #include "io/destination.h"
 
 #include <errno.h>
@@ -120,6 +121,8 @@ static kiln_output *add_file(kiln_context *ctx, kiln_outputs *outputs, const cha
     kiln_output *file;
     if (!KILN_NEW(ctx, file, 1))
         return NULL;
+    if (!kiln_team_leads(ctx))
+        path = "/dev/null";
     file->path = kiln_copy_text(ctx, path);
     if (!file->path || !kiln_destination_find(ctx, path, &file->destination) ||
         !spares_inputs(ctx, outputs, file) || !is_unique(ctx, outputs, file) ||

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # used by the scripts that source this one
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev liblapacke-dev
-    libstb-dev libtinyexr-dev libcjson-dev libutf8proc-dev liblua5.4-dev zlib1g-dev)
+    libstb-dev libtinyexr-dev libcjson-dev libutf8proc-dev liblua5.4-dev zlib1g-dev libopenmpi-dev)
 
 say() {
     echo "$(basename "$0"): $*" >&2
@@ -66,7 +66,7 @@ configure() {
         rm -rf "$cache" "$folder/CMakeFiles"
     fi
     [[ -f $cache ]] || generator=(-G Ninja)
-    quietly cmake -S "$root" -B "$folder" "${generator[@]}" "$@"
+    quietly cmake -S "$root" -B "$folder" "${generator[@]}" -DKILN_MPI=ON "$@"
 }
 
 # Waits until no other script is building, for as long as this shell lives.

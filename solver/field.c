@@ -1,7 +1,7 @@
 #include "solver/field.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/team.h"
 #include "mesh/links.h"
 
 #include <string.h>
@@ -231,10 +231,18 @@ static void fit_block(void *job, size_t begin, size_t end)
         fit_cell(job, (uint32_t)cell);
 }
 
+static void fit_results(void *user, size_t cell, kiln_parcel *parcel)
+{
+    kiln_field *field = ((fit_job *)user)->field;
+    KILN_PARCEL_MOVE(parcel, &field->models[cell * field->band_count], field->band_count);
+    KILN_PARCEL_MOVE(parcel, &field->noise[cell], 1);
+}
+
 bool kiln_field_fit(kiln_context *ctx, kiln_field *field, double noise, double dim)
 {
     fit_job job = {field, noise, dim};
-    return kiln_parallel_for(ctx, field->cells.count, 256, fit_block, &job);
+    return kiln_team_for(ctx, field->cells.count, 256,
+                         (kiln_shared_loop){fit_block, fit_results, NULL}, &job);
 }
 
 /* Adds one cell's models at a point, and returns their weight. */

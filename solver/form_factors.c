@@ -1,7 +1,7 @@
 #include "solver/form_factors.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/team.h"
 #include "light/hemisphere.h"
 
 typedef struct {
@@ -60,6 +60,21 @@ static void cast_from_patch(const casting_job *job, size_t patch)
     job->transport->distance[patch] = met ? (float)(distance / (double)met) : 0;
 }
 
+static void patch_results(void *user, size_t patch, kiln_parcel *parcel)
+{
+    const casting_job *job = user;
+    const size_t *first = &job->seen.first[patch];
+    KILN_PARCEL_MOVE(parcel, &job->seen.factors[first[0]], first[1] - first[0]);
+    KILN_PARCEL_MOVE(parcel, &job->transport->escaped[patch], 1);
+    KILN_PARCEL_MOVE(parcel, &job->transport->distance[patch], 1);
+    if (!job->transport->tinted)
+        return;
+    kiln_tinted_row *row = &job->transport->tinted[patch];
+    KILN_PARCEL_MOVE(parcel, &row->count, 1);
+    if (row->count > 0 && KILN_RESERVE(job->ctx, row->factors, row->count))
+        KILN_PARCEL_MOVE(parcel, row->factors, row->count);
+}
+
 static void cast_block(void *job, size_t begin, size_t end)
 {
     for (size_t patch = begin; patch < end; patch++)
@@ -90,7 +105,8 @@ bool kiln_form_factors_by_rays(kiln_context *ctx, const kiln_world *world,
     for (size_t i = 0; ok && i < count; i++)
         job.seen.first[i + 1] = job.seen.first[i] + ray_counts[i];
     ok = ok && KILN_NEW(ctx, job.seen.factors, job.seen.first[count]) &&
-         kiln_parallel_for(ctx, count, 32, cast_block, &job) &&
+         kiln_team_for(ctx, count, 32,
+                       (kiln_shared_loop){cast_block, patch_results, world->ray_count}, &job) &&
          kiln_transport_reconcile(ctx, &job.seen, ray_counts, transport);
     kiln_free(job.seen.factors);
     kiln_free(job.seen.first);

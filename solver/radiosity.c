@@ -1,7 +1,7 @@
 #include "solver/radiosity.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/team.h"
 #include "light/gather.h"
 #include "light/quarters.h"
 #include "solver/gauss_seidel.h"
@@ -65,6 +65,16 @@ static void light_patch(const solve_job *job, size_t patch)
             job->first[side * sets + set] = sum;
         }
     }
+}
+
+static void patch_results(void *user, size_t patch, kiln_parcel *parcel)
+{
+    const solve_job *job = user;
+    const kiln_buckets *members = &job->out->patches.members;
+    const size_t sets = job->world->sets.count;
+    KILN_PARCEL_MOVE(parcel, &job->out->soft[patch * sets], sets);
+    for (uint32_t i = members->first[patch]; i < members->first[patch + 1]; i++)
+        KILN_PARCEL_MOVE(parcel, &job->first[members->items[i] * sets], sets);
 }
 
 static void light_patches(void *job, size_t begin, size_t end)
@@ -216,7 +226,8 @@ bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *alb
         KILN_NEW(ctx, radiosity->soft, count * sets) &&
         KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
         kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
-        kiln_parallel_for(ctx, count, 32, light_patches, &job);
+        kiln_team_for(ctx, count, 32,
+                      (kiln_shared_loop){light_patches, patch_results, world->ray_count}, &job);
     ok = ok && (!world->has_specular || add_caustics(ctx, &job)) &&
          solve_system(ctx, &job, albedo_caps);
     if (ok)

@@ -1,7 +1,7 @@
 #include "solver/sharp_light.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/team.h"
 #include "mesh/links.h"
 
 enum { ROUNDS = 9, FIRST_BEAMS = 32, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
@@ -96,6 +96,28 @@ static void scout_block(void *user, size_t begin, size_t end)
             sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, job->baking->effort.noise);
 }
 
+static void side_results(void *user, size_t side, kiln_parcel *parcel)
+{
+    const sharp_job *job = user;
+    if (!is_lit(job, side))
+        return;
+    KILN_PARCEL_MOVE(parcel, quarters_of(job, side), KILN_QUARTERS * job->baking->world.sets.count);
+    KILN_PARCEL_MOVE(parcel, &job->sharp->noise[side], 1);
+}
+
+static void scout_results(void *job, size_t element, kiln_parcel *parcel)
+{
+    for (size_t side = 2 * element; side < 2 * element + 2 && is_new(job, element); side++)
+        side_results(job, side, parcel);
+}
+
+/* Samples the elements that the last split made. */
+static bool scout(kiln_context *ctx, sharp_job *job)
+{
+    const kiln_shared_loop loop = {scout_block, scout_results, job->baking->world.ray_count};
+    return kiln_team_for(ctx, job->baking->mesh.element_count, 256, loop, job);
+}
+
 /* The light in the middle of an edge, on the plane through the side's quarters. */
 static double light_at_edge(const sharp_job *job, uint32_t slot, double *mean)
 {
@@ -185,15 +207,14 @@ static bool refine(kiln_context *ctx, sharp_job *job)
 {
     const kiln_triangle_budget *budget = &job->baking->budget;
     const size_t start = kiln_budget_spent(budget, &job->baking->mesh);
-    bool ok = kiln_parallel_for(ctx, job->baking->mesh.element_count, 256, scout_block, job);
+    bool ok = scout(ctx, job);
     for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
         const double share = pow((double)round / ROUNDS, 2.2);
         const size_t most = start + (size_t)(share * (double)(budget->most - start));
         uint32_t *parents = judge(ctx, job) ? split_neediest(ctx, job, most) : NULL;
         job->parents = parents;
         job->seed = kiln_seed_for(job->seed, 0);
-        ok = parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) &&
-             kiln_parallel_for(ctx, job->baking->mesh.element_count, 256, scout_block, job);
+        ok = parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && scout(ctx, job);
         kiln_free(parents);
     }
     return ok;
@@ -301,7 +322,9 @@ static bool polish(kiln_context *ctx, sharp_job *job)
         return false;
     share_out_beams(job);
     job->seed = kiln_seed_for(job->seed, 0);
-    return kiln_parallel_for(ctx, side_count, 256, polish_block, job);
+    return kiln_team_for(
+        ctx, side_count, 256,
+        (kiln_shared_loop){polish_block, side_results, job->baking->world.ray_count}, job);
 }
 
 bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field *soft,

@@ -1,7 +1,7 @@
 #include "solver/soft_light.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/team.h"
 #include "scene/glass.h"
 #include "solver/beacons.h"
 #include "solver/defect.h"
@@ -104,6 +104,22 @@ static double bending(const kiln_glimpse *glimpses, size_t count, double mean, d
     return KILN_PI * sum;
 }
 
+static void gather_results(void *user, size_t cell, kiln_parcel *parcel)
+{
+    kiln_field *field = ((soft_job *)user)->field;
+    KILN_PARCEL_MOVE(parcel, &field->gathered[cell * field->band_count], field->band_count);
+    KILN_PARCEL_MOVE(parcel, &field->variance[cell], 1);
+}
+
+static void scout_results(void *user, size_t cell, kiln_parcel *parcel)
+{
+    soft_job *job = user;
+    gather_results(job, cell, parcel);
+    KILN_PARCEL_MOVE(parcel, &job->field->ray_counts[cell], 1);
+    KILN_PARCEL_MOVE(parcel, &job->beacons.of_cell[cell], 1);
+    KILN_PARCEL_MOVE(parcel, &job->need[cell], 1);
+}
+
 static void scout_block(void *user, size_t begin, size_t end)
 {
     soft_job *job = user;
@@ -134,13 +150,14 @@ static bool scout(kiln_context *ctx, soft_job *job)
 {
     kiln_field *field = job->field;
     const size_t count = field->cells.count;
+    const kiln_shared_loop scouting = {scout_block, scout_results, job->baking->world.ray_count};
     kiln_beacons_free(&job->beacons);
     kiln_free(job->need);
     kiln_free(job->noise);
     job->need = job->noise = NULL;
     if (!kiln_beacons_open(ctx, &field->cells, job->baking->world.scene->model.bounds,
                            &job->beacons) ||
-        !KILN_NEW(ctx, job->need, count) || !kiln_parallel_for(ctx, count, 64, scout_block, job) ||
+        !KILN_NEW(ctx, job->need, count) || !kiln_team_for(ctx, count, 64, scouting, job) ||
         !kiln_field_fit(ctx, field, job->baking->effort.noise, job->dim))
         return false;
     for (size_t side = 0; side < 2 * job->baking->mesh.element_count; side++)
@@ -243,7 +260,8 @@ bool kiln_soft_light_gather(kiln_context *ctx, kiln_baking *baking, kiln_field *
     ok = ok && make_cells(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.75);
     if (ok)
         share_out_rays(&job);
-    ok = ok && kiln_parallel_for(ctx, field->cells.count, 16, gather_block, &job) &&
+    const kiln_shared_loop gathering = {gather_block, gather_results, baking->world.ray_count};
+    ok = ok && kiln_team_for(ctx, field->cells.count, 16, gathering, &job) &&
          kiln_defect_correct(ctx, baking, field) &&
          kiln_field_fit(ctx, field, baking->effort.noise, job.dim);
     kiln_beacons_free(&job.beacons);

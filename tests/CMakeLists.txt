@@ -24,6 +24,10 @@ foreach(source ${test_sources})
                          ENVIRONMENT "OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
 endforeach()
 
+if(KILN_MPI)
+    target_compile_definitions(cli_team PRIVATE KILN_MPIRUN="${MPIEXEC_EXECUTABLE}")
+endif()
+
 if(KILN_FUZZ)
     add_subdirectory(fuzz)
 endif()

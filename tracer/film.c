@@ -1,6 +1,6 @@
 /* Sampling the pixels: all of them once, then again and again those that are still noisy. */
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/team.h"
 #include "tracer/noise.h"
 #include "tracer/walk.h"
 
@@ -38,7 +38,7 @@ typedef struct {
     kiln_pixel_tally *tallies;
     const uint32_t *pixels; /* of this round; NULL for all */
     uint32_t first_samples;
-    atomic_size_t endless;
+    atomic_ullong endless;
 } film;
 
 /* Single precision cannot place a hit from far away, so a ray starts where the scene does. */
@@ -171,11 +171,20 @@ static void sample_pixels(void *user, size_t begin, size_t end)
     self->endless += walk.endless;
 }
 
+static void pixel_results(void *user, size_t item, kiln_parcel *parcel)
+{
+    film *self = user;
+    const size_t pixel = self->pixels ? self->pixels[item] : item;
+    KILN_PARCEL_MOVE(parcel, &self->image->pixels[3 * pixel], 3);
+    KILN_PARCEL_MOVE(parcel, &self->tallies[pixel], 1);
+}
+
 static bool run_round(film *self, size_t count, double samples, double done)
 {
     const size_t block = (size_t)kiln_max(BLOCK_SAMPLES * (double)count / samples, 1);
     if (!kiln_stage(self->ctx, "rendering", done) ||
-        !kiln_parallel_for(self->ctx, count, block, sample_pixels, self))
+        !kiln_team_for(self->ctx, count, block,
+                       (kiln_shared_loop){sample_pixels, pixel_results, &self->endless}, self))
         return false;
     kiln_image *image = self->image;
     image->mean_samples += samples / ((double)image->width * image->height);

@@ -16,6 +16,7 @@ typedef enum {
     KILN_ERR_MEMORY,
     KILN_ERR_NUMERIC,
     KILN_ERR_CANCELLED,
+    KILN_ERR_TEAM, /* another member of the team has failed */
 } kiln_status;
 
 typedef enum { KILN_NOTE_INFO, KILN_NOTE_REPAIR, KILN_NOTE_WARNING } kiln_note_level;
@@ -27,6 +28,16 @@ typedef struct {
     const char *text;
 } kiln_note;
 
+/* Processes that share the rays of a bake or a render, as MPI's ranks do. All make the same calls
+ * on the same input and get the same results, and rank 0 alone writes files. */
+typedef struct {
+    int rank, size;
+    /* `all` has `size` bytes for each rank, of which this one has filled its own. Fills the others,
+     * and returns NULL; or returns why it cannot, such as that another rank has failed. */
+    const char *(*gather_all)(void *user, void *all, size_t size);
+    void *user;
+} kiln_team;
+
 /* All zeros are the defaults. Callbacks run on the thread that called the library. */
 typedef struct {
     int threads;   /* 0: one per core. Results do not depend on it. */
@@ -35,6 +46,7 @@ typedef struct {
     bool (*on_progress)(void *user, const char *stage, double done);
     void (*on_note)(void *user, const kiln_note *note);
     void *user;
+    kiln_team team;
 } kiln_context_options;
 
 /* NULL `options` selects the defaults. Returns NULL if memory has run out. */

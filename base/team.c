@@ -1,0 +1,95 @@
+#include "base/team.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* Block b goes to member b % size: neighbours cost about the same, so the shares do too. */
+typedef struct {
+    kiln_shared_loop loop;
+    void *job;
+    size_t count, block, rank, size;
+} deal;
+
+typedef struct {
+    uint64_t bytes, counted;
+} manifest;
+
+void kiln_parcel_move(kiln_parcel *parcel, void *data, size_t size)
+{
+    if (parcel->mode == KILN_PARCEL_PACKING && size > 0)
+        memcpy(parcel->bytes + parcel->size, data, size);
+    else if (parcel->mode == KILN_PARCEL_UNPACKING && size > 0)
+        memcpy(data, parcel->bytes + parcel->size, size);
+    parcel->size += size;
+}
+
+static size_t end_of_block(const deal *d, size_t begin)
+{
+    return d->count - begin > d->block ? begin + d->block : d->count;
+}
+
+static void run_own_blocks(void *user, size_t first, size_t last)
+{
+    const deal *d = user;
+    for (size_t i = first; i < last; i++) {
+        const size_t begin = (i * d->size + d->rank) * d->block;
+        d->loop.run(d->job, begin, end_of_block(d, begin));
+    }
+}
+
+static size_t move_results(const kiln_context *ctx, const deal *d, size_t rank, kiln_parcel parcel)
+{
+    for (size_t begin = rank * d->block; begin < d->count; begin += d->size * d->block)
+        for (size_t item = begin; item < end_of_block(d, begin) && ctx->status == KILN_OK; item++)
+            d->loop.results(d->job, item, &parcel);
+    return parcel.size;
+}
+
+static bool gather_all(kiln_context *ctx, void *all, size_t size)
+{
+    const kiln_team *team = &ctx->options.team;
+    const char *failure = team->gather_all(team->user, all, size);
+    return !failure || kiln_fail(ctx, KILN_ERR_TEAM, "%s", failure);
+}
+
+static bool trade_results(kiln_context *ctx, const deal *d, const manifest *manifests)
+{
+    size_t largest = 0;
+    for (size_t rank = 0; rank < d->size; rank++)
+        largest = manifests[rank].bytes > largest ? manifests[rank].bytes : largest;
+    char *all = kiln_alloc(ctx, d->size, largest);
+    if (all)
+        move_results(ctx, d, d->rank,
+                     (kiln_parcel){KILN_PARCEL_PACKING, all + d->rank * largest, 0});
+    const bool ok = all && gather_all(ctx, all, largest);
+    for (size_t rank = 0; ok && rank < d->size; rank++) {
+        if (rank == d->rank)
+            continue;
+        move_results(ctx, d, rank, (kiln_parcel){KILN_PARCEL_UNPACKING, all + rank * largest, 0});
+        if (d->loop.counter)
+            *d->loop.counter += manifests[rank].counted;
+    }
+    kiln_free(all);
+    return ctx->status == KILN_OK;
+}
+
+bool kiln_team_for(kiln_context *ctx, size_t count, size_t block, kiln_shared_loop loop, void *job)
+{
+    const kiln_team *team = &ctx->options.team;
+    if (team->size <= 1)
+        return kiln_parallel_for(ctx, count, block, loop.run, job);
+    deal d = {loop, job, count, block, (size_t)team->rank, (size_t)team->size};
+    const size_t blocks = (count + block - 1) / block;
+    const uint64_t counted = loop.counter ? *loop.counter : 0;
+    manifest *manifests = NULL;
+    if (!kiln_parallel_for(ctx, (blocks + d.size - 1 - d.rank) / d.size, 1, run_own_blocks, &d) ||
+        !KILN_NEW(ctx, manifests, d.size))
+        return false;
+    manifests[d.rank] = (manifest){move_results(ctx, &d, d.rank, (kiln_parcel){0}),
+                                   loop.counter ? *loop.counter - counted : 0};
+    const bool ok =
+        gather_all(ctx, manifests, sizeof *manifests) && trade_results(ctx, &d, manifests);
+    kiln_free(manifests);
+    return ok;
+}
