@@ -37,6 +37,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjson libutf8proc
                   lua5.4 zlib)
 
+include(cmake/embed.cmake)
+
 set(library_folders base mesh scene io visibility light solver tracer api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})

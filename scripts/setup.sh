@@ -48,6 +48,11 @@ need_node_tools() {
     fi
 }
 
+need_browser() {
+    [[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || need_packages chromium
+    need_node_tools
+}
+
 # Runs a command, and shows its output only if it fails.
 quietly() {
     local output

@@ -28,6 +28,17 @@ if(KILN_MPI)
     target_compile_definitions(cli_team PRIVATE KILN_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()
 
+# tests/browser/test_NAME.mjs drives a page in Chromium, with the command's path in $KILN.
+if(NOT KILN_SANITIZE AND (KILN_ALL_TESTS OR EXISTS ${PROJECT_SOURCE_DIR}/scripts/node/node_modules))
+    file(GLOB browser_tests CONFIGURE_DEPENDS browser/test_*.mjs)
+    foreach(script ${browser_tests})
+        string(REGEX REPLACE ".*/test_(.*)\\.mjs$" "browser_\\1" name ${script})
+        add_test(NAME ${name} COMMAND node ${script})
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT
+            "KILN=$<TARGET_FILE:kiln_cli>;OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
+    endforeach()
+endif()
+
 if(KILN_FUZZ)
     add_subdirectory(fuzz)
 endif()

@@ -1,9 +1,9 @@
 // Takes pictures of a glTF file with three.js in headless Chromium. See scripts/screenshot.
-import { createReadStream, existsSync, writeFileSync } from "node:fs";
+import { createReadStream, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { launchBrowser } from "./browser.js";
 
 /** @typedef {import("./screenshot-page.js").View} View */
 
@@ -49,13 +49,6 @@ function parseViews(words) {
   return views;
 }
 
-function findChromium() {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((path) => join(path, "chromium"));
-  const found = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!found) throw new Error("chromium is not on PATH; install it, or set CHROMIUM");
-  return found;
-}
-
 /**
  * Serves /NAME/PATH from the folder `folders[NAME]`, on a free loopback port.
  * @param {Record<string, string>} folders
@@ -82,10 +75,7 @@ const server = await serve({
   tools: dirname(fileURLToPath(import.meta.url)),
   model: dirname(resolve(model)),
 });
-const browser = await chromium.launch({
-  executablePath: findChromium(),
-  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
-});
+const browser = await launchBrowser();
 try {
   const page = await browser.newPage();
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
