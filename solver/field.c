@@ -11,7 +11,8 @@
 #define RIDGE 0.03
 /* The deviations of Gaussian weights, in radii of a cell. */
 #define NARROWEST 0.3
-#define WIDEST 1.2
+#define USUAL 1.1
+#define WIDEST 2.2
 #define SLOPE_WIDTH 0.7 /* at least, since a slope needs neighbours */
 #define BLEND 0.45
 enum { MOST_AROUND = 96, SEEN_SLOTS = 512 };
@@ -183,16 +184,19 @@ static void fit_cell(const fit_job *job, uint32_t cell)
     kiln_field *field = job->field;
     const kiln_cluster *shape = &field->cells.shapes[cell];
     const kiln_frame frame = kiln_frame_about(shape->normal);
-    const double widest = WIDEST * shape->radius;
+    const double usual = USUAL * shape->radius;
     surroundings around;
     double weights[MOST_AROUND], slopes[MOST_AROUND][2];
-    look_around(field, cell, &frame, 2 * widest, &around);
-    weigh(field, &around, widest, weights);
+    look_around(field, cell, &frame, 2 * usual, &around);
+    weigh(field, &around, usual, weights);
     field->noise[cell] = (float)noise_per_ray(job, &around, weights);
-    /* A Gaussian of deviation w averages 4 pi w^2 / area cells. */
+    /* A Gaussian of deviation w averages 4 pi w^2 / area cells. Past the usual width it blurs,
+     * which is the lesser evil only where the noise is several times too high. */
     const double excess = field->noise[cell] / sqrt(field->ray_counts[cell]) / job->noise;
-    const double width =
-        kiln_clamp(excess * shape->radius / sqrt(4 * KILN_PI), NARROWEST * shape->radius, widest);
+    const double width = shape->radius * kiln_clamp(excess / sqrt(4 * KILN_PI), NARROWEST,
+                                                    kiln_clamp(0.38 * sqrt(excess), USUAL, WIDEST));
+    if (width > 1.2 * usual)
+        look_around(field, cell, &frame, 2 * width, &around);
     const double slope_width = kiln_max(width, SLOPE_WIDTH * shape->radius);
     weigh(field, &around, slope_width, weights);
     slope_weights(&around, weights, slope_width, slopes);
