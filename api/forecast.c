@@ -194,9 +194,37 @@ static void look_for_rooms(scout *self, uint32_t *elements, double *ends)
                     remedy);
 }
 
+/* A point lamp is often put inside the model of its bulb, from which no light gets out. */
+static void look_at_point_lamps(const scout *self)
+{
+    int notes = 0;
+    for (size_t i = 0; i < self->scene->point_lamp_count && notes < MOST_LAMP_NOTES; i++) {
+        const kiln_point_lamp *lamp = &self->scene->point_lamps[i];
+        kiln_hit hit = {0};
+        bool is_buried = true;
+        for (int turn = 0; is_buried && turn < WALKS; turn++) {
+            const kiln_ray ray = {lamp->position, kiln_spiral_direction(turn, WALKS),
+                                  0.1 * self->diagonal, (uint32_t)turn};
+            kiln_rays_cast(self->rays, &ray, 1, &hit);
+            is_buried = hit.side != KILN_NONE && hit.side % 2 == 1 &&
+                        material_of(self, hit.side / 2)->kind != KILN_MATERIAL_GLASS;
+        }
+        if (!is_buried)
+            continue;
+        const kiln_model *model = &self->scene->model;
+        notes++;
+        kiln_report(self->ctx, KILN_NOTE_WARNING, "lamp-shut-in",
+                    "the lamp \"%.200s\" is inside \"%.200s\", so its light cannot get out; move "
+                    "it, or let that object glow instead",
+                    lamp->name,
+                    model->names[model->faces[self->mesh->elements[hit.side / 2].face].object]);
+    }
+}
+
 static bool look_around(scout *self, uint32_t *elements, double *ends)
 {
     const kiln_sky *sky = &self->scene->sky;
+    look_at_point_lamps(self);
     if (kiln_scene_has_lamps(self->scene))
         return look_at_lamps(self, elements, ends);
     if (kiln_rgb_peak(kiln_rgb_add(sky->radiance, sky->sun_irradiance)) > 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define FLAT 1e-9 /* the volume that unit axes span, below which they count as dependent */
+#define SHORTEST_AXIS 1e-30
 
 kiln_placement kiln_placement_identity(void)
 {
@@ -74,6 +75,9 @@ kiln_affine kiln_affine_within(const kiln_affine *outer, const kiln_affine *inne
 
 double kiln_affine_handedness(const kiln_affine *map)
 {
+    for (int i = 0; i < 3; i++)
+        if (kiln_length(map->axes[i]) < SHORTEST_AXIS)
+            return 0;
     const double volume = kiln_dot(kiln_cross(kiln_unit(map->axes[0]), kiln_unit(map->axes[1])),
                                    kiln_unit(map->axes[2]));
     return fabs(volume) > FLAT ? volume : 0;

@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define PLANE_REACH 32 /* of an endless plane, in diagonals of all else; up to twice that */
+#define FARTHEST_TILE 1e9
 
 enum { FINEST_SEGMENTS = 64, FEWEST_SEGMENTS = 8, MOST_GRADED = 16, ROUND_TRIANGLES = 200000 };
 
@@ -158,6 +159,9 @@ static bool take_endless_plane(kiln_assembly *job, kiln_box all, kiln_piece *pie
     const double grid = half / 8;
     const double x = grid * round(kiln_box_centre(under).x / grid);
     const double y = grid * round(kiln_box_centre(under).y / grid);
+    if (!(half + fabs(x) + fabs(y) <= FARTHEST_TILE))
+        return kiln_assembly_fail(job, piece->line, "%s",
+                                  "the scene is too large for an endless plane; give it a size");
     const kiln_affine spread = {{{half, 0, 0}, {0, half, 0}, {0, 0, 1}}, {x, y, 0}};
     piece->matrix = kiln_affine_within(&piece->matrix, &spread);
     char key[96];
@@ -277,12 +281,8 @@ static bool list_pieces(kiln_assembly *job, kiln_names *spellings, survey *scene
             (kiln_piece){object, .line = shape->line, .matrix = kiln_affine_within(&outer, &inner)};
         if (shape->kind == KILN_SHAPE_MESH && !take_mesh(job, spellings, piece))
             return false;
-        const kiln_box box = bounds_of(job, piece);
-        if (fmax(kiln_length(box.low), kiln_length(box.high)) > KILN_MAX_COORDINATE)
-            return kiln_assembly_fail(job, piece->line, "the object reaches farther than %g",
-                                      KILN_MAX_COORDINATE);
         if (!is_endless(shape))
-            scene->all = kiln_box_union(scene->all, box);
+            scene->all = kiln_box_union(scene->all, bounds_of(job, piece));
         scene->spheres += shape->kind == KILN_SHAPE_SPHERE;
         scene->cylinders += shape->kind == KILN_SHAPE_CYLINDER;
     }
@@ -292,6 +292,16 @@ static bool list_pieces(kiln_assembly *job, kiln_names *spellings, survey *scene
         if (description->lights[i].kind == KILN_LIGHT_RECTANGLE)
             job->pieces[job->piece_count++] = lamp_piece(&description->lights[i]);
     return true;
+}
+
+static bool check_reach(kiln_assembly *job, const kiln_piece *piece)
+{
+    const kiln_box box =
+        kiln_affine_box(&piece->matrix, job->sources[piece->source].content->model.bounds);
+    return (kiln_length(box.low) <= KILN_MAX_COORDINATE &&
+            kiln_length(box.high) <= KILN_MAX_COORDINATE) ||
+           kiln_assembly_fail(job, piece->line, "the object reaches farther than %g",
+                              KILN_MAX_COORDINATE);
 }
 
 bool kiln_assembly_gather(kiln_assembly *job)
@@ -304,6 +314,6 @@ bool kiln_assembly_gather(kiln_assembly *job)
         list_pieces(job, &spellings, &scene);
     kiln_names_free(&spellings);
     for (size_t i = 0; ok && i < job->piece_count; i++)
-        ok = take_shape(job, &scene, &job->pieces[i]);
+        ok = take_shape(job, &scene, &job->pieces[i]) && check_reach(job, &job->pieces[i]);
     return ok;
 }

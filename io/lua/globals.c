@@ -87,7 +87,7 @@ static _Noreturn void refuse_name(lua_State *lua, int line, const char *name, co
             best = word;
         }
     }
-    if (best)
+    if (best && strlen(name) > 2)
         kiln_lua_fail(lua, line, "\"%.80s\" is not defined; did you mean \"%.80s\"?", name, best);
     kiln_lua_fail(lua, line, "\"%.80s\" is not defined%s", name, remark);
 }

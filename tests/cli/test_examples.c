@@ -32,6 +32,22 @@ static void the_room_has_nothing_to_warn_of(void **state)
     assert_string_equal(result->err, "");
 }
 
+static void the_scene_files_render_with_no_warning(void **state)
+{
+    static const char *const scenes[] = {KILN_SOURCE_DIR "/examples/ball.scene",
+                                         KILN_SOURCE_DIR "/examples/box.scene",
+                                         KILN_SOURCE_DIR "/examples/triangles.scene",
+                                         KILN_SOURCE_DIR "/examples/room/evening.scene"};
+    for (size_t i = 0; i < 4; i++) {
+        const process_result *result = run_kiln(*state, "render", scenes[i], "--method=whitted",
+                                                "--size=16x9", "--quiet", "-o", "a.png");
+        assert_int_equal(result->status, 0);
+        assert_string_equal(result->err, "");
+    }
+    assert_ended(run_kiln(*state, "render", scenes[3], "--camera=sofas", "-o", "a.png"), 2,
+                 "door, sofa");
+}
+
 static void the_c_program_shows_red_bleeding_onto_the_floor(void **state)
 {
     const char *program = KILN_EXAMPLES "/bake_mesh";
@@ -52,6 +68,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         workspace_test(the_room_is_valid_gltf_on_any_number_of_threads),
         workspace_test(the_room_has_nothing_to_warn_of),
+        workspace_test(the_scene_files_render_with_no_warning),
         workspace_test(the_c_program_shows_red_bleeding_onto_the_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,3 +110,12 @@ void write_png_row(workspace *space, const char *name, int width, int channels,
 {
     assert_true(stbi_write_png(workspace_write(space, name, ""), width, 1, channels, pixels, 0));
 }
+
+kiln_scene *load_lua(workspace *space, const char *text, const kiln_scene_options *options)
+{
+    kiln_scene *scene;
+    if (kiln_scene_load(space->ctx, workspace_write(space, "test.scene", text), options, &scene))
+        fail_msg("%s", kiln_context_error(space->ctx));
+    assert_sound_scene(scene);
+    return scene;
+}

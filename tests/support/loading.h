@@ -31,3 +31,6 @@ double area_of_faces(const kiln_model *model);
 /* Writes a PNG file of one row. */
 void write_png_row(workspace *space, const char *name, int width, int channels,
                    const uint8_t *pixels);
+
+/* Writes test.scene and loads it, or fails the test. `options` may be NULL. */
+kiln_scene *load_lua(workspace *space, const char *text, const kiln_scene_options *options);
