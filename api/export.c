@@ -61,6 +61,9 @@ static bool check_request(kiln_context *ctx, const char *const *paths, size_t co
     if (options->scale != 0 && !(options->scale >= 1e-12 && options->scale <= 1e12))
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "the scale is %g; it must be from 1e-12 to 1e12",
                          options->scale);
+    if (options->light_only && options->display.false_color)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--light-only and --false-color exclude each other");
     bool any_gltf = false, any_mesh = false;
     for (size_t i = 0; i < count; i++) {
         const mesh_format *format = format_of(ctx, paths[i]);
@@ -69,11 +72,12 @@ static bool check_request(kiln_context *ctx, const char *const *paths, size_t co
         any_gltf |= format->is_gltf;
         any_mesh |= format->write != NULL;
     }
-    if (!any_mesh && (options->light_only || options->two_sided || options->display.has_exposure ||
-                      options->display.tonemap != KILN_TONEMAP_SOFT))
+    if (!any_mesh &&
+        (options->light_only || options->display.false_color || options->two_sided ||
+         options->display.has_exposure || options->display.tonemap != KILN_TONEMAP_SOFT))
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-export-options",
                     "a .kiln file holds all the light as it is; give --exposure, --tonemap, "
-                    "--light-only and --two-sided when you bake or render from it");
+                    "--false-color, --light-only and --two-sided when you bake or render from it");
     if (options->scale != 0 && options->scale != 1 && !any_gltf)
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-scale",
                     "--scale is for glTF; PLY and OBJ keep the input's coordinates");
@@ -114,8 +118,21 @@ typedef struct {
     const kiln_export_options *options;
     kiln_lit_mesh *mesh;
     kiln_sides sides; /* of the mesh */
+    kiln_lux_scale lux_scale;
     kiln_export_job job;
 } exporter;
+
+static kiln_display choose_false_color(kiln_context *ctx, exporter *self)
+{
+    kiln_lux_census census = {0};
+    for (size_t v = 0; v < self->mesh->vertex_count; v++)
+        kiln_lux_count(&census, kiln_vertex_lux(&self->mesh->vertices[v]), 1);
+    self->lux_scale = kiln_lux_scale_for(&self->options->display.lux_range, &census);
+    self->job.false_color = &self->lux_scale;
+    kiln_report(ctx, KILN_NOTE_INFO, "lux-scale", "the colours stand for lux: %s",
+                kiln_lux_key_of(&self->lux_scale).text);
+    return (kiln_display){1, KILN_TONEMAP_CLIP};
+}
 
 /* Every file of one export gets the exposure of the first. */
 static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides)
@@ -132,8 +149,9 @@ static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides)
         return kiln_fail(ctx, KILN_ERR_INPUT, "there is no face to export");
     const kiln_display_options *options = &self->options->display;
     if (self->job.display.gain == 0)
-        self->job.display = self->job.light_only ? light_display(ctx, self->mesh, options)
-                                                 : color_display(ctx, self->mesh, options);
+        self->job.display = options->false_color   ? choose_false_color(ctx, self)
+                            : self->job.light_only ? light_display(ctx, self->mesh, options)
+                                                   : color_display(ctx, self->mesh, options);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/image_write.h"
+#include "scene/false_color.h"
 #include "scene/image.h"
 
 kiln_status kiln_image_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path)
@@ -15,6 +16,12 @@ static uint8_t *expose(kiln_context *ctx, const kiln_image *image,
                        const kiln_display_options *options)
 {
     const kiln_display display = kiln_display_for(options, image->typical_radiance);
+    if (options->false_color) {
+        kiln_image *colored = kiln_false_color_still(ctx, image, &options->lux_range);
+        uint8_t *bytes = colored ? kiln_image_bytes(ctx, colored, &display) : NULL;
+        kiln_image_free(colored);
+        return bytes;
+    }
     if (!options->has_exposure && !image->is_data)
         kiln_report(ctx, KILN_NOTE_INFO, "exposure", "exposed automatically, as by --exposure %.2f",
                     log2f(display.gain));
@@ -57,9 +64,12 @@ kiln_status kiln_image_write(kiln_context *ctx, const kiln_image *image, const c
     const kiln_display_options chosen = options ? *options : (kiln_display_options){0};
     kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
     kiln_outputs *set = outputs ? outputs : own;
-    const bool ok = set && check_image(ctx, image) && kiln_display_options_check(ctx, &chosen) &&
-                    write_all(ctx, image, paths, path_count, &chosen, set) &&
-                    kiln_progress(ctx, 1) && (!own || kiln_output_commit(ctx, own));
+    const bool ok =
+        set && check_image(ctx, image) && kiln_display_options_check(ctx, &chosen) &&
+        (!chosen.false_color || image->is_irradiance ||
+         kiln_fail(ctx, KILN_ERR_ARGUMENT, "false colour needs an image of irradiance")) &&
+        write_all(ctx, image, paths, path_count, &chosen, set) && kiln_progress(ctx, 1) &&
+        (!own || kiln_output_commit(ctx, own));
     kiln_outputs_free(own);
     return kiln_leave(ctx, ok);
 }

@@ -89,7 +89,7 @@ static bool complete(kiln_context *ctx, kiln_render_options *options)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "--size: found %dx%d; each side must be from 1 to %d", options->width,
                          options->height, KILN_MAX_PICTURE_SIDE);
-    if ((unsigned)options->method > KILN_METHOD_NORMALS)
+    if ((unsigned)options->method > KILN_METHOD_PATCHES)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "method %d is not a kiln_method",
                          (int)options->method);
     if ((unsigned)options->quality > KILN_QUALITY_FINAL)
@@ -125,11 +125,17 @@ kiln_status kiln_render_frame(kiln_context *ctx, const kiln_renderer *renderer,
     return kiln_leave(ctx, frame(ctx, renderer, options));
 }
 
+bool kiln_method_needs_solution(kiln_method method)
+{
+    return method == KILN_METHOD_RADIOSITY || method == KILN_METHOD_IRRADIANCE ||
+           method == KILN_METHOD_PATCHES;
+}
+
 static bool check_light(kiln_context *ctx, const kiln_renderer *renderer, kiln_method method)
 {
-    if (method == KILN_METHOD_RADIOSITY && !renderer->solution)
+    if (kiln_method_needs_solution(method) && !renderer->solution)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
-                         "the radiosity method needs a renderer that was made from a solution");
+                         "this method needs a renderer that was made from a solution");
     return method == KILN_METHOD_NORMALS || kiln_scene_check_light(ctx, renderer->world.scene);
 }
 

@@ -1,5 +1,7 @@
+#include "cli/false_color.h"
 #include "cli/job.h"
 #include "cli/messages.h"
+#include "cli/verify.h"
 
 typedef struct {
     cli_path_list paths;
@@ -98,32 +100,45 @@ static int run(char **arguments)
     export_settings export = {0};
     cli_scene_settings scene = {0};
     kiln_bake_options solve = {0};
+    cli_verification verification = {0};
     const cli_group groups[] = {{"Output", export_options, &export},
                                 cli_display_group(&export.options.display),
+                                cli_false_color_group(&export.options.display),
                                 {NULL, pass_options, &job.mix.options},
                                 cli_scene_group(&scene),
                                 cli_dim_group(&job.mix),
                                 cli_solve_group(&solve),
                                 {NULL, group_options, &solve},
+                                cli_verify_group(&verification),
                                 cli_job_group(&job.settings),
                                 {0}};
     int status;
     if (!cli_parse(&cli_bake, groups, arguments, &job.scene_path, &status))
         return status;
-    if (!export.paths.count)
+    if (!export.paths.count && !verification.wanted)
         return cli_bad_usage(&cli_bake, "no output was named, as in -o baked.glb");
     if (export.options.light_only && export.options.display.tonemap != KILN_TONEMAP_SOFT)
         return cli_bad_usage(&cli_bake, "--light-only is linear, and takes no --tonemap");
     const char *problem = settle_mix(&job.mix, &export);
     if (problem)
         return cli_bad_usage(&cli_bake, problem);
+    const char *misuse = export.options.light_only && export.options.display.false_color
+                             ? "--light-only and --false-color exclude each other"
+                             : cli_false_color_misuse(&export.options.display);
+    if (misuse)
+        return cli_bad_usage(&cli_bake, misuse);
 
     if (cli_job_start(&job, &cli_bake) && expect_outputs(&job, &export.paths) &&
+        cli_job_read_points(&job, verification.path, &verification.points) &&
         cli_job_load(&job, &scene) && cli_job_solve(&job, &solve) &&
+        cli_verify(&job, &verification, solve.seed) &&
         cli_job_ok(&job, kiln_export(job.ctx, job.solution, export.paths.items, export.paths.count,
                                      &export.options, job.outputs)) &&
-        cli_job_commit(&job))
+        cli_job_commit(&job)) {
         summarise(&job, &export.paths);
+        cli_say_verdict(&verification);
+    }
+    kiln_probes_free(verification.points);
     return cli_job_end(&job);
 }
 

@@ -94,6 +94,12 @@ bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
     return true;
 }
 
+bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes)
+{
+    return !path || (cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &path, 1)) &&
+                     cli_job_ok(job, kiln_probes_read(job->ctx, path, probes)));
+}
+
 static bool write_report(cli_job *job)
 {
     cli_report_costs(job->report, job->ctx, &job->progress);

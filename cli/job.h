@@ -35,6 +35,9 @@ bool cli_job_ok(cli_job *job, kiln_status status);
 bool cli_job_load(cli_job *job, const cli_scene_settings *settings);
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options);
 
+/* Does nothing if `path` is NULL. The command frees *probes. */
+bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes);
+
 /* Writes the report, and puts all outputs in place. */
 bool cli_job_commit(cli_job *job);
 

@@ -1,4 +1,5 @@
 #include "cli/camera.h"
+#include "cli/false_color.h"
 #include "cli/job.h"
 #include "cli/messages.h"
 
@@ -50,7 +51,8 @@ static const cli_option picture_options[] = {
      .type = &cli_choice,
      .value = "NAME",
      .field = offsetof(picture_settings, options.method),
-     .choices = (const char *const[]){"radiosity", "path", "whitted", "normals", NULL},
+     .choices = (const char *const[]){"radiosity", "path", "whitted", "normals", "irradiance",
+                                      "patches", NULL},
      .help = "one of"},
     {.name = "samples",
      .type = &cli_int,
@@ -84,15 +86,13 @@ static bool expect_outputs(cli_job *job, const cli_path_list *paths)
 static bool prepare(cli_job *job, const cli_scene_settings *scene, const kiln_bake_options *solve,
                     kiln_render_options *options, kiln_renderer **renderer)
 {
-    const kiln_method method = options->method;
+    const bool solves = kiln_method_needs_solution(options->method);
     if (!cli_job_load(job, scene) ||
         !cli_job_ok(job, kiln_scene_camera(job->ctx, job->scene, &options->camera)) ||
-        ((method == KILN_METHOD_RADIOSITY || cli_mix_is_asked(&job->mix)) &&
-         !cli_job_solve(job, solve)))
+        ((solves || cli_mix_is_asked(&job->mix)) && !cli_job_solve(job, solve)))
         return false;
-    return cli_job_ok(job, method == KILN_METHOD_RADIOSITY
-                               ? kiln_renderer_from_solution(job->ctx, job->solution, renderer)
-                               : kiln_renderer_from_scene(job->ctx, job->scene, renderer));
+    return cli_job_ok(job, solves ? kiln_renderer_from_solution(job->ctx, job->solution, renderer)
+                                  : kiln_renderer_from_scene(job->ctx, job->scene, renderer));
 }
 
 static bool frame(cli_job *job, const kiln_renderer *renderer, kiln_render_options *options)
@@ -156,6 +156,7 @@ static int run(char **arguments)
     kiln_bake_options solve = {0};
     const cli_group groups[] = {{"Picture", picture_options, &picture},
                                 cli_display_group(&picture.display),
+                                cli_false_color_group(&picture.display),
                                 cli_camera_group(&camera),
                                 cli_scene_group(&scene),
                                 cli_dim_group(&job.mix),
@@ -170,6 +171,13 @@ static int run(char **arguments)
     if (!cli_camera_complete(&cli_render, &camera))
         return CLI_FAILED;
     kiln_render_options *options = &picture.options;
+    if (picture.display.false_color && options->method == KILN_METHOD_RADIOSITY)
+        options->method = KILN_METHOD_IRRADIANCE;
+    const char *misuse = picture.display.false_color && options->method != KILN_METHOD_IRRADIANCE
+                             ? "--false-color shows the solution's light, and takes no --method"
+                             : cli_false_color_misuse(&picture.display);
+    if (misuse)
+        return cli_bad_usage(&cli_render, misuse);
     options->camera = camera.camera;
     options->quality = solve.quality;
     options->seed = solve.seed;

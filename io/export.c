@@ -7,6 +7,14 @@
 /* Within this many diagonals of the origin, floats err by under a quarter of KILN_COINCIDENT. */
 #define NEAR_ORIGIN 4
 
+static kiln_rgb false_color(const kiln_lux_scale *scale, const kiln_lit_vertex *vertex)
+{
+    const kiln_rgb srgb = kiln_lux_color(scale, kiln_vertex_lux(vertex));
+    return kiln_rgb_min(
+        (kiln_rgb){kiln_srgb_decode(srgb.r), kiln_srgb_decode(srgb.g), kiln_srgb_decode(srgb.b)},
+        kiln_grey(1));
+}
+
 kiln_rgb *kiln_export_colors(kiln_context *ctx, const kiln_export_job *job)
 {
     const kiln_lit_mesh *mesh = job->mesh;
@@ -23,7 +31,9 @@ kiln_rgb *kiln_export_colors(kiln_context *ctx, const kiln_export_job *job)
         const kiln_rgb light = kiln_rgb_of(mesh->vertices[v].light);
         const kiln_rgb radiance =
             kiln_rgb_add(kiln_rgb_of(mesh->vertices[v].radiance), kiln_rgb_mul(colors[v], light));
-        colors[v] = kiln_display_color(&job->display, job->light_only ? light : radiance);
+        colors[v] = job->false_color
+                        ? false_color(job->false_color, &mesh->vertices[v])
+                        : kiln_display_color(&job->display, job->light_only ? light : radiance);
     }
     return colors;
 }
@@ -41,7 +51,10 @@ bool kiln_export_is_far(const kiln_lit_mesh *mesh, kiln_vec3 *centre)
 void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const char *comment)
 {
     kiln_output_print(file, "%s Baked by Kiln %s\n", comment, kiln_version());
-    if (job->light_only)
+    if (job->false_color)
+        kiln_output_print(file, "%s lux_scale %s\n", comment,
+                          kiln_lux_key_of(job->false_color).text);
+    else if (job->light_only)
         kiln_output_print(file, "%s light_factor %.9g\n", comment, job->display.gain);
     else
         kiln_output_print(file, "%s exposure %.6g\n", comment, log2f(job->display.gain));

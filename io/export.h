@@ -4,6 +4,7 @@
 #include "io/output.h"
 #include "kiln/bake.h"
 #include "scene/display.h"
+#include "scene/lux_scale.h"
 #include "scene/scene.h"
 
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
     const kiln_lit_mesh *mesh;
     kiln_display display; /* with `light_only`: the factor, and KILN_TONEMAP_CLIP */
     bool light_only;
-    double scale; /* metres per unit */
+    double scale;                      /* metres per unit */
+    const kiln_lux_scale *false_color; /* if not NULL, it gives the colours */
 } kiln_export_job;
 
 typedef bool kiln_mesh_writer(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
@@ -25,6 +27,17 @@ char *kiln_gltf_buffer_path(kiln_context *ctx, const char *path);
 static inline kiln_rgb kiln_rgb_of(const float rgb[3])
 {
     return (kiln_rgb){rgb[0], rgb[1], rgb[2]};
+}
+
+/* Whether the colours leave the materials and their textures out. */
+static inline bool kiln_export_is_bare(const kiln_export_job *job)
+{
+    return job->light_only || job->false_color;
+}
+
+static inline double kiln_vertex_lux(const kiln_lit_vertex *vertex)
+{
+    return KILN_PI * kiln_luminance(kiln_rgb_of(vertex->light));
 }
 
 /* A vertex colour can neither reflect nor refract, so mirrors and glass show their tint under the

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t seed;
     uint32_t *shot;
     landings *landed; /* per volley */
+    const kiln_photons *photons;
 } shooting_job;
 
 /* Beams wait here, so that their shadow rays go out together. */
@@ -59,6 +60,23 @@ static void land(const volley *v, const kiln_beam *beam, const kiln_path *path)
             (kiln_photon){path->hit.side, path->hit.at, power, beam->set};
 }
 
+static void show_flights(const volley *v, const kiln_beam *beam, kiln_path *path)
+{
+    const kiln_world *world = v->job->world;
+    kiln_flight flight = {.length = path->length,
+                          .lamp_face =
+                              v->aim.source == KILN_SOURCE_LAMPS ? beam->lamp_face : KILN_NONE};
+    for (bool goes_on = kiln_path_bend(world, path); goes_on;
+         goes_on = kiln_path_turn(world, path)) {
+        flight.ray = path->ray;
+        flight.ray.reach = path->hit.distance;
+        flight.power = kiln_rgb_scale(kiln_rgb_mul(beam->irradiance, path->weight),
+                                      (float)(v->area_each / path->squeeze));
+        v->job->photons->watch(v->job->photons->watcher, &flight);
+        flight.length = path->length;
+    }
+}
+
 static void release_beams(volley *v)
 {
     const kiln_world *world = v->job->world;
@@ -71,6 +89,10 @@ static void release_beams(volley *v)
         const kiln_ray arriving = {.direction = kiln_scale(beam->ray.direction, -1),
                                    .seed = (uint32_t)(kiln_random(&v->random) * 0x1p32)};
         kiln_path path = kiln_path_start(&arriving, v->starts[i]);
+        if (v->job->photons->watch) {
+            show_flights(v, beam, &path);
+            continue;
+        }
         for (bool goes_on = kiln_path_bend(world, &path); goes_on && path.hit.side != KILN_NONE;
              goes_on = kiln_path_turn(world, &path)) {
             land(v, beam, &path);
@@ -173,7 +195,7 @@ bool kiln_photons_shoot(kiln_context *ctx, const kiln_world *world, const kiln_c
                         uint64_t seed, kiln_photons *photons)
 {
     const size_t volleys = patches->count * KILN_SOURCE_COUNT;
-    shooting_job job = {ctx, world, patches, seed, photons->shot, NULL};
+    shooting_job job = {ctx, world, patches, seed, photons->shot, NULL, photons};
     bool ok = KILN_NEW(ctx, job.landed, volleys) && KILN_NEW(ctx, photons->first, volleys + 1) &&
               kiln_parallel_for(ctx, volleys, 16, shoot_block, &job);
     for (size_t i = 0; ok && i < volleys; i++)

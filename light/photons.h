@@ -13,6 +13,14 @@ typedef struct {
     uint32_t set;
 } kiln_photon;
 
+/* One straight stretch of a photon's way, after its first bend. */
+typedef struct {
+    kiln_ray ray;       /* it reaches to the next surface */
+    kiln_rgb power;     /* with the broad share of a lamp still in it */
+    double length;      /* from the source to the ray's origin */
+    uint32_t lamp_face; /* KILN_NONE from the sun and the sky */
+} kiln_flight;
+
 /* A volley is what one source sends by way of one patch: volley = patch * KILN_SOURCE_COUNT +
  * source.
  */
@@ -21,6 +29,9 @@ typedef struct {
     kiln_photon *items; /* where they landed, volley by volley */
     uint32_t *shot;     /* per volley */
     size_t *first;      /* per volley, and one more: its first item */
+    /* If not NULL, it is shown every flight, on any thread, and no photon lands. */
+    void (*watch)(void *watcher, const kiln_flight *flight);
+    void *watcher;
 } kiln_photons;
 
 /* Shoots as many for each volley as `photons->shot` says, and fills in the rest. It sets `shot` to

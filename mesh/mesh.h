@@ -61,3 +61,14 @@ static inline bool kiln_side_exists(const kiln_mesh *mesh, size_t side)
 {
     return side % 2 == 0 || mesh->elements[side / 2].twin == KILN_NONE;
 }
+
+/* The width, in texture coordinates, that one vertex of an element stands for. */
+static inline float kiln_element_footprint(const kiln_model *model, const kiln_element *element)
+{
+    kiln_uv uv[3];
+    for (int i = 0; i < 3; i++)
+        uv[i] = kiln_face_uv(model, element->face, element->at[i]);
+    return sqrtf(fabsf((uv[1].u - uv[0].u) * (uv[2].v - uv[0].v) -
+                       (uv[2].u - uv[0].u) * (uv[1].v - uv[0].v))) /
+           2;
+}

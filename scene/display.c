@@ -1,6 +1,7 @@
 #include "scene/display.h"
 
 #include "base/vec.h"
+#include "scene/lux_scale.h"
 
 #define MIDDLE_GREY 0.18
 #define WIDEST_EXPOSURE 60
@@ -15,7 +16,7 @@ bool kiln_display_options_check(kiln_context *ctx, const kiln_display_options *o
     if ((unsigned)options->tonemap > KILN_TONEMAP_CLIP)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "tone map %d is not a kiln_tonemap",
                          (int)options->tonemap);
-    return true;
+    return kiln_lux_range_check(ctx, &options->lux_range);
 }
 
 kiln_display kiln_display_for(const kiln_display_options *options, double typical)

@@ -23,17 +23,6 @@ static void store_rgb(float out[3], kiln_rgb value)
     memcpy(out, (float[3]){value.r, value.g, value.b}, 3 * sizeof *out);
 }
 
-/* The width, in texture coordinates, that one vertex of an element stands for. */
-static float footprint(const kiln_model *model, const kiln_element *element)
-{
-    kiln_uv uv[3];
-    for (int i = 0; i < 3; i++)
-        uv[i] = kiln_face_uv(model, element->face, element->at[i]);
-    return sqrtf(fabsf((uv[1].u - uv[0].u) * (uv[2].v - uv[0].v) -
-                       (uv[2].u - uv[0].u) * (uv[1].v - uv[0].v))) /
-           2;
-}
-
 static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, int corner,
                                    const vertex_key *key, kiln_uv uv)
 {
@@ -46,7 +35,7 @@ static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, i
     const kiln_rgb light = kiln_rgb_scale(
         kiln_node_irradiance(solution, solution->nodes[3 * side + corner], KILN_ALL_LAYERS),
         (float)(1 / KILN_PI));
-    const float width = footprint(model, element);
+    const float width = kiln_element_footprint(model, element);
     kiln_rgb radiance = kiln_rgb_mul(kiln_solved_albedo(solution, key->material, uv, width), light);
     if (key->emits)
         radiance = kiln_rgb_add(

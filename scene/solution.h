@@ -28,6 +28,7 @@ struct kiln_solution {
     size_t node_count, set_count;
     kiln_rgb *irradiance;    /* at (node * set_count + set) * KILN_LAYER_COUNT + layer */
     uint8_t *shown;          /* per face */
+    uint32_t *patches;       /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
     float *albedo_caps;      /* per material: 1, or less where the light had no finite sum */
     double typical_radiance; /* a luminance, for exposure */
     double typical_irradiance;

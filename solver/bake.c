@@ -11,6 +11,16 @@
 
 #include <string.h>
 
+static bool keep_patches(kiln_context *ctx, const kiln_baking *baking, kiln_solution *solution)
+{
+    const size_t side_count = 2 * baking->mesh.element_count;
+    if (!KILN_NEW(ctx, solution->patches, side_count))
+        return false;
+    for (size_t side = 0; side < side_count; side++)
+        solution->patches[side] = kiln_patch_of(baking, side);
+    return true;
+}
+
 static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution *solution)
 {
     kiln_field soft = {0};
@@ -34,7 +44,7 @@ static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution
     kiln_sharp_light_free(&sharp);
     kiln_field_free(&soft);
     kiln_free(counts_twice);
-    return ok;
+    return ok && keep_patches(ctx, baking, solution);
 }
 
 bool kiln_baking_stats(kiln_context *ctx, const kiln_baking *baking, kiln_bake_stats *stats)

@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-#define BURIED_WEIGHT 0.01 /* of a black piece: what lies under a wall must not dim what is seen   \
-                            */
+#define BURIED_WEIGHT                                                                              \
+    0.01 /* of a black piece: what lies under a wall must not dim what is seen                     \
+          */
 enum { ITERATIONS = 8 };
 
 /* The normal equations M v = b, with M kept side by side (Kavan, Bargteil and Sloan, 2011). */
@@ -140,6 +141,8 @@ bool kiln_fit_own_vertices(kiln_context *ctx, kiln_solution *solution)
 {
     kiln_solution fine = *solution;
     projection p = {&fine, solution, .width = solution->set_count * KILN_LAYER_COUNT};
+    kiln_free(solution->patches);
+    solution->patches = NULL;
     solution->nodes = NULL;
     solution->irradiance = NULL;
     ctx->muted = true; /* the repairs have been reported */

@@ -27,6 +27,8 @@ static const kiln_tracing *const tracings[] = {
     [KILN_METHOD_PATH] = &kiln_tracing_path,
     [KILN_METHOD_WHITTED] = &kiln_tracing_whitted,
     [KILN_METHOD_NORMALS] = &kiln_tracing_normals,
+    [KILN_METHOD_IRRADIANCE] = &kiln_tracing_irradiance,
+    [KILN_METHOD_PATCHES] = &kiln_tracing_patches,
 };
 
 typedef struct {
@@ -236,7 +238,8 @@ bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
                  .first_samples = options->samples > 0 ? (uint32_t)options->samples
                                   : adapts             ? plan->first
                                                        : plan->path_samples};
-    image->is_data = tracing->is_data;
+    image->is_irradiance = options->method == KILN_METHOD_IRRADIANCE;
+    image->is_data = tracing->is_data && !image->is_irradiance;
     const bool ok =
         KILN_NEW(ctx, self.tallies, pixels) &&
         run_round(&self, pixels, (double)pixels * self.first_samples, adapts ? 0.2 : 1) &&

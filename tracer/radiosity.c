@@ -90,3 +90,14 @@ static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface 
 }
 
 const kiln_tracing kiln_tracing_radiosity = {.meet = meet};
+
+/* The light that falls on the first surface, whatever that is made of. */
+static void measure(kiln_walk *walk, const kiln_branch *branch, const kiln_surface *surface)
+{
+    const kiln_rgb soft = kiln_side_irradiance(walk->renderer->solution, surface->hit.side,
+                                               surface->hit.at, SOFT_LAYERS);
+    kiln_walk_add(walk, branch, soft);
+    redo_direct(walk, branch, surface, kiln_grey(1), soft);
+}
+
+const kiln_tracing kiln_tracing_irradiance = {.meet = measure, .is_data = true};

@@ -58,7 +58,7 @@ typedef struct {
 } kiln_tracing;
 
 extern const kiln_tracing kiln_tracing_radiosity, kiln_tracing_path, kiln_tracing_whitted,
-    kiln_tracing_normals;
+    kiln_tracing_normals, kiln_tracing_irradiance, kiln_tracing_patches;
 
 enum { KILN_MOST_BRANCHES = 8 * KILN_RAY_BATCH };
 

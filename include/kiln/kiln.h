@@ -16,6 +16,7 @@ extern "C" {
 #include "kiln/export.h"
 #include "kiln/groups.h"
 #include "kiln/outputs.h"
+#include "kiln/probe.h"
 #include "kiln/render.h"
 #include "kiln/saved.h"
 #include "kiln/scene.h"

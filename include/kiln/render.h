@@ -11,7 +11,7 @@ enum { KILN_MAX_PICTURE_SIDE = 16384, KILN_MAX_SAMPLES = 1 << 20 };
 typedef struct kiln_renderer kiln_renderer;
 
 /* Both make a renderer that the caller frees with kiln_renderer_free; on failure *out is NULL.
- * What is passed in must outlive it. Only the first offers KILN_METHOD_RADIOSITY. A renderer never
+ * What is passed in must outlive it. Only the first offers every method. A renderer never
  * changes, so threads may share one if each has its own context. */
 kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *solution,
                                         kiln_renderer **out);
@@ -34,11 +34,15 @@ typedef struct {
 } kiln_camera;
 
 typedef enum {
-    KILN_METHOD_RADIOSITY, /* mirrors, glass, gloss and direct light traced over the solution */
-    KILN_METHOD_PATH,      /* unbiased path tracing */
-    KILN_METHOD_WHITTED,   /* direct light, mirrors and glass; no light between surfaces */
-    KILN_METHOD_NORMALS,   /* (normal + 1) / 2 */
+    KILN_METHOD_RADIOSITY,  /* mirrors, glass, gloss and direct light traced over the solution */
+    KILN_METHOD_PATH,       /* unbiased path tracing */
+    KILN_METHOD_WHITTED,    /* direct light, mirrors and glass; no light between surfaces */
+    KILN_METHOD_NORMALS,    /* (normal + 1) / 2 */
+    KILN_METHOD_IRRADIANCE, /* what falls on the surfaces in view, from the solution */
+    KILN_METHOD_PATCHES,    /* the solution's patches in tints, and its elements as lines */
 } kiln_method;
+
+bool kiln_method_needs_solution(kiln_method method);
 
 /* All zeros are the defaults. */
 typedef struct {
@@ -55,6 +59,7 @@ typedef struct {
     int width, height;
     float *pixels;           /* three per pixel, in rows from the top */
     bool is_data;            /* not radiance, so shown with no exposure or tone map */
+    bool is_irradiance;      /* so it can be shown in false colour */
     double typical_radiance; /* a luminance, for automatic exposure; may be 0 */
     double mean_samples;     /* per pixel */
 } kiln_image;

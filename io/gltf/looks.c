@@ -19,7 +19,7 @@ static kiln_rgb ratio(kiln_rgb a, kiln_rgb b)
 static uint32_t finish_of(const kiln_export_job *job, const kiln_lit_triangle *triangle)
 {
     const kiln_material *material = &job->scene->materials[triangle->material];
-    return 2 * triangle->material + (!job->light_only && triangle->emits &&
+    return 2 * triangle->material + (!kiln_export_is_bare(job) && triangle->emits &&
                                      kiln_material_emits(material) &&
                                      kiln_picture_needed(material, true));
 }
@@ -49,7 +49,8 @@ static bool add_picture(kiln_context *ctx, kiln_looks *looks, uint32_t finish,
 {
     const kiln_material *material = &looks->job->scene->materials[finish / 2];
     looks->picture_of[finish] = KILN_NONE;
-    if (!use->corners || looks->job->light_only || !kiln_picture_needed(material, finish % 2))
+    if (!use->corners || kiln_export_is_bare(looks->job) ||
+        !kiln_picture_needed(material, finish % 2))
         return true;
     const kiln_rgb mean_light = kiln_rgb_scale(kiln_rgb_from(use->light), 1.0f / use->corners);
     const kiln_picture plan = kiln_picture_plan(material, finish % 2 ? &mean_light : NULL);

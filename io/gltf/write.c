@@ -36,7 +36,9 @@ static void add_asset(kiln_json *json, const kiln_export_job *job)
     kiln_json_text(json, asset, "version", "2.0");
     kiln_json_text(json, asset, "generator", "Kiln " KILN_VERSION);
     cJSON *extras = kiln_json_object(json, asset, "extras");
-    if (job->light_only)
+    if (job->false_color)
+        kiln_json_text(json, extras, "lux_scale", kiln_lux_key_of(job->false_color).text);
+    else if (job->light_only)
         kiln_json_number(json, extras, "light_factor", job->display.gain);
     else
         kiln_json_number(json, extras, "exposure", log2f(job->display.gain));

@@ -46,6 +46,11 @@ static bool has_cameras(const kiln_solution *solution)
     return solution->scene->camera_count > 0;
 }
 
+static bool has_patches(const kiln_solution *solution)
+{
+    return solution->patches != NULL;
+}
+
 /* A section that is added here needs `is_needed`, so that older files still open. */
 static const section sections[] = {
     {"TEXS", "list of textures", kiln_section_textures, NULL},
@@ -61,6 +66,7 @@ static const section sections[] = {
     {"LITE", "light", kiln_section_light, NULL},
     {"grps", "table of light groups", kiln_section_groups, has_groups},
     {"STAT", "record of the solve", kiln_section_stats, NULL},
+    {"ptch", "list of patches", kiln_section_patches, has_patches},
 };
 
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };

@@ -112,3 +112,13 @@ void kiln_section_stats(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
                                             .sweeps = (int)sweeps,
                                             .residual = stats.residual};
 }
+
+void kiln_section_patches(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)scene;
+    const size_t side_count = 2 * solution->mesh.element_count;
+    if (!KILN_ARCHIVE_ROOM(a, solution->patches, side_count, 4))
+        return;
+    for (size_t i = 0; i < side_count; i++)
+        kiln_archive_index_or_none(a, &solution->patches[i], solution->stats.patches);
+}

@@ -1,0 +1,187 @@
+#include "cli/false_color.h"
+#include "cli/job.h"
+#include "cli/messages.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    cli_path_list paths;
+    const char *points;
+    bool has_grid;
+    kiln_grid_options grid;
+    kiln_display_options display;
+} probe_settings;
+
+static bool parse_grid(const cli_option *option, char *text, void *field)
+{
+    (void)option;
+    kiln_grid_options *grid = field;
+    double numbers[2] = {0};
+    const int count = cli_read_numbers(text, numbers, 2);
+    grid->height = numbers[0];
+    grid->spacing = numbers[1];
+    return count == 1 || (count == 2 && grid->spacing > 0);
+}
+
+static const cli_type grid_type = {parse_grid, "HEIGHT or HEIGHT,SPACING, as in 0.8,0.5"};
+
+static const cli_option probe_options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .type = &cli_paths,
+     .value = "FILE",
+     .field = offsetof(probe_settings, paths),
+     .help = "CSV, or a grid's plan as .png .jpg .bmp or .ppm; may repeat"},
+    {.name = "points",
+     .type = &cli_path,
+     .value = "FILE",
+     .field = offsetof(probe_settings, points),
+     .help = "rows of x y z nx ny nz"},
+    {.name = "grid",
+     .type = &grid_type,
+     .value = "H[,STEP]",
+     .field = offsetof(probe_settings, grid),
+     .given = CLI_GIVEN(probe_settings, has_grid),
+     .help = "a work plane where the up axis is H, with points STEP apart"},
+    {.name = "outdoors",
+     .field = offsetof(probe_settings, grid.outdoors),
+     .help = "keep the grid's points outside the rooms too"},
+    {0}};
+
+static bool ends_in(const char *path, const char *const *extensions)
+{
+    const char *dot = strrchr(path, '.');
+    for (; dot && *extensions; extensions++)
+        if (strcasecmp(dot, *extensions) == 0)
+            return true;
+    return false;
+}
+
+static bool is_picture(const char *path)
+{
+    return ends_in(path, (const char *const[]){".png", ".jpg", ".jpeg", ".bmp", ".ppm", NULL});
+}
+
+static const char *find_misuse(const probe_settings *settings)
+{
+    static const char *const others[] = {".pfm",  ".hdr",  ".exr",  ".ply", ".obj", ".glb",
+                                         ".gltf", ".kiln", ".xlsx", ".svg", ".pdf", NULL};
+    if (!settings->points == !settings->has_grid)
+        return "give either --points FILE or --grid HEIGHT,SPACING";
+    if (settings->points && settings->grid.outdoors)
+        return "--outdoors is for --grid";
+    if (settings->points && !settings->paths.count)
+        return "no output was named, as in -o lux.csv";
+    bool has_picture = false;
+    for (size_t i = 0; i < settings->paths.count; i++) {
+        if (ends_in(settings->paths.items[i], others))
+            return "probes are written as CSV, or as a .png, .jpg, .bmp or .ppm plan";
+        has_picture |= is_picture(settings->paths.items[i]);
+    }
+    if (has_picture && !settings->has_grid)
+        return "only --grid makes a picture; --points is written as CSV";
+    if (settings->display.false_color && !has_picture)
+        return "false colour needs a picture of a --grid, as in -o plan.png";
+    return NULL;
+}
+
+static bool expect_outputs(cli_job *job, const cli_path_list *paths)
+{
+    cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        cJSON_AddItemToArray(listed, cli_json_text(path));
+        if (!cli_job_ok(job, is_picture(path) ? kiln_image_expect(job->ctx, job->outputs, path)
+                                              : kiln_outputs_expect(job->ctx, job->outputs, path)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_outputs(cli_job *job, const kiln_renderer *renderer, const kiln_probes *probes,
+                          const probe_settings *settings)
+{
+    kiln_image *plan = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < settings->paths.count; i++) {
+        const char *path = settings->paths.items[i];
+        if (!is_picture(path))
+            ok = cli_job_ok(job, kiln_probes_write(job->ctx, probes, path, job->outputs));
+        else
+            ok = (plan || cli_job_ok(job, kiln_probes_plan(job->ctx, renderer, probes,
+                                                           &settings->display.lux_range, &plan))) &&
+                 cli_job_ok(job, kiln_image_write(job->ctx, plan, &path, 1, NULL, job->outputs));
+    }
+    kiln_image_free(plan);
+    return ok;
+}
+
+static bool finish(cli_job *job, const kiln_probes *probes, const cli_path_list *paths)
+{
+    const kiln_probe_summary summary = kiln_probes_summary(probes);
+    const kiln_grid *grid = &probes->grid;
+    cJSON *report = cJSON_AddObjectToObject(job->report, "illuminance");
+    cJSON_AddNumberToObject(report, "points", (double)probes->count);
+    cJSON_AddNumberToObject(report, "mean", summary.mean);
+    cJSON_AddNumberToObject(report, "minimum", summary.minimum);
+    cJSON_AddNumberToObject(report, "maximum", summary.maximum);
+    cJSON_AddNumberToObject(report, "uniformity", summary.uniformity);
+    if (!cli_job_commit(job))
+        return false;
+    const bool quiet = job->settings.quiet;
+    if (grid->cells && !quiet)
+        cli_say("laid out points %g apart, less %s within walls or furniture and %s outdoors",
+                grid->spacing, cli_count(grid->buried).text, cli_count(grid->outdoors).text);
+    if (!quiet)
+        cli_say("probed %s points in %s", cli_count(probes->count).text,
+                cli_duration(cli_progress_seconds(&job->progress)).text);
+    /* With no file, the summary is the result. */
+    void (*tell)(const char *, ...) = paths->count ? cli_say : cli_print;
+    if (!paths->count || !quiet)
+        tell("mean %.5g lux, minimum %.5g, maximum %.5g, uniformity %.3f", summary.mean,
+             summary.minimum, summary.maximum, summary.uniformity);
+    cli_job_say_written(job, paths->items, paths->count);
+    return true;
+}
+
+static int run(char **arguments)
+{
+    cli_job job = {0};
+    probe_settings settings = {0};
+    cli_scene_settings scene = {0};
+    kiln_bake_options solve = {0};
+    const cli_group groups[] = {{"Probes", probe_options, &settings},
+                                cli_false_color_group(&settings.display),
+                                cli_scene_group(&scene),
+                                cli_solve_group(&solve),
+                                cli_job_group(&job.settings),
+                                {0}};
+    int status;
+    if (!cli_parse(&cli_probe, groups, arguments, &job.scene_path, &status))
+        return status;
+    const char *misuse =
+        solve.keep_mesh ? "--keep-mesh would only make probes coarser" : find_misuse(&settings);
+    if (misuse)
+        return cli_bad_usage(&cli_probe, misuse);
+
+    kiln_probes *probes = NULL;
+    kiln_renderer *renderer = NULL;
+    if (cli_job_start(&job, &cli_probe) && cli_job_read_points(&job, settings.points, &probes) &&
+        expect_outputs(&job, &settings.paths) && cli_job_load(&job, &scene) &&
+        cli_job_solve(&job, &solve) &&
+        cli_job_ok(&job, kiln_renderer_from_solution(job.ctx, job.solution, &renderer)) &&
+        (probes ||
+         cli_job_ok(&job, kiln_probes_lay_out(job.ctx, renderer, &settings.grid, &probes))) &&
+        cli_job_ok(&job,
+                   kiln_probes_measure(job.ctx, renderer,
+                                       &(kiln_probe_options){solve.quality, solve.seed}, probes)) &&
+        write_outputs(&job, renderer, probes, &settings))
+        finish(&job, probes, &settings.paths);
+    kiln_renderer_free(renderer);
+    kiln_probes_free(probes);
+    return cli_job_end(&job);
+}
+
+const cli_command cli_probe = {"probe", "SCENE --points FILE -o CSV [OPTION]...",
+                               "Measure illuminance at points, or over a work plane", run, true};
