@@ -53,27 +53,37 @@ static kiln_vec3 step_clear(placing *p, uint32_t side)
     return outward;
 }
 
+static kiln_vec3 step_along_normal(placing *p, double reach)
+{
+    const uint32_t side = nearest_side(p, p->position, p->normal, reach);
+    return side == KILN_NONE ? (kiln_vec3){0, 0, 0} : step_clear(p, side);
+}
+
+/* The lines pass beside the point, since in a corner they would only graze the walls' edges. */
+static void step_sideways(placing *p)
+{
+    const kiln_frame frame = kiln_frame_about(p->normal);
+    for (int i = 0; i < 4; i++) {
+        const kiln_vec3 axis = i % 2 ? frame.tangent : frame.bitangent;
+        const kiln_vec3 beside =
+            kiln_add_scaled(p->normal, kiln_cross(axis, p->normal), i < 2 ? 1 : -1);
+        const uint32_t side =
+            nearest_side(p, kiln_add_scaled(p->position, beside, p->world->clearance / 2), axis,
+                         FINE_ROUNDING * p->diagonal);
+        if (side != KILN_NONE)
+            step_clear(p, side);
+    }
+}
+
 kiln_site kiln_site_clear_of_surfaces(const kiln_world *world, const kiln_solution *solution,
                                       kiln_vec3 position, kiln_vec3 normal, kiln_hit *under)
 {
     placing p = {world, solution, position, normal, kiln_box_diagonal(world->scene->model.bounds)};
     const double reach = ROUNDING * p.diagonal;
-    const kiln_frame frame = kiln_frame_about(normal);
-    /* Along the normal twice, since that line may miss a floor until it is clear of the wall. */
-    const kiln_vec3 axes[] = {normal, frame.tangent, frame.bitangent, normal};
-    kiln_vec3 outward = {0, 0, 0};
-    for (int i = 0; i < 4; i++) {
-        const bool is_sideways = i == 1 || i == 2;
-        const kiln_vec3 from =
-            kiln_add_scaled(p.position, normal, is_sideways ? world->clearance : 0);
-        const uint32_t side =
-            nearest_side(&p, from, axes[i], is_sideways ? FINE_ROUNDING * p.diagonal : reach);
-        if (side == KILN_NONE)
-            continue;
-        const kiln_vec3 taken = step_clear(&p, side);
-        if (!is_sideways)
-            outward = taken;
-    }
+    /* Twice, since that line may miss a floor until it is clear of the wall. */
+    step_along_normal(&p, reach);
+    step_sideways(&p);
+    const kiln_vec3 outward = step_along_normal(&p, reach);
     if (under)
         *under = kiln_dot(outward, normal) > 0
                      ? kiln_cast_from(world, p.position, kiln_scale(normal, -1), 2 * reach)

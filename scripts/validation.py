@@ -32,6 +32,10 @@ class Value:
     def error(self) -> float:
         return abs(self.computed - self.exact)
 
+    @property
+    def percent(self) -> float:
+        return 100 * self.error / self.exact if self.exact else 100.0 * bool(self.error)
+
 
 @dataclass
 class Section:
@@ -39,6 +43,7 @@ class Section:
     folder: str
     introduction: str
     values: Callable[[Path, Path], Iterator[Value]]  # of the program and the folder
+    in_percent: bool = False
 
 
 def read_table(path: Path, delimiter: str) -> Table:
@@ -71,6 +76,26 @@ def view_factors(kiln: Path, folder: Path) -> Iterator[Value]:
             yield Value(scene.stem, quantity, exact, computed, 1e-4 * exact, row["source"])
 
 
+def probe(kiln: Path, scene: Path, points: list[str]) -> list[float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        listing = Path(scratch) / "points.txt"
+        listing.write_text("\n".join(points) + "\n")
+        return [float(row["illuminance"]) for row in run(kiln, "probe", scene, "--points", listing)]
+
+
+def illuminances(kiln: Path, folder: Path) -> Iterator[Value]:
+    for scene, rows in cases(folder).items():
+        points = [" ".join(row[key] for key in ("x", "y", "z", "nx", "ny", "nz")) for row in rows]
+        for row, computed in zip(rows, probe(kiln, scene, points), strict=True):
+            exact = float(row["E_lux"])
+            quantity = f"lux at {row['x']}, {row['y']}, {row['z']}"
+            yield Value(scene.stem, quantity, exact, computed, 0.005 * exact, row["source"])
+    # All the flux F of the source lands on the walls, so their mean is F / (A (1 - rho)).
+    floor = run(kiln, "probe", folder / "5_8.obj", "--up", "z", "--grid", "0,0.25")
+    mean, exact = sum(float(row["illuminance"]) for row in floor) / len(floor), 1e4 / (96 * 0.5)
+    yield Value("5_8", "mean lux on the floor", exact, mean, 0.005 * exact, "balance of flux")
+
+
 SECTIONS = [
     Section(
         "View factors",
@@ -80,6 +105,16 @@ SECTIONS = [
         "describes it.",
         view_factors,
     ),
+    Section(
+        "Illuminance",
+        "illuminance",
+        "`kiln probe` with its defaults. The limit is 0.5% of each value. The cases are after\n"
+        "CIE 171:2006 and carry its section numbers, but they are this project's own files, with\n"
+        "every value worked out afresh: this is no certification. The geometry of `5_6_1` and\n"
+        "`5_6_3` has not been checked against the standard.",
+        illuminances,
+        in_percent=True,
+    ),
 ]
 
 
@@ -87,11 +122,16 @@ def section_lines(section: Section, values: list[Value]) -> Iterator[str]:
     held = sum(value.error <= value.limit for value in values)
     yield f"\n## {section.title}\n\n{section.introduction}\n"
     yield f"The scenes are in `tests/data/{section.folder}/`. {held} of {len(values)} values hold;"
-    yield f"the largest error is {max(value.error for value in values):.1e}.\n"
+    if section.in_percent:
+        yield f"the largest error is {max(value.percent for value in values):.2f}%.\n"
+    else:
+        yield f"the largest error is {max(value.error for value in values):.1e}.\n"
     yield "| Case | Quantity | Exact | Computed | Error | Source of the exact value |"
     yield "|---|---|--:|--:|--:|---|"
     for value in values:
         error = f"{value.error:.0e}" if value.error else "0"
+        if section.in_percent:
+            error = f"{value.percent:.2f}%"
         yield (
             f"| `{value.case}` | {value.quantity} | {value.exact:.8g} | {value.computed:.8g} "
             f"| {error}{'' if value.error <= value.limit else ' **fails**'} | {value.source} |"

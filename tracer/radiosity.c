@@ -91,13 +91,13 @@ static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface 
 
 const kiln_tracing kiln_tracing_radiosity = {.meet = meet};
 
-/* The light that falls on the first surface, whatever that is made of. */
+/* The light that falls on the first surface, whatever that is made of. All of it comes from the
+ * solution, since bands of false colour would show the least noise. */
 static void measure(kiln_walk *walk, const kiln_branch *branch, const kiln_surface *surface)
 {
-    const kiln_rgb soft = kiln_side_irradiance(walk->renderer->solution, surface->hit.side,
-                                               surface->hit.at, SOFT_LAYERS);
-    kiln_walk_add(walk, branch, soft);
-    redo_direct(walk, branch, surface, kiln_grey(1), soft);
+    kiln_walk_add(walk, branch,
+                  kiln_side_irradiance(walk->renderer->solution, surface->hit.side, surface->hit.at,
+                                       KILN_ALL_LAYERS));
 }
 
 const kiln_tracing kiln_tracing_irradiance = {.meet = measure, .is_data = true};
