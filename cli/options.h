@@ -25,6 +25,7 @@ typedef enum {
 struct cli_option {
     const char *name; /* without the dashes */
     char letter;
+    cli_effect effect;
     const cli_type *type; /* NULL for a flag, whose field is a bool */
     const char *value;    /* its name in the help */
     size_t field;         /* an offset into the group's settings */
@@ -33,7 +34,6 @@ struct cli_option {
     const char *const *choices; /* up to a NULL, in their enum's order; the first is the default */
     const char *help;
     const char *by_default;
-    cli_effect effect;
 };
 
 #define CLI_GIVEN(type, member) (offsetof(type, member) + 1)

@@ -36,6 +36,7 @@ static bool list_lamps(kiln_context *ctx, const kiln_scene *scene, const kiln_me
 {
     uint32_t *surfaces = kiln_sets_new(ctx, mesh->vertex_count), *vertex_of = NULL;
     double(*sums)[2] = NULL;
+    lamps->count = 0;
     bool ok = surfaces && KILN_NEW(ctx, sums, mesh->vertex_count);
     for (size_t i = 0; ok && i < mesh->element_count; i++) {
         const kiln_element *element = &mesh->elements[i];
