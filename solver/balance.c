@@ -7,7 +7,6 @@
 typedef struct {
     kiln_rgb *reflected, *emitted; /* radiosity */
     kiln_rgb *kept;                /* the share that is neither mirrored nor let through glass */
-    float *opacity;
 } patch_means;
 
 static void add_side(const kiln_world *world, const kiln_radiosity *radiosity, size_t side,
@@ -32,7 +31,6 @@ static void add_side(const kiln_world *world, const kiln_radiosity *radiosity, s
                                                                      : kiln_grey(0);
     means->kept[patch] =
         kiln_rgb_add_scaled(means->kept[patch], kiln_rgb_sub(kiln_grey(1), passed), share);
-    means->opacity[patch] += share * kiln_material_opacity(material, uv);
 }
 
 static void add_up(const kiln_radiosity *radiosity, const patch_means *means, bool has_other_light,
@@ -42,7 +40,7 @@ static void add_up(const kiln_radiosity *radiosity, const patch_means *means, bo
     for (size_t i = 0; i < transport->count; i++) {
         const kiln_rgb caught = kiln_transport_gather(transport, i, means->kept, 1);
         const kiln_rgb bounced = kiln_transport_gather(transport, i, means->reflected, 1);
-        const double area = transport->areas[i] * means->opacity[i];
+        const double area = transport->solid_areas[i];
         for (int c = 0; c < 3; c++) {
             const double lamp = area * kiln_rgb_channel(means->emitted[i], c);
             const double reflected = area * kiln_rgb_channel(means->reflected[i], c);
@@ -69,8 +67,7 @@ bool kiln_balance_find(kiln_context *ctx, const kiln_world *world, const kiln_ra
     *balance = (kiln_energy_balance){0};
     const bool ok = KILN_NEW(ctx, means.reflected, patches->count) &&
                     KILN_NEW(ctx, means.emitted, patches->count) &&
-                    KILN_NEW(ctx, means.kept, patches->count) &&
-                    KILN_NEW(ctx, means.opacity, patches->count);
+                    KILN_NEW(ctx, means.kept, patches->count);
     for (size_t side = 0; ok && side < 2 * world->mesh.element_count; side++)
         if (patches->of_side[side] != KILN_NONE)
             add_side(world, radiosity, side, patches->of_side[side], &means);
@@ -79,7 +76,6 @@ bool kiln_balance_find(kiln_context *ctx, const kiln_world *world, const kiln_ra
                world->scene->point_lamp_count > 0 || kiln_sky_glows(world->scene) ||
                    kiln_sun_shines(world->scene),
                balance);
-    kiln_free(means.opacity);
     kiln_free(means.kept);
     kiln_free(means.emitted);
     kiln_free(means.reflected);

@@ -4,6 +4,9 @@
 #include "base/team.h"
 #include "light/hemisphere.h"
 
+#define OPACITY_POINTS 128 /* per patch */
+#define LEAST_SOLID 1e-3
+
 typedef struct {
     kiln_context *ctx;
     const kiln_world *world;
@@ -81,15 +84,49 @@ static void cast_block(void *job, size_t begin, size_t end)
         cast_from_patch(job, patch);
 }
 
+/* The mean opacity of an element, from some points of its map. */
+static double opacity_of(const kiln_world *world, size_t index, int points)
+{
+    const kiln_element *element = &world->mesh.elements[index];
+    const kiln_material *material = kiln_face_material(world->scene, element->face);
+    if (!material->opacity_map.texture)
+        return material->opacity;
+    kiln_sobol sobol = kiln_sobol_start(index);
+    double sum = 0;
+    for (int i = 0; i < points; i++) {
+        double u[KILN_SOBOL_DIMENSIONS];
+        kiln_sobol_next(&sobol, u);
+        const kiln_uv at = kiln_interpolate_uv(element->at, kiln_sample_triangle(u[0], u[1]));
+        sum +=
+            kiln_material_opacity(material, kiln_face_uv(&world->scene->model, element->face, at));
+    }
+    return sum / points;
+}
+
+/* A veil sees all of a wall, but the wall sees only what is solid of the veil. */
+static double solid_area(const kiln_world *world, const kiln_clusters *patches, size_t patch)
+{
+    const double whole = patches->shapes[patch].area;
+    double holes = 0;
+    for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1]; i++) {
+        const size_t element = patches->members.items[i] / 2;
+        const double area = kiln_element_area(&world->mesh, element);
+        holes += area * (1 - opacity_of(world, element, 1 + (int)(OPACITY_POINTS * area / whole)));
+    }
+    return kiln_max(whole - holes, LEAST_SOLID * whole);
+}
+
 bool kiln_form_factors_open(kiln_context *ctx, const kiln_world *world,
                             const kiln_clusters *patches, kiln_transport *transport)
 {
     const size_t count = patches->count;
     *transport = (kiln_transport){.count = count};
-    if (!KILN_NEW(ctx, transport->areas, count))
+    if (!KILN_NEW(ctx, transport->areas, count) || !KILN_NEW(ctx, transport->solid_areas, count))
         return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         transport->areas[i] = patches->shapes[i].area;
+        transport->solid_areas[i] = solid_area(world, patches, i);
+    }
     return KILN_NEW(ctx, transport->escaped, count) && KILN_NEW(ctx, transport->distance, count) &&
            (!world->has_specular || KILN_NEW(ctx, transport->tinted, count));
 }

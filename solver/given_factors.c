@@ -78,9 +78,9 @@ static bool warn_if_lopsided(kiln_context *ctx, const kiln_transport *transport)
     for (size_t i = 0; i < transport->count; i++) {
         for (size_t k = transport->rows.first[i]; k < transport->rows.first[i + 1]; k++) {
             const kiln_factor f = transport->rows.factors[k];
-            excess[i] += transport->areas[i] * f.factor;
-            excess[f.patch] -= transport->areas[i] * f.factor;
-            area += transport->areas[i] * f.factor;
+            excess[i] += transport->solid_areas[i] * f.factor;
+            excess[f.patch] -= transport->solid_areas[i] * f.factor;
+            area += transport->solid_areas[i] * f.factor;
         }
     }
     for (size_t i = 0; i < transport->count; i++)

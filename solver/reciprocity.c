@@ -65,8 +65,8 @@ static bool pool(kiln_context *ctx, const uint32_t *samples, kiln_transport *tra
         }
         rows->first[i] = begin;
         for (kiln_factor *f = rows->factors + begin; f < rows->factors + written; f++)
-            f->factor /= (float)(samples[i] + samples[f->patch] * transport->areas[i] /
-                                                  transport->areas[f->patch]);
+            f->factor /= (float)(samples[i] + samples[f->patch] * transport->solid_areas[i] /
+                                                  transport->solid_areas[f->patch]);
     }
     rows->first[transport->count] = written;
     kiln_free(place);

@@ -11,6 +11,7 @@ void kiln_transport_free(kiln_transport *transport)
     kiln_free(transport->escaped);
     kiln_free(transport->rows.factors);
     kiln_free(transport->rows.first);
+    kiln_free(transport->solid_areas);
     kiln_free(transport->areas);
     *transport = (kiln_transport){0};
 }
