@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define DENSE_FROM 0.4 /* the share of factors that are not zero; see bench/solver.c */
+#define DENSE_FROM 0.6 /* the share of factors that are not zero; bench/solver.c measures it */
 
 typedef struct {
     const kiln_system *system;

@@ -10,7 +10,7 @@ typedef struct {
     double rays_per_cube; /* a patch gets one hemicube for so many of its rays, and at least one */
 } kiln_hemicube_options;
 
-#define KILN_USUAL_HEMICUBES ((kiln_hemicube_options){32, 100})
+#define KILN_USUAL_HEMICUBES ((kiln_hemicube_options){32, 200})
 
 /* The exact form factor from the centre to a pixel of the top face, or of a side face, whose row 0
  * is its highest. */

@@ -54,6 +54,24 @@ static void one_bake_writes_every_format_and_a_report(void **state)
     free(text);
 }
 
+static void the_report_has_each_residual_and_the_energy_balance(void **state)
+{
+    write_square(*state);
+    const process_result *result =
+        bake_square(*state, "--form-factors", "hemicube", "--solver", "direct", "--sky", "1", "-o",
+                    "out.ply", "--report", "/dev/stdout");
+    assert_ended(result, 0, "wrote");
+    cJSON *report = cJSON_Parse(result->out);
+    assert_int_equal(cJSON_GetArraySize(json_at(report, "residuals")), 1);
+    assert_true(json_number(report, "residuals/0") < 1e-5);
+    assert_near(json_number(report, "energy/emitted/1"), 0, 0);
+    assert_near(json_number(report, "energy/absorbed/1") / json_number(report, "energy/received/1"),
+                0.5, 1e-4);
+    assert_near(json_number(report, "energy/escaped/1") / json_number(report, "energy/received/1"),
+                0.5, 1e-4);
+    cJSON_Delete(report);
+}
+
 static void exposure_is_automatic_or_as_given(void **state)
 {
     write_square(*state);
@@ -146,6 +164,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(one_bake_writes_every_format_and_a_report),
+        workspace_test(the_report_has_each_residual_and_the_energy_balance),
         workspace_test(exposure_is_automatic_or_as_given),
         workspace_test(values_may_be_negative),
         workspace_test(quiet_leaves_only_warnings_and_the_report_may_go_to_stdout),

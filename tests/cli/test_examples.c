@@ -63,6 +63,22 @@ static void the_c_program_shows_red_bleeding_onto_the_floor(void **state)
     assert_int_equal(workspace_count_files(*state), 1);
 }
 
+static void white_paint_makes_a_room_brighter_than_black(void **state)
+{
+    const char *program = KILN_EXAMPLES "/repaint";
+    const char *furnace = KILN_SOURCE_DIR "/tests/data/cases/white_albedo/runaway.obj";
+    const process_result *result = run_process(*state, program, furnace, "runaway", "out.ply");
+    assert_ended(result, 0, "");
+    const char *labels[2] = {"0.10: irradiance", "0.85: irradiance"};
+    double found[2];
+    for (int i = 0; i < 2; i++) {
+        assert_contains(result->out, labels[i]);
+        found[i] = strtod(strstr(result->out, labels[i]) + strlen(labels[i]), NULL);
+    }
+    assert_near(found[1] / found[0], (1 - 0.1) / (1 - 0.85), 0.05); /* the geometric series */
+    assert_int_equal(workspace_count_files(*state), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -70,6 +86,7 @@ int main(void)
         workspace_test(the_room_has_nothing_to_warn_of),
         workspace_test(the_scene_files_render_with_no_warning),
         workspace_test(the_c_program_shows_red_bleeding_onto_the_floor),
+        workspace_test(white_paint_makes_a_room_brighter_than_black),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

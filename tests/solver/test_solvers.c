@@ -1,0 +1,143 @@
+#include "base/memory.h"
+#include "base/sampler.h"
+#include "solver/gauss_seidel.h"
+#include "solver/lu.h"
+#include "tests/support/check.h"
+
+enum { COUNT = 53, SETS = 2, VALUES = COUNT * SETS, SOLVERS = 4, DIRECT = SOLVERS - 1 };
+
+/* A random matrix, and the source that makes a chosen radiosity its solution. */
+typedef struct {
+    double areas[COUNT];
+    size_t first[COUNT + 1];
+    kiln_factor factors[COUNT * COUNT];
+    kiln_tinted_factor mirrored[COUNT];
+    kiln_tinted_row tinted[COUNT];
+    kiln_rgb albedo[COUNT], source[VALUES], answer[VALUES], found[VALUES];
+    kiln_transport transport;
+    kiln_system system;
+    kiln_lu lu;
+    uint64_t random;
+} puzzle;
+
+static kiln_rgb random_colour(puzzle *p, double low, double high)
+{
+    double rgb[3];
+    for (int c = 0; c < 3; c++)
+        rgb[c] = low + (high - low) * kiln_random(&p->random);
+    return kiln_rgb_from(rgb);
+}
+
+static void choose_answer(puzzle *p)
+{
+    for (size_t i = 0; i < VALUES; i++)
+        p->answer[i] = random_colour(p, 0.95, 1);
+    for (size_t i = 0; i < VALUES; i++) {
+        const kiln_rgb arriving =
+            kiln_transport_gather(&p->transport, i / SETS, p->answer + i % SETS, SETS);
+        p->source[i] = kiln_rgb_sub(p->answer[i], kiln_rgb_mul(p->albedo[i / SETS], arriving));
+    }
+}
+
+/* Rows sum to 0.875, and with the mirrors to 1 at most. A patch may repeat in a row. */
+static void make_puzzle(puzzle *p, size_t per_row, bool has_mirrors)
+{
+    *p = (puzzle){.random = per_row};
+    for (size_t i = 0; i < COUNT; i++) {
+        p->areas[i] = 0.1 + kiln_random(&p->random);
+        p->albedo[i] = random_colour(p, 0.6, 0.94);
+        p->first[i + 1] = p->first[i] + per_row;
+        for (size_t k = p->first[i]; k < p->first[i + 1]; k++)
+            p->factors[k] =
+                (kiln_factor){(uint32_t)(COUNT * kiln_random(&p->random)), 0.875f / per_row};
+        p->mirrored[i] = (kiln_tinted_factor){i * 7 % COUNT, random_colour(p, 0, 0.125)};
+        p->tinted[i] = (kiln_tinted_row){1, &p->mirrored[i]};
+    }
+    p->transport = (kiln_transport){
+        COUNT, p->areas, {p->first, p->factors}, .tinted = has_mirrors ? p->tinted : NULL};
+    p->system = (kiln_system){&p->transport, p->albedo, p->source, SETS};
+    choose_answer(p);
+}
+
+/* Sparse, dense, without mixing, and direct. */
+static kiln_convergence solve(kiln_context *ctx, puzzle *p, int solver)
+{
+    kiln_convergence convergence;
+    const kiln_sweep_options options = {1e-6, solver == 1 ? KILN_ROWS_DENSE : KILN_ROWS_SPARSE,
+                                        solver == 2};
+    assert_true(solver == DIRECT
+                    ? kiln_lu_solve(ctx, &p->system, 1e-6, &p->lu, p->found, &convergence)
+                    : kiln_gauss_seidel(ctx, &p->system, options, p->found, &convergence));
+    return convergence;
+}
+
+static void assert_solved(kiln_context *ctx, puzzle *p, int solver)
+{
+    assert_true(solve(ctx, p, solver).converged);
+    for (size_t i = 0; i < VALUES; i++)
+        for (int c = 0; c < 3; c++)
+            assert_near(kiln_rgb_channel(p->found[i], c), kiln_rgb_channel(p->answer[i], c), 2e-5);
+}
+
+static void all_solvers_agree_on_one_matrix(void **state)
+{
+    puzzle p;
+    for (int trial = 0; trial < 4; trial++) {
+        make_puzzle(&p, trial % 2 ? 4 : 32, trial / 2);
+        for (int solver = 0; solver < SOLVERS; solver++)
+            assert_solved(*state, &p, solver);
+        kiln_lu_drop(&p.lu);
+    }
+}
+
+static void dense_blocks_take_the_steps_of_the_sparse_sweep(void **state)
+{
+    puzzle p;
+    make_puzzle(&p, 32, true);
+    const kiln_convergence sparse = solve(*state, &p, 0), dense = solve(*state, &p, 1);
+    for (int i = 0; i < 3; i++)
+        assert_near(dense.residuals[i] / sparse.residuals[i], 1, 1e-3);
+}
+
+static void the_factors_serve_until_an_albedo_changes(void **state)
+{
+    puzzle p;
+    make_puzzle(&p, 8, false);
+    for (int lamps = 0; lamps < 3; lamps++) {
+        choose_answer(&p);
+        assert_solved(*state, &p, DIRECT);
+    }
+    assert_int_equal(p.lu.times_factored, 1);
+    for (size_t i = 0; i < COUNT; i++)
+        p.albedo[i] = kiln_grey(p.albedo[i].b);
+    choose_answer(&p);
+    assert_solved(*state, &p, DIRECT);
+    assert_int_equal(p.lu.times_factored, 2);
+    kiln_lu_drop(&p.lu);
+}
+
+/* Patch 0 sees only itself and absorbs nothing. */
+static void a_white_cavity_is_solved_when_dark_and_refused_when_lit(void **state)
+{
+    puzzle p;
+    make_puzzle(&p, 1, false);
+    p.factors[0] = (kiln_factor){0, 1};
+    p.albedo[0] = kiln_grey(1);
+    choose_answer(&p);
+    assert_true(solve(*state, &p, DIRECT).converged);
+    assert_near(p.found[0].g, 0, 0);
+    p.source[0] = kiln_grey(100);
+    assert_false(solve(*state, &p, DIRECT).converged);
+    kiln_lu_drop(&p.lu);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        context_test(all_solvers_agree_on_one_matrix),
+        context_test(dense_blocks_take_the_steps_of_the_sparse_sweep),
+        context_test(the_factors_serve_until_an_albedo_changes),
+        context_test(a_white_cavity_is_solved_when_dark_and_refused_when_lit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
