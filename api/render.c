@@ -4,6 +4,7 @@
 #include "light/sky.h"
 #include "scene/image.h"
 #include "scene/repaired.h"
+#include "tracer/preview/raster.h"
 #include "tracer/renderer.h"
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 33 };
@@ -45,17 +46,31 @@ kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *
     return kiln_leave(ctx, ok);
 }
 
-kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
-                                     kiln_renderer **out)
+static bool repair_and_open(kiln_context *ctx, const kiln_scene *scene, kiln_renderer **out)
 {
-    kiln_enter(ctx);
     *out = NULL;
     kiln_mesh mesh = {0};
     const bool ok = kiln_stage(ctx, "repairing", 0.7) &&
                     kiln_scene_repair(ctx, scene, false, SIZE_MAX, &mesh) &&
                     open_renderer(ctx, scene, &mesh, out);
     kiln_mesh_free(&mesh);
-    return kiln_leave(ctx, ok);
+    return ok;
+}
+
+kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
+                                     kiln_renderer **out)
+{
+    kiln_enter(ctx);
+    return kiln_leave(ctx, repair_and_open(ctx, scene, out));
+}
+
+kiln_status kiln_renderer_for_raster(kiln_context *ctx, const kiln_scene *scene,
+                                     const kiln_solution *solution, kiln_renderer **out)
+{
+    kiln_enter(ctx);
+    if (KILN_NEW(ctx, *out, 1))
+        **out = (kiln_renderer){.world.scene = scene, .solution = solution};
+    return kiln_leave(ctx, *out != NULL);
 }
 
 void kiln_renderer_free(kiln_renderer *renderer)
@@ -95,6 +110,12 @@ static bool complete(kiln_context *ctx, kiln_render_options *options)
     if ((unsigned)options->quality > KILN_QUALITY_FINAL)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "quality %d is not a kiln_quality",
                          (int)options->quality);
+    if ((unsigned)options->shadows > KILN_SHADOWS_NONE)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "shadows %d is not a kiln_shadows",
+                         (int)options->shadows);
+    if (options->has_ambient && !(options->ambient >= 0 && options->ambient <= 1))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "--ambient: found %g; it must be from 0 to 1",
+                         options->ambient);
     options->stride += options->stride == 0;
     return check_count(ctx, "samples", options->samples, KILN_MAX_SAMPLES) &&
            check_count(ctx, "stride", options->stride, KILN_MAX_PICTURE_SIDE) &&
@@ -113,9 +134,14 @@ kiln_status kiln_render_check(kiln_context *ctx, const kiln_render_options *opti
 
 static bool frame(kiln_context *ctx, const kiln_renderer *renderer, kiln_render_options *options)
 {
-    return complete(ctx, options) &&
-           kiln_frame_subject(ctx, &renderer->world, (double)options->width / options->height,
-                              &options->camera);
+    kiln_renderer *scout = NULL; /* choosing an eye takes rays */
+    const bool ok = complete(ctx, options) &&
+                    (renderer->world.rays || options->camera.has_eye ||
+                     repair_and_open(ctx, renderer->world.scene, &scout)) &&
+                    kiln_frame_subject(ctx, &(scout ? scout : renderer)->world,
+                                       (double)options->width / options->height, &options->camera);
+    kiln_renderer_free(scout);
+    return ok;
 }
 
 kiln_status kiln_render_frame(kiln_context *ctx, const kiln_renderer *renderer,
@@ -136,6 +162,11 @@ static bool check_light(kiln_context *ctx, const kiln_renderer *renderer, kiln_m
     if (kiln_method_needs_solution(method) && !renderer->solution)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "this method needs a renderer that was made from a solution");
+    if (method != KILN_METHOD_RASTER && !renderer->world.rays)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "this renderer is for the raster method alone");
+    if (method == KILN_METHOD_RASTER && renderer->world.scene->replica_count > 0)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "the raster method needs a scene that was loaded without share_meshes");
     return method == KILN_METHOD_NORMALS || kiln_scene_check_light(ctx, renderer->world.scene);
 }
 
@@ -156,7 +187,10 @@ kiln_status kiln_render(kiln_context *ctx, const kiln_renderer *renderer,
                ? kiln_image_new(ctx, strided(chosen.width, chosen.stride),
                                 strided(chosen.height, chosen.stride))
                : NULL;
-    const bool ok = *out && kiln_film_expose(ctx, renderer, &chosen, *out);
+    const bool ok = *out && (chosen.method == KILN_METHOD_RASTER
+                                 ? kiln_raster_draw(ctx, renderer->world.scene, renderer->solution,
+                                                    &chosen, *out)
+                                 : kiln_film_expose(ctx, renderer, &chosen, *out));
     if (ok) {
         explain_darkness(ctx, *out);
     } else {

@@ -51,9 +51,23 @@ static const cli_option picture_options[] = {
      .type = &cli_choice,
      .value = "NAME",
      .field = offsetof(picture_settings, options.method),
-     .choices = (const char *const[]){"radiosity", "path", "whitted", "normals", "irradiance",
+     .choices = (const char *const[]){"radiosity", "path", "whitted", "raster", "normals", "irradiance",
                                       "patches", NULL},
      .help = "one of"},
+    {.name = "shadows",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(picture_settings, options.shadows),
+     .choices = (const char *const[]){"map", "planar", "volume", "none", NULL},
+     .help = "for raster"},
+    {.name = "ambient",
+     .type = &cli_number,
+     .value = "SHARE",
+     .field = offsetof(picture_settings, options.ambient),
+     .given = CLI_GIVEN(picture_settings, options.has_ambient),
+     .high = 1,
+     .help = "for raster: the light that is left in a shadow",
+     .by_default = "0.2"},
     {.name = "samples",
      .type = &cli_int,
      .value = "N",
@@ -91,6 +105,9 @@ static bool prepare(cli_job *job, const cli_scene_settings *scene, const kiln_ba
         !cli_job_ok(job, kiln_scene_camera(job->ctx, job->scene, &options->camera)) ||
         ((solves || cli_mix_is_asked(&job->mix)) && !cli_job_solve(job, solve)))
         return false;
+    if (options->method == KILN_METHOD_RASTER)
+        return cli_job_ok(job,
+                          kiln_renderer_for_raster(job->ctx, job->scene, job->solution, renderer));
     return cli_job_ok(job, solves ? kiln_renderer_from_solution(job->ctx, job->solution, renderer)
                                   : kiln_renderer_from_scene(job->ctx, job->scene, renderer));
 }

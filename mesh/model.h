@@ -56,6 +56,19 @@ static inline kiln_uv kiln_face_uv(const kiln_model *model, size_t face, kiln_uv
     return kiln_interpolate_uv(corners, at);
 }
 
+/* Texture coordinates per length. */
+static inline double kiln_face_uv_density(const kiln_model *model, size_t face)
+{
+    const uint32_t *index = model->faces[face].uv;
+    if (index[0] == KILN_NONE)
+        return 0;
+    kiln_vec3 corners[3], mapped[3];
+    kiln_face_corners(model, face, corners);
+    for (int i = 0; i < 3; i++)
+        mapped[i] = (kiln_vec3){model->uvs[index[i]].u, model->uvs[index[i]].v, 0};
+    return sqrt(fabs(kiln_area_normal(mapped).z) / kiln_length(kiln_area_normal(corners)));
+}
+
 /* The smooth unit normal at `at`, on the side that the face's unit normal `flat` points to. */
 static inline kiln_vec3 kiln_face_normal(const kiln_model *model, size_t face, kiln_uv at,
                                          kiln_vec3 flat)

@@ -5,19 +5,6 @@
 /* A pixel's samples spread over it, so each needs to average only part of its width. */
 #define TEXTURE_BLUR 0.5
 
-/* Texture coordinates per length. */
-static double uv_density(const kiln_model *model, size_t face)
-{
-    const uint32_t *index = model->faces[face].uv;
-    if (index[0] == KILN_NONE)
-        return 0;
-    kiln_vec3 corners[3], mapped[3];
-    kiln_face_corners(model, face, corners);
-    for (int i = 0; i < 3; i++)
-        mapped[i] = (kiln_vec3){model->uvs[index[i]].u, model->uvs[index[i]].v, 0};
-    return sqrt(fabs(kiln_area_normal(mapped).z) / kiln_length(kiln_area_normal(corners)));
-}
-
 /* Toward grazing angles a highlight rises, by Schlick's curve, to all that the albedo leaves over.
  * One under 2% is too weak to be a real coat, and rises less. */
 static kiln_rgb highlight_at(const kiln_material *material, double cosine)
@@ -44,9 +31,9 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *b
     if (material->albedo_map.texture || material->emission_map.texture) {
         surface.uv = kiln_face_uv(&scene->model, site->face, site->at);
         if (filtered)
-            surface.uv_width =
-                (float)(TEXTURE_BLUR * surface.width * uv_density(&scene->model, site->face) /
-                        (replica ? kiln_length(replica->matrix.axes[0]) : 1));
+            surface.uv_width = (float)(TEXTURE_BLUR * surface.width *
+                                       kiln_face_uv_density(&scene->model, site->face) /
+                                       (replica ? kiln_length(replica->matrix.axes[0]) : 1));
     }
     if (material->bump_map.texture)
         site->normal = kiln_bumped_normal(scene, site);

@@ -17,6 +17,11 @@ kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *
                                         kiln_renderer **out);
 kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
                                      kiln_renderer **out);
+
+/* The same for KILN_METHOD_RASTER alone, which needs no repairs and no rays, so it is ready at
+ * once. `solution` is NULL, or one of this scene. */
+kiln_status kiln_renderer_for_raster(kiln_context *ctx, const kiln_scene *scene,
+                                     const kiln_solution *solution, kiln_renderer **out);
 void kiln_renderer_free(kiln_renderer *renderer);
 
 /* In the input's coordinates. All zeros are the defaults: a pinhole that frames the subject. */
@@ -37,12 +42,20 @@ typedef enum {
     KILN_METHOD_RADIOSITY,  /* mirrors, glass, gloss and direct light traced over the solution */
     KILN_METHOD_PATH,       /* unbiased path tracing */
     KILN_METHOD_WHITTED,    /* direct light, mirrors and glass; no light between surfaces */
+    KILN_METHOD_RASTER,     /* a z-buffer preview: Lambert light, or the renderer's solution */
     KILN_METHOD_NORMALS,    /* (normal + 1) / 2 */
     KILN_METHOD_IRRADIANCE, /* what falls on the surfaces in view, from the solution */
     KILN_METHOD_PATCHES,    /* the solution's patches in tints, and its elements as lines */
 } kiln_method;
 
 bool kiln_method_needs_solution(kiln_method method);
+
+typedef enum {
+    KILN_SHADOWS_MAP,    /* depth maps from the lamp */
+    KILN_SHADOWS_PLANAR, /* projected on the ground alone */
+    KILN_SHADOWS_VOLUME, /* counted in a stencil */
+    KILN_SHADOWS_NONE,
+} kiln_shadows;
 
 /* All zeros are the defaults. */
 typedef struct {
@@ -53,6 +66,9 @@ typedef struct {
     kiln_quality quality; /* how much noise may remain */
     int stride;           /* above 1: the image holds only the middle pixel of each such square */
     uint64_t seed;
+    kiln_shadows shadows; /* this and the rest are for KILN_METHOD_RASTER with no solution */
+    bool has_ambient;
+    double ambient; /* from 0 to 1; 0.2 unless it is given */
 } kiln_render_options;
 
 typedef struct {

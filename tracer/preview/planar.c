@@ -1,0 +1,254 @@
+/* Planar shadows (Blinn, 1988): every triangle is flattened onto the ground from the lamp, and
+ * drawn there. Nothing but the ground is shaded. */
+#include "tracer/preview/shadows.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define STEEPEST_GROUND 0.8 /* the cosine of its slope */
+#define PLANE_STEP 1e-4     /* faces agree this well, in normal and in offset, to be one surface */
+#define LARGE_SHARE 0.25    /* of the largest surface */
+#define LEAST_SHARE 0.005   /* of the square of the scene's diagonal */
+
+enum { MOST_CORNERS = 5 };
+
+typedef struct {
+    bool has_ground;
+    kiln_vec3 normal; /* the ground is where normal . point = level */
+    double level;
+    kiln_zbuffer mask;
+} planar;
+
+typedef struct {
+    int32_t plane[4];
+    uint32_t face;
+} tile;
+
+static int compare_tiles(const void *first, const void *second)
+{
+    const tile *a = first, *b = second;
+    const int order = memcmp(a->plane, b->plane, sizeof a->plane);
+    return order ? order : (a->face > b->face) - (a->face < b->face);
+}
+
+/* Lists the faces whose fronts (`side` 1) or backs (-1) face up, plane by plane. */
+static size_t list_tiles(const kiln_preview_stage *stage, double side, tile *tiles)
+{
+    size_t count = 0;
+    for (size_t face = 0; face < stage->count; face++) {
+        const kiln_vec3 n = kiln_scale(stage->normals[face], side);
+        if (!kiln_stage_has(stage, face, 0) || kiln_dot(n, stage->scene->up) < STEEPEST_GROUND)
+            continue;
+        kiln_vec3 corners[3];
+        kiln_stage_corners(stage, face, corners);
+        const double plane[4] = {n.x, n.y, n.z, kiln_dot(n, corners[0]) / stage->size};
+        for (int i = 0; i < 4; i++)
+            tiles[count].plane[i] = (int32_t)lround(plane[i] / PLANE_STEP);
+        tiles[count++].face = (uint32_t)face;
+    }
+    qsort(tiles, count, sizeof *tiles, compare_tiles);
+    return count;
+}
+
+typedef struct {
+    size_t end; /* of its tiles */
+    double area;
+    kiln_vec3 centre, normal;
+} flat;
+
+static flat flat_from(const kiln_preview_stage *stage, const tile *tiles, size_t first,
+                      size_t count)
+{
+    flat sum = {.end = first};
+    for (;
+         sum.end < count && !memcmp(tiles[sum.end].plane, tiles[first].plane, sizeof tiles->plane);
+         sum.end++) {
+        kiln_vec3 corners[3];
+        kiln_stage_corners(stage, tiles[sum.end].face, corners);
+        const kiln_vec3 normal = kiln_area_normal(corners);
+        const kiln_vec3 centre = kiln_add(kiln_add(corners[0], corners[1]), corners[2]);
+        sum.area += kiln_length(normal);
+        sum.centre = kiln_add_scaled(sum.centre, centre, kiln_length(normal) / 3);
+        sum.normal = kiln_add(sum.normal, normal);
+    }
+    sum.centre = kiln_scale(sum.centre, 1 / sum.area);
+    return sum;
+}
+
+static void find_ground(const kiln_preview_stage *stage, double side, tile *tiles, planar *self)
+{
+    const size_t count = list_tiles(stage, side, tiles);
+    double least = LEAST_SHARE * stage->size * stage->size, lowest = INFINITY;
+    for (flat found = {0}; found.end < count;) {
+        found = flat_from(stage, tiles, found.end, count);
+        least = kiln_max(least, LARGE_SHARE * found.area);
+    }
+    for (flat found = {0}; found.end < count;) {
+        found = flat_from(stage, tiles, found.end, count);
+        const double height = kiln_dot(found.centre, stage->scene->up);
+        if (found.area >= least && height < lowest) {
+            lowest = height;
+            self->has_ground = true;
+            self->normal = kiln_scale(kiln_unit(found.normal), side);
+            self->level = kiln_dot(self->normal, found.centre);
+        }
+    }
+}
+
+static bool open_planar(kiln_context *ctx, const kiln_preview_stage *stage, int width, int height,
+                        void **state)
+{
+    planar *self = *state = kiln_alloc(ctx, 1, sizeof *self);
+    tile *tiles;
+    if (!self || !KILN_NEW(ctx, tiles, stage->count))
+        return false;
+    find_ground(stage, 1, tiles, self);
+    if (!self->has_ground) /* a floor may be wound the wrong way */
+        find_ground(stage, -1, tiles, self);
+    kiln_free(tiles);
+    if (!self->has_ground)
+        kiln_report(ctx, KILN_NOTE_WARNING, "no-ground",
+                    "no large, flat surface faces up, so planar shadows have nothing to fall on; "
+                    "--shadows map shades any surface");
+    return kiln_zbuffer_open(ctx, width, height, 0, &self->mask);
+}
+
+static void close_planar(void *state)
+{
+    planar *self = state;
+    if (self)
+        kiln_zbuffer_free(&self->mask);
+    kiln_free(self);
+}
+
+typedef struct {
+    const planar *self;
+    const kiln_canvas *view;
+    const kiln_preview_lamp *lamp;
+    float *shares;
+    kiln_clip lamp_clip;
+    double lamp_height; /* above the ground; for a distant one, the sine of its elevation */
+    double thickness;   /* of the ground */
+} planar_job;
+
+typedef struct {
+    kiln_uv at;
+    kiln_vec3 position;
+    double height;
+} corner;
+
+/* Keeps the part of a polygon where sign * (height - limit) >= 0. */
+static int keep(corner *polygon, int count, double sign, double limit)
+{
+    corner kept[2 * MOST_CORNERS];
+    int kept_count = 0;
+    for (int i = 0; i < count; i++) {
+        const corner from = polygon[i], to = polygon[(i + 1) % count];
+        const bool keeps = sign * (from.height - limit) >= 0;
+        if (keeps)
+            kept[kept_count++] = from;
+        if (keeps == (sign * (to.height - limit) >= 0))
+            continue;
+        const corner a = keeps ? from : to, b = keeps ? to : from;
+        const double t = (limit - a.height) / (b.height - a.height);
+        const kiln_uv at = {(float)(a.at.u + t * (b.at.u - a.at.u)),
+                            (float)(a.at.v + t * (b.at.v - a.at.v))};
+        kept[kept_count++] = (corner){at, kiln_lerp(a.position, b.position, t), limit};
+    }
+    memcpy(polygon, kept, (size_t)kept_count * sizeof *kept);
+    return kept_count;
+}
+
+/* In homogeneous coordinates, a point P at height h and a lamp L at height H are in line with the
+ * point H P - h L of the ground. */
+static kiln_clip flatten(const planar_job *job, const corner *point)
+{
+    const kiln_clip p = kiln_project_point(&job->view->projection, point->position);
+    const kiln_clip l = job->lamp_clip;
+    const double share = point->height / job->lamp_height;
+    return (kiln_clip){p.x - share * l.x, p.y - share * l.y, p.z - share * l.z, p.w - share * l.w};
+}
+
+typedef struct {
+    const kiln_preview_stage *stage;
+    kiln_uv at[3];
+} piece;
+
+static bool is_no_hole(const void *user, const kiln_fragment *fragment)
+{
+    const piece *part = user;
+    return kiln_stage_covers(part->stage, fragment->item,
+                             kiln_interpolate_uv(part->at, fragment->at));
+}
+
+static void draw_shadow(const planar_job *job, const kiln_zbuffer *band, size_t face)
+{
+    const kiln_preview_stage *stage = job->view->stage;
+    kiln_vec3 corners[3];
+    kiln_stage_corners(stage, face, corners);
+    corner polygon[MOST_CORNERS];
+    for (int i = 0; i < 3; i++)
+        polygon[i] = (corner){{i == 1, i == 2},
+                              corners[i],
+                              kiln_dot(job->self->normal, corners[i]) - job->self->level};
+    /* The ground casts nothing, but what stands on it does so from its very foot. */
+    if (kiln_max(kiln_max(polygon[0].height, polygon[1].height), polygon[2].height) <
+        job->thickness)
+        return;
+    int count = keep(polygon, 3, 1, 0);
+    if (!job->lamp->is_distant) /* what is higher would be thrown backward through the lamp */
+        count = keep(polygon, count, -1, job->lamp_height * (1 - 1e-6));
+    for (int i = 2; i < count; i++) {
+        const corner *a = polygon, *b = &polygon[i - 1], *c = &polygon[i];
+        kiln_zbuffer_draw(band, (kiln_clip[3]){flatten(job, a), flatten(job, b), flatten(job, c)},
+                          (uint32_t)face, stage->traits[face] & KILN_STAGE_CUT ? is_no_hole : NULL,
+                          &(piece){stage, {a->at, b->at, c->at}});
+    }
+}
+
+static bool shows_ground(const planar_job *job, int x, int y)
+{
+    const kiln_canvas *view = job->view;
+    const size_t i = kiln_canvas_index(view, x, y);
+    const kiln_vec3 normal = job->self->normal;
+    const double height = kiln_dot(normal, kiln_canvas_point(view, x, y)) - job->self->level;
+    return fabs(kiln_dot(normal, view->stage->normals[view->buffer.items[i]])) > 0.99 &&
+           fabs(height) < job->thickness + kiln_canvas_slack(view, kiln_canvas_distance(view, i));
+}
+
+static void shade_band(const void *user, const kiln_zbuffer *band)
+{
+    const planar_job *job = user;
+    const kiln_preview_stage *stage = job->view->stage;
+    kiln_zbuffer_clear(band);
+    for (size_t face = 0; face < stage->count; face++)
+        if (kiln_stage_has(stage, face, kiln_lamp_passes(job->lamp)))
+            draw_shadow(job, band, face);
+    for (int y = band->first_row; y < band->end_row; y++)
+        for (int x = 0; x < band->width; x++) {
+            const size_t i = kiln_canvas_index(job->view, x, y);
+            if (job->shares[i] > 0 && band->depths[i] > -INFINITY && shows_ground(job, x, y))
+                job->shares[i] = 0;
+        }
+}
+
+static bool cast_planar(kiln_context *ctx, void *state, const kiln_canvas *view,
+                        const kiln_preview_lamp *lamp, float *shares)
+{
+    const planar *self = state;
+    const planar_job job = {
+        .self = self,
+        .view = view,
+        .lamp = lamp,
+        .shares = shares,
+        .lamp_clip = lamp->is_distant ? kiln_project_direction(&view->projection, lamp->place)
+                                      : kiln_project_point(&view->projection, lamp->place),
+        .lamp_height = kiln_dot(self->normal, lamp->place) - (lamp->is_distant ? 0 : self->level),
+        .thickness = PLANE_STEP * view->stage->size};
+    return !self->has_ground || job.lamp_height <= 0 ||
+           kiln_draw_in_bands(ctx, &self->mask, shade_band, &job);
+}
+
+const kiln_shadowing kiln_shadows_planar = {open_planar, cast_planar, close_planar, 0};
