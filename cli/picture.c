@@ -1,0 +1,150 @@
+#include "cli/picture.h"
+
+#include "cli/messages.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static bool read_side(const cli_option *option, char **text, int *side)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    const double value = (double)strtol(*text, text, 10);
+    if (value < option->low || value > option->high)
+        return false;
+    *side = (int)value;
+    return true;
+}
+
+static bool parse_picture_size(const cli_option *option, char *text, void *field)
+{
+    kiln_render_options *options = field;
+    return read_side(option, &text, &options->width) && tolower((unsigned char)*text++) == 'x' &&
+           read_side(option, &text, &options->height) && !*text;
+}
+
+static const cli_type picture_size = {parse_picture_size, "WIDTHxHEIGHT, each"};
+
+static const cli_option picture_options[] = {
+    {.name = "size",
+     .type = &picture_size,
+     .value = "WxH",
+     .field = offsetof(cli_picture_settings, options),
+     .low = 1,
+     .high = KILN_MAX_PICTURE_SIDE,
+     .help = "in pixels",
+     .by_default = "1280x720"},
+    {.name = "method",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(cli_picture_settings, options.method),
+     .choices = (const char *const[]){"radiosity", "path", "whitted", "raster", "normals",
+                                      "irradiance", "patches", NULL},
+     .help = "one of"},
+    {.name = "shadows",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(cli_picture_settings, options.shadows),
+     .choices = (const char *const[]){"map", "planar", "volume", "none", NULL},
+     .help = "for raster"},
+    {.name = "ambient",
+     .type = &cli_number,
+     .value = "SHARE",
+     .field = offsetof(cli_picture_settings, options.ambient),
+     .given = CLI_GIVEN(cli_picture_settings, options.has_ambient),
+     .high = 1,
+     .help = "for raster: the light that is left in a shadow",
+     .by_default = "0.2"},
+    {.name = "samples",
+     .type = &cli_int,
+     .value = "N",
+     .field = offsetof(cli_picture_settings, options.samples),
+     .low = 1,
+     .high = KILN_MAX_SAMPLES,
+     .help = "in every pixel",
+     .by_default = "by the quality and the noise"},
+    {.name = "stride",
+     .type = &cli_int,
+     .value = "N",
+     .field = offsetof(cli_picture_settings, options.stride),
+     .low = 1,
+     .high = KILN_MAX_PICTURE_SIDE,
+     .help = "only every Nth row and column, for a check",
+     .by_default = "1"},
+    {0}};
+
+cli_group cli_picture_group(cli_picture_settings *settings)
+{
+    return (cli_group){NULL, picture_options, settings};
+}
+
+bool cli_picture_complete(const cli_command *command, const cli_job *job,
+                          cli_picture_settings *picture)
+{
+    if (!cli_camera_complete(command, &picture->camera))
+        return false;
+    kiln_render_options *options = &picture->options;
+    options->camera = picture->camera.camera;
+    options->quality = picture->solve.quality;
+    options->seed = picture->solve.seed;
+    picture->scene.options.share_meshes =
+        !cli_mix_is_asked(&job->mix) &&
+        (options->method == KILN_METHOD_PATH || options->method == KILN_METHOD_WHITTED ||
+         options->method == KILN_METHOD_NORMALS);
+    return true;
+}
+
+bool cli_picture_start(cli_job *job, const cli_command *command,
+                       const cli_picture_settings *picture)
+{
+    const char *const *file = &picture->camera.file;
+    return cli_job_start(job, command) &&
+           cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, file, *file != NULL)) &&
+           cli_job_ok(job, kiln_render_check(job->ctx, &picture->options));
+}
+
+bool cli_picture_prepare(cli_job *job, const cli_picture_settings *picture,
+                         kiln_renderer **renderer)
+{
+    const kiln_method method = picture->options.method;
+    const bool solves = kiln_method_needs_solution(method);
+    if ((solves || cli_mix_is_asked(&job->mix)) && !cli_job_solve(job, &picture->solve))
+        return false;
+    if (method == KILN_METHOD_RASTER)
+        return cli_job_ok(job,
+                          kiln_renderer_for_raster(job->ctx, job->scene, job->solution, renderer));
+    return cli_job_ok(job, solves ? kiln_renderer_from_solution(job->ctx, job->solution, renderer)
+                                  : kiln_renderer_from_scene(job->ctx, job->scene, renderer));
+}
+
+bool cli_picture_frame(cli_job *job, const kiln_renderer *renderer, kiln_render_options *options)
+{
+    const bool was_given = options->camera.has_eye && options->camera.has_look_at;
+    if (!cli_job_ok(job, kiln_render_frame(job->ctx, renderer, options)))
+        return false;
+    const cli_camera_words words = cli_camera_options(&options->camera);
+    cJSON_AddStringToObject(job->report, "camera", words.text);
+    if (!was_given && !job->settings.quiet)
+        cli_say("camera: %s", words.text);
+    return true;
+}
+
+bool cli_picture_keep_exposure(cli_job *job, const cli_picture_settings *picture, kiln_image *image)
+{
+    if (!job->unmixed || picture->display.has_exposure)
+        return true;
+    kiln_render_options rough = picture->options;
+    rough.stride = 1 + (image->width < image->height ? image->width : image->height) / 128;
+    rough.quality = KILN_QUALITY_DRAFT;
+    rough.samples = 0;
+    kiln_renderer *renderer = NULL;
+    kiln_image *undimmed = NULL;
+    const bool ok =
+        cli_job_ok(job, kiln_renderer_from_solution(job->ctx, job->unmixed, &renderer)) &&
+        cli_job_ok(job, kiln_render(job->ctx, renderer, &rough, &undimmed));
+    if (ok)
+        image->typical_radiance = undimmed->typical_radiance;
+    kiln_image_free(undimmed);
+    kiln_renderer_free(renderer);
+    return ok;
+}
