@@ -53,8 +53,10 @@ static void make_puzzle(puzzle *p, size_t per_row, bool has_mirrors)
         p->mirrored[i] = (kiln_tinted_factor){i * 7 % COUNT, random_colour(p, 0, 0.125)};
         p->tinted[i] = (kiln_tinted_row){1, &p->mirrored[i]};
     }
-    p->transport = (kiln_transport){
-        COUNT, p->areas, {p->first, p->factors}, .tinted = has_mirrors ? p->tinted : NULL};
+    p->transport = (kiln_transport){.count = COUNT,
+                                    .areas = p->areas,
+                                    .rows = {p->first, p->factors},
+                                    .tinted = has_mirrors ? p->tinted : NULL};
     p->system = (kiln_system){&p->transport, p->albedo, p->source, SETS};
     choose_answer(p);
 }
