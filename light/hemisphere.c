@@ -28,27 +28,16 @@ kiln_uv kiln_bin_of(kiln_vec3 local)
                      (float)(half * (1 + (wide ? across : radius)))};
 }
 
-/* The column and row of a place along the Hilbert curve. Each pair of its bits picks a quadrant;
- * the first and the last quadrant hold the curve mirrored about a diagonal. */
-static void bin_at(int place, int *column, int *row)
-{
-    int transposed = 0, reversed = 0;
-    *column = *row = 0;
-    for (int level = KILN_BINS / 4; level > 0; level /= 4) {
-        const int quadrant = place / level & 3, right = quadrant >> 1, up = (quadrant ^ right) & 1;
-        *column = 2 * *column + ((transposed ? up : right) ^ reversed);
-        *row = 2 * *row + ((transposed ? right : up) ^ reversed);
-        transposed ^= !up;
-        reversed ^= quadrant == 3;
-    }
-}
-
 void kiln_fan_open(const kiln_world *world, const kiln_receiver *receiver, const kiln_guide *guide,
                    bool smooth, size_t count, uint64_t seed, kiln_fan *fan)
 {
+    float columns[KILN_BINS_ACROSS] = {0}; /* summed apart, so that the loop is vectorised */
+    for (int row = 0; guide && row < KILN_BINS_ACROSS; row++)
+        for (int column = 0; column < KILN_BINS_ACROSS; column++)
+            columns[column] += guide->density[row][column];
     double total = guide ? 0 : KILN_BINS;
-    for (int bin = 0; guide && bin < KILN_BINS; bin++)
-        total += guide->density[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS];
+    for (int column = 0; column < KILN_BINS_ACROSS; column++)
+        total += columns[column];
     fan->world = world;
     fan->receiver = receiver;
     fan->guide = guide;
@@ -81,24 +70,27 @@ static kiln_site draw_site(const kiln_fan *fan, double which, double u, double v
 }
 
 /* Moves along the curve to `target`, and returns the density of the bin there. */
-static float seek_bin(kiln_fan *fan, double target, int *column, int *row)
+static float seek_bin(kiln_fan *fan, double target, kiln_bin *bin)
 {
+    const kiln_bin *curve = fan->world->curve;
     if (!fan->guide) {
-        bin_at((int)target, column, row);
+        *bin = curve[(int)target];
         return 1;
     }
     while (fan->bin_end <= target && fan->bin < KILN_BINS - 1) {
-        bin_at(++fan->bin, column, row);
-        fan->bin_end += fan->guide->density[*row][*column];
+        fan->bin++;
+        fan->bin_end += fan->guide->density[curve[fan->bin].row][curve[fan->bin].column];
     }
-    bin_at(fan->bin, column, row);
-    return fan->guide->density[*row][*column];
+    *bin = curve[fan->bin];
+    return fan->guide->density[bin->row][bin->column];
 }
 
 /* Turns `local` from the receiver's frame to the one about `normal`, by the shortest arc. */
 static kiln_vec3 about_normal(const kiln_frame *frame, kiln_vec3 normal, kiln_vec3 local)
 {
     const double cosine = kiln_dot(frame->normal, normal);
+    if (cosine > 1 - 1e-12)
+        return kiln_from_frame(frame, local);
     if (cosine < -0.9) {
         const kiln_frame own = kiln_frame_about(normal);
         return kiln_from_frame(&own, local);
@@ -116,10 +108,10 @@ size_t kiln_fan_cast(kiln_fan *fan, kiln_ray *rays, kiln_fan_ray *shares, kiln_h
     for (; count < KILN_RAY_BATCH && fan->drawn < fan->count; count++, fan->drawn++) {
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&fan->sobol, u);
-        int column, row;
-        const float density = seek_bin(fan, ((double)fan->drawn + u[5]) * fan->step, &column, &row);
-        const kiln_vec3 local =
-            kiln_sample_cosine((column + u[3]) / KILN_BINS_ACROSS, (row + u[4]) / KILN_BINS_ACROSS);
+        kiln_bin bin;
+        const float density = seek_bin(fan, ((double)fan->drawn + u[5]) * fan->step, &bin);
+        const kiln_vec3 local = kiln_sample_cosine((bin.column + u[3]) / KILN_BINS_ACROSS,
+                                                   (bin.row + u[4]) / KILN_BINS_ACROSS);
         const kiln_site site = draw_site(fan, u[0], u[1], u[2]);
         kiln_vec3 direction =
             about_normal(&fan->receiver->frame, fan->smooth ? site.normal : site.flat, local);

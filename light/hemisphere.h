@@ -8,8 +8,6 @@
 #include "base/sampler.h"
 #include "light/world.h"
 
-enum { KILN_BINS_ACROSS = 32, KILN_BINS = KILN_BINS_ACROSS * KILN_BINS_ACROSS };
-
 /* One site, or the whole area of a cluster. */
 typedef struct {
     kiln_frame frame; /* about its mean normal */

@@ -39,6 +39,8 @@ bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mes
                       kiln_light_sets sets, kiln_world *world)
 {
     *world = (kiln_world){.scene = scene, .sets = sets};
+    for (int place = 0; place < KILN_BINS; place++)
+        world->curve[place] = kiln_hilbert_bin(place);
     if (has_lobes(scene))
         kiln_gloss_table_fill(&world->gloss);
     return KILN_NEW(ctx, world->ray_count, 1) &&

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "light/gloss.h"
+#include "light/hilbert.h"
 #include "light/lamps.h"
 #include "light/site.h"
 #include "visibility/rays.h"
@@ -32,6 +33,7 @@ typedef struct {
     bool has_specular;
     bool is_exact; /* its rays are as kiln_rays_new_exact; to be set between the two steps below */
     double clearance;
+    kiln_bin curve[KILN_BINS]; /* for light/hemisphere.h */
     atomic_ullong *ray_count;
 } kiln_world;
 

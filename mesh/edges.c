@@ -1,58 +1,112 @@
 #include "mesh/edges.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
-/* A stable counting sort of half-edges by their lower or their higher vertex. NULL `from` stands
- * for all of them in order. */
-static bool sort_halves(kiln_context *ctx, const kiln_mesh *mesh, bool by_lower,
-                        const uint32_t *from, uint32_t *to)
+#include <stdlib.h>
+
+enum { VERTEX_BLOCK = 4096, FEW = 32 };
+
+/* The half-edges, filed under their lower vertex as (higher vertex, half-edge). */
+typedef struct {
+    uint32_t *first;
+    uint64_t *entries;
+    size_t *edges_before; /* per block of vertices */
+    kiln_edges *edges;
+} filing;
+
+static void file_halves(const kiln_mesh *mesh, const filing *f)
 {
-    const size_t count = 3 * mesh->element_count;
-    uint32_t *next = NULL, *keys = NULL;
-    const bool ok = KILN_NEW(ctx, next, mesh->vertex_count + 1) && KILN_NEW(ctx, keys, count);
-    if (ok) {
-        for (size_t half = 0; half < count; half++) {
-            const uint32_t a = kiln_half_from(mesh, half), b = kiln_half_to(mesh, half);
-            keys[half] = (a < b) == by_lower ? a : b;
-            next[keys[half] + 1]++;
-        }
-        for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-            next[vertex + 1] += next[vertex];
-        for (uint32_t i = 0; i < count; i++) {
-            const uint32_t half = from ? from[i] : i;
-            to[next[keys[half]]++] = half;
+    uint32_t *next = f->first + 1; /* each ends up as the start of the vertex after it */
+    for (size_t i = 0; i < mesh->element_count; i++) {
+        const uint32_t *v = mesh->elements[i].vertex;
+        for (int from = 2, to = 0; to < 3; from = to++)
+            next[(v[from] < v[to] ? v[from] : v[to]) + 1]++;
+    }
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        next[vertex + 1] += next[vertex];
+    for (size_t i = 0; i < mesh->element_count; i++) {
+        const uint32_t *v = mesh->elements[i].vertex;
+        for (int from = 2, to = 0; to < 3; from = to++) {
+            const uint32_t lower = v[from] < v[to] ? v[from] : v[to];
+            f->entries[next[lower]++] = (uint64_t)(v[from] ^ v[to] ^ lower) << 32 | (3 * i + from);
         }
     }
-    kiln_free(keys);
-    kiln_free(next);
-    return ok;
 }
 
-static uint64_t edge_key(const kiln_mesh *mesh, uint32_t half)
+static int ascending(const void *left, const void *right)
 {
-    const uint64_t a = kiln_half_from(mesh, half), b = kiln_half_to(mesh, half);
-    return a < b ? a << 32 | b : b << 32 | a;
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void sort_entries(uint64_t *entries, size_t count)
+{
+    if (count > FEW) {
+        qsort(entries, count, sizeof *entries, ascending);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const uint64_t entry = entries[i];
+        size_t place = i;
+        for (; place > 0 && entries[place - 1] > entry; place--)
+            entries[place] = entries[place - 1];
+        entries[place] = entry;
+    }
+}
+
+static bool starts_edge(const filing *f, size_t vertex, size_t i)
+{
+    return i == f->first[vertex] || f->entries[i] >> 32 != f->entries[i - 1] >> 32;
+}
+
+static void sort_block(void *user, size_t begin, size_t end)
+{
+    const filing *f = user;
+    size_t count = 0;
+    for (size_t vertex = begin; vertex < end; vertex++) {
+        sort_entries(f->entries + f->first[vertex], f->first[vertex + 1] - f->first[vertex]);
+        for (size_t i = f->first[vertex]; i < f->first[vertex + 1]; i++)
+            count += starts_edge(f, vertex, i);
+    }
+    f->edges_before[begin / VERTEX_BLOCK + 1] = count;
+}
+
+static void number_block(void *user, size_t begin, size_t end)
+{
+    const filing *f = user;
+    uint32_t count = (uint32_t)f->edges_before[begin / VERTEX_BLOCK];
+    for (size_t vertex = begin; vertex < end; vertex++) {
+        for (uint32_t i = f->first[vertex]; i < f->first[vertex + 1]; i++) {
+            if (starts_edge(f, vertex, i))
+                f->edges->first[count++] = i;
+            f->edges->halves[i] = (uint32_t)f->entries[i];
+            f->edges->of_half[f->edges->halves[i]] = count - 1;
+        }
+    }
 }
 
 bool kiln_edges_find(kiln_context *ctx, const kiln_mesh *mesh, kiln_edges *edges)
 {
-    const size_t count = 3 * mesh->element_count;
+    const size_t count = 3 * mesh->element_count, blocks = mesh->vertex_count / VERTEX_BLOCK + 1;
+    filing f = {.edges = edges};
     *edges = (kiln_edges){0};
-    if (!KILN_NEW(ctx, edges->of_half, count) || !KILN_NEW(ctx, edges->halves, count) ||
-        !sort_halves(ctx, mesh, false, NULL, edges->of_half) ||
-        !sort_halves(ctx, mesh, true, edges->of_half, edges->halves) ||
-        !KILN_NEW(ctx, edges->first, count + 1))
-        return false;
-    uint64_t previous = UINT64_MAX;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint64_t key = edge_key(mesh, edges->halves[i]);
-        if (key != previous)
-            edges->first[edges->count++] = i;
-        previous = key;
-        edges->of_half[edges->halves[i]] = (uint32_t)edges->count - 1;
-    }
-    edges->first[edges->count] = (uint32_t)count;
-    return true;
+    bool ok = KILN_NEW(ctx, f.first, mesh->vertex_count + 2) && KILN_NEW(ctx, f.entries, count) &&
+              KILN_NEW(ctx, f.edges_before, blocks + 1);
+    if (ok)
+        file_halves(mesh, &f);
+    ok = ok && kiln_parallel_aside(ctx, mesh->vertex_count, VERTEX_BLOCK, sort_block, &f);
+    for (size_t block = 0; ok && block < blocks; block++)
+        edges->count = f.edges_before[block + 1] += f.edges_before[block];
+    ok = ok && KILN_NEW(ctx, edges->of_half, count) && KILN_NEW(ctx, edges->halves, count) &&
+         KILN_NEW(ctx, edges->first, edges->count + 1) &&
+         kiln_parallel_aside(ctx, mesh->vertex_count, VERTEX_BLOCK, number_block, &f);
+    if (ok)
+        edges->first[edges->count] = (uint32_t)count;
+    kiln_free(f.edges_before);
+    kiln_free(f.entries);
+    kiln_free(f.first);
+    return ok;
 }
 
 void kiln_edges_free(kiln_edges *edges)

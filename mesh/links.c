@@ -1,10 +1,9 @@
 #include "mesh/links.h"
 
 #include "base/memory.h"
-#include "mesh/edges.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A side, as seen along one of its edges: a spoke that looks to the left or to the right. */
 typedef struct {
@@ -69,33 +68,51 @@ static void link_fan(const kiln_mesh *mesh, const uint32_t *halves, size_t count
     }
 }
 
-uint32_t *kiln_links_find(kiln_context *ctx, const kiln_mesh *mesh)
+typedef struct {
+    kiln_context *ctx;
+    const kiln_mesh *mesh;
+    const kiln_edges *edges;
+    uint32_t *links;
+} linking;
+
+static void link_block(void *user, size_t begin, size_t end)
 {
-    kiln_edges edges;
-    uint32_t *links = NULL;
+    const linking *job = user;
+    const kiln_mesh *mesh = job->mesh;
     spoke *spokes = NULL;
-    bool ok = kiln_edges_find(ctx, mesh, &edges) && KILN_NEW(ctx, links, 6 * mesh->element_count);
-    if (ok)
-        memset(links, 0xff, 6 * mesh->element_count * sizeof *links);
-    for (size_t edge = 0; ok && edge < edges.count; edge++) {
-        const uint32_t *halves = &edges.halves[edges.first[edge]];
-        const size_t count = edges.first[edge + 1] - edges.first[edge];
+    for (size_t edge = begin; edge < end; edge++) {
+        const uint32_t *halves = &job->edges->halves[job->edges->first[edge]];
+        const size_t count = job->edges->first[edge + 1] - job->edges->first[edge];
+        for (size_t i = 0; i < count; i++)
+            job->links[slot_of(halves[i], 0)] = job->links[slot_of(halves[i], 1)] = KILN_NONE;
         if (count == 2 && mesh->elements[halves[0] / 3].twin == KILN_NONE &&
             mesh->elements[halves[1] / 3].twin == KILN_NONE) {
             const bool opposed = kiln_half_from(mesh, halves[0]) == kiln_half_from(mesh, halves[1]);
             for (uint32_t back = 0; back < 2; back++)
                 link_slots(mesh, slot_of(halves[0], back), slot_of(halves[1], back ^ opposed),
-                           links);
-        } else if (count > 1) {
-            ok = KILN_RESERVE(ctx, spokes, 2 * count);
-            if (ok)
-                link_fan(mesh, halves, count, spokes, links);
+                           job->links);
+        } else if (count > 1 && KILN_RESERVE(job->ctx, spokes, 2 * count)) {
+            link_fan(mesh, halves, count, spokes, job->links);
         }
     }
     kiln_free(spokes);
-    kiln_edges_free(&edges);
-    if (ok)
-        return links;
-    kiln_free(links);
+}
+
+uint32_t *kiln_links_across(kiln_context *ctx, const kiln_mesh *mesh, const kiln_edges *edges)
+{
+    linking job = {ctx, mesh, edges, NULL};
+    if (KILN_NEW(ctx, job.links, 6 * mesh->element_count) &&
+        kiln_parallel_aside(ctx, edges->count, 8192, link_block, &job))
+        return job.links;
+    kiln_free(job.links);
     return NULL;
+}
+
+uint32_t *kiln_links_find(kiln_context *ctx, const kiln_mesh *mesh)
+{
+    kiln_edges edges;
+    uint32_t *links =
+        kiln_edges_find(ctx, mesh, &edges) ? kiln_links_across(ctx, mesh, &edges) : NULL;
+    kiln_edges_free(&edges);
+    return links;
 }

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
-#include "mesh/edges.h"
 #include "mesh/flips.h"
 
 #include <string.h>
@@ -174,20 +173,19 @@ static uint32_t *carry_out(kiln_context *ctx, const split_plan *plan, kiln_mesh 
     return parents;
 }
 
-uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const uint32_t *order, size_t count,
-                      const float *longest, const kiln_triangle_budget *budget)
+uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const kiln_edges *edges,
+                      const uint32_t *order, size_t count, const float *longest,
+                      const kiln_triangle_budget *budget)
 {
-    split_plan plan = {.mesh = mesh, .budget = budget};
+    split_plan plan = {.mesh = mesh, .budget = budget, .edges = *edges};
     uint32_t *parents = NULL;
-    if (kiln_progress(ctx, 0) && kiln_edges_find(ctx, mesh, &plan.edges) &&
-        KILN_NEW(ctx, plan.midpoint, plan.edges.count) &&
+    if (KILN_NEW(ctx, plan.midpoint, plan.edges.count) &&
         KILN_NEW(ctx, plan.marked, plan.edges.count)) {
         mark_within_budget(&plan, order, count, longest);
         parents = carry_out(ctx, &plan, mesh);
     }
     kiln_free(plan.marked);
     kiln_free(plan.midpoint);
-    kiln_edges_free(&plan.edges);
     return parents;
 }
 
@@ -211,6 +209,7 @@ static bool subdivide_once(kiln_context *ctx, kiln_mesh *mesh, const float *long
                            const kiln_triangle_budget *budget, uint32_t **ancestors, bool *finished)
 {
     const size_t before = mesh->element_count;
+    kiln_edges edges = {0};
     float *limits = NULL, *excess = NULL;
     uint32_t *order = NULL, *parents = NULL;
     size_t count = 0;
@@ -223,12 +222,14 @@ static bool subdivide_once(kiln_context *ctx, kiln_mesh *mesh, const float *long
     }
     ok = ok && (order = kiln_rank(ctx, excess, before, &count));
     if (ok && count > 0)
-        ok = (parents = kiln_bisect(ctx, mesh, order, count, limits, budget)) &&
+        ok = kiln_edges_find(ctx, mesh, &edges) &&
+             (parents = kiln_bisect(ctx, mesh, &edges, order, count, limits, budget)) &&
              kiln_inherit(ctx, ancestors, sizeof **ancestors, parents, mesh->element_count);
     if (ok &&
         mesh->element_count > before + before / 100) /* too few to be worth a pass otherwise */
         ok = kiln_flip_to_delaunay(ctx, mesh);
     *finished = mesh->element_count == before;
+    kiln_edges_free(&edges);
     kiln_free(parents);
     kiln_free(order);
     kiln_free(excess);

@@ -2,7 +2,7 @@
  * edge halved first (Rivara, 1984), which keeps the pieces from growing ever thinner. */
 #pragma once
 
-#include "mesh/mesh.h"
+#include "mesh/edges.h"
 
 typedef struct {
     size_t most;
@@ -20,8 +20,9 @@ kiln_triangle_budget kiln_budget_share(const kiln_triangle_budget *budget, const
 
 /* Halves, once, the edges longer than `longest` of the `count` elements in `order`, from the first
  * until the budget is spent. */
-uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const uint32_t *order, size_t count,
-                      const float *longest, const kiln_triangle_budget *budget);
+uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const kiln_edges *edges,
+                      const uint32_t *order, size_t count, const float *longest,
+                      const kiln_triangle_budget *budget);
 
 /* Splits until no edge is longer than `longest`, or the budget is spent. It also flips edges to
  * undo slivers, so an element may lie partly in the neighbours of the old one that it names. */

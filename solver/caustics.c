@@ -142,26 +142,18 @@ static void need_block(void *user, size_t begin, size_t end)
 static bool split_neediest(kiln_context *ctx, refining_job *job, size_t most)
 {
     kiln_baking *baking = job->baking;
-    kiln_mesh *mesh = &baking->mesh;
-    size_t count;
-    uint32_t *order = kiln_rank(ctx, job->need, mesh->element_count, &count), *parents = NULL;
-    float *longest = NULL;
-    if (order && KILN_NEW(ctx, longest, mesh->element_count)) {
-        for (size_t i = 0; i < count; i++)
-            longest[order[i]] = (float)(0.75 * kiln_element_longest_edge(mesh, order[i]));
-        parents = kiln_bisect(ctx, mesh, order, count, longest,
-                              &(kiln_triangle_budget){most, baking->budget.counts_twice});
-    }
-    count = mesh->element_count;
-    const bool ok = parents &&
-                    kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, count) &&
-                    kiln_inherit(ctx, &job->tallies, 2 * sizeof *job->tallies, parents, count);
+    kiln_edges edges;
+    uint32_t *parents = kiln_edges_find(ctx, &baking->mesh, &edges)
+                            ? kiln_baking_split(ctx, baking, &edges, job->need, most)
+                            : NULL;
+    const size_t count = baking->mesh.element_count;
+    const bool ok =
+        parents && kiln_inherit(ctx, &job->tallies, 2 * sizeof *job->tallies, parents, count);
     for (size_t i = 1; ok && i < count; i++)
         for (size_t side = 2 * i - 2; parents[i] == parents[i - 1] && side < 2 * i + 2; side++)
             job->tallies[side].is_known = false;
     kiln_free(parents);
-    kiln_free(longest);
-    kiln_free(order);
+    kiln_edges_free(&edges);
     return ok;
 }
 

@@ -164,36 +164,26 @@ static void judge_block(void *user, size_t begin, size_t end)
     }
 }
 
-static bool judge(kiln_context *ctx, sharp_job *job)
+static bool judge(kiln_context *ctx, sharp_job *job, const kiln_edges *edges)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
-    uint32_t *links = kiln_links_find(ctx, mesh);
+    uint32_t *links = kiln_links_across(ctx, mesh, edges);
     job->links = links;
     const bool ok = links && KILN_RESERVE(ctx, job->need, mesh->element_count) &&
-                    kiln_parallel_for(ctx, mesh->element_count, 2048, judge_block, job);
+                    kiln_parallel_aside(ctx, mesh->element_count, 2048, judge_block, job);
     kiln_free(links);
     return ok;
 }
 
-/* Splits the neediest elements until the mesh costs `most`. Returns their parents. */
-static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
+/* As kiln_baking_split, keeping the samples and the cells in step. */
+static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, const kiln_edges *edges,
+                                size_t most)
 {
     kiln_baking *baking = job->baking;
-    const kiln_triangle_budget budget = {most, baking->budget.counts_twice};
-    size_t count;
-    uint32_t *order = kiln_rank(ctx, job->need, baking->mesh.element_count, &count),
-             *parents = NULL;
-    float *longest = NULL;
-    if (order && KILN_NEW(ctx, longest, baking->mesh.element_count)) {
-        for (size_t i = 0; i < count; i++)
-            longest[order[i]] = (float)(0.75 * kiln_element_longest_edge(&baking->mesh, order[i]));
-        parents = kiln_bisect(ctx, &baking->mesh, order, count, longest, &budget);
-    }
-    kiln_free(longest);
-    kiln_free(order);
-    count = baking->mesh.element_count;
+    uint32_t *parents = kiln_baking_split(ctx, baking, edges, job->need, most);
+    const size_t count = baking->mesh.element_count;
     const size_t quarters_size = 2 * KILN_QUARTERS * baking->world.sets.count * sizeof(kiln_rgb);
-    if (parents && kiln_inherit(ctx, &baking->coarse, sizeof(uint32_t), parents, count) &&
+    if (parents &&
         kiln_inherit(ctx, &job->soft->cells.of_side, 2 * sizeof(uint32_t), parents, count) &&
         kiln_inherit(ctx, &job->sharp->quarters, quarters_size, parents, count) &&
         kiln_inherit(ctx, &job->sharp->noise, 2 * sizeof(float), parents, count))
@@ -211,7 +201,10 @@ static bool refine(kiln_context *ctx, sharp_job *job)
     for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
         const double share = pow((double)round / ROUNDS, 2.2);
         const size_t most = start + (size_t)(share * (double)(budget->most - start));
-        uint32_t *parents = judge(ctx, job) ? split_neediest(ctx, job, most) : NULL;
+        kiln_edges edges;
+        ok = kiln_edges_find(ctx, &job->baking->mesh, &edges) && judge(ctx, job, &edges);
+        uint32_t *parents = ok ? split_neediest(ctx, job, &edges, most) : NULL;
+        kiln_edges_free(&edges);
         job->parents = parents;
         job->seed = kiln_seed_for(job->seed, 0);
         ok = parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && scout(ctx, job);
