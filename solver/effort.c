@@ -4,7 +4,7 @@
 
 #define PLAIN_ROOM 20.0          /* its importance */
 #define ROOM_TRIANGLES 48000.0   /* what a plain room gets */
-#define USUAL_TRIANGLES 760000.0 /* the most for a scene that has under half as many of its own */
+#define USUAL_TRIANGLES 760000.0 /* the most, unless the scene has many rooms or triangles */
 
 kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements)
 {
@@ -14,8 +14,9 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
     /* Much of a large scene is far from any one viewer, so it gets a little less than its share. */
     const double rooms = pow(kiln_max(importance / PLAIN_ROOM, 1), 0.75), own = (double)elements;
     const double cells = 4000 * detail * rooms, depth = sqrt(detail);
-    const double added = kiln_min(detail * (ROOM_TRIANGLES * rooms + 1100 * sqrt(own)),
-                                  kiln_max(detail * USUAL_TRIANGLES - own, 0.5 * detail * own));
+    const double most = kiln_max(detail * USUAL_TRIANGLES - own,
+                                 detail * kiln_max(0.5 * own, 0.5 * ROOM_TRIANGLES * (rooms - 8)));
+    const double added = kiln_min(detail * (ROOM_TRIANGLES * rooms + 1100 * sqrt(own)), most);
     return (kiln_effort){
         .patches = 700 * detail * (rooms + 0.7),
         .patch_rays = 320 * depth,

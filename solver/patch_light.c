@@ -130,7 +130,8 @@ static kiln_light_sets sets_of(const kiln_groups *groups)
     return (kiln_light_sets){.count = groups->count ? groups->count : 1,
                              .sun = groups->sun,
                              .sky = groups->sky,
-                             .of_material = groups->of_material};
+                             .of_material = groups->of_material,
+                             .of_point_lamp = groups->of_point_lamp};
 }
 
 bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
