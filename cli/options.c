@@ -2,7 +2,6 @@
 
 #include "cli/messages.h"
 #include "cli/spelling.h"
-#include "kiln/saved.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -36,7 +36,8 @@ static void one_thread_and_four_give_the_same_bytes_and_seeds_differ(void **stat
         }
         const size_t size = sizeof(float) * 3 * 80 * 60;
         assert_memory_equal(images[0]->pixels, images[1]->pixels, size);
-        assert_memory_not_equal(images[0]->pixels, images[2]->pixels, size);
+        if (method != KILN_METHOD_RASTER) /* which draws nothing at random */
+            assert_memory_not_equal(images[0]->pixels, images[2]->pixels, size);
         for (int i = 0; i < 3; i++) {
             kiln_image_free(images[i]);
             kiln_context_free(contexts[i]);
