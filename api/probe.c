@@ -47,10 +47,13 @@ kiln_status kiln_probes_read(kiln_context *ctx, const char *path, kiln_probes **
                      out);
 }
 
-static bool check_renderer(kiln_context *ctx, const kiln_renderer *renderer)
+/* Not a renderer's world, whose exact spheres would bury points that lie on the solved facets. Free
+ * it after failure too. */
+static bool open_world(kiln_context *ctx, const kiln_solution *solution, kiln_world *world)
 {
-    return renderer->solution || kiln_fail(ctx, KILN_ERR_ARGUMENT,
-                                           "probes need a renderer that was made from a solution");
+    return kiln_stage(ctx, "preparing rays", 0.01) &&
+           kiln_world_open(ctx, solution->scene, &solution->mesh, (kiln_light_sets){.count = 1},
+                           world);
 }
 
 static bool check_probes(kiln_context *ctx, const kiln_probes *probes)
@@ -83,19 +86,20 @@ static bool check_grid(kiln_context *ctx, const kiln_grid_options *options)
                      options->height, options->spacing, KILN_MAX_COORDINATE);
 }
 
-kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_renderer *renderer,
+kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_solution *solution,
                                 const kiln_grid_options *options, kiln_probes **out)
 {
     kiln_enter(ctx);
-    return hand_over(
-        ctx,
-        KILN_NEW(ctx, *out, 1) && check_renderer(ctx, renderer) && check_grid(ctx, options) &&
-            kiln_work_plane_lay_out(ctx, &renderer->world, renderer->solution, options, *out),
-        out);
+    kiln_world world = {0};
+    const bool ok = KILN_NEW(ctx, *out, 1) && check_grid(ctx, options) &&
+                    open_world(ctx, solution, &world) &&
+                    kiln_work_plane_lay_out(ctx, &world, solution, options, *out);
+    kiln_world_free(&world);
+    return hand_over(ctx, ok, out);
 }
 
 typedef struct {
-    const kiln_renderer *renderer;
+    const kiln_solution *solution;
     kiln_meter meter;
     uint64_t seed;
     kiln_probe *probes;
@@ -119,8 +123,7 @@ static void measure_block(void *user, size_t begin, size_t end)
     const measuring_job *job = user;
     for (size_t i = begin; i < end; i++) {
         kiln_probe *probe = &job->probes[i];
-        job->sites[i] =
-            kiln_place_probe(&job->renderer->world, job->renderer->solution, probe, NULL);
+        job->sites[i] = kiln_place_probe(job->meter.world, job->solution, probe, NULL);
         const kiln_reading reading =
             kiln_meter_read(&job->meter, &job->sites[i], seed_at(job->seed, probe->position));
         job->irradiance[i] = reading.irradiance;
@@ -151,34 +154,34 @@ static void settle(kiln_context *ctx, const kiln_rgb *irradiance, kiln_probes *p
                     "no light reaches any point; check their units, their axes and their normals");
 }
 
-kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_renderer *renderer,
+kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution,
                                 const kiln_probe_options *options, kiln_probes *probes)
 {
     kiln_enter(ctx);
     const kiln_probe_options chosen = options ? *options : (kiln_probe_options){0};
-    const kiln_world *world = &renderer->world;
+    kiln_world world = {0};
     const size_t count = probes->count;
-    measuring_job job = {.renderer = renderer, .seed = chosen.seed, .probes = probes->items};
-    const bool ok =
-        ((unsigned)chosen.quality <= KILN_QUALITY_FINAL ||
-         kiln_fail(ctx, KILN_ERR_ARGUMENT, "quality %d is not a kiln_quality",
-                   (int)chosen.quality)) &&
-        check_renderer(ctx, renderer) && check_probes(ctx, probes) &&
-        KILN_NEW(ctx, job.sites, count) && KILN_NEW(ctx, job.irradiance, count) &&
-        kiln_stage(ctx, "probing", 0.02) &&
-        kiln_meter_open(ctx, world, renderer->solution, chosen.quality, &job.meter) &&
-        kiln_stage(ctx, "probing", world->has_specular ? 0.7 : 1) &&
-        kiln_parallel_for(ctx, count, 1, measure_block, &job) &&
-        (!world->has_specular || count == 0 ||
-         (kiln_stage(ctx, "caustics", 1) &&
-          kiln_flights_catch(ctx, world, renderer->solution, photon_counts[chosen.quality],
-                             chosen.seed, job.sites, count, job.irradiance))) &&
-        kiln_progress(ctx, 1);
+    measuring_job job = {.solution = solution, .seed = chosen.seed, .probes = probes->items};
+    const bool ok = ((unsigned)chosen.quality <= KILN_QUALITY_FINAL ||
+                     kiln_fail(ctx, KILN_ERR_ARGUMENT, "quality %d is not a kiln_quality",
+                               (int)chosen.quality)) &&
+                    check_probes(ctx, probes) && open_world(ctx, solution, &world) &&
+                    KILN_NEW(ctx, job.sites, count) && KILN_NEW(ctx, job.irradiance, count) &&
+                    kiln_stage(ctx, "probing", 0.02) &&
+                    kiln_meter_open(ctx, &world, solution, chosen.quality, &job.meter) &&
+                    kiln_stage(ctx, "probing", world.has_specular ? 0.7 : 1) &&
+                    kiln_parallel_for(ctx, count, 1, measure_block, &job) &&
+                    (!world.has_specular || count == 0 ||
+                     (kiln_stage(ctx, "caustics", 1) &&
+                      kiln_flights_catch(ctx, &world, solution, photon_counts[chosen.quality],
+                                         chosen.seed, job.sites, count, job.irradiance))) &&
+                    kiln_progress(ctx, 1);
     if (ok)
         settle(ctx, job.irradiance, probes);
     kiln_free(job.meter.reflected);
     kiln_free(job.irradiance);
     kiln_free(job.sites);
+    kiln_world_free(&world);
     return kiln_leave(ctx, ok);
 }
 
@@ -196,7 +199,7 @@ kiln_status kiln_probes_write(kiln_context *ctx, const kiln_probes *probes, cons
     return kiln_leave(ctx, ok);
 }
 
-kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_renderer *renderer,
+kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_solution *solution,
                              const kiln_probes *probes, const kiln_lux_range *range,
                              kiln_image **out)
 {
@@ -204,17 +207,20 @@ kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_renderer *renderer,
     const kiln_lux_range chosen = range ? *range : (kiln_lux_range){0};
     const bool ok =
         (probes->grid.cells || kiln_fail(ctx, KILN_ERR_ARGUMENT, "only a work plane has a plan")) &&
-        check_renderer(ctx, renderer) && kiln_lux_range_check(ctx, &chosen);
-    *out = ok ? kiln_false_color_plan(ctx, renderer->solution, probes, &chosen) : NULL;
+        kiln_lux_range_check(ctx, &chosen);
+    *out = ok ? kiln_false_color_plan(ctx, solution, probes, &chosen) : NULL;
     return kiln_leave(ctx, *out != NULL);
 }
 
-kiln_status kiln_verify(kiln_context *ctx, const kiln_renderer *renderer, const kiln_probes *points,
+kiln_status kiln_verify(kiln_context *ctx, const kiln_solution *solution, const kiln_probes *points,
                         uint64_t seed, kiln_verdict *verdict)
 {
     kiln_enter(ctx);
     *verdict = (kiln_verdict){0};
-    return kiln_leave(ctx, check_renderer(ctx, renderer) &&
-                               (!points || check_probes(ctx, points)) &&
-                               kiln_verify_solution(ctx, renderer, points, seed, verdict));
+    kiln_renderer renderer = {.solution = solution};
+    const bool ok = (!points || check_probes(ctx, points)) &&
+                    open_world(ctx, solution, &renderer.world) &&
+                    kiln_verify_solution(ctx, &renderer, points, seed, verdict);
+    kiln_world_free(&renderer.world);
+    return kiln_leave(ctx, ok);
 }

@@ -119,6 +119,10 @@ static int run(char **arguments)
         return cli_bad_usage(&cli_bake, "no output was named, as in -o baked.glb");
     if (export.options.light_only && export.options.display.tonemap != KILN_TONEMAP_SOFT)
         return cli_bad_usage(&cli_bake, "--light-only is linear, and takes no --tonemap");
+    if (verification.wanted && job.mix.options.pass != KILN_PASS_COMBINED)
+        return cli_bad_usage(&cli_bake, "--verify checks all the light, and takes no --pass");
+    if (export.options.display.false_color && job.mix.options.pass == KILN_PASS_AO)
+        return cli_bad_usage(&cli_bake, "--pass ao is no light, and takes no --false-color");
     const char *problem = settle_mix(&job.mix, &export);
     if (problem)
         return cli_bad_usage(&cli_bake, problem);

@@ -99,8 +99,7 @@ static bool expect_outputs(cli_job *job, const cli_path_list *paths)
     return true;
 }
 
-static bool write_outputs(cli_job *job, const kiln_renderer *renderer, const kiln_probes *probes,
-                          const probe_settings *settings)
+static bool write_outputs(cli_job *job, const kiln_probes *probes, const probe_settings *settings)
 {
     kiln_image *plan = NULL;
     bool ok = true;
@@ -109,7 +108,7 @@ static bool write_outputs(cli_job *job, const kiln_renderer *renderer, const kil
         if (!is_picture(path))
             ok = cli_job_ok(job, kiln_probes_write(job->ctx, probes, path, job->outputs));
         else
-            ok = (plan || cli_job_ok(job, kiln_probes_plan(job->ctx, renderer, probes,
+            ok = (plan || cli_job_ok(job, kiln_probes_plan(job->ctx, job->solution, probes,
                                                            &settings->display.lux_range, &plan))) &&
                  cli_job_ok(job, kiln_image_write(job->ctx, plan, &path, 1, NULL, job->outputs));
     }
@@ -154,6 +153,7 @@ static int run(char **arguments)
     const cli_group groups[] = {{"Probes", probe_options, &settings},
                                 cli_false_color_group(&settings.display),
                                 cli_scene_group(&scene),
+                                cli_dim_group(&job.mix),
                                 cli_solve_group(&solve),
                                 cli_job_group(&job.settings),
                                 {0}};
@@ -166,19 +166,17 @@ static int run(char **arguments)
         return cli_bad_usage(&cli_probe, misuse);
 
     kiln_probes *probes = NULL;
-    kiln_renderer *renderer = NULL;
     if (cli_job_start(&job, &cli_probe) && cli_job_read_points(&job, settings.points, &probes) &&
         expect_outputs(&job, &settings.paths) && cli_job_load(&job, &scene) &&
         cli_job_solve(&job, &solve) &&
-        cli_job_ok(&job, kiln_renderer_from_solution(job.ctx, job.solution, &renderer)) &&
+
         (probes ||
-         cli_job_ok(&job, kiln_probes_lay_out(job.ctx, renderer, &settings.grid, &probes))) &&
+         cli_job_ok(&job, kiln_probes_lay_out(job.ctx, job.solution, &settings.grid, &probes))) &&
         cli_job_ok(&job,
-                   kiln_probes_measure(job.ctx, renderer,
+                   kiln_probes_measure(job.ctx, job.solution,
                                        &(kiln_probe_options){solve.quality, solve.seed}, probes)) &&
-        write_outputs(&job, renderer, probes, &settings))
+        write_outputs(&job, probes, &settings))
         finish(&job, probes, &settings.paths);
-    kiln_renderer_free(renderer);
     kiln_probes_free(probes);
     return cli_job_end(&job);
 }

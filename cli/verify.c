@@ -23,12 +23,10 @@ bool cli_verify(cli_job *job, cli_verification *settings, uint64_t seed)
 {
     if (!settings->wanted)
         return true;
-    kiln_renderer *renderer = NULL;
     kiln_verdict *verdict = &settings->verdict;
     const bool ok =
-        cli_job_ok(job, kiln_renderer_from_solution(job->ctx, job->solution, &renderer)) &&
-        cli_job_ok(job, kiln_verify(job->ctx, renderer, settings->points, seed, verdict));
-    kiln_renderer_free(renderer);
+
+        cli_job_ok(job, kiln_verify(job->ctx, job->solution, settings->points, seed, verdict));
     cJSON *report = cJSON_AddObjectToObject(job->report, "verify");
     cJSON_AddNumberToObject(report, "points", (double)verdict->points);
     cJSON_AddNumberToObject(report, "paths", (double)verdict->paths);

@@ -37,10 +37,9 @@ static char survey(char *line, size_t usual)
         return ';';
     if (tabs + 1 >= usual && listing_commas + 1 < usual)
         return '\t';
-    if (words >= usual && commas <= words && listing_commas == 0 && commas + 1 < usual)
+    /* Commas that only stand between digits may be decimal ones: 1,5 2,5 0,8 0,0 0,0 1,0 */
+    if (words >= usual && listing_commas == 0 && commas <= words)
         return ' ';
-    if (words == usual && listing_commas == 0 && commas <= words)
-        return ' '; /* 1,5 2,5 0,8 0,0 0,0 1,0 */
     return semicolons > commas ? ';' : commas > 0 ? ',' : ' ';
 }
 
@@ -75,6 +74,9 @@ bool kiln_cells_split(char *line, size_t usual, kiln_cells *cells)
 {
     cells->separator = survey(line, usual);
     cells->count = 0;
+    cells->ends_in_quote = false;
+    for (const char *at = line; *at; at++)
+        cells->ends_in_quote ^= *at == '"';
     for (size_t index = 0; line; index++) {
         char *text = line;
         line = cut_cell(text, cells->separator);

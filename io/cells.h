@@ -9,6 +9,7 @@ enum { KILN_MOST_CELLS = 256 };
 typedef struct {
     char separator; /* ';', '\t', ',' or ' ' */
     size_t count;   /* up to the last that is not empty */
+    bool ends_in_quote;
     char *texts[KILN_MOST_CELLS];
 } kiln_cells;
 

@@ -147,8 +147,18 @@ static bool read_field(reader *r, int field, double *value)
                            kind == KILN_CELL_POINT ? r->comma_line : r->point_line);
 }
 
+static bool is_summary(const kiln_cells *cells)
+{
+    char name[NAME_SIZE];
+    bare_name(cells->texts[0], name);
+    return strstr(" total totals sum mean average ", name) != NULL;
+}
+
 static bool read_point(reader *r, size_t numbers)
 {
+    if (is_summary(&r->cells))
+        return kiln_lines_fail(&r->lines, "a row named \"%.40s\" is no point; delete or rename it",
+                               r->cells.texts[0]);
     if (r->header_width && r->cells.count > r->header_width && numbers > r->header_width)
         return kiln_lines_fail(&r->lines, "found %zu cells under a header of %zu", r->cells.count,
                                r->header_width);
@@ -191,6 +201,8 @@ static bool read_row(reader *r)
     if (!kiln_cells_split(text, FIELDS, &r->cells))
         return commented ||
                kiln_lines_fail(&r->lines, "too many cells; the limit is %d", KILN_MOST_CELLS);
+    if (r->cells.ends_in_quote && !commented)
+        return kiln_lines_fail(&r->lines, "a quote is left open; a cell cannot hold a line break");
     size_t texts;
     const size_t numbers = count_numbers(&r->cells, &texts);
     bool is_header = false;

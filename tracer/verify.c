@@ -13,7 +13,7 @@
 #define NEGLIGIBLE 2e-4
 #define MOST_PATHS 0x1p26
 
-enum { GLANCES = 400, FIRST_PATHS = 256, MOST_ROUNDS = 40 };
+enum { GLANCES = 200, FIRST_PATHS = 256, MOST_ROUNDS = 40 };
 
 typedef struct {
     kiln_hit hit;
@@ -199,7 +199,7 @@ static witness witness_at(const kiln_renderer *renderer, kiln_hit hit)
     const kiln_site site = kiln_hit_site(&renderer->world, hit);
     const uint32_t material = model->faces[site.face].material;
     const kiln_uv uv = kiln_face_uv(model, site.face, site.at);
-    witness w = {.hit = {hit.side, hit.at, 0}, .doubles = true};
+    witness w = {.hit = {.side = hit.side, .at = hit.at}, .doubles = true};
     if (hit.side % 2 == 0)
         w.emitted = kiln_material_emission(&solution->scene->materials[material], uv, 0);
     w.baked = kiln_rgb_add_scaled(

@@ -1,5 +1,5 @@
 /* Probes: the light that falls on any point, on a surface or in free air, and work planes of them.
- * The calls take a renderer that was made from a solution. */
+ * Each call prepares the solution for rays, so measure many points at once. */
 #pragma once
 
 #include "kiln/render.h"
@@ -43,7 +43,7 @@ typedef struct {
 
 /* Lays out probes that face up, over the floors of the rooms, or over all the ground if the plane
  * crosses no room. *out is as for kiln_probes_read. */
-kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_renderer *renderer,
+kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_solution *solution,
                                 const kiln_grid_options *options, kiln_probes **out);
 
 /* All zeros are the defaults. */
@@ -54,7 +54,7 @@ typedef struct {
 
 /* Fills in the light of each probe, which may lie in the caller's own memory. Its value does not
  * depend on the others. NULL `options` selects the defaults. */
-kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_renderer *renderer,
+kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution,
                                 const kiln_probe_options *options, kiln_probes *probes);
 
 typedef struct {
@@ -71,7 +71,7 @@ kiln_status kiln_probes_write(kiln_context *ctx, const kiln_probes *probes, cons
 
 /* A measured work plane as a plan in false colour, with the walls that it cuts and a scale. NULL
  * `range` is automatic. The caller frees *out with kiln_image_free; on failure it is NULL. */
-kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_renderer *renderer,
+kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_solution *solution,
                              const kiln_probes *probes, const kiln_lux_range *range,
                              kiln_image **out);
 
@@ -88,5 +88,5 @@ typedef struct {
 
 /* Compares the solution's radiance with path tracing, at points of its surfaces, until the noise is
  * well under the error. NULL `points` takes some that a viewer would see. */
-kiln_status kiln_verify(kiln_context *ctx, const kiln_renderer *renderer, const kiln_probes *points,
+kiln_status kiln_verify(kiln_context *ctx, const kiln_solution *solution, const kiln_probes *points,
                         uint64_t seed, kiln_verdict *verdict);

@@ -5,22 +5,9 @@
 
 static const kiln_probe_options rough = {.quality = KILN_QUALITY_DRAFT};
 
-typedef struct {
-    props p;
-    kiln_renderer *renderer;
-} lab;
-
-static void solve(lab *l)
+static void solve(props *p)
 {
-    props_bake(&l->p, &(kiln_bake_options){.quality = KILN_QUALITY_DRAFT, .max_triangles = 1500});
-    assert_int_equal(kiln_renderer_from_solution(l->p.space->ctx, l->p.solution, &l->renderer),
-                     KILN_OK);
-}
-
-static void close_lab(lab *l)
-{
-    kiln_renderer_free(l->renderer);
-    props_close(&l->p);
+    props_bake(p, &(kiln_bake_options){.quality = KILN_QUALITY_DRAFT, .max_triangles = 1500});
 }
 
 static kiln_probe probe_at(kiln_vec3 at, kiln_vec3 normal)
@@ -28,10 +15,10 @@ static kiln_probe probe_at(kiln_vec3 at, kiln_vec3 normal)
     return (kiln_probe){.position = {at.x, at.y, at.z}, .normal = {normal.x, normal.y, normal.z}};
 }
 
-static double measure(lab *l, const kiln_probe_options *options, kiln_vec3 at, kiln_vec3 normal)
+static double measure(props *p, const kiln_probe_options *options, kiln_vec3 at, kiln_vec3 normal)
 {
     kiln_probe probe = probe_at(at, normal);
-    assert_int_equal(kiln_probes_measure(l->p.space->ctx, l->renderer, options,
+    assert_int_equal(kiln_probes_measure(p->space->ctx, p->solution, options,
                                          &(kiln_probes){.count = 1, .items = &probe}),
                      KILN_OK);
     return probe.illuminance;
@@ -52,96 +39,96 @@ static void ceiling_lamp(props *p, kiln_vec3 centre, double half)
 
 static void a_lamp_gives_its_form_factor_near_and_far(void **state)
 {
-    lab l = {.p = props_open(*state)};
-    props_level(&l.p, "black", 0, 2);
-    ceiling_lamp(&l.p, V(0, 3, 0), 0.5);
-    solve(&l);
+    props p = props_open(*state);
+    props_level(&p, "black", 0, 2);
+    ceiling_lamp(&p, V(0, 3, 0), 0.5);
+    solve(&p);
     const double distances[] = {3, 1, 0.7, 0.3, 0.001}; /* aimed at, shared, and gathered */
     for (size_t i = 0; i < sizeof distances / sizeof *distances; i++) {
         const double exact = 100 * KILN_PI * square_factor(0.5, distances[i]);
-        assert_near(measure(&l, NULL, V(0, 3 - distances[i], 0), V(0, 7, 0)), exact, 0.004 * exact);
+        assert_near(measure(&p, NULL, V(0, 3 - distances[i], 0), V(0, 7, 0)), exact, 0.004 * exact);
     }
-    assert_near(measure(&l, &rough, V(0, 0, 0), V(0, -1, 0)), 0, 0);
-    close_lab(&l);
+    assert_near(measure(&p, &rough, V(0, 0, 0), V(0, -1, 0)), 0, 0);
+    props_close(&p);
 }
 
 static void rounding_casts_no_shadow_even_on_a_map_grid(void **state)
 {
     const kiln_vec3 origin = V(512345.678, 312.4, -5412345.678), u = V(0, 0, 3), v = V(3, 1, 0);
     const kiln_vec3 normal = kiln_unit(kiln_cross(u, v));
-    lab l = {.p = props_open(*state)};
-    l.p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
-    props_square(&l.p, "black", origin, u, v);
-    solve(&l);
+    props p = props_open(*state);
+    p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
+    props_square(&p, "black", origin, u, v);
+    solve(&p);
     uint64_t random = 1;
     for (int i = 0; i < 12; i++) {
         kiln_vec3 at = kiln_add_scaled(kiln_add_scaled(origin, u, kiln_random(&random)), v,
                                        kiln_random(&random));
         if (i % 2)
             at = V(round(at.x * 1000) / 1000, round(at.y * 1000) / 1000, round(at.z * 1000) / 1000);
-        assert_near(measure(&l, &rough, at, normal), KILN_PI, 1e-3);
+        assert_near(measure(&p, &rough, at, normal), KILN_PI, 1e-3);
         if (i % 2 == 0) /* on its edge, half of its view is the black ground */
-            assert_near(measure(&l, &rough, at, u), KILN_PI / 2, 0.03);
+            assert_near(measure(&p, &rough, at, u), KILN_PI / 2, 0.03);
     }
-    close_lab(&l);
+    props_close(&p);
 }
 
 static void a_point_on_a_wall_stays_in_its_room(void **state)
 {
-    lab l = {.p = props_open(*state)};
-    l.p.flips = true;
-    props_box(&l.p, "lamp", V(0, 0, 0), V(2, 2, 2));
-    solve(&l);
+    props p = props_open(*state);
+    p.flips = true;
+    props_box(&p, "lamp", V(0, 0, 0), V(2, 2, 2));
+    solve(&p);
     const kiln_vec3 places[] = {V(0, 1, 1), V(2, 0, 1), V(0, 0, 0), V(2, 0, 2), V(1, -2e-4, 1)};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-        assert_near(measure(&l, &rough, places[i], V(0, 1, 0)), 100 * KILN_PI, 3);
-    close_lab(&l);
+        assert_near(measure(&p, &rough, places[i], V(0, 1, 0)), 100 * KILN_PI, 3);
+    props_close(&p);
 }
 
 static void a_sunlit_floor_lights_the_air_above_it(void **state)
 {
-    lab l = {.p = props_open(*state)};
-    l.p.options = (kiln_scene_options){
+    props p = props_open(*state);
+    p.options = (kiln_scene_options){
         .has_sun = true, .sun = {0, 1, 0}, .has_sun_irradiance = true, .sun_irradiance = {8, 8, 8}};
-    props_level(&l.p, "grey", 0, 1);
-    solve(&l);
+    props_level(&p, "grey", 0, 1);
+    solve(&p);
     const double exact = 0.5 * 8 * square_factor(1, 0.8);
-    assert_near(measure(&l, NULL, V(0, 0.8, 0), V(0, -1, 0)), exact, 0.01 * exact);
-    close_lab(&l);
+    assert_near(measure(&p, NULL, V(0, 0.8, 0), V(0, -1, 0)), exact, 0.01 * exact);
+    props_close(&p);
 }
 
 static void a_mirror_shows_the_lamp_to_free_air_but_not_through_a_sheet(void **state)
 {
-    lab l = {.p = props_open(*state)};
-    props_level(&l.p, "mirror", 0, 0.5);
-    ceiling_lamp(&l.p, V(0, 2, 0), 0.01);
-    props_square(&l.p, "black", V(0.3, 1, -0.2), V(0.4, 0, 0), V(0, 0, 0.4));
-    solve(&l);
+    props p = props_open(*state);
+    props_level(&p, "mirror", 0, 0.5);
+    ceiling_lamp(&p, V(0, 2, 0), 0.01);
+    props_square(&p, "black", V(0.3, 1, -0.2), V(0.4, 0, 0), V(0, 0, 0.4));
+    solve(&p);
     const double exact = 100 * KILN_PI * square_factor(0.01, 2 + 1);
-    assert_near(measure(&l, &rough, V(0, 1, 0), V(0, -1, 0)), exact, 0.1 * exact);
-    assert_near(measure(&l, &rough, V(0.5, 1.002, 0), V(0, -1, 0)), 0, 0);
-    close_lab(&l);
+    assert_near(measure(&p, &rough, V(0, 1, 0), V(0, -1, 0)), exact, 0.1 * exact);
+    assert_near(measure(&p, &rough, V(0.5, 1.002, 0), V(0, -1, 0)), 0, 0);
+    props_close(&p);
 }
 
 /* A room of 4 by 3 on a wide ground, with a cupboard of 1 by 1 in it. */
-static void furnish(lab *l)
+static void furnish(props *p)
 {
-    props_level(&l->p, "grey", -0.1, 20);
-    props_box(&l->p, "grey", V(1, 0, 1), V(2, 1.5, 2));
-    ceiling_lamp(&l->p, V(3, 2.4, 1.5), 0.2);
-    l->p.flips = true;
-    props_box(&l->p, "grey", V(0, 0, 0), V(4, 2.5, 3));
-    solve(l);
+    props_level(p, "grey", -0.1, 20);
+    props_box(p, "grey", V(1, 0, 1), V(2, 1.5, 2));
+    ceiling_lamp(p, V(3, 2.4, 1.5), 0.2);
+    p->flips = true;
+    props_box(p, "grey", V(0, 0, 0), V(4, 2.5, 3));
+    solve(p);
 }
 
 static kiln_status survey(kiln_context *ctx, void *user)
 {
-    const lab *l = user;
+    const props *p = user;
     kiln_probes *probes;
     kiln_status status =
-        kiln_probes_lay_out(ctx, l->renderer, &(kiln_grid_options){0.8, 3, false}, &probes);
+        kiln_probes_lay_out(ctx, p->solution, &(kiln_grid_options){0.8, 3, false}, &probes);
     if (status == KILN_OK)
-        status = kiln_probes_measure(ctx, l->renderer, &rough, probes);
+        status = kiln_probes_measure(ctx, p->solution, &rough, probes);
     kiln_probes_free(probes);
     return status;
 }
@@ -149,71 +136,71 @@ static kiln_status survey(kiln_context *ctx, void *user)
 static void a_work_plane_covers_the_free_floor_of_the_room(void **state)
 {
     kiln_context *ctx = ((workspace *)*state)->ctx;
-    lab l = {.p = props_open(*state)};
-    furnish(&l);
+    props p = props_open(*state);
+    furnish(&p);
     kiln_probes *probes;
     kiln_grid_options options = {.height = 0.8, .spacing = 0.5};
-    assert_int_equal(kiln_probes_lay_out(ctx, l.renderer, &options, &probes), KILN_OK);
+    assert_int_equal(kiln_probes_lay_out(ctx, p.solution, &options, &probes), KILN_OK);
     assert_int_equal(probes->count, 8 * 6 - 4);
     assert_int_equal(probes->grid.buried, 4);
     assert_memory_equal(probes->items[0].position, ((double[]){0.25, 0.8, 0.25}),
                         3 * sizeof(double));
 
-    assert_int_equal(kiln_probes_measure(ctx, l.renderer, &rough, probes), KILN_OK);
+    assert_int_equal(kiln_probes_measure(ctx, p.solution, &rough, probes), KILN_OK);
     assert_true(kiln_probes_summary(probes).minimum > 0);
-    assert_near(probes->items[1].illuminance, measure(&l, &rough, V(0.75, 0.8, 0.25), V(0, 1, 0)),
+    assert_near(probes->items[1].illuminance, measure(&p, &rough, V(0.75, 0.8, 0.25), V(0, 1, 0)),
                 0);
     kiln_probes_free(probes);
 
     options = (kiln_grid_options){.height = 0.8, .spacing = 10, .outdoors = true};
-    assert_int_equal(kiln_probes_lay_out(ctx, l.renderer, &options, &probes), KILN_OK);
+    assert_int_equal(kiln_probes_lay_out(ctx, p.solution, &options, &probes), KILN_OK);
     assert_int_equal(probes->count, 16);
     kiln_probes_free(probes);
     options.height = -1;
-    assert_int_equal(kiln_probes_lay_out(ctx, l.renderer, &options, &probes), KILN_ERR_INPUT);
+    assert_int_equal(kiln_probes_lay_out(ctx, p.solution, &options, &probes), KILN_ERR_INPUT);
     options = (kiln_grid_options){.height = 0.8, .spacing = 1e-4};
-    assert_int_equal(kiln_probes_lay_out(ctx, l.renderer, &options, &probes), KILN_ERR_ARGUMENT);
-    assert_true(fail_each_allocation(survey, &l) > 5);
-    close_lab(&l);
+    assert_int_equal(kiln_probes_lay_out(ctx, p.solution, &options, &probes), KILN_ERR_ARGUMENT);
+    assert_true(fail_each_allocation(survey, &p) > 5);
+    props_close(&p);
 }
 
 /* The open floor under an even sky is baked exactly, so the only error is the one put in. */
 static void verifying_finds_a_planted_error(void **state)
 {
     kiln_context *ctx = ((workspace *)*state)->ctx;
-    lab l = {.p = props_open(*state)};
-    l.p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
-    props_level(&l.p, "grey", 0, 1);
-    solve(&l);
+    props p = props_open(*state);
+    p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
+    props_level(&p, "grey", 0, 1);
+    solve(&p);
     kiln_verdict verdict;
-    assert_int_equal(kiln_verify(ctx, l.renderer, NULL, 0, &verdict), KILN_OK);
+    assert_int_equal(kiln_verify(ctx, p.solution, NULL, 0, &verdict), KILN_OK);
     assert_true(verdict.points >= 100 && verdict.mean_error < 1e-3);
 
-    kiln_solution *solution = l.p.solution;
+    kiln_solution *solution = p.solution;
     for (size_t i = 0; i < solution->node_count * solution->set_count * KILN_LAYER_COUNT; i++)
         solution->irradiance[i] = kiln_rgb_scale(solution->irradiance[i], 1.2f);
     kiln_probe points[] = {probe_at(V(0.3, 0, 0.1), V(0, 1, 0)), probe_at(V(0, 1, 0), V(0, 1, 0))};
     assert_int_equal(
-        kiln_verify(ctx, l.renderer, &(kiln_probes){.count = 2, .items = points}, 0, &verdict),
+        kiln_verify(ctx, p.solution, &(kiln_probes){.count = 2, .items = points}, 0, &verdict),
         KILN_OK);
     assert_int_equal(verdict.missed, 1);
     assert_near(verdict.mean_error, 0.2 / (1.2 + 0.1), 2e-3);
     assert_true(verdict.bias > 0.1 && verdict.noise < verdict.mean_error / 3);
-    close_lab(&l);
+    props_close(&p);
 }
 
 static void a_bad_probe_is_refused(void **state)
 {
     kiln_context *ctx = ((workspace *)*state)->ctx;
-    lab l = {.p = props_open(*state)};
-    props_level(&l.p, "black", 0, 1);
-    solve(&l);
+    props p = props_open(*state);
+    props_level(&p, "black", 0, 1);
+    solve(&p);
     kiln_probe bad[] = {probe_at(V(0, 0, 0), V(0, 0, 0)), probe_at(V(NAN, 0, 0), V(0, 1, 0))};
     for (int i = 0; i < 2; i++)
-        assert_int_equal(kiln_probes_measure(ctx, l.renderer, NULL,
+        assert_int_equal(kiln_probes_measure(ctx, p.solution, NULL,
                                              &(kiln_probes){.count = 1, .items = &bad[i]}),
                          KILN_ERR_ARGUMENT);
-    close_lab(&l);
+    props_close(&p);
 }
 
 int main(void)

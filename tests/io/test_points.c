@@ -49,7 +49,7 @@ static void what_could_be_misread_is_refused_at_its_line(void **state)
         {"nan nan nan 0 0 1\n1 2 3 0 0 1\n", "p:1: x is \"nan\""},
         {"1,2,3,0,0,1\n1,,3,0,0,1\n", "p:2: y is missing"},
         {"1,2,3,0,0,1\n#N/A,2,3,0,0,1\n", "p:2: x is \"#N/A\""},
-        {"1 2 3 0 0 1\ntotal\n", "p:2: x is \"total\""},
+        {"1 2 3 0 0 1\nend\n", "p:2: x is \"end\""},
         {"1 2 3 0 0 1e999\n", "p:1: nz is"},
         {"1e13 2 3 0 0 1\n", "p:1: x is 1e+13; the limit"},
         {"1 5 2 1 0 0 1\n", "p:1: found 7 numbers"},
@@ -57,6 +57,8 @@ static void what_could_be_misread_is_refused_at_its_line(void **state)
         {"x,y,z,nx,ny,nz\n1,5,2,3,0,0,1\n", "p:2: found 7 cells"},
         {"1\t2\t3\t0\t0\t1\n1,234\t2\t3\t0\t0\t1\n", "p:2: a comma before three digits"},
         {"1,5;2;3;0;0;1\n1.234;2;3;0;0;1\n", "p:2: x is \"1.234\", but line 1"},
+        {"1,2,3,0,0,1\nTotal,1,2,3,0,0,1\n", "p:2: a row named"},
+        {"\"Desk\nA\",1,2,3,0,0,1\n", "p:1: a quote is left open"},
         {"x,x,y,z,nx,ny,nz\n", "p:1: two columns are named x"},
         {"x,z,y,a,b,c\n1,2,3,0,0,1\n", "p:1: the header lacks a name"},
     };
