@@ -1,0 +1,98 @@
+#include "cli/lightmap.h"
+
+#include "cli/messages.h"
+
+static const cli_option lightmap_options[] = {
+    {.name = "lightmap",
+     .type = &cli_int,
+     .value = "SIZE",
+     .field = offsetof(kiln_lightmap_options, size),
+     .low = 1,
+     .high = KILN_MAX_LIGHTMAP,
+     .help = "put the light in a square texture",
+     .by_default = "vertex colours"},
+    {.name = "texels-per-unit",
+     .type = &cli_number,
+     .value = "N",
+     .field = offsetof(kiln_lightmap_options, texels_per_unit),
+     .low = 1e-12,
+     .high = 1e12,
+     .help = "on as many pages as it takes",
+     .by_default = "to fill one"},
+    {.name = "lightmap-uv",
+     .type = &cli_either,
+     .value = "UVS",
+     .field = offsetof(kiln_lightmap_options, keep_uvs),
+     .choices = (const char *const[]){"auto", "keep", NULL},
+     .help = "new or the file's own"},
+    {0}};
+
+cli_group cli_lightmap_group(cli_lightmap *lightmap)
+{
+    return (cli_group){"Lightmap", lightmap_options, &lightmap->options};
+}
+
+const char *cli_lightmap_plan(cli_lightmap *lightmap, const cli_path_list *paths,
+                              const kiln_export_options *export, kiln_bake_options *solve)
+{
+    kiln_lightmap_options *options = &lightmap->options;
+    if (options->size == 0)
+        return options->keep_uvs || options->texels_per_unit > 0
+                   ? "--texels-per-unit and --lightmap-uv need a size, as in --lightmap 2048"
+                   : NULL;
+    if (solve->keep_mesh)
+        return "--keep-mesh is for vertex colours; a lightmap keeps the input's triangles as it is";
+    for (size_t i = 0; i < paths->count; i++)
+        if (kiln_names_lightmap_format(paths->items[i]))
+            lightmap->paths.items[lightmap->paths.count++] = paths->items[i];
+    options->two_sided = export->two_sided;
+    solve->lightmap_size = options->texels_per_unit > 0 ? KILN_MAX_LIGHTMAP : options->size;
+    return lightmap->paths.count ? NULL : "--lightmap needs a .glb, .gltf or .obj output";
+}
+
+bool cli_lightmap_check(cli_job *job, const cli_lightmap *lightmap,
+                        const kiln_export_options *export)
+{
+    return lightmap->paths.count == 0 ||
+           (cli_job_ok(job, kiln_lightmap_expect(job->ctx, job->outputs, lightmap->paths.items,
+                                                 lightmap->paths.count, export)) &&
+            cli_job_ok(job, kiln_lightmap_check(job->ctx, job->scene, &lightmap->options)));
+}
+
+static void describe(cli_job *job, const kiln_lightmap_data *data)
+{
+    cJSON *report = cJSON_AddObjectToObject(job->report, "lightmap");
+    cJSON_AddNumberToObject(report, "size", data->pages->width);
+    cJSON_AddNumberToObject(report, "pages", (double)data->page_count);
+    cJSON_AddNumberToObject(report, "charts", (double)data->chart_count);
+    cJSON_AddNumberToObject(report, "triangles", (double)data->mesh.triangle_count);
+    cJSON_AddNumberToObject(report, "coverage", data->coverage);
+    cJSON_AddNumberToObject(report, "texels_per_unit", data->texels_per_unit);
+    if (!job->settings.quiet)
+        cli_say("unwrapped %s triangles as %s chart%s, which cover %.0f%% of %zu page%s at %.3g "
+                "texels per unit",
+                cli_count(data->mesh.triangle_count).text, cli_count(data->chart_count).text,
+                data->chart_count == 1 ? "" : "s", 100 * data->coverage, data->page_count,
+                data->page_count == 1 ? "" : "s", data->texels_per_unit);
+}
+
+bool cli_lightmap_export(cli_job *job, const cli_lightmap *lightmap, const kiln_solution *solution,
+                         const cli_path_list *paths, const kiln_export_options *export)
+{
+    cli_path_list others = {0};
+    for (size_t i = 0; i < paths->count; i++)
+        if (!kiln_names_lightmap_format(paths->items[i]))
+            others.items[others.count++] = paths->items[i];
+    kiln_lightmap *made;
+    if (!cli_job_ok(job, kiln_lightmap_make(job->ctx, solution, &lightmap->options, &made)))
+        return false;
+    describe(job, kiln_lightmap_contents(made));
+    const bool ok = cli_job_ok(job, kiln_lightmap_export(job->ctx, made, lightmap->paths.items,
+                                                         lightmap->paths.count, export, job->outputs));
+    kiln_lightmap_free(made);
+    /* The options were for the lightmap, if all that is left is to save the solution. */
+    const bool only_saves = others.count == 1 && kiln_names_saved_solution(others.items[0]);
+    return ok && (others.count == 0 ||
+                  cli_job_ok(job, kiln_export(job->ctx, solution, others.items, others.count,
+                                              only_saves ? NULL : export, job->outputs)));
+}

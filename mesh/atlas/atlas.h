@@ -1,0 +1,66 @@
+/* An atlas gives the sides of a mesh their places in square pages of texels. Sides lie flat in
+ * charts, and each chart owns all the texels that bilinear filtering reads for it. */
+#pragma once
+
+#include "base/sort.h"
+#include "mesh/mesh.h"
+
+enum { KILN_ATLAS_MOST_PAGES = 256, KILN_ATLAS_MOST_TEXELS = 1 << 28 };
+
+typedef struct {
+    const kiln_model *model;
+    const kiln_mesh *mesh;
+    const uint32_t *links, *nodes; /* as mesh/links.h and mesh/nodes.h give them */
+    const uint32_t *kinds; /* per side: a chart is of one kind; KILN_NONE leaves the side out */
+    /* Per side. A chart whose mean is under 1 gets that share of the texels for its area. */
+    const float *needs;
+    int size;       /* of a page */
+    double density; /* texels per unit of length; 0: as many as fit on one page */
+} kiln_atlas_request;
+
+typedef struct {
+    int size;
+    size_t page_count, chart_count;
+    double density;     /* of the charts that got all of it */
+    uint32_t *chart_of; /* per side, or KILN_NONE */
+    kiln_buckets sides; /* of each chart */
+    kiln_uv *corners;   /* at 3 * side + corner, in texels from the page's top left corner */
+    uint32_t *page_of;  /* per chart */
+    uint32_t *owners;   /* per texel, in rows, page after page: a chart or KILN_NONE */
+} kiln_atlas;
+
+/* Free the atlas after any of these, after failure too. */
+
+/* Cuts the sides into charts, and packs them. */
+bool kiln_atlas_make(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas);
+
+/* Takes the model's own texture coordinates. Refuses those that are missing, leave the page or
+ * overlap. */
+bool kiln_atlas_adopt(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas);
+
+void kiln_atlas_free(kiln_atlas *atlas);
+
+/* Refuses a request that cannot be met, and names one that can. It packs nothing, and leaves room
+ * for the backs of the sides too. */
+bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request);
+
+static inline size_t kiln_atlas_page_texels(const kiln_atlas *atlas)
+{
+    return (size_t)atlas->size * (size_t)atlas->size;
+}
+
+/* The corner of a side, as 3 * side + corner, at which the edge `slot` ends. */
+static inline uint32_t kiln_slot_end(uint32_t slot)
+{
+    return slot - slot % 3 + (slot + 1) % 3;
+}
+
+/* The corners of the linked edge `other` that meet the start and the end of the edge `slot`. */
+static inline void kiln_slots_match(const kiln_mesh *mesh, uint32_t slot, uint32_t other,
+                                    uint32_t corners[2])
+{
+    const bool opposed =
+        mesh->elements[slot / 6].vertex[slot % 3] != mesh->elements[other / 6].vertex[other % 3];
+    corners[opposed] = other;
+    corners[!opposed] = kiln_slot_end(other);
+}

@@ -1,0 +1,9 @@
+/* Packing charts by their outlines: the largest first, each as near the top as it fits, so that
+ * small ones fill the holes and corners of large ones. */
+#pragma once
+
+#include "mesh/atlas/shapes.h"
+
+/* Finds a place for each chart on at most `most_pages` pages, and sets `fits`. */
+bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_shape *shapes, double density,
+               size_t most_pages, kiln_place *places, bool *fits);

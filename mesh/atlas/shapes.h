@@ -1,0 +1,45 @@
+/* The shape of a chart, and the texels that it takes at some scale. */
+#pragma once
+
+#include "mesh/atlas/atlas.h"
+
+/* Lengths are those that would give the chart its share of texels at the full density. */
+typedef struct {
+    double width, height, area;
+} kiln_shape;
+
+/* Turns each chart to fit the smallest box, and makes its corners run from 0 to 1 over that box.
+ * Returns the shapes, for the caller to free. */
+kiln_shape *kiln_shapes_fit(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas);
+
+/* A chart is stretched to run from one texel's centre to another's. So bilinear filtering reads no
+ * texel outside its box, and even a speck has four of its own. */
+typedef struct {
+    int width, height; /* between those centres, before it is turned */
+    int padding;       /* more texels all round, for mipmaps */
+    int turns;         /* quarters */
+    int x, y;          /* of the padded box; y counts the rows of all pages */
+} kiln_place;
+
+/* At the origin, and not turned. A chart that would not fit a page is squeezed. */
+kiln_place kiln_place_for(const kiln_shape *shape, double density, int size);
+
+/* Where a point of the chart lies, in texels from the corner of its padded box. */
+kiln_uv kiln_place_point(const kiln_place *place, kiln_uv point);
+
+typedef struct {
+    int y, from, to; /* the texels from `from` to `to` - 1 */
+} kiln_run;
+
+typedef struct {
+    int width, height;
+    size_t run_count, area;
+    kiln_run *runs;
+    uint8_t *cells; /* room to work in */
+} kiln_mask;
+
+/* Finds the texels of the padded box that the chart takes. The mask is zero at first, and may be
+ * used again; free it after failure too. */
+bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
+                    const kiln_place *place, kiln_mask *mask);
+void kiln_mask_free(kiln_mask *mask);

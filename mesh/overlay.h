@@ -1,0 +1,25 @@
+/* Two meshes of one model cut its faces in different ways. An overlay finds what they share. */
+#pragma once
+
+#include "base/sort.h"
+#include "mesh/mesh.h"
+
+/* Lists, for each element of `coarse`, the elements of `fine` that overlap it. Free the buckets
+ * after failure too. */
+bool kiln_overlay_find(kiln_context *ctx, const kiln_model *model, const kiln_mesh *coarse,
+                       const kiln_mesh *fine, kiln_buckets *pieces);
+
+/* A point's barycentric weights in both elements. */
+typedef struct {
+    kiln_vec3 in_coarse, in_fine;
+} kiln_shared_point;
+
+/* A convex polygon. Each of three clips adds a corner, and rounding may add as many again. */
+typedef struct {
+    int count;
+    kiln_shared_point corners[12];
+    double share; /* of the coarse element's area */
+} kiln_shared_part;
+
+void kiln_overlay_clip(const kiln_mesh *coarse, size_t element, const kiln_mesh *fine, size_t piece,
+                       kiln_shared_part *part);
