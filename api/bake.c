@@ -39,6 +39,7 @@ void kiln_solution_free(kiln_solution *solution)
     kiln_scene_free(solution->own_scene);
     kiln_free(solution->albedo_caps);
     kiln_free(solution->patches);
+    kiln_free(solution->importance);
     kiln_free(solution->shown);
     kiln_free(solution->irradiance);
     kiln_free(solution->nodes);

@@ -1,4 +1,4 @@
-#include "kiln/export.h"
+#include "api/export.h"
 
 #include "base/memory.h"
 #include "io/export.h"
@@ -55,8 +55,8 @@ kiln_status kiln_export_expect(kiln_context *ctx, kiln_outputs *outputs, const c
     return kiln_leave(ctx, expect(ctx, outputs, path));
 }
 
-static bool check_request(kiln_context *ctx, const char *const *paths, size_t count,
-                          const kiln_export_options *options)
+bool kiln_export_check(kiln_context *ctx, const char *const *paths, size_t count,
+                       const kiln_export_options *options)
 {
     if (options->scale != 0 && !(options->scale >= 1e-12 && options->scale <= 1e12))
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "the scale is %g; it must be from 1e-12 to 1e12",
@@ -103,8 +103,8 @@ static kiln_display light_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
     return (kiln_display){factor, KILN_TONEMAP_CLIP};
 }
 
-static kiln_display color_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
-                                  const kiln_display_options *options)
+kiln_display kiln_export_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
+                                 const kiln_display_options *options)
 {
     const kiln_display display = kiln_display_for(options, mesh->typical_radiance);
     if (!options->has_exposure)
@@ -151,7 +151,7 @@ static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides)
     if (self->job.display.gain == 0)
         self->job.display = options->false_color   ? choose_false_color(ctx, self)
                             : self->job.light_only ? light_display(ctx, self->mesh, options)
-                                                   : color_display(ctx, self->mesh, options);
+                                                   : kiln_export_display(ctx, self->mesh, options);
     return true;
 }
 
@@ -191,7 +191,7 @@ kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const 
     kiln_outputs *set = outputs ? outputs : own;
     const kiln_scene *scene = solution->scene;
     const bool exported =
-        set && check_request(ctx, paths, path_count, &chosen) &&
+        set && kiln_export_check(ctx, paths, path_count, &chosen) &&
         kiln_output_protect(ctx, set, (const char *const *)scene->files, scene->file_count) &&
         write_all(ctx, solution, paths, path_count, &chosen, set) && kiln_progress(ctx, 1) &&
         (!own || kiln_output_commit(ctx, own));

@@ -7,7 +7,8 @@ kiln_status kiln_lightmap_check(kiln_context *ctx, const kiln_scene *scene,
                                 const kiln_lightmap_options *options)
 {
     kiln_enter(ctx);
-    return kiln_leave(ctx, kiln_stage(ctx, "charting", 1) && kiln_layout_check(ctx, scene, options));
+    return kiln_leave(ctx,
+                      kiln_stage(ctx, "charting", 1) && kiln_layout_check(ctx, scene, options));
 }
 
 kiln_status kiln_lightmap_make(kiln_context *ctx, const kiln_solution *solution,

@@ -40,7 +40,8 @@ static bool brings_pages(const char *const *paths, size_t index, bool light_only
 {
     const size_t stem = (size_t)(strrchr(paths[index], '.') - paths[index]);
     for (size_t i = 0; i < index; i++)
-        if (strrchr(paths[i], '.') == paths[i] + stem && memcmp(paths[i], paths[index], stem) == 0 &&
+        if (strrchr(paths[i], '.') == paths[i] + stem &&
+            memcmp(paths[i], paths[index], stem) == 0 &&
             (light_only || writer_of(paths[i]) == kiln_write_obj))
             return false;
     return light_only || writer_of(paths[index]) == kiln_write_obj;
@@ -65,7 +66,8 @@ kiln_status kiln_lightmap_expect(kiln_context *ctx, kiln_outputs *outputs, const
             ok = expect_beside(ctx, outputs, kiln_obj_library_path(ctx, paths[i]));
         if (ok && brings_pages(paths, i, light_only))
             ok = expect_beside(ctx, outputs, kiln_page_path(ctx, paths[i], 0, ".png")) &&
-                 (!light_only || expect_beside(ctx, outputs, kiln_page_path(ctx, paths[i], 0, ".exr")));
+                 (!light_only ||
+                  expect_beside(ctx, outputs, kiln_page_path(ctx, paths[i], 0, ".exr")));
     }
     return kiln_leave(ctx, ok);
 }
@@ -94,7 +96,8 @@ static float fitting_factor(const kiln_lightmap *lightmap)
 static uint8_t *bare_light(kiln_context *ctx, const kiln_lightmap *lightmap,
                            const kiln_display_options *options, kiln_display *display)
 {
-    const float factor = options->has_exposure ? exp2f(options->exposure) : fitting_factor(lightmap);
+    const float factor =
+        options->has_exposure ? exp2f(options->exposure) : fitting_factor(lightmap);
     *display = (kiln_display){factor, KILN_TONEMAP_CLIP};
     kiln_report(ctx, KILN_NOTE_INFO, "light-factor",
                 "the EXR lightmap holds E / pi; the PNG holds that times %.9g, in sRGB", factor);
@@ -108,7 +111,8 @@ static void report_blur(kiln_context *ctx, const kiln_lightmap *lightmap)
     const double blur = kiln_lightmap_blur(lightmap);
     if (blur <= 1.2)
         return;
-    const double size = exp2(ceil(log2(blur * lightmap->atlas.size * sqrt((double)lightmap->data.page_count))));
+    const double size =
+        exp2(ceil(log2(blur * lightmap->atlas.size * sqrt((double)lightmap->data.page_count))));
     kiln_report(ctx, KILN_NOTE_WARNING, "blurred-textures",
                 "folded into the lightmap, textures are up to %.2g times coarser; a size of %.0f%s "
                 "would keep them sharp, as --light-only and vertex colours do",
@@ -117,7 +121,8 @@ static void report_blur(kiln_context *ctx, const kiln_lightmap *lightmap)
 
 /* Sets the job's display too. */
 static bool encode_pages(kiln_context *ctx, const kiln_lightmap *lightmap,
-                         const kiln_display_options *options, kiln_export_job *job, kiln_bytes *pngs)
+                         const kiln_display_options *options, kiln_export_job *job,
+                         kiln_bytes *pngs)
 {
     int channels = 3;
     uint8_t *texels;
@@ -160,6 +165,8 @@ static bool write_page(kiln_context *ctx, const kiln_export_job *job, size_t pag
 static bool write_all(kiln_context *ctx, const kiln_lightmap *lightmap, const char *const *paths,
                       size_t count, const kiln_export_options *options, kiln_outputs *outputs)
 {
+    if (options->display.false_color)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "false colour is for vertices, not for lightmaps");
     const size_t page_count = lightmap->data.page_count;
     kiln_bytes *pngs;
     if (!KILN_NEW(ctx, pngs, page_count))
@@ -176,7 +183,8 @@ static bool write_all(kiln_context *ctx, const kiln_lightmap *lightmap, const ch
     for (size_t i = 0; ok && i < count; i++) {
         ok = kiln_stage(ctx, "exporting", 0.8 + 0.2 * (double)(i + 1) / (double)count) &&
              writer_of(paths[i])(ctx, &job, outputs, paths[i]);
-        for (size_t page = 0; ok && page < page_count && brings_pages(paths, i, job.light_only); page++)
+        for (size_t page = 0; ok && page < page_count && brings_pages(paths, i, job.light_only);
+             page++)
             ok = write_page(ctx, &job, page, outputs, paths[i]);
     }
     for (size_t page = 0; page < page_count; page++)

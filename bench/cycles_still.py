@@ -10,6 +10,7 @@ time saved is that of the samples alone: a render of one sample is taken off as 
 import math
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -24,30 +25,39 @@ def lines_of(path: Path) -> list[list[str]]:
     return [line.split() for line in path.read_text().splitlines() if line.strip()]
 
 
+def add_material(mesh: Any, name: str, albedo: Iterable[float], emission: Iterable[float]) -> Any:
+    material = bpy.data.materials.new(name)
+    material.use_nodes = True
+    mesh.materials.append(material)
+    tree = material.node_tree
+    tree.nodes.clear()
+    diffuse, output = (
+        tree.nodes.new("ShaderNode" + kind) for kind in ("BsdfDiffuse", "OutputMaterial"))
+    tree.links.new(diffuse.outputs[0], output.inputs[0])
+    diffuse.inputs[0].default_value = (*albedo, 1)
+    if any(emission):
+        geometry, lamp, front, total = (
+            tree.nodes.new("ShaderNode" + kind)
+            for kind in ("NewGeometry", "Emission", "MixShader", "AddShader"))
+        lamp.inputs[0].default_value = (*emission, 1)
+        for source, target in ((geometry.outputs["Backfacing"], front.inputs[0]),
+                               (lamp.outputs[0], front.inputs[1]),
+                               (front.outputs[0], total.inputs[0]),
+                               (diffuse.outputs[0], total.inputs[1]),
+                               (total.outputs[0], output.inputs[0])):
+            tree.links.new(source, target)
+    return material
+
+
 def add_materials(path: Path, mesh: Any) -> None:
+    materials: dict[str, dict[str, list[float]]] = {}
     for key, *values in lines_of(path):
         if key == "newmtl":
-            material = bpy.data.materials.new(values[0])
-            material.use_nodes = True
-            mesh.materials.append(material)
-            tree = material.node_tree
-            tree.nodes.clear()
-            diffuse, output = (
-                tree.nodes.new("ShaderNode" + kind) for kind in ("BsdfDiffuse", "OutputMaterial"))
-            tree.links.new(diffuse.outputs[0], output.inputs[0])
-        elif key == "Kd":
-            diffuse.inputs[0].default_value = (*map(float, values), 1)
-        elif key == "Ke" and any(map(float, values)):
-            geometry, lamp, front, total = (
-                tree.nodes.new("ShaderNode" + kind)
-                for kind in ("NewGeometry", "Emission", "MixShader", "AddShader"))
-            lamp.inputs[0].default_value = (*map(float, values), 1)
-            for source, target in ((geometry.outputs["Backfacing"], front.inputs[0]),
-                                   (lamp.outputs[0], front.inputs[1]),
-                                   (front.outputs[0], total.inputs[0]),
-                                   (diffuse.outputs[0], total.inputs[1]),
-                                   (total.outputs[0], output.inputs[0])):
-                tree.links.new(source, target)
+            colors = materials[values[0]] = {"Ke": [0, 0, 0]}
+        elif key in ("Kd", "Ke"):
+            colors[key] = [float(value) for value in values]
+    for name, colors in materials.items():
+        add_material(mesh, name, colors["Kd"], colors["Ke"])
 
 
 def add_object(name: str, data: Any) -> Any:
@@ -98,6 +108,14 @@ def add_daylight(options: dict[str, list[float]]) -> None:
         add_object("sun", light).rotation_euler = turn.to_euler()
 
 
+def trace_plainly() -> None:
+    bpy.context.scene.render.engine = "CYCLES"
+    cycles = bpy.context.scene.cycles
+    cycles.max_bounces = cycles.diffuse_bounces = 64
+    cycles.sample_clamp_indirect = cycles.light_sampling_threshold = 0
+    cycles.use_adaptive_sampling = cycles.use_denoising = False
+
+
 def timed_render(samples: int) -> float:
     bpy.context.scene.cycles.samples = samples
     start = time.process_time()
@@ -113,12 +131,10 @@ def main(source: str, output: str, samples: str, *words: str) -> None:
     add_camera(options["--eye"], options["--look-at"], options["--fov"][0])
     add_daylight(options)
     render, cycles = bpy.context.scene.render, bpy.context.scene.cycles
-    render.engine, render.resolution_x, render.resolution_y = "CYCLES", WIDTH, HEIGHT
+    render.resolution_x, render.resolution_y = WIDTH, HEIGHT
     render.image_settings.file_format, render.image_settings.color_depth = "OPEN_EXR", "32"
     render.filepath = str(Path(output).resolve().with_suffix(".exr"))
-    cycles.max_bounces = cycles.diffuse_bounces = 64
-    cycles.sample_clamp_indirect = cycles.light_sampling_threshold = 0
-    cycles.use_adaptive_sampling = cycles.use_denoising = False
+    trace_plainly()
     cycles.pixel_filter_type, cycles.filter_width = "BOX", 1
     count = int(samples)
     first = timed_render(1)
@@ -128,4 +144,5 @@ def main(source: str, output: str, samples: str, *words: str) -> None:
     np.savez(output, picture=pixels.reshape(HEIGHT, WIDTH, 4)[::-1, :, :3], seconds=seconds)
 
 
-main(*sys.argv[sys.argv.index("--") + 1:])
+if __name__ == "__main__":
+    main(*sys.argv[sys.argv.index("--") + 1:])

@@ -1,5 +1,5 @@
 #include "cli/false_color.h"
-#include "cli/job.h"
+#include "cli/lightmap.h"
 #include "cli/messages.h"
 #include "cli/verify.h"
 
@@ -82,6 +82,14 @@ static bool expect_outputs(cli_job *job, const cli_path_list *paths)
     return true;
 }
 
+static bool write_outputs(cli_job *job, const export_settings *export, const cli_lightmap *lightmap)
+{
+    if (lightmap->paths.count)
+        return cli_lightmap_export(job, lightmap, job->solution, &export->paths, &export->options);
+    return cli_job_ok(job, kiln_export(job->ctx, job->solution, export->paths.items,
+                                       export->paths.count, &export->options, job->outputs));
+}
+
 static void summarise(const cli_job *job, const cli_path_list *paths)
 {
     const kiln_bake_stats stats = kiln_solution_stats(job->solution);
@@ -101,10 +109,12 @@ static int run(char **arguments)
     cli_scene_settings scene = {0};
     kiln_bake_options solve = {0};
     cli_verification verification = {0};
+    cli_lightmap lightmap = {0};
     const cli_group groups[] = {{"Output", export_options, &export},
                                 cli_display_group(&export.options.display),
                                 cli_false_color_group(&export.options.display),
                                 {NULL, pass_options, &job.mix.options},
+                                cli_lightmap_group(&lightmap),
                                 cli_scene_group(&scene),
                                 cli_dim_group(&job.mix),
                                 cli_solve_group(&solve),
@@ -124,6 +134,8 @@ static int run(char **arguments)
     if (export.options.display.false_color && job.mix.options.pass == KILN_PASS_AO)
         return cli_bad_usage(&cli_bake, "--pass ao is no light, and takes no --false-color");
     const char *problem = settle_mix(&job.mix, &export);
+    if (!problem)
+        problem = cli_lightmap_plan(&lightmap, &export.paths, &export.options, &solve);
     if (problem)
         return cli_bad_usage(&cli_bake, problem);
     const char *misuse = export.options.light_only && export.options.display.false_color
@@ -134,11 +146,9 @@ static int run(char **arguments)
 
     if (cli_job_start(&job, &cli_bake) && expect_outputs(&job, &export.paths) &&
         cli_job_read_points(&job, verification.path, &verification.points) &&
-        cli_job_load(&job, &scene) && cli_job_solve(&job, &solve) &&
-        cli_verify(&job, &verification, solve.seed) &&
-        cli_job_ok(&job, kiln_export(job.ctx, job.solution, export.paths.items, export.paths.count,
-                                     &export.options, job.outputs)) &&
-        cli_job_commit(&job)) {
+        cli_job_load(&job, &scene) && cli_lightmap_check(&job, &lightmap, &export.options) &&
+        cli_job_solve(&job, &solve) && cli_verify(&job, &verification, solve.seed) &&
+        write_outputs(&job, &export, &lightmap) && cli_job_commit(&job)) {
         summarise(&job, &export.paths);
         cli_say_verdict(&verification);
     }
@@ -147,4 +157,4 @@ static int run(char **arguments)
 }
 
 const cli_command cli_bake = {"bake", "SCENE -o FILE [OPTION]...",
-                              "Light a scene, and save it with vertex colours", run, false};
+                              "Light a scene, and save it with the light baked in", run, false};

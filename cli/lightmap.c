@@ -40,6 +40,8 @@ const char *cli_lightmap_plan(cli_lightmap *lightmap, const cli_path_list *paths
         return options->keep_uvs || options->texels_per_unit > 0
                    ? "--texels-per-unit and --lightmap-uv need a size, as in --lightmap 2048"
                    : NULL;
+    if (export->display.false_color)
+        return "--false-color is for vertex colours, and takes no --lightmap";
     if (solve->keep_mesh)
         return "--keep-mesh is for vertex colours; a lightmap keeps the input's triangles as it is";
     for (size_t i = 0; i < paths->count; i++)
@@ -87,8 +89,9 @@ bool cli_lightmap_export(cli_job *job, const cli_lightmap *lightmap, const kiln_
     if (!cli_job_ok(job, kiln_lightmap_make(job->ctx, solution, &lightmap->options, &made)))
         return false;
     describe(job, kiln_lightmap_contents(made));
-    const bool ok = cli_job_ok(job, kiln_lightmap_export(job->ctx, made, lightmap->paths.items,
-                                                         lightmap->paths.count, export, job->outputs));
+    const bool ok =
+        cli_job_ok(job, kiln_lightmap_export(job->ctx, made, lightmap->paths.items,
+                                             lightmap->paths.count, export, job->outputs));
     kiln_lightmap_free(made);
     /* The options were for the lightmap, if all that is left is to save the solution. */
     const bool only_saves = others.count == 1 && kiln_names_saved_solution(others.items[0]);

@@ -1,8 +1,9 @@
 /* The writers of lit meshes, one file each, and what they share. */
 #pragma once
 
+#include "io/input.h"
 #include "io/output.h"
-#include "kiln/bake.h"
+#include "kiln/lightmap.h"
 #include "scene/display.h"
 #include "scene/lux_scale.h"
 #include "scene/scene.h"
@@ -14,6 +15,10 @@ typedef struct {
     bool light_only;
     double scale;                      /* metres per unit */
     const kiln_lux_scale *false_color; /* if not NULL, it gives the colours */
+    /* NULL for vertex colours. Otherwise `mesh` is its mesh, and the rest is set too. */
+    const kiln_lightmap_data *lightmap;
+    const kiln_bytes *pngs; /* per page */
+    const bool *is_extra;   /* per triangle: it is only for viewers that cull back faces */
 } kiln_export_job;
 
 typedef bool kiln_mesh_writer(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
@@ -45,6 +50,14 @@ static inline double kiln_vertex_lux(const kiln_lit_vertex *vertex)
 static inline kiln_rgb kiln_export_sheen(const kiln_material *material)
 {
     return material->kind == KILN_MATERIAL_DIFFUSE ? kiln_grey(0) : material->tint;
+}
+
+/* Glass covers what it does not let through, and enough more to be seen. */
+static inline double kiln_export_coverage(const kiln_material *material)
+{
+    if (material->kind == KILN_MATERIAL_GLASS)
+        return kiln_clamp(1 - kiln_rgb_mean(material->tint), 0.1, 0.8);
+    return material->opacity;
 }
 
 /* Each vertex's linear colour, within [0, 1], for the caller to free. */

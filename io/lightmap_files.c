@@ -73,7 +73,8 @@ static void encode_pages(void *user, size_t begin, size_t end)
         job.files += page;
         if (!stbi_write_png_to_func(keep_file, &job, job.size, job.size, job.channels,
                                     job.texels + page * job.size * job.size * job.channels, 0))
-            kiln_record_failure(job.ctx, KILN_ERR_MEMORY, "out of memory while encoding a lightmap");
+            kiln_record_failure(job.ctx, KILN_ERR_MEMORY,
+                                "out of memory while encoding a lightmap");
     }
 }
 

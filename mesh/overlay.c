@@ -44,9 +44,9 @@ void kiln_overlay_clip(const kiln_mesh *coarse, size_t element, const kiln_mesh 
     clip(&spare, 2, part);
     double share = 0;
     for (int i = 0; i < part->count; i++)
-        share += kiln_cross(part->corners[i].in_coarse,
-                            part->corners[(i + 1) % part->count].in_coarse)
-                     .x;
+        share +=
+            kiln_cross(part->corners[i].in_coarse, part->corners[(i + 1) % part->count].in_coarse)
+                .x;
     part->share = fabs(share);
 }
 

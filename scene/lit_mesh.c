@@ -98,7 +98,7 @@ static bool add_side(kiln_context *ctx, builder *b, size_t side)
     return true;
 }
 
-static bool is_shown(const kiln_solution *solution, kiln_sides sides, size_t side)
+bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side)
 {
     const kiln_element *element = &solution->mesh.elements[side / 2];
     const uint8_t shown = solution->shown[element->face];
@@ -116,10 +116,10 @@ bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution, kiln_
     builder b = {.solution = solution, .lit = lit};
     size_t shown = 0;
     for (size_t side = 0; side < side_count; side++)
-        shown += is_shown(solution, sides, side);
+        shown += kiln_side_is_shown(solution, sides, side);
     bool ok = KILN_NEW(ctx, b.first, solution->node_count) && KILN_NEW(ctx, lit->triangles, shown);
     for (size_t side = 0; ok && side < side_count; side++)
-        ok = (!is_shown(solution, sides, side) || add_side(ctx, &b, side)) &&
+        ok = (!kiln_side_is_shown(solution, sides, side) || add_side(ctx, &b, side)) &&
              (side % 65536 != 0 || kiln_progress(ctx, (double)side / (double)side_count));
     kiln_free(b.keys);
     kiln_free(b.first);

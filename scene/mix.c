@@ -72,6 +72,7 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
 {
     *mix = *source;
     mix->is_mix = true;
+    mix->unmixed = source->is_mix ? source->unmixed : source->scene;
     mix->groups = (kiln_groups){0};
     mix->set_count = 1;
     mix->irradiance = NULL;

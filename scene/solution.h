@@ -26,14 +26,16 @@ struct kiln_solution {
     kiln_mesh mesh;
     uint32_t *nodes; /* at 3 * side + corner; KILN_NONE on a back that a twin stands for */
     size_t node_count, set_count;
-    kiln_rgb *irradiance;    /* at (node * set_count + set) * KILN_LAYER_COUNT + layer */
-    uint8_t *shown;          /* per face */
-    uint32_t *patches;       /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
-    float *albedo_caps;      /* per material: 1, or less where the light had no finite sum */
+    kiln_rgb *irradiance; /* at (node * set_count + set) * KILN_LAYER_COUNT + layer */
+    uint8_t *shown;       /* per face */
+    uint32_t *patches;    /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
+    float *importance;    /* per side and unit of area, with 1 for what is typical; may be NULL */
+    float *albedo_caps;   /* per material: 1, or less where the light had no finite sum */
     double typical_radiance; /* a luminance, for exposure */
     double typical_irradiance;
     kiln_groups groups; /* one for each set, or none */
     bool is_mix;        /* as scene/mix.h says: it borrows all but its light, lamps and caps */
+    const kiln_scene *unmixed; /* of a mix: the scene that was solved */
     kiln_bake_stats stats;
 };
 

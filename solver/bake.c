@@ -47,6 +47,27 @@ static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution
     return ok && keep_patches(ctx, baking, solution);
 }
 
+/* The typical importance is the geometric mean over what matters. */
+static bool keep_importance(kiln_context *ctx, const kiln_baking *baking, kiln_solution *solution)
+{
+    const size_t side_count = 2 * baking->mesh.element_count;
+    double logs = 0, total = 0;
+    for (size_t i = 0; i < baking->radiosity.patches.count; i++) {
+        const double density = baking->importance.density[i];
+        const double weight = density * baking->radiosity.transport.areas[i];
+        logs += weight > 0 ? weight * log(density) : 0;
+        total += weight;
+    }
+    if (!(total > 0))
+        return true;
+    if (!KILN_NEW(ctx, solution->importance, side_count))
+        return false;
+    const double typical = exp(logs / total);
+    for (size_t side = 0; side < side_count; side++)
+        solution->importance[side] = (float)(kiln_importance_of(baking, side) / typical);
+    return true;
+}
+
 bool kiln_baking_stats(kiln_context *ctx, const kiln_baking *baking, kiln_bake_stats *stats)
 {
     const kiln_radiosity *radiosity = &baking->radiosity;
@@ -76,7 +97,8 @@ bool kiln_baking_gather(kiln_context *ctx, kiln_baking *baking, kiln_solution *s
         kiln_groups_copy(ctx, solution->scene, &baking->groups, &solution->groups) &&
         (baking->mesh.elements || kiln_mesh_copy(ctx, &baking->world.mesh, &baking->mesh)) &&
         kiln_facing_choose(ctx, baking, &solution->shown) &&
-        light_vertices(ctx, baking, solution) && kiln_baking_stats(ctx, baking, &solution->stats);
+        light_vertices(ctx, baking, solution) && keep_importance(ctx, baking, solution) &&
+        kiln_baking_stats(ctx, baking, &solution->stats);
     solution->mesh = baking->mesh;
     baking->mesh = (kiln_mesh){0};
     kiln_free(baking->coarse);

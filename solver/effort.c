@@ -28,6 +28,14 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
     };
 }
 
+void kiln_effort_add_texels(kiln_effort *effort, size_t elements, int size)
+{
+    const double texels_per_triangle = 4, added = (double)(effort->triangles - elements);
+    const double factor = kiln_clamp((double)size * size / (texels_per_triangle * added), 1, 2);
+    effort->triangles = elements + (size_t)(factor * added);
+    effort->beams *= factor;
+}
+
 /* Measured: the peak comes in the vertex fit, with the form factors still held. */
 double kiln_effort_memory(const kiln_effort *effort, size_t group_count)
 {

@@ -17,5 +17,8 @@ typedef struct {
 /* `importance` is the scene's total, and `elements` counts its triangles once they are cut. */
 kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements);
 
+/* A lightmap of `size` pays nothing for the triangles of the solve, and may show more of them. */
+void kiln_effort_add_texels(kiln_effort *effort, size_t elements, int size);
+
 /* About how many bytes a bake with that effort holds at its peak, beside the scene. */
 double kiln_effort_memory(const kiln_effort *effort, size_t group_count);

@@ -145,12 +145,14 @@ bool kiln_fit_own_vertices(kiln_context *ctx, kiln_solution *solution)
     solution->patches = NULL;
     solution->nodes = NULL;
     solution->irradiance = NULL;
+    solution->importance = NULL;
     ctx->muted = true; /* the repairs have been reported */
     bool ok = kiln_scene_repair(ctx, fine.scene, true, SIZE_MAX, &solution->mesh);
     ctx->muted = false;
     ok = ok && KILN_NEW(ctx, p.element_of, fine.scene->model.face_count) && project(ctx, &p);
     solution->stats.triangles = solution->mesh.element_count;
     kiln_free(p.element_of);
+    kiln_free(fine.importance);
     kiln_free(fine.irradiance);
     kiln_free(fine.nodes);
     kiln_mesh_free(&fine.mesh);

@@ -119,6 +119,7 @@ static bool plan(kiln_context *ctx, const kiln_bake_options *options, double imp
                  size_t elements, kiln_baking *baking)
 {
     baking->effort = kiln_effort_for(options->quality, importance, elements);
+    kiln_effort_add_texels(&baking->effort, elements, options->lightmap_size);
     if (options->max_triangles && options->max_triangles < baking->effort.triangles)
         baking->effort.triangles = options->max_triangles;
     return kiln_memory_expect(ctx, "this bake",

@@ -15,6 +15,7 @@ extern "C" {
 #include "kiln/display.h"
 #include "kiln/export.h"
 #include "kiln/groups.h"
+#include "kiln/lightmap.h"
 #include "kiln/outputs.h"
 #include "kiln/probe.h"
 #include "kiln/render.h"

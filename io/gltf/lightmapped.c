@@ -32,11 +32,13 @@ static bool add_map(material_writer *w, const kiln_material *paint, cJSON *owner
     if (index == w->picture_count) {
         if (!KILN_RESERVE(gltf->ctx, w->pictures, index + 1))
             return false;
-        w->pictures[w->picture_count++] = (embedded_picture){plan, gltf->counts[KILN_GLTF_TEXTURES]};
+        w->pictures[w->picture_count++] =
+            (embedded_picture){plan, gltf->counts[KILN_GLTF_TEXTURES]};
         kiln_picture picture = plan;
         kiln_print print = {.picture = &picture};
         const bool added = kiln_picture_make(gltf->ctx, &picture) &&
-                           kiln_print_encode(gltf->ctx, &print) && kiln_gltf_add_print(gltf, &print);
+                           kiln_print_encode(gltf->ctx, &print) &&
+                           kiln_gltf_add_print(gltf, &print);
         kiln_free(print.encoded);
         kiln_picture_free(&picture);
         if (!added)
@@ -86,16 +88,19 @@ static bool add_material(material_writer *w, uint32_t index)
     cJSON *object = kiln_gltf_add(w->gltf, KILN_GLTF_MATERIALS);
     kiln_json_text(json, object, "name", name);
     cJSON *pbr = kiln_json_object(json, object, "pbrMetallicRoughness");
-    const double alpha = kiln_gltf_coverage(material);
+    const double alpha = kiln_export_coverage(material);
     if (alpha < 1 || material->opacity_map.texture)
         kiln_json_text(json, object, "alphaMode", alpha < 1 ? "BLEND" : "MASK");
-    const kiln_rgb color = w->job->light_only
-                               ? kiln_tone(KILN_TONEMAP_CLIP, kiln_rgb_add(material->albedo, material->tint))
-                               : kiln_grey(1);
-    kiln_json_numbers(json, pbr, "baseColorFactor", (double[]){color.r, color.g, color.b, alpha}, 4);
+    const kiln_rgb color =
+        w->job->light_only
+            ? kiln_tone(KILN_TONEMAP_CLIP, kiln_rgb_add(material->albedo, material->tint))
+            : kiln_grey(1);
+    kiln_json_numbers(json, pbr, "baseColorFactor", (double[]){color.r, color.g, color.b, alpha},
+                      4);
     const bool is_metal = w->job->light_only && material->kind == KILN_MATERIAL_MIRROR;
-    kiln_json_number(json, pbr, "metallicFactor",
-                     is_metal ? kiln_clamp(kiln_rgb_peak(material->tint) / kiln_rgb_peak(color), 0, 1) : 0);
+    kiln_json_number(
+        json, pbr, "metallicFactor",
+        is_metal ? kiln_clamp(kiln_rgb_peak(material->tint) / kiln_rgb_peak(color), 0, 1) : 0);
     if (!w->job->light_only) {
         kiln_json_object(json, kiln_json_object(json, object, "extensions"), "KHR_materials_unlit");
         kiln_json_number(json, kiln_json_object(json, pbr, "baseColorTexture"), "index", look.page);
@@ -114,7 +119,8 @@ static void list_extensions(const material_writer *w)
                                 w->has_strong_lamps ? "KHR_materials_emissive_strength" : NULL};
     for (size_t i = 0; i < sizeof used / sizeof *used; i++)
         if (used[i])
-            kiln_json_text(json, kiln_json_array(json, json->root, "extensionsUsed"), NULL, used[i]);
+            kiln_json_text(json, kiln_json_array(json, json->root, "extensionsUsed"), NULL,
+                           used[i]);
 }
 
 bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const kiln_export_job *job, const char *path)
@@ -123,7 +129,8 @@ bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const kiln_export_job *job, cons
     uint32_t *looks = kiln_page_looks(gltf->ctx, job, job->light_only), *material_of = NULL;
     bool ok = looks && KILN_NEW(gltf->ctx, material_of, kiln_page_look_count(job));
     for (size_t page = 0; ok && !job->light_only && page < job->lightmap->page_count; page++)
-        ok = kiln_gltf_add_texture(gltf, "lightmap", job->pngs[page].data, job->pngs[page].size, true);
+        ok = kiln_gltf_add_texture(gltf, "lightmap", job->pngs[page].data, job->pngs[page].size,
+                                   KILN_GLTF_ATLAS);
     if (ok)
         memset(material_of, 0xff, kiln_page_look_count(job) * sizeof *material_of);
     for (size_t t = 0; ok && t < job->mesh->triangle_count; t++)

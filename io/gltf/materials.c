@@ -6,15 +6,17 @@
 
 enum { LINEAR = 9729, LINEAR_MIPMAP_LINEAR = 9987, REPEAT = 10497, CLAMP_TO_EDGE = 33071 };
 
-/* Sampler 0 repeats, and sampler 1 clamps. */
-static void add_samplers(kiln_gltf *gltf)
+/* Adds the samplers up to `last`, in the order of their enum. */
+static void add_samplers(kiln_gltf *gltf, kiln_gltf_sampler last)
 {
-    for (int clamp = 0; clamp < 2; clamp++) {
+    for (uint32_t kind = gltf->counts[KILN_GLTF_SAMPLERS]; kind <= last; kind++) {
+        const int wrap = kind == KILN_GLTF_REPEAT ? REPEAT : CLAMP_TO_EDGE;
         cJSON *sampler = kiln_gltf_add(gltf, KILN_GLTF_SAMPLERS);
         kiln_json_number(&gltf->json, sampler, "magFilter", LINEAR);
-        kiln_json_number(&gltf->json, sampler, "minFilter", LINEAR_MIPMAP_LINEAR);
-        kiln_json_number(&gltf->json, sampler, "wrapS", clamp ? CLAMP_TO_EDGE : REPEAT);
-        kiln_json_number(&gltf->json, sampler, "wrapT", clamp ? CLAMP_TO_EDGE : REPEAT);
+        kiln_json_number(&gltf->json, sampler, "minFilter",
+                         kind == KILN_GLTF_ATLAS ? LINEAR : LINEAR_MIPMAP_LINEAR);
+        kiln_json_number(&gltf->json, sampler, "wrapS", wrap);
+        kiln_json_number(&gltf->json, sampler, "wrapT", wrap);
     }
 }
 
@@ -27,23 +29,30 @@ static const char *image_name(const kiln_texture *texture)
     return name;
 }
 
-static bool add_texture(kiln_gltf *gltf, const kiln_print *print)
+bool kiln_gltf_add_texture(kiln_gltf *gltf, const char *name, const uint8_t *file, size_t size,
+                           kiln_gltf_sampler sampler)
 {
     kiln_json *json = &gltf->json;
-    uint8_t *bytes = kiln_gltf_add_view(gltf, print->file_size, 0);
+    uint8_t *bytes = kiln_gltf_add_view(gltf, size, 0);
     if (!bytes)
         return false;
-    memcpy(bytes, print->file, print->file_size);
+    memcpy(bytes, file, size);
     cJSON *image = kiln_gltf_add(gltf, KILN_GLTF_IMAGES);
-    kiln_json_text(json, image, "name", image_name(print->picture->map.texture));
-    kiln_json_text(json, image, "mimeType", kiln_print_is_png(print) ? "image/png" : "image/jpeg");
+    kiln_json_text(json, image, "name", name);
+    kiln_json_text(json, image, "mimeType", file[0] == 0x89 ? "image/png" : "image/jpeg");
     kiln_json_number(json, image, "bufferView", kiln_gltf_last(gltf, KILN_GLTF_VIEWS));
-    if (!gltf->counts[KILN_GLTF_SAMPLERS])
-        add_samplers(gltf);
+    add_samplers(gltf, sampler);
     cJSON *texture = kiln_gltf_add(gltf, KILN_GLTF_TEXTURES);
     kiln_json_number(json, texture, "source", kiln_gltf_last(gltf, KILN_GLTF_IMAGES));
-    kiln_json_number(json, texture, "sampler", print->picture->map.clamp);
+    kiln_json_number(json, texture, "sampler", sampler);
     return true;
+}
+
+bool kiln_gltf_add_print(kiln_gltf *gltf, const kiln_print *print)
+{
+    const kiln_map *map = &print->picture->map;
+    return kiln_gltf_add_texture(gltf, image_name(map->texture), print->file, print->file_size,
+                                 map->clamp ? KILN_GLTF_CLAMP : KILN_GLTF_REPEAT);
 }
 
 static bool is_transformed(const kiln_map *map)
@@ -61,12 +70,14 @@ static void add_transform(kiln_json *json, cJSON *texture, const kiln_map *map)
                       (double[]){map->offset.u, 1.0 - map->scale.v - map->offset.v}, 2);
 }
 
-/* Glass covers what it does not let through, and enough more to be seen. */
-static double coverage(const kiln_material *material)
+bool kiln_gltf_refer(kiln_json *json, cJSON *owner, const char *key, uint32_t texture,
+                     const kiln_map *map)
 {
-    if (material->kind == KILN_MATERIAL_GLASS)
-        return kiln_clamp(1 - kiln_rgb_mean(material->tint), 0.1, 0.8);
-    return material->opacity;
+    cJSON *reference = kiln_json_object(json, owner, key);
+    kiln_json_number(json, reference, "index", texture);
+    if (is_transformed(map))
+        add_transform(json, reference, map);
+    return is_transformed(map);
 }
 
 static cJSON *add_material(kiln_gltf *gltf, const kiln_material *material, bool has_texture)
@@ -77,9 +88,10 @@ static cJSON *add_material(kiln_gltf *gltf, const kiln_material *material, bool 
     kiln_json_object(json, kiln_json_object(json, object, "extensions"), "KHR_materials_unlit");
     cJSON *pbr = kiln_json_object(json, object, "pbrMetallicRoughness");
     kiln_json_number(json, pbr, "metallicFactor", 0);
-    if (coverage(material) < 1) {
+    if (kiln_export_coverage(material) < 1) {
         kiln_json_text(json, object, "alphaMode", "BLEND");
-        kiln_json_numbers(json, pbr, "baseColorFactor", (double[]){1, 1, 1, coverage(material)}, 4);
+        kiln_json_numbers(json, pbr, "baseColorFactor",
+                          (double[]){1, 1, 1, kiln_export_coverage(material)}, 4);
     } else if (has_texture && material->opacity_map.texture) {
         kiln_json_text(json, object, "alphaMode", "MASK");
     }
@@ -100,14 +112,9 @@ static void add_looks(kiln_gltf *gltf, const kiln_looks *looks, const uint32_t *
         const kiln_print *print = kiln_look_print(looks, look);
         cJSON *pbr = add_material(gltf, kiln_look_material(looks, look), print != NULL);
         of_look[look] = kiln_gltf_last(gltf, KILN_GLTF_MATERIALS);
-        if (!print)
-            continue;
-        cJSON *texture = kiln_json_object(json, pbr, "baseColorTexture");
-        kiln_json_number(json, texture, "index", texture_of[print - looks->prints]);
-        if (is_transformed(&print->picture->map)) {
-            add_transform(json, texture, &print->picture->map);
-            transforms = true;
-        }
+        if (print)
+            transforms |= kiln_gltf_refer(json, pbr, "baseColorTexture",
+                                          texture_of[print - looks->prints], &print->picture->map);
     }
     cJSON *used = kiln_json_array(json, json->root, "extensionsUsed");
     kiln_json_text(json, used, NULL, "KHR_materials_unlit");
@@ -122,7 +129,7 @@ bool kiln_gltf_add_materials(kiln_gltf *gltf, const kiln_looks *looks, uint32_t 
     bool added = KILN_NEW(gltf->ctx, texture_of, print_count);
     for (size_t i = 0; added && i < print_count; i++) {
         texture_of[i] = gltf->counts[KILN_GLTF_TEXTURES];
-        added = !looks->prints[i].picture || add_texture(gltf, &looks->prints[i]);
+        added = !looks->prints[i].picture || kiln_gltf_add_print(gltf, &looks->prints[i]);
     }
     if (added)
         add_looks(gltf, looks, texture_of, of_look);

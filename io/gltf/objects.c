@@ -107,6 +107,14 @@ static bool add_uvs(object_writer *writer, bool textured)
     return at != NULL;
 }
 
+static bool add_lightmap_uvs(object_writer *writer, const char *name)
+{
+    uint8_t *at = add_attribute(writer, name, 2, FLOAT);
+    for (uint32_t i = 0; at && i < writer->vertex_count; i++)
+        at = kiln_put(at, writer->job->lightmap->uvs[writer->vertices[i]], 2 * sizeof(float));
+    return at != NULL;
+}
+
 /* Bare light spans too wide a range for 16 bits. */
 static bool add_colors(object_writer *writer, uint32_t look)
 {
@@ -160,8 +168,14 @@ static bool add_primitive(object_writer *writer, cJSON *primitives, uint32_t mat
     cJSON *primitive = kiln_json_object(json, primitives, NULL);
     writer->attributes = kiln_json_object(json, primitive, "attributes");
     kiln_json_number(json, primitive, "material", material);
-    return add_indices(writer, primitive, entries, count) && add_positions(writer) &&
-           add_normals(writer) && add_colors(writer, entries->look) &&
+    if (!add_indices(writer, primitive, entries, count) || !add_positions(writer) ||
+        !add_normals(writer))
+        return false;
+    if (writer->job->lightmap)
+        return writer->job->light_only
+                   ? add_uvs(writer, true) && add_lightmap_uvs(writer, "TEXCOORD_1")
+                   : add_lightmap_uvs(writer, "TEXCOORD_0");
+    return add_colors(writer, entries->look) &&
            add_uvs(writer, kiln_look_print(writer->looks, entries->look) != NULL);
 }
 
@@ -182,14 +196,15 @@ static cJSON *add_node(object_writer *writer, cJSON *roots, const char *name)
     return kiln_json_array(json, mesh, "primitives");
 }
 
-bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_looks *looks, const uint32_t *material_of)
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job, const kiln_looks *looks,
+                           const uint32_t *look_of, const uint32_t *material_of)
 {
     kiln_context *ctx = gltf->ctx;
     kiln_json *json = &gltf->json;
-    const kiln_lit_mesh *mesh = looks->job->mesh;
-    object_writer writer = {.gltf = gltf, .looks = looks, .job = looks->job};
+    const kiln_lit_mesh *mesh = job->mesh;
+    object_writer writer = {.gltf = gltf, .looks = looks, .job = job};
     kiln_export_is_far(mesh, &writer.centre);
-    kiln_export_entry *entries = kiln_export_order(ctx, mesh, looks->of_triangle);
+    kiln_export_entry *entries = kiln_export_order(ctx, mesh, look_of);
     bool added = entries && KILN_NEW(ctx, writer.slot_of, mesh->vertex_count) &&
                  KILN_NEW(ctx, writer.vertices, mesh->vertex_count);
 
@@ -202,7 +217,7 @@ bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_looks *looks, const uint3
                entries[end].look == first->look)
             end++;
         if (begin == 0 || first[-1].object != first->object)
-            primitives = add_node(&writer, roots, looks->job->scene->model.names[first->object]);
+            primitives = add_node(&writer, roots, job->scene->model.names[first->object]);
         added = add_primitive(&writer, primitives, material_of[first->look], first, end - begin) &&
                 kiln_progress(ctx, (double)end / (double)mesh->triangle_count);
     }

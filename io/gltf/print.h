@@ -14,11 +14,6 @@ typedef struct {
     uint8_t *encoded; /* owns `file`, unless that is the texture's own */
 } kiln_print;
 
-static inline bool kiln_print_is_png(const kiln_print *print)
-{
-    return print->file[0] == 0x89;
-}
-
 kiln_rgb kiln_print_color(const kiln_print *print, kiln_rgb texel);
 
 /* Sets `file`, a PNG or a JPEG. Safe inside a parallel loop. */

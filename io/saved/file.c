@@ -51,6 +51,11 @@ static bool has_patches(const kiln_solution *solution)
     return solution->patches != NULL;
 }
 
+static bool has_importance(const kiln_solution *solution)
+{
+    return solution->importance != NULL;
+}
+
 /* A section that is added here needs `is_needed`, so that older files still open. */
 static const section sections[] = {
     {"TEXS", "list of textures", kiln_section_textures, NULL},
@@ -67,6 +72,7 @@ static const section sections[] = {
     {"grps", "table of light groups", kiln_section_groups, has_groups},
     {"STAT", "record of the solve", kiln_section_stats, NULL},
     {"ptch", "list of patches", kiln_section_patches, has_patches},
+    {"impo", "table of importance", kiln_section_importance, has_importance},
 };
 
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };

@@ -122,3 +122,12 @@ void kiln_section_patches(kiln_archive *a, kiln_scene *scene, kiln_solution *sol
     for (size_t i = 0; i < side_count; i++)
         kiln_archive_index_or_none(a, &solution->patches[i], solution->stats.patches);
 }
+
+void kiln_section_importance(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)scene;
+    const size_t side_count = 2 * solution->mesh.element_count;
+    if (KILN_ARCHIVE_ROOM(a, solution->importance, side_count, 4))
+        for (size_t i = 0; i < side_count; i++)
+            kiln_archive_f32(a, &solution->importance[i], 0, BRIGHTEST);
+}

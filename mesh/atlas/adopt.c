@@ -61,8 +61,9 @@ static bool check_overlaps(kiln_context *ctx, const kiln_atlas_request *request,
                            const uint32_t *sides, size_t count, const kiln_atlas *atlas)
 {
     uint32_t *rivals;
-    bool ok = KILN_NEW(ctx, rivals, count) &&
-              kiln_flat_find_overlaps(ctx, atlas->corners, sides, count, SLACK * atlas->size, rivals);
+    bool ok =
+        KILN_NEW(ctx, rivals, count) &&
+        kiln_flat_find_overlaps(ctx, atlas->corners, sides, count, SLACK * atlas->size, rivals);
     for (size_t i = 0; ok && i < count; i++) {
         if (rivals[i] == KILN_NONE)
             continue;
@@ -96,7 +97,8 @@ static bool find_islands(kiln_context *ctx, const kiln_atlas_request *request, k
             continue;
         uint32_t ends[2];
         kiln_slots_match(request->mesh, slot, other, ends);
-        if (is_same_place(atlas, slot, ends[0]) && is_same_place(atlas, kiln_slot_end(slot), ends[1]))
+        if (is_same_place(atlas, slot, ends[0]) &&
+            is_same_place(atlas, kiln_slot_end(slot), ends[1]))
             kiln_sets_join(sets, slot / 3, other / 3);
     }
     for (uint32_t side = 0; side < side_count; side++)

@@ -7,8 +7,12 @@
 
 #include <string.h>
 
-#define USUAL_COVERAGE 0.7
-#define TEXELS_PER_CHART 12 /* the 4 that a chart must have, as many for its back, and some to spare */
+#define ENOUGH_COVERAGE 0.665
+#define LEAST_PADDING 0.6
+#define AMPLE_PADDING 2.2
+#define PADDING_SPAN 0.1
+#define TEXELS_PER_CHART                                                                           \
+    12 /* the 4 that a chart must have, as many for its back, and some to spare */
 
 static double needed_area(const kiln_atlas_request *request)
 {
@@ -22,7 +26,7 @@ static double needed_area(const kiln_atlas_request *request)
 static double likely_texel(const kiln_atlas_request *request)
 {
     return request->density > 0 ? 1 / request->density
-                                : sqrt(needed_area(request) / USUAL_COVERAGE) / request->size;
+                                : sqrt(needed_area(request) / ENOUGH_COVERAGE) / request->size;
 }
 
 static size_t most_pages(int size)
@@ -33,10 +37,11 @@ static size_t most_pages(int size)
 static bool refuse_size(kiln_context *ctx, int size, size_t charts, int enough)
 {
     if (enough > KILN_MAX_LIGHTMAP)
-        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
-                         "the scene has %zu charts, too many for any one lightmap; spread them over "
-                         "several with --texels-per-unit",
-                         charts);
+        return kiln_fail(
+            ctx, KILN_ERR_ARGUMENT,
+            "the scene has %zu charts, too many for any one lightmap; spread them over "
+            "several with --texels-per-unit",
+            charts);
     return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                      "a lightmap of %d is too small for the scene's %zu charts; --lightmap %d "
                      "would hold them",
@@ -80,42 +85,60 @@ bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request)
     return request->density <= densest || refuse_density(ctx, request, 0.9 * densest);
 }
 
-/* Steps to a density that fits and one that does not, and then halves the gap. */
-static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_shape *shapes,
-                          kiln_place *places)
+static double longest_chart(const kiln_atlas *atlas, const kiln_outline *outlines)
 {
-    double area = 1e-60, longest = 1e-30;
-    for (size_t chart = 0; chart < atlas->chart_count; chart++) {
-        area += shapes[chart].area;
-        longest = kiln_max(longest, kiln_max(shapes[chart].width, shapes[chart].height));
-    }
-    double low = 0, high = atlas->size / sqrt(area), density = sqrt(USUAL_COVERAGE) * high;
-    kiln_place *trial;
+    double longest = 0;
+    for (size_t chart = 0; chart < atlas->chart_count; chart++)
+        longest = kiln_max(longest, kiln_max(outlines[chart].width, outlines[chart].height));
+    return longest;
+}
+
+/* As `lavishness` rises, the charts grow until they cover enough of the page. Then their padding
+ * grows, and once that is ample they grow again. At 1 they just cover enough. */
+static kiln_spacing spacing_for(double lavishness, double full_density)
+{
+    const double padded = kiln_clamp(lavishness - 1, 0, PADDING_SPAN);
+    return (kiln_spacing){sqrt(ENOUGH_COVERAGE) * full_density * (lavishness - padded),
+                          LEAST_PADDING + (AMPLE_PADDING - LEAST_PADDING) * padded / PADDING_SPAN};
+}
+
+/* Steps to a spacing that fits and one that does not, and then halves the gap. */
+static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_outline *outlines,
+                          kiln_berth *places)
+{
+    double area = 1e-60;
+    for (size_t chart = 0; chart < atlas->chart_count; chart++)
+        area += outlines[chart].area;
+    const double full_density = atlas->size / sqrt(area);
+    double low = 0, high = PADDING_SPAN + 1 / sqrt(ENOUGH_COVERAGE), lavishness = 1.02, step = 1.03;
+    kiln_berth *trial;
     bool ok = KILN_NEW(ctx, trial, atlas->chart_count), fits = false;
-    for (double step = 1.04; ok && high > 1.012 * low; step *= step) {
-        ok = kiln_pack(ctx, atlas, shapes, density, 1, trial, &fits);
-        if (ok && fits)
+    while (ok && high > 1.012 * low) {
+        const kiln_spacing spacing = spacing_for(lavishness, full_density);
+        ok = kiln_pack(ctx, atlas, outlines, spacing, 1, trial, &fits);
+        if (ok && fits) {
             memcpy(places, trial, atlas->chart_count * sizeof *places);
-        else if (ok && density * longest < 1)
+            atlas->density = spacing.density;
+        } else if (ok && spacing.density * longest_chart(atlas, outlines) < 1) {
             ok = refuse_size(ctx, atlas->size, atlas->chart_count, 2 * atlas->size);
-        *(fits ? &low : &high) = density;
-        density = low == 0 ? high / step : kiln_min(low * step, (low + high) / 2);
+        }
+        *(fits ? &low : &high) = lavishness;
+        lavishness = low == 0 ? high / step : kiln_min(low * step, (low + high) / 2);
+        step *= step;
     }
-    atlas->density = low;
     kiln_free(trial);
     return ok;
 }
 
 static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas,
-                       const kiln_shape *shapes, kiln_place *places)
+                       const kiln_outline *outlines, kiln_berth *places)
 {
     bool fits;
     atlas->density = request->density;
-    if (!kiln_pack(ctx, atlas, shapes, atlas->density, most_pages(atlas->size), places, &fits))
+    if (!kiln_pack(ctx, atlas, outlines, (kiln_spacing){atlas->density, AMPLE_PADDING},
+                   most_pages(atlas->size), places, &fits))
         return false;
-    double longest = 0;
-    for (size_t chart = 0; chart < atlas->chart_count; chart++)
-        longest = kiln_max(longest, kiln_max(shapes[chart].width, shapes[chart].height));
+    const double longest = longest_chart(atlas, outlines);
     if (fits && longest * atlas->density > 1.1 * atlas->size)
         kiln_report(ctx, KILN_NOTE_WARNING, "squeezed-faces",
                     "faces longer than a page got fewer texels than were asked for; the longest "
@@ -125,7 +148,7 @@ static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kil
 }
 
 /* Gives each chart its texels, and moves its corners onto them. */
-static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_place *places)
+static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_berth *places)
 {
     if (!KILN_NEW(ctx, atlas->page_of, atlas->chart_count))
         return false;
@@ -141,15 +164,16 @@ static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_place *place
     kiln_mask mask = {0};
     bool ok = true;
     for (uint32_t chart = 0; ok && chart < atlas->chart_count; chart++) {
-        const kiln_place *place = &places[chart];
+        const kiln_berth *place = &places[chart];
         ok = kiln_mask_draw(ctx, atlas, chart, place, &mask);
         for (size_t i = 0; ok && i < mask.run_count; i++)
             for (int x = mask.runs[i].from; x < mask.runs[i].to; x++)
                 atlas->owners[(size_t)(place->y + mask.runs[i].y) * atlas->size + place->x + x] =
                     chart;
-        for (uint32_t i = 3 * atlas->sides.first[chart]; i < 3 * atlas->sides.first[chart + 1]; i++) {
+        for (uint32_t i = 3 * atlas->sides.first[chart]; i < 3 * atlas->sides.first[chart + 1];
+             i++) {
             kiln_uv *corner = &atlas->corners[3 * atlas->sides.items[i / 3] + i % 3];
-            const kiln_uv at = kiln_place_point(place, *corner);
+            const kiln_uv at = kiln_berth_point(place, *corner);
             *corner = (kiln_uv){at.u + (float)place->x, at.v + (float)(place->y % atlas->size)};
         }
     }
@@ -161,14 +185,14 @@ bool kiln_atlas_make(kiln_context *ctx, const kiln_atlas_request *request, kiln_
 {
     if (!kiln_charts_grow(ctx, request, likely_texel(request), atlas))
         return false;
-    kiln_shape *shapes = kiln_shapes_fit(ctx, request, atlas);
-    kiln_place *places = NULL;
-    const bool ok = shapes && KILN_NEW(ctx, places, atlas->chart_count) &&
-                    (request->density > 0 ? pack_pages(ctx, request, atlas, shapes, places)
-                                          : pack_one_page(ctx, atlas, shapes, places)) &&
+    kiln_outline *outlines = kiln_outlines_fit(ctx, request, atlas);
+    kiln_berth *places = NULL;
+    const bool ok = outlines && KILN_NEW(ctx, places, atlas->chart_count) &&
+                    (request->density > 0 ? pack_pages(ctx, request, atlas, outlines, places)
+                                          : pack_one_page(ctx, atlas, outlines, places)) &&
                     settle(ctx, atlas, places);
     kiln_free(places);
-    kiln_free(shapes);
+    kiln_free(outlines);
     return ok;
 }
 

@@ -21,8 +21,8 @@ typedef struct {
     kiln_atlas *atlas;
     double texel;
     kiln_buckets across;
-    float *trim;     /* per side: how far into a trim it reaches */
-    uint32_t *list;  /* the sides of the current chart, in the order in which they joined */
+    float *trim;    /* per side: how far into a trim it reaches */
+    uint32_t *list; /* the sides of the current chart, in the order in which they joined */
     uint32_t *rivals;
     size_t count;
     kiln_vec3 origin;
@@ -185,7 +185,8 @@ bool kiln_charts_grow(kiln_context *ctx, const kiln_atlas_request *request, doub
     /* A chart sheds only sides that were free, and so come later in the order than its seed. */
     for (size_t i = 0; ok && i < count; i++)
         ok = atlas->chart_of[seeds[i]] != KILN_NONE || grow_from(&g, seeds[i]);
-    ok = ok && kiln_buckets_fill(ctx, atlas->chart_of, side_count, atlas->chart_count, &atlas->sides);
+    ok = ok &&
+         kiln_buckets_fill(ctx, atlas->chart_of, side_count, atlas->chart_count, &atlas->sides);
     kiln_buckets_free(&g.across);
     kiln_free(g.rivals);
     kiln_free(g.list);

@@ -2,8 +2,8 @@
  * small ones fill the holes and corners of large ones. */
 #pragma once
 
-#include "mesh/atlas/shapes.h"
+#include "mesh/atlas/outlines.h"
 
 /* Finds a place for each chart on at most `most_pages` pages, and sets `fits`. */
-bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_shape *shapes, double density,
-               size_t most_pages, kiln_place *places, bool *fits);
+bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_outline *outlines,
+               kiln_spacing spacing, size_t most_pages, kiln_berth *places, bool *fits);

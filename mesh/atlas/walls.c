@@ -77,7 +77,8 @@ static bool is_wall(const wall_search *s, uint32_t slot)
     if (is_walled(s->request, slot))
         return kiln_box_diagonal(s->outlines[s->outline_of[from]]) > SHORTEST_WALL * s->reach;
     if (other == KILN_NONE || s->request->kinds[slot / 3] == KILN_NONE ||
-        kiln_distance(mesh->positions[from], mesh->positions[vertex_at(mesh, kiln_slot_end(slot))]) <
+        kiln_distance(mesh->positions[from],
+                      mesh->positions[vertex_at(mesh, kiln_slot_end(slot))]) <
             SHORTEST_WALL * s->reach)
         return false;
     const kiln_vec3 tip = mesh->positions[vertex_at(mesh, kiln_slot_end(kiln_slot_end(other)))];
@@ -99,7 +100,8 @@ static bool try_element(void *user, uint32_t element)
     kiln_uv flat[3];
     for (int i = 0; i < 3; i++) {
         const kiln_vec3 offset = kiln_sub(corners[i], s->start);
-        flat[i] = (kiln_uv){kiln_dot(offset, s->frame.tangent), kiln_dot(offset, s->frame.bitangent)};
+        flat[i] =
+            (kiln_uv){kiln_dot(offset, s->frame.tangent), kiln_dot(offset, s->frame.bitangent)};
     }
     const double margin = 0.02 * kiln_min(s->reach, s->length); /* neighbours touch its ends */
     double span[2];

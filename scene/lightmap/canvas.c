@@ -5,7 +5,8 @@
 
 #define FAINT_STROKE 1e-6f /* the area of the one that every triangle makes at its centre */
 
-bool kiln_canvas_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha, kiln_canvas *canvas)
+bool kiln_canvas_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha,
+                     kiln_canvas *canvas)
 {
     const size_t count = atlas->page_count * kiln_atlas_page_texels(atlas);
     *canvas = (kiln_canvas){.atlas = atlas, .texel_count = count};
@@ -54,7 +55,8 @@ void kiln_canvas_draw(const kiln_canvas *canvas, uint32_t chart, const kiln_uv c
             const double from = kiln_max(span[0], x), to = kiln_min(span[1], x + 1);
             const double right = (from + to) / 2 - a.u;
             const double u = kiln_clamp(scale * (right * (c.v - a.v) - down * (c.u - a.u)), 0, 1);
-            const double v = kiln_clamp(scale * (down * (b.u - a.u) - right * (b.v - a.v)), 0, 1 - u);
+            const double v =
+                kiln_clamp(scale * (down * (b.u - a.u) - right * (b.v - a.v)), 0, 1 - u);
             stroke(canvas, chart, page + (size_t)y * size + x, (kiln_uv){u, v},
                    (float)((to - from) / strips), brush, user);
         }

@@ -14,7 +14,8 @@ typedef struct {
 } kiln_canvas;
 
 /* Free it after failure too. */
-bool kiln_canvas_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha, kiln_canvas *canvas);
+bool kiln_canvas_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha,
+                     kiln_canvas *canvas);
 void kiln_canvas_free(kiln_canvas *canvas);
 
 /* Adds what a triangle shows at barycentric `at`, times `area`, to the colour of a texel. */

@@ -53,8 +53,9 @@ static bool start_plan(kiln_context *ctx, const kiln_scene *scene,
         return false;
     for (size_t side = 0; side < 2 * mesh->element_count; side++)
         p->kinds[side] = KILN_NONE;
-    p->request = (kiln_atlas_request){&scene->model, mesh,     lightmap->links, lightmap->nodes,
-                                      p->kinds,      p->needs, options->size,   options->texels_per_unit};
+    p->request =
+        (kiln_atlas_request){&scene->model, mesh,     lightmap->links, lightmap->nodes,
+                             p->kinds,      p->needs, options->size,   options->texels_per_unit};
     return true;
 }
 
@@ -72,7 +73,8 @@ static void add_side(const kiln_scene *scene, size_t side, double need, plan *p)
     const bool emits = side % 2 == 0 && kiln_material_emits(material);
     p->kinds[side] = 2 * index + emits;
     /* A screen shows its picture in the dark too. */
-    p->needs[side] = (float)(emits && material->emission_map.texture ? 1 : kiln_max(need, LEAST_NEED));
+    p->needs[side] =
+        (float)(emits && material->emission_map.texture ? 1 : kiln_max(need, LEAST_NEED));
 }
 
 bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
@@ -123,7 +125,8 @@ static uint32_t *split_nodes(kiln_context *ctx, const kiln_lightmap *lightmap, s
     for (size_t i = 0; i < 3 * (size_t)atlas->sides.first[atlas->chart_count]; i++) {
         const uint32_t corner = 3 * atlas->sides.items[i / 3] + i % 3;
         uint32_t *seen = &latest[lightmap->nodes[corner]];
-        const bool is_shared = *seen && atlas->chart_of[(*seen - 1) / 3] == atlas->chart_of[corner / 3];
+        const bool is_shared =
+            *seen && atlas->chart_of[(*seen - 1) / 3] == atlas->chart_of[corner / 3];
         nodes[corner] = is_shared ? nodes[*seen - 1] : (uint32_t)(*count)++;
         *seen = corner + 1;
     }
@@ -168,14 +171,14 @@ bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
                       kiln_lightmap *lightmap)
 {
     const kiln_solution *solution = lightmap->solution;
-    const kiln_scene *scene = solution->scene;
+    const kiln_scene *scene = solution->is_mix ? solution->unmixed : solution->scene;
     const kiln_sides sides = options->two_sided  ? KILN_SIDES_BOTH
                              : options->keep_uvs ? KILN_SIDES_ONE
                                                  : KILN_SIDES_SHEETS;
     plan p = {0};
-    bool ok = start_plan(ctx, scene, options, lightmap, &p) &&
-              kiln_overlay_find(ctx, &scene->model, &lightmap->mesh, &solution->mesh,
-                                &lightmap->pieces);
+    bool ok =
+        start_plan(ctx, scene, options, lightmap, &p) &&
+        kiln_overlay_find(ctx, &scene->model, &lightmap->mesh, &solution->mesh, &lightmap->pieces);
     kiln_solution bare = *solution;
     bare.mesh = lightmap->mesh;
     bare.set_count = 0;
@@ -186,7 +189,8 @@ bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
             count++;
         }
     ok = ok && (count > 0 || kiln_fail(ctx, KILN_ERR_INPUT, "there is no face to export")) &&
-         (options->keep_uvs ? kiln_atlas_adopt : kiln_atlas_make)(ctx, &p.request, &lightmap->atlas) &&
+         (options->keep_uvs ? kiln_atlas_adopt : kiln_atlas_make)(ctx, &p.request,
+                                                                  &lightmap->atlas) &&
          build_mesh(ctx, &bare, sides, lightmap);
     free_plan(&p);
     return ok;

@@ -84,9 +84,9 @@ bool kiln_lightmap_draw_light(kiln_context *ctx, kiln_lightmap *lightmap)
     job.canvas.colors = NULL;
     kiln_canvas_free(&job.canvas);
     for (size_t page = 0; ok && page < atlas->page_count; page++)
-        lightmap->data.pages[page] =
-            (kiln_image){.width = atlas->size,
-                         .height = atlas->size,
-                         .pixels = (float *)(lightmap->light + page * kiln_atlas_page_texels(atlas))};
+        lightmap->data.pages[page] = (kiln_image){
+            .width = atlas->size,
+            .height = atlas->size,
+            .pixels = (float *)(lightmap->light + page * kiln_atlas_page_texels(atlas))};
     return ok;
 }

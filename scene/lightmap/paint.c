@@ -51,9 +51,10 @@ static void brush_coat(const void *user, kiln_uv at, float area, size_t texel)
         color = kiln_rgb_add(color, kiln_material_emission(material, uv, width));
     canvas->colors[texel] = kiln_rgb_add_scaled(canvas->colors[texel], color, area);
     if (canvas->alphas)
-        canvas->alphas[texel] += material->opacity_map.texture && material->opacity > 0
-                                     ? area * kiln_material_opacity(material, uv) / material->opacity
-                                     : area;
+        canvas->alphas[texel] +=
+            material->opacity_map.texture && material->opacity > 0
+                ? area * kiln_material_opacity(material, uv) / material->opacity
+                : area;
 }
 
 static void paint_charts(void *user, size_t begin, size_t end)
@@ -102,7 +103,8 @@ uint8_t *kiln_lightmap_paint(kiln_context *ctx, const kiln_lightmap *lightmap,
     /* A viewer filters the colours after the tone map, so that is where the seams must close. */
     for (size_t i = 0; ok && i < canvas->texel_count; i++)
         canvas->colors[i] = kiln_display_color(display, canvas->colors[i]);
-    uint8_t *bytes = ok && kiln_seams_stitch(ctx, lightmap, true, canvas) ? to_bytes(ctx, canvas) : NULL;
+    uint8_t *bytes =
+        ok && kiln_seams_stitch(ctx, lightmap, true, canvas) ? to_bytes(ctx, canvas) : NULL;
     kiln_canvas_free(&job.canvas);
     return bytes;
 }

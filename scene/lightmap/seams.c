@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 #define STITCHES_PER_TEXEL 1.5
-#define GIVE 0.02f     /* of a stitch, against that of a texel inside a chart */
+#define GIVE 0.02f      /* of a stitch, against that of a texel inside a chart */
 #define EMPTY_AREA 0.2f /* a texel that nothing covers resists as if this much did */
 enum { SWEEPS = 8 };
 
@@ -71,7 +71,8 @@ static bool sew_edge(sewing *s, uint32_t slot, uint32_t other)
     const float apart = fabsf(from[0].u - from[1].u) + fabsf(from[0].v - from[1].v) +
                         fabsf(to[0].u - to[1].u) + fabsf(to[0].v - to[1].v);
     if ((charts[0] == charts[1] && apart < 0.05f) ||
-        (s->has_materials && !(has_one_color(lightmap, ends, 0.3) && has_one_color(lightmap, ends, 0.8))))
+        (s->has_materials &&
+         !(has_one_color(lightmap, ends, 0.3) && has_one_color(lightmap, ends, 0.8))))
         return true;
     const size_t count = 1 + (size_t)(STITCHES_PER_TEXEL * length);
     if (!KILN_RESERVE(s->ctx, s->stitches, s->count + count))
@@ -95,7 +96,8 @@ static void find_taps(const kiln_atlas *atlas, uint32_t page, kiln_uv at, float 
     const size_t x = (size_t)u, y = (size_t)v;
     for (int i = 0; i < 4; i++) {
         const bool right = i & 1, below = i & 2;
-        texels[i] = (page * size + y + (below && y + 1 < size)) * size + x + (right && x + 1 < size);
+        texels[i] =
+            (page * size + y + (below && y + 1 < size)) * size + x + (right && x + 1 < size);
         weights[i] = sign * (right ? u - (float)x : 1 - (u - (float)x)) *
                      (below ? v - (float)y : 1 - (v - (float)y));
     }

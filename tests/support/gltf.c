@@ -129,10 +129,10 @@ static gltf_sight sight_at(const spot *at)
         json_at(at->file->json, "materials/%d", (int)json_number(at->primitive, "material"));
     const cJSON *alpha = json_at(material, "pbrMetallicRoughness/baseColorFactor/3");
     const cJSON *texture = json_at(material, "pbrMetallicRoughness/baseColorTexture");
-    gltf_sight sight = {{interpolate(at, "COLOR_0", 0), interpolate(at, "COLOR_0", 1),
-                         interpolate(at, "COLOR_0", 2)},
-                        alpha ? alpha->valuedouble : 1,
-                        material};
+    gltf_sight sight = {kiln_grey(1), alpha ? alpha->valuedouble : 1, material};
+    if (json_at(at->primitive, "attributes/COLOR_0"))
+        sight.color = (kiln_rgb){interpolate(at, "COLOR_0", 0), interpolate(at, "COLOR_0", 1),
+                                 interpolate(at, "COLOR_0", 2)};
     if (texture)
         apply_texture(at, texture, &sight);
     return sight;

@@ -1,4 +1,4 @@
-/* The shape of a chart, and the texels that it takes at some scale. */
+/* The outline of a chart, and the texels that it takes at some scale. */
 #pragma once
 
 #include "mesh/atlas/atlas.h"
@@ -6,11 +6,12 @@
 /* Lengths are those that would give the chart its share of texels at the full density. */
 typedef struct {
     double width, height, area;
-} kiln_shape;
+} kiln_outline;
 
 /* Turns each chart to fit the smallest box, and makes its corners run from 0 to 1 over that box.
- * Returns the shapes, for the caller to free. */
-kiln_shape *kiln_shapes_fit(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas);
+ * Returns the outlines, for the caller to free. */
+kiln_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
+                                kiln_atlas *atlas);
 
 /* A chart is stretched to run from one texel's centre to another's. So bilinear filtering reads no
  * texel outside its box, and even a speck has four of its own. */
@@ -19,13 +20,18 @@ typedef struct {
     int padding;       /* more texels all round, for mipmaps */
     int turns;         /* quarters */
     int x, y;          /* of the padded box; y counts the rows of all pages */
-} kiln_place;
+} kiln_berth;
+
+typedef struct {
+    double density;
+    double padding; /* in texels, for the smallest charts; it is rounded down */
+} kiln_spacing;
 
 /* At the origin, and not turned. A chart that would not fit a page is squeezed. */
-kiln_place kiln_place_for(const kiln_shape *shape, double density, int size);
+kiln_berth kiln_berth_for(const kiln_outline *outline, kiln_spacing spacing, int size);
 
 /* Where a point of the chart lies, in texels from the corner of its padded box. */
-kiln_uv kiln_place_point(const kiln_place *place, kiln_uv point);
+kiln_uv kiln_berth_point(const kiln_berth *place, kiln_uv point);
 
 typedef struct {
     int y, from, to; /* the texels from `from` to `to` - 1 */
@@ -41,5 +47,5 @@ typedef struct {
 /* Finds the texels of the padded box that the chart takes. The mask is zero at first, and may be
  * used again; free it after failure too. */
 bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
-                    const kiln_place *place, kiln_mask *mask);
+                    const kiln_berth *place, kiln_mask *mask);
 void kiln_mask_free(kiln_mask *mask);

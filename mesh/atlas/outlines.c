@@ -1,4 +1,4 @@
-#include "mesh/atlas/shapes.h"
+#include "mesh/atlas/outlines.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* Padding adds this share to a chart's area. So it grows with the chart, and lasts to the mipmap
- * in which the chart is some tens of texels wide. */
+/* Beyond what the smallest charts get, padding adds this share to a chart's area. So it lasts to
+ * the mipmap in which the chart is some tens of texels wide. */
 #define PADDING_SHARE 0.1
 #define WIDEST_PADDING 16
 #define INSET (1.0 / 128) /* keeps rounding from reaching the next texel */
@@ -15,8 +15,8 @@
 typedef struct {
     const kiln_atlas_request *request;
     kiln_atlas *atlas;
-    kiln_shape *shapes;
-} shape_job;
+    kiln_outline *outlines;
+} outline_job;
 
 static kiln_vec3 turned(kiln_uv point, double cosine, double sine)
 {
@@ -29,8 +29,8 @@ static kiln_box bounds_at(const kiln_atlas *atlas, size_t chart, double angle)
     kiln_box box = kiln_box_empty();
     for (uint32_t i = atlas->sides.first[chart]; i < atlas->sides.first[chart + 1]; i++)
         for (int k = 0; k < 3; k++)
-            box = kiln_box_with(box,
-                                turned(atlas->corners[3 * atlas->sides.items[i] + k], cosine, sine));
+            box = kiln_box_with(
+                box, turned(atlas->corners[3 * atlas->sides.items[i] + k], cosine, sine));
     return box;
 }
 
@@ -60,9 +60,9 @@ static double best_angle(const kiln_atlas *atlas, size_t chart)
     return best;
 }
 
-static void fit_shapes(void *user, size_t begin, size_t end)
+static void fit_outlines(void *user, size_t begin, size_t end)
 {
-    const shape_job *job = user;
+    const outline_job *job = user;
     kiln_atlas *atlas = job->atlas;
     for (size_t chart = begin; chart < end; chart++) {
         const double angle = best_angle(atlas, chart), cosine = cos(angle), sine = sin(angle);
@@ -84,38 +84,42 @@ static void fit_shapes(void *user, size_t begin, size_t end)
         }
         const double share = sqrt(kiln_min(need / area, 1));
         const double scale = share * sqrt(kiln_min(area / flat_area, 4));
-        job->shapes[chart] = (kiln_shape){scale * width, scale * height, share * share * area};
+        job->outlines[chart] = (kiln_outline){scale * width, scale * height, share * share * area};
     }
 }
 
-kiln_shape *kiln_shapes_fit(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas)
+kiln_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
+                                kiln_atlas *atlas)
 {
-    shape_job job = {request, atlas, NULL};
-    if (KILN_NEW(ctx, job.shapes, atlas->chart_count) &&
-        kiln_parallel_for(ctx, atlas->chart_count, 64, fit_shapes, &job))
-        return job.shapes;
-    kiln_free(job.shapes);
+    outline_job job = {request, atlas, NULL};
+    if (KILN_NEW(ctx, job.outlines, atlas->chart_count) &&
+        kiln_parallel_for(ctx, atlas->chart_count, 64, fit_outlines, &job))
+        return job.outlines;
+    kiln_free(job.outlines);
     return NULL;
 }
 
-kiln_place kiln_place_for(const kiln_shape *shape, double density, int size)
+kiln_berth kiln_berth_for(const kiln_outline *outline, kiln_spacing spacing, int size)
 {
-    const double depth = density * shape->area / (2 * (shape->width + shape->height) + 1e-60);
-    const int padding = (int)kiln_min(PADDING_SHARE * depth + 0.6, kiln_min(WIDEST_PADDING, size / 16.0));
+    const double density = spacing.density;
+    const double depth = density * outline->area / (2 * (outline->width + outline->height) + 1e-60);
+    const int padding = (int)kiln_min(PADDING_SHARE * depth + spacing.padding,
+                                      kiln_min(WIDEST_PADDING, size / 16.0));
     const double most = size - 1 - 2 * padding;
-    return (kiln_place){.width = (int)kiln_clamp(density * shape->width + 0.6, 1, most),
-                        .height = (int)kiln_clamp(density * shape->height + 0.6, 1, most),
+    return (kiln_berth){.width = (int)kiln_clamp(density * outline->width + 0.6, 1, most),
+                        .height = (int)kiln_clamp(density * outline->height + 0.6, 1, most),
                         .padding = padding};
 }
 
-kiln_uv kiln_place_point(const kiln_place *place, kiln_uv point)
+kiln_uv kiln_berth_point(const kiln_berth *place, kiln_uv point)
 {
     for (int i = 0; i < place->turns; i++)
         point = (kiln_uv){1 - point.v, point.u};
     const double margin = place->padding + 0.5 + INSET;
     const int width = place->turns % 2 ? place->height : place->width;
     const int height = place->turns % 2 ? place->width : place->height;
-    return (kiln_uv){margin + point.u * (width - 2 * INSET), margin + point.v * (height - 2 * INSET)};
+    return (kiln_uv){margin + point.u * (width - 2 * INSET),
+                     margin + point.v * (height - 2 * INSET)};
 }
 
 /* Marks the texels whose centres are within `reach` of the triangle, along either axis. */
@@ -152,7 +156,7 @@ static bool list_runs(kiln_context *ctx, kiln_mask *mask)
 }
 
 bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
-                    const kiln_place *place, kiln_mask *mask)
+                    const kiln_berth *place, kiln_mask *mask)
 {
     mask->width = (place->turns % 2 ? place->height : place->width) + 1 + 2 * place->padding;
     mask->height = (place->turns % 2 ? place->width : place->height) + 1 + 2 * place->padding;
@@ -165,7 +169,7 @@ bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
          i++) {
         kiln_uv corners[3];
         for (int k = 0; k < 3; k++)
-            corners[k] = kiln_place_point(place, atlas->corners[3 * atlas->sides.items[i] + k]);
+            corners[k] = kiln_berth_point(place, atlas->corners[3 * atlas->sides.items[i] + k]);
         draw_triangle(corners, 1 + place->padding, mask);
     }
     return list_runs(ctx, mask);

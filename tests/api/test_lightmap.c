@@ -1,0 +1,258 @@
+#include "kiln/kiln.h"
+#include "mesh/atlas/flat.h"
+#include "scene/lightmap/lightmap.h"
+#include "tests/support/baked.h"
+#include "tests/support/contents.h"
+#include "tests/support/faults.h"
+
+#include <string.h>
+
+static const kiln_bake_options quick = {.quality = KILN_QUALITY_DRAFT, .max_triangles = 3000};
+
+/* PLAIN is grey, and OTHER black. */
+static baked bake_draft(draft *d, kiln_scene_options light)
+{
+    const kiln_material_data materials[DRAFT_MATERIALS] = {[PLAIN] = {.albedo = {0.5, 0.5, 0.5}}};
+    return bake_scene(d->ctx, scene_of_draft(d, materials, &light), quick, KILN_SIDES_ONE);
+}
+
+static baked bake_under_sky(draft *d)
+{
+    return bake_draft(d, (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}});
+}
+
+static kiln_lightmap *make(draft *d, const baked *result, kiln_lightmap_options options)
+{
+    kiln_lightmap *lightmap = NULL;
+    if (kiln_lightmap_check(d->ctx, result->scene, &options) != KILN_OK ||
+        kiln_lightmap_make(d->ctx, result->solution, &options, &lightmap) != KILN_OK)
+        fail_msg("%s", kiln_context_error(d->ctx));
+    return lightmap;
+}
+
+static kiln_uv place_of(const kiln_lightmap *lightmap, size_t side, kiln_uv at)
+{
+    return kiln_interpolate_uv(&lightmap->atlas.corners[3 * side], at);
+}
+
+/* Reads bilinearly, and fails if a texel of another chart has any weight. */
+static double read_side(const kiln_lightmap *lightmap, size_t side, kiln_uv at)
+{
+    const kiln_atlas *atlas = &lightmap->atlas;
+    const kiln_uv place = place_of(lightmap, side, at);
+    const int x = (int)floorf(place.u - 0.5f), y = (int)floorf(place.v - 0.5f);
+    assert_true(x >= 0 && y >= 0 && x + 1 < atlas->size && y + 1 < atlas->size);
+    double sum = 0;
+    for (int i = 0; i < 4; i++) {
+        const int column = x + i % 2, row = y + i / 2;
+        const size_t page = atlas->page_of[atlas->chart_of[side]];
+        const size_t texel = (page * atlas->size + row) * atlas->size + column;
+        const double weight = (1 - fabs(column + 0.5 - place.u)) * (1 - fabs(row + 0.5 - place.v));
+        assert_true(weight < 1e-4 || atlas->owners[texel] == atlas->chart_of[side]);
+        sum += weight * lightmap->light[texel].g;
+    }
+    return sum;
+}
+
+/* The light at a point of the floor y = 0, in a draft that is not turned. */
+static double read_floor(const kiln_lightmap *lightmap, double x, double z)
+{
+    const kiln_vec3 point = kiln_sub(V(x, 0, z), lightmap->solution->scene->model.origin);
+    for (size_t i = 0; i < lightmap->mesh.element_count; i++) {
+        kiln_vec3 to[3];
+        kiln_element_corners(&lightmap->mesh, i, to);
+        for (int k = 0; k < 3; k++)
+            to[k] = kiln_sub(to[k], point);
+        const double whole = 2 * kiln_area_normal(to).y;
+        if (whole <= 0 || fabs(to[0].y) + fabs(to[1].y) + fabs(to[2].y) > 1e-6)
+            continue;
+        const double u = kiln_cross(to[2], to[0]).y / whole, v = kiln_cross(to[0], to[1]).y / whole;
+        if (u >= 0 && v >= 0 && u + v <= 1)
+            return read_side(lightmap, 2 * i, (kiln_uv){u, v});
+    }
+    fail_msg("no floor at %g, %g", x, z);
+    return 0;
+}
+
+static void assert_sound_atlas(const kiln_lightmap *lightmap)
+{
+    const kiln_atlas *atlas = &lightmap->atlas;
+    const uint32_t *sides = atlas->sides.items, count = atlas->sides.first[atlas->chart_count];
+    assert_int_equal(count, lightmap->data.mesh.triangle_count);
+    for (uint32_t i = 0; i < count; i++) {
+        for (int u = 0; u <= 4; u++)
+            for (int v = 0; u + v <= 4; v++)
+                assert_true(read_side(lightmap, sides[i], (kiln_uv){u / 4.0f, v / 4.0f}) >= 0);
+        for (uint32_t j = atlas->sides.first[atlas->chart_of[sides[i]]]; j < i; j++)
+            assert_false(kiln_flat_overlap(&atlas->corners[3 * sides[i]],
+                                           &atlas->corners[3 * sides[j]], 0.02));
+    }
+}
+
+/* Two turns, which would lie on each other in one chart. */
+static void add_spiral_ramp(draft *d)
+{
+    for (int i = 0; i < 48; i++) {
+        kiln_vec3 at[4];
+        for (int k = 0; k < 4; k++) {
+            const double angle = (i + (k > 1)) * KILN_PI / 12, radius = 1 + k % 2;
+            at[k] = V(radius * cos(angle), 3 + 0.05 * angle, -radius * sin(angle));
+        }
+        draft_triangle(d, at[0], at[1], at[3]);
+        draft_triangle(d, at[0], at[3], at[2]);
+    }
+}
+
+DRAFT_TEST(every_triangle_reads_only_texels_of_its_own, 4)
+{
+    draft_floor(d, -3, 0, -3, 6, 6, 2);
+    add_spiral_ramp(d);
+    for (int i = 0; i < 6; i++) {
+        const kiln_frame f = draft_random_frame(d);
+        const double size = pow(10, draft_random(d, -2.5, 0.2));
+        draft_box(d, V(i - 2.5, 0, draft_random(d, -2, 2)), kiln_scale(f.tangent, size),
+                  kiln_scale(f.bitangent, size), f.normal);
+    }
+    baked result = bake_under_sky(d);
+    const kiln_lightmap_options options[] = {
+        {.size = 100}, {.size = 48, .texels_per_unit = 7 / d->scale, .two_sided = true}};
+    for (int i = 0; i < 2; i++) {
+        kiln_lightmap *lightmap = make(d, &result, options[i]);
+        assert_sound_atlas(lightmap);
+        assert_int_equal(lightmap->data.page_count > 1, i);
+        kiln_lightmap_free(lightmap);
+    }
+    baked_free(&result);
+}
+
+/* The floor runs round the end of the wall, and a low sun lights the half of it with x < 0. */
+DRAFT_TEST(no_light_leaks_under_a_wall_thinner_than_a_texel, 1)
+{
+    draft_floor(d, -2, 0, -2, 4, 4, 3);
+    d->material = OTHER;
+    draft_box(d, V(-0.01, 0, -2), V(0.02, 0, 0), V(0, 3, 0), V(0, 0, 3));
+    baked result =
+        bake_draft(d, (kiln_scene_options){.has_sun = true,
+                                           .sun = {-3, 4, 0},
+                                           .has_sun_irradiance = true,
+                                           .sun_irradiance = {KILN_PI, KILN_PI, KILN_PI}});
+    kiln_lightmap *lightmap = make(d, &result, (kiln_lightmap_options){.size = 64});
+    for (int i = 0; i < 40; i++) {
+        assert_near(read_floor(lightmap, -0.011, -1.9 + 0.06 * i), 0.8, 0.01);
+        assert_near(read_floor(lightmap, 0.011, -1.9 + 0.06 * i), 0, 0.01);
+    }
+    kiln_lightmap_free(lightmap);
+    baked_free(&result);
+}
+
+/* The rim of a mat 1 mm thick hides under 1% of the sky from 1 cm away. */
+DRAFT_TEST(a_buried_floor_gets_few_texels_and_casts_no_halo, 1)
+{
+    draft_floor(d, -2, 0, -2, 4, 4, 1);
+    d->material = OTHER;
+    draft_box(d, V(-1, 0, -1), V(2, 0, 0), V(0, 0.001, 0), V(0, 0, 2));
+    baked result = bake_under_sky(d);
+    kiln_lightmap *lightmap = make(d, &result, (kiln_lightmap_options){.size = 64});
+    for (int i = 0; i < 10; i++)
+        assert_near(read_floor(lightmap, 1.01, -0.9 + 0.2 * i), 1, 0.03);
+    double buried = 0;
+    for (size_t side = 0; side < 2 * lightmap->mesh.element_count; side += 2)
+        if (lightmap->atlas.chart_of[side] != KILN_NONE &&
+            read_side(lightmap, side, (kiln_uv){0.3f, 0.3f}) < 0.01)
+            buried += fabs(kiln_flat_area(&lightmap->atlas.corners[3 * side]));
+    assert_true(buried < 0.01 * 64 * 64);
+    kiln_lightmap_free(lightmap);
+    baked_free(&result);
+}
+
+/* The two halves of the floor are of two materials, and so two charts, with a wall beside them. */
+DRAFT_TEST(charts_read_the_same_along_a_seam, 1)
+{
+    draft_floor(d, 0, 0, 0, 1, 2, 1);
+    d->material = GLASS; /* diffuse here */
+    draft_floor(d, 1, 0, 0, 0.7, 2, 3);
+    d->material = OTHER;
+    draft_sheet(d, V(0.3, 0.2, 0.4), V(0, 0, 1), V(0.7, 0, 0), 1);
+    baked result = bake_under_sky(d);
+    kiln_lightmap *lightmap = make(d, &result, (kiln_lightmap_options){.size = 32});
+    assert_true(read_floor(lightmap, 1.2, 0.9) - read_floor(lightmap, 0.8, 0.9) > 0.3);
+    for (int i = 0; i < 50; i++)
+        assert_near(read_floor(lightmap, 1 - 1e-5, 0.02 + 0.04 * i),
+                    read_floor(lightmap, 1 + 1e-5, 0.02 + 0.04 * i), 0.01);
+    kiln_lightmap_free(lightmap);
+    baked_free(&result);
+}
+
+DRAFT_TEST(a_size_too_small_is_refused_with_one_that_works, 1)
+{
+    for (int i = 0; i < 20; i++)
+        draft_box(d, V(2 * i, 0, 0), V(1, 0, 0), V(0, 1, 0), V(0, 0, 1));
+    baked result = bake_under_sky(d);
+    kiln_lightmap_options options = {.size = 16};
+    assert_int_equal(kiln_lightmap_check(d->ctx, result.scene, &options), KILN_ERR_ARGUMENT);
+    assert_contains(kiln_context_error(d->ctx), "120 charts; --lightmap 64 would");
+    kiln_lightmap *lightmap;
+    assert_int_equal(kiln_lightmap_make(d->ctx, result.solution, &options, &lightmap),
+                     KILN_ERR_ARGUMENT);
+    lightmap = make(d, &result, (kiln_lightmap_options){.size = 64});
+    assert_sound_atlas(lightmap);
+    kiln_lightmap_free(lightmap);
+    options = (kiln_lightmap_options){.size = 64, .texels_per_unit = 1e4};
+    assert_int_equal(kiln_lightmap_check(d->ctx, result.scene, &options), KILN_ERR_ARGUMENT);
+    assert_contains(kiln_context_error(d->ctx), "would fit");
+    options = (kiln_lightmap_options){.size = KILN_MAX_LIGHTMAP + 1};
+    assert_int_equal(kiln_lightmap_check(d->ctx, result.scene, &options), KILN_ERR_ARGUMENT);
+    baked_free(&result);
+}
+
+typedef struct {
+    const kiln_solution *solution;
+    workspace *space;
+} export_run;
+
+static kiln_status make_and_export(kiln_context *ctx, void *user)
+{
+    const export_run *run = user;
+    const kiln_lightmap_options options = {.size = 16};
+    kiln_lightmap *lightmap = NULL;
+    kiln_status status = kiln_lightmap_check(ctx, run->solution->scene, &options);
+    if (status == KILN_OK)
+        status = kiln_lightmap_make(ctx, run->solution, &options, &lightmap);
+    for (int i = 0; status == KILN_OK && i < 2; i++) {
+        const char *path = workspace_path(run->space, i ? "a.glb" : "a.obj");
+        status = kiln_lightmap_export(ctx, lightmap, &path, 1,
+                                      &(kiln_export_options){.light_only = i}, NULL);
+    }
+    kiln_lightmap_free(lightmap);
+    return status;
+}
+
+static void any_allocation_may_fail_and_any_stage_be_cancelled(void **state)
+{
+    workspace *space = *state;
+    draft d = draft_open(space->ctx, 0);
+    draft_floor(&d, -1, 0, -1, 2, 2, 1);
+    draft_triangle(&d, V(0, 0, -0.5), V(0, 0, 0.5), V(0, 1, 0));
+    const kiln_material_data materials[DRAFT_MATERIALS] = {0};
+    baked result =
+        bake_scene(d.ctx, scene_of_draft(&d, materials, NULL),
+                   (kiln_bake_options){KILN_QUALITY_DRAFT, .max_triangles = 30}, KILN_SIDES_ONE);
+    export_run run = {result.solution, space};
+    assert_true(fail_each_allocation(make_and_export, &run) > 50);
+    assert_true(cancel_at_each_report(make_and_export, &run) > 5);
+    baked_free(&result);
+    draft_close(&d);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        context_test(every_triangle_reads_only_texels_of_its_own),
+        context_test(no_light_leaks_under_a_wall_thinner_than_a_texel),
+        context_test(a_buried_floor_gets_few_texels_and_casts_no_halo),
+        context_test(charts_read_the_same_along_a_seam),
+        context_test(a_size_too_small_is_refused_with_one_that_works),
+        workspace_test(any_allocation_may_fail_and_any_stage_be_cancelled),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
