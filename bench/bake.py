@@ -29,7 +29,7 @@ def measure(command: list[str]) -> tuple[float, float, float]:
 def words_of(*command: object) -> list[str]:
     environment = {"PATH": "/usr/bin:/bin", "PYTHONDONTWRITEBYTECODE": "1"}
     return subprocess.check_output([str(word) for word in command], text=True,
-                                   env=environment).split()
+                                   stderr=subprocess.DEVNULL, env=environment).split()
 
 
 def after(words: list[str], label: str, skipped: int = 0) -> float:
