@@ -21,8 +21,7 @@ static const char *object_of(const kiln_baking *baking, uint32_t face)
 }
 
 /* Every solid is dark inside. One is taken for a room if it is roomy, and either faces inward round
- * other things, or is most of a scene that has no lamp, and never if it is a sphere or a cylinder.
- */
+ * other things, or is most of a scene that has no lamp; but not a scene file's empty shape. */
 static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool furnished,
                     double scene_area)
 {
@@ -30,7 +29,8 @@ static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool 
         volume->reach < 0.05 * volume->area * sqrt(volume->area))
         return false;
     const kiln_instance *instance = kiln_face_instance(baking->world.scene, volume->face);
-    if (instance && instance->form != KILN_FORM_FACES)
+    if (instance &&
+        (instance->form != KILN_FORM_FACES || (instance->face_count <= 12 && !furnished)))
         return false;
     return (furnished && volume->front_area > 0.5 * volume->area) ||
            (baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area);

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t *materials; /* the scene's number for each of its own, once a face has used it */
     size_t material_count;
     const char *stem; /* what an object of it is called if it has no name */
+    double detail;    /* of a file: a typical short edge */
     bool has_parts;   /* its faces have more than one name */
     bool is_used;
 } kiln_source_mesh;
@@ -50,6 +51,13 @@ bool kiln_assembly_find(kiln_assembly *job, int line, const char *name, char pat
 
 /* Adds `wanted` to the set, or else the first free of "wanted.2", "wanted.3" and so on. */
 bool kiln_assembly_name(kiln_context *ctx, kiln_names *names, const char *wanted, uint32_t *number);
+
+/* Gives the piece the source called `key`. *fresh is its empty content if it is new, else NULL. */
+bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem, kiln_piece *piece,
+                          kiln_scene **fresh);
+
+/* The same for a mesh file. `spellings` remembers the source of each path as it was written. */
+bool kiln_assembly_mesh(kiln_assembly *job, kiln_names *spellings, kiln_piece *piece);
 
 /* Gives each piece its source, form and matrix. */
 bool kiln_assembly_gather(kiln_assembly *job);

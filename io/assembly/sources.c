@@ -1,98 +1,26 @@
-/* Reads each mesh once, and tessellates the shapes as finely as their surroundings need. */
+/* Places the pieces, and tessellates the shapes as finely as their surroundings need. */
 #include "base/memory.h"
 #include "io/assembly/assembly.h"
-#include "io/obj_read.h"
+#include "mesh/mesh.h"
 #include "scene/shapes.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-#define PLANE_REACH 32 /* of an endless plane, in diagonals of all else; up to twice that */
+#define PLANE_REACH 32  /* of an endless plane, in diagonals of all else; up to twice that */
+#define WELD_SHARE 0.02 /* of the finest detail, which the plane must not make welding swallow */
 #define FARTHEST_TILE 1e9
 
 enum { FINEST_SEGMENTS = 64, FEWEST_SEGMENTS = 8, MOST_GRADED = 16, ROUND_TRIANGLES = 200000 };
 
+typedef struct {
+    kiln_box all;  /* but for endless planes */
+    double finest; /* the size of the smallest object's details */
+    size_t spheres, cylinders, graded;
+} survey;
+
 static const kiln_shape *shape_of(const kiln_assembly *job, const kiln_piece *piece)
 {
     return &job->description->shapes[piece->object->shape];
-}
-
-/* Gives the piece the source called `key`. *fresh is its empty content if it is new, else NULL. */
-static bool take_source(kiln_assembly *job, const char *key, const char *stem, kiln_piece *piece,
-                        kiln_scene **fresh)
-{
-    const size_t known = job->source_keys.count;
-    *fresh = NULL;
-    if (!KILN_RESERVE(job->ctx, job->sources, known + 1))
-        return false;
-    job->sources[known] = (kiln_source_mesh){.stem = stem, .material_count = 1};
-    if (!kiln_names_add(job->ctx, &job->source_keys, key, &piece->source))
-        return false;
-    return piece->source < known ||
-           (*fresh = job->sources[known].content = kiln_alloc(job->ctx, 1, sizeof **fresh));
-}
-
-/* The reader quotes what it cannot parse, so it gets no file but an OBJ, even by way of a link. */
-static bool names_obj(const char *path)
-{
-    char real[KILN_PATH_SIZE];
-    const char *dot = realpath(path, real) ? strrchr(real, '.') : NULL;
-    return dot && strcasecmp(dot, ".obj") == 0;
-}
-
-/* The scene takes over its textures and the names of its files. */
-static bool read_mesh(kiln_assembly *job, const char *path, kiln_source_mesh *source)
-{
-    kiln_context *ctx = job->ctx;
-    kiln_scene *scene = job->scene, *content = source->content;
-    if (!kiln_obj_read(ctx, path, content) ||
-        !kiln_reserve(ctx, &scene->textures, scene->texture_count + content->texture_count,
-                      sizeof(kiln_texture *)) ||
-        !KILN_NEW(ctx, source->materials, content->material_count))
-        return false;
-    for (size_t i = 0; i < content->texture_count; i++)
-        scene->textures[scene->texture_count++] = content->textures[i];
-    content->texture_count = 0;
-    source->material_count = content->material_count;
-    memset(source->materials, 0xff, source->material_count * sizeof *source->materials);
-    kiln_model *model = &content->model;
-    model->bounds = kiln_box_empty();
-    for (const kiln_face *face = model->faces; face < model->faces + model->face_count; face++) {
-        source->has_parts |=
-            face->object != model->faces->object || face->group != model->faces->group;
-        for (int i = 0; i < 3; i++)
-            model->bounds = kiln_box_with(model->bounds, model->positions[face->position[i]]);
-    }
-    source->stem = model->names[model->faces->object];
-    uint32_t number;
-    for (size_t i = 0; i < content->file_count; i++)
-        if (!kiln_names_add(ctx, &job->files, content->files[i], &number))
-            return false;
-    return true;
-}
-
-static bool take_mesh(kiln_assembly *job, kiln_names *spellings, kiln_piece *piece)
-{
-    const char *name = shape_of(job, piece)->file;
-    uint32_t spelling;
-    if (!kiln_names_add(job->ctx, spellings, name, &spelling))
-        return false;
-    piece->source = spellings->values[spelling];
-    if (piece->source != KILN_NONE)
-        return true;
-    char path[KILN_PATH_SIZE];
-    kiln_scene *fresh;
-    if (!kiln_assembly_find(job, piece->line, name, path))
-        return false;
-    if (!names_obj(path))
-        return kiln_assembly_fail(job, piece->line, "cannot use \"%s\"; a mesh is an .obj file",
-                                  name);
-    if (!take_source(job, path, NULL, piece, &fresh))
-        return false;
-    spellings->values[spelling] = piece->source;
-    return !fresh || read_mesh(job, path, &job->sources[piece->source]);
 }
 
 /* From the unit shape to the shape in its own group. */
@@ -141,21 +69,24 @@ static kiln_box bounds_of(const kiln_assembly *job, const kiln_piece *piece)
 static bool take_square(kiln_assembly *job, kiln_piece *piece)
 {
     kiln_scene *fresh;
-    return take_source(job, "//square", "plane", piece, &fresh) &&
+    return kiln_assembly_source(job, "//square", "plane", piece, &fresh) &&
            (!fresh || kiln_make_square(job->ctx, (kiln_uv){0, 0}, (kiln_uv){1, 1}, &fresh->model));
 }
 
-/* It lies under `all`, on a coarse grid so that small motions leave it still. Its texture repeats
- * with each unit. */
-static bool take_endless_plane(kiln_assembly *job, kiln_box all, kiln_piece *piece)
+/* It lies under all else, on a coarse grid so that small motions leave it still. Its texture
+ * repeats with each unit. */
+static bool take_endless_plane(kiln_assembly *job, const survey *scene, kiln_piece *piece)
 {
     if (kiln_affine_handedness(&piece->matrix) == 0)
         return kiln_assembly_fail(job, piece->line, "%s",
                                   "an endless plane cannot be flattened; give it a size");
     const kiln_affine inverse = kiln_affine_inverse(&piece->matrix);
-    const kiln_box under = kiln_affine_box(&inverse, all);
+    const kiln_box under = kiln_affine_box(&inverse, scene->all);
     const double diagonal = kiln_box_diagonal(under);
-    const double half = exp2(ceil(log2(PLANE_REACH * (diagonal > 0 ? diagonal : 1))));
+    const double safe_diagonal = WELD_SHARE * scene->finest / KILN_COINCIDENT;
+    const double reach =
+        kiln_clamp(safe_diagonal / (sqrt(8) * kiln_box_diagonal(scene->all)), 1, PLANE_REACH);
+    const double half = exp2(ceil(log2(diagonal > 0 ? reach * diagonal : PLANE_REACH)));
     const double grid = half / 8;
     const double x = grid * round(kiln_box_centre(under).x / grid);
     const double y = grid * round(kiln_box_centre(under).y / grid);
@@ -167,7 +98,7 @@ static bool take_endless_plane(kiln_assembly *job, kiln_box all, kiln_piece *pie
     char key[96];
     snprintf(key, sizeof key, "//plane %a %a %a", x, y, half);
     kiln_scene *fresh;
-    return take_source(job, key, "plane", piece, &fresh) &&
+    return kiln_assembly_source(job, key, "plane", piece, &fresh) &&
            (!fresh ||
             kiln_make_square(job->ctx, (kiln_uv){(float)(x - half), (float)(y - half)},
                              (kiln_uv){(float)(x + half), (float)(y + half)}, &fresh->model));
@@ -191,11 +122,6 @@ static kiln_grading grading_of(const kiln_assembly *job, const kiln_piece *spher
     return kiln_length(sum) > 1e-6 ? (kiln_grading){kiln_unit(sum), fmax(smallest / 4, 2e-4)}
                                    : (kiln_grading){{0, 1, 0}, 0};
 }
-
-typedef struct {
-    kiln_box all;
-    size_t spheres, cylinders, graded;
-} survey;
 
 static int segments_within_budget(size_t count, bool is_sphere)
 {
@@ -233,7 +159,7 @@ static bool take_round(kiln_assembly *job, survey *scene, kiln_piece *piece)
     snprintf(key, sizeof key, "//%s %d %zu", stem, segments,
              grading.finest > 0 ? scene->graded : 0);
     kiln_scene *fresh;
-    if (!take_source(job, key, stem, piece, &fresh))
+    if (!kiln_assembly_source(job, key, stem, piece, &fresh))
         return false;
     return !fresh || (is_sphere ? kiln_make_sphere(job->ctx, segments, grading, &fresh->model)
                                 : kiln_make_cylinder(job->ctx, segments, &fresh->model));
@@ -247,12 +173,11 @@ static bool take_shape(kiln_assembly *job, survey *scene, kiln_piece *piece)
     if (shape->kind == KILN_SHAPE_MESH)
         return true;
     if (shape->kind == KILN_SHAPE_PLANE)
-        return is_endless(shape) ? take_endless_plane(job, scene->all, piece)
-                                 : take_square(job, piece);
+        return is_endless(shape) ? take_endless_plane(job, scene, piece) : take_square(job, piece);
     if (shape->kind != KILN_SHAPE_BOX)
         return take_round(job, scene, piece);
     kiln_scene *fresh;
-    if (!take_source(job, "//box", "box", piece, &fresh))
+    if (!kiln_assembly_source(job, "//box", "box", piece, &fresh))
         return false;
     job->sources[piece->source].material_count = 6;
     return !fresh || kiln_make_box(job->ctx, &fresh->model);
@@ -268,6 +193,23 @@ static kiln_piece lamp_piece(const kiln_light *lamp)
                         .matrix = {{across, along, facing}, kiln_vec3_from(lamp->position)}};
 }
 
+static void add_to_survey(const kiln_assembly *job, const kiln_piece *piece, survey *scene)
+{
+    const kiln_shape_kind kind = shape_of(job, piece)->kind;
+    const bool is_round = kind == KILN_SHAPE_SPHERE || kind == KILN_SHAPE_CYLINDER;
+    const double detail = kind == KILN_SHAPE_MESH ? job->sources[piece->source].detail
+                          : is_round              ? 0.1
+                                                  : 1;
+    for (int axis = 0; axis < (kind == KILN_SHAPE_PLANE ? 2 : 3); axis++) {
+        const double length = kiln_length(piece->matrix.axes[axis]);
+        if (length > 0)
+            scene->finest = fmin(scene->finest, detail * length);
+    }
+    scene->all = kiln_box_union(scene->all, bounds_of(job, piece));
+    scene->spheres += kind == KILN_SHAPE_SPHERE;
+    scene->cylinders += kind == KILN_SHAPE_CYLINDER;
+}
+
 static bool list_pieces(kiln_assembly *job, kiln_names *spellings, survey *scene)
 {
     const kiln_description *description = job->description;
@@ -279,12 +221,10 @@ static bool list_pieces(kiln_assembly *job, kiln_names *spellings, survey *scene
         kiln_piece *piece = &job->pieces[job->piece_count++];
         *piece =
             (kiln_piece){object, .line = shape->line, .matrix = kiln_affine_within(&outer, &inner)};
-        if (shape->kind == KILN_SHAPE_MESH && !take_mesh(job, spellings, piece))
+        if (shape->kind == KILN_SHAPE_MESH && !kiln_assembly_mesh(job, spellings, piece))
             return false;
         if (!is_endless(shape))
-            scene->all = kiln_box_union(scene->all, bounds_of(job, piece));
-        scene->spheres += shape->kind == KILN_SHAPE_SPHERE;
-        scene->cylinders += shape->kind == KILN_SHAPE_CYLINDER;
+            add_to_survey(job, piece, scene);
     }
     if (scene->all.low.x > scene->all.high.x)
         scene->all = bounds_of(job, job->pieces);
@@ -308,7 +248,7 @@ bool kiln_assembly_gather(kiln_assembly *job)
 {
     const kiln_description *description = job->description;
     kiln_names spellings = {0}; /* of the meshes' paths; the value is the source */
-    survey scene = {.all = kiln_box_empty()};
+    survey scene = {.all = kiln_box_empty(), .finest = INFINITY};
     bool ok =
         KILN_NEW(job->ctx, job->pieces, description->object_count + description->light_count) &&
         list_pieces(job, &spellings, &scene);

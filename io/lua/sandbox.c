@@ -10,6 +10,7 @@
 #include <time.h>
 
 enum { STEPS_PER_HOOK = 250, STEPS_PER_LOOK = 500, BYTES_PER_READ = 1024, STRING_HEADER = 32 };
+enum { BLOCK_OVERHEAD = 32 }; /* ours and malloc's */
 
 static double processor_seconds(void)
 {
@@ -84,11 +85,12 @@ static void *allocate(void *user, void *old, size_t old_size, size_t size)
 {
     kiln_sandbox *sandbox = user;
     const size_t held = old ? old_size : 0; /* a new block's `old_size` tells its type */
+    const size_t others = sandbox->memory - (old ? held + BLOCK_OVERHEAD : 0);
     void *block = NULL;
     if (size > 0) {
         if (!old && old_size == LUA_TSTRING && size > KILN_LUA_STRING_BYTES + STRING_HEADER)
             sandbox->refusal = "a string is too long; the limit is 64 KiB";
-        else if (size > held && size - held > KILN_LUA_MEMORY - sandbox->memory)
+        else if ((double)others + (double)size > KILN_LUA_MEMORY)
             sandbox->refusal = "the file takes too much memory; the limit is 128 MiB";
         if (sandbox->refusal || sandbox->ctx->status != KILN_OK ||
             !(block = kiln_alloc(sandbox->ctx, size, 1)))
@@ -97,7 +99,7 @@ static void *allocate(void *user, void *old, size_t old_size, size_t size)
             memcpy(block, old, held < size ? held : size);
     }
     kiln_free(old);
-    sandbox->memory += size - held;
+    sandbox->memory = others + (size > 0 ? size + BLOCK_OVERHEAD : 0);
     return block;
 }
 

@@ -2,6 +2,7 @@
 #include "base/sampler.h"
 #include "io/input.h"
 #include "kiln/check.h"
+#include "mesh/mesh.h"
 #include "tests/support/faults.h"
 #include "tests/support/loading.h"
 
@@ -79,6 +80,17 @@ static void a_zero_scale_drops_the_faces_that_collapse(void **state)
                                  NULL);
     assert_int_equal(scene->instances[0].face_count, 4);
     assert_near(area_of_faces(&scene->model), 12, 1e-12);
+    kiln_scene_free(scene);
+}
+
+static void an_endless_plane_leaves_fine_detail_unwelded(void **state)
+{
+    kiln_scene *scene = load_lua(*state,
+                                 "scene = { objects = { plane {}, box { {0,0,0}, {9,9,9} },\n"
+                                 "box { {0,9,0}, {1,9.002,1} } } }",
+                                 NULL);
+    assert_true(KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds) < 0.002 / 20);
+    assert_true(scene->model.bounds.high.x > 9 * sqrt(3));
     kiln_scene_free(scene);
 }
 
@@ -229,6 +241,7 @@ int main(void)
         workspace_test(solids_keep_their_volume_and_fronts_under_any_matrix),
         workspace_test(a_stretched_and_mirrored_sphere_has_the_normals_of_an_ellipsoid),
         workspace_test(a_zero_scale_drops_the_faces_that_collapse),
+        workspace_test(an_endless_plane_leaves_fine_detail_unwelded),
         workspace_test(a_mesh_is_read_once_and_dressed_for_each_use),
         workspace_test(no_other_file_is_quoted),
         workspace_test(options_win_over_the_file),

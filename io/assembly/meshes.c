@@ -1,0 +1,99 @@
+/* Reads each mesh once. */
+#include "base/memory.h"
+#include "io/assembly/assembly.h"
+#include "io/obj_read.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem, kiln_piece *piece,
+                          kiln_scene **fresh)
+{
+    const size_t known = job->source_keys.count;
+    *fresh = NULL;
+    if (!KILN_RESERVE(job->ctx, job->sources, known + 1))
+        return false;
+    job->sources[known] = (kiln_source_mesh){.stem = stem, .material_count = 1};
+    if (!kiln_names_add(job->ctx, &job->source_keys, key, &piece->source))
+        return false;
+    return piece->source < known ||
+           (*fresh = job->sources[known].content = kiln_alloc(job->ctx, 1, sizeof **fresh));
+}
+
+/* The reader quotes what it cannot parse, so it gets no file but an OBJ, even by way of a link. */
+static bool names_obj(const char *path)
+{
+    char real[KILN_PATH_SIZE];
+    const char *dot = realpath(path, real) ? strrchr(real, '.') : NULL;
+    return dot && strcasecmp(dot, ".obj") == 0;
+}
+
+/* The geometric mean of the faces' shortest edges. */
+static double detail_of(const kiln_model *model)
+{
+    double sum = 0, count = 0;
+    for (size_t face = 0; face < model->face_count; face += 1 + model->face_count / 4096) {
+        kiln_vec3 at[3];
+        kiln_face_corners(model, face, at);
+        const double edge = fmin(kiln_distance(at[0], at[1]),
+                                 fmin(kiln_distance(at[1], at[2]), kiln_distance(at[2], at[0])));
+        sum += edge > 0 ? log(edge) : 0;
+        count += edge > 0;
+    }
+    return count > 0 ? exp(sum / count) : INFINITY;
+}
+
+/* The scene takes over its textures and the names of its files. */
+static bool read_mesh(kiln_assembly *job, const char *path, kiln_source_mesh *source)
+{
+    kiln_context *ctx = job->ctx;
+    kiln_scene *scene = job->scene, *content = source->content;
+    if (!kiln_obj_read(ctx, path, content) ||
+        !kiln_reserve(ctx, &scene->textures, scene->texture_count + content->texture_count,
+                      sizeof(kiln_texture *)) ||
+        !KILN_NEW(ctx, source->materials, content->material_count))
+        return false;
+    for (size_t i = 0; i < content->texture_count; i++)
+        scene->textures[scene->texture_count++] = content->textures[i];
+    content->texture_count = 0;
+    source->material_count = content->material_count;
+    memset(source->materials, 0xff, source->material_count * sizeof *source->materials);
+    kiln_model *model = &content->model;
+    model->bounds = kiln_box_empty();
+    for (const kiln_face *face = model->faces; face < model->faces + model->face_count; face++) {
+        source->has_parts |=
+            face->object != model->faces->object || face->group != model->faces->group;
+        for (int i = 0; i < 3; i++)
+            model->bounds = kiln_box_with(model->bounds, model->positions[face->position[i]]);
+    }
+    source->detail = detail_of(model);
+    source->stem = model->names[model->faces->object];
+    uint32_t number;
+    for (size_t i = 0; i < content->file_count; i++)
+        if (!kiln_names_add(ctx, &job->files, content->files[i], &number))
+            return false;
+    return true;
+}
+
+bool kiln_assembly_mesh(kiln_assembly *job, kiln_names *spellings, kiln_piece *piece)
+{
+    const char *name = job->description->shapes[piece->object->shape].file;
+    uint32_t spelling;
+    if (!kiln_names_add(job->ctx, spellings, name, &spelling))
+        return false;
+    piece->source = spellings->values[spelling];
+    if (piece->source != KILN_NONE)
+        return true;
+    char path[KILN_PATH_SIZE];
+    kiln_scene *fresh;
+    if (!kiln_assembly_find(job, piece->line, name, path))
+        return false;
+    if (!names_obj(path))
+        return kiln_assembly_fail(job, piece->line, "cannot use \"%s\"; a mesh is an .obj file",
+                                  name);
+    if (!kiln_assembly_source(job, path, NULL, piece, &fresh))
+        return false;
+    spellings->values[spelling] = piece->source;
+    return !fresh || read_mesh(job, path, &job->sources[piece->source]);
+}
