@@ -30,7 +30,7 @@ static void stroke(const kiln_canvas *canvas, uint32_t chart, size_t texel, kiln
     brush(user, at, area, texel);
 }
 
-void kiln_canvas_draw(const kiln_canvas *canvas, uint32_t chart, const kiln_uv corners[3],
+void kiln_canvas_mark(const kiln_canvas *canvas, uint32_t chart, const kiln_uv corners[3],
                       int strips, kiln_brush *brush, const void *user)
 {
     const int size = canvas->atlas->size;

@@ -22,7 +22,7 @@ void kiln_canvas_free(kiln_canvas *canvas);
 typedef void kiln_brush(const void *user, kiln_uv at, float area, size_t texel);
 
 /* Covers a triangle of `chart` with `strips` strokes to a texel, each as long as it is inside. */
-void kiln_canvas_draw(const kiln_canvas *canvas, uint32_t chart, const kiln_uv corners[3],
+void kiln_canvas_mark(const kiln_canvas *canvas, uint32_t chart, const kiln_uv corners[3],
                       int strips, kiln_brush *brush, const void *user);
 
 /* Turns the sums into means, and spreads them outward: over the rest of each chart's texels, and

@@ -55,7 +55,7 @@ static void draw_piece(const light_job *job, uint32_t side, uint32_t piece)
                                           (kiln_uv){point->in_coarse.y, point->in_coarse.z});
         g.corners[corner] = blend(light, (kiln_uv){point->in_fine.y, point->in_fine.z});
         if (i >= 2)
-            kiln_canvas_draw(&job->canvas, lightmap->atlas.chart_of[side], fan, STRIPS,
+            kiln_canvas_mark(&job->canvas, lightmap->atlas.chart_of[side], fan, STRIPS,
                              brush_gradient, &g);
     }
 }

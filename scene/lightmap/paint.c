@@ -65,7 +65,7 @@ static void paint_charts(void *user, size_t begin, size_t end)
         const uint32_t side = atlas->sides.items[i];
         coat c = coat_of(job->lightmap, side);
         c.job = job;
-        kiln_canvas_draw(&job->canvas, atlas->chart_of[side], &atlas->corners[3 * side], 2,
+        kiln_canvas_mark(&job->canvas, atlas->chart_of[side], &atlas->corners[3 * side], 2,
                          brush_coat, &c);
     }
 }
