@@ -11,9 +11,10 @@
 
 #define WELL_UNDER (1.0 / 3) /* noise this far under an error adds about 6% to it */
 #define NEGLIGIBLE 2e-4
+#define USUAL_PATHS 0x1p24 /* rather than take more, fewer points are kept */
 #define MOST_PATHS 0x1p26
 
-enum { GLANCES = 200, FIRST_PATHS = 256, MOST_ROUNDS = 40 };
+enum { GLANCES = 400, FEWEST_KEPT = 100, FIRST_PATHS = 256, MOST_ROUNDS = 40 };
 
 typedef struct {
     kiln_hit hit;
@@ -170,6 +171,17 @@ static double choose(const trial *t, uint64_t paths)
     return cost;
 }
 
+/* A fine bake takes many paths at each point to judge, but a hundred points still give its mean
+ * error to about a tenth. They are in random order, so the first ones are a fair sample. */
+static void thin_out(trial *t, kiln_verdict *verdict, double allowed)
+{
+    const double needed = (double)verdict->paths * pow(verdict->noise / allowed, 2);
+    if (needed <= USUAL_PATHS || t->count <= FEWEST_KEPT)
+        return;
+    t->count = (size_t)kiln_max((double)t->count * USUAL_PATHS / needed, FEWEST_KEPT);
+    judge(t, verdict);
+}
+
 static bool hold_trial(trial *t, kiln_verdict *verdict)
 {
     kiln_context *ctx = t->ctx;
@@ -180,8 +192,10 @@ static bool hold_trial(trial *t, kiln_verdict *verdict)
         judge(t, verdict);
         /* Two halves can agree by chance, which few points do not average out. */
         const bool is_sure = (double)verdict->paths >= GLANCES * FIRST_PATHS;
-        if (is_sure && verdict->noise <= kiln_max(WELL_UNDER * verdict->mean_error, NEGLIGIBLE))
+        const double allowed = kiln_max(WELL_UNDER * verdict->mean_error, NEGLIGIBLE);
+        if (is_sure && verdict->noise <= allowed)
             return true;
+        thin_out(t, verdict, allowed);
         if ((double)verdict->paths + choose(t, verdict->paths) > MOST_PATHS)
             break;
     }
@@ -225,8 +239,11 @@ static bool call_witnesses(trial *t, const kiln_probes *points, kiln_verdict *ve
             kiln_place_probe(&renderer->world, renderer->solution, &points->items[i], &hit);
         else
             hit = glances[i];
-        if (hit.side != KILN_NONE)
-            t->witnesses[t->count++] = witness_at(renderer, hit);
+        if (hit.side == KILN_NONE)
+            continue;
+        const size_t place = kiln_seed_for(~t->seed, i) % (t->count + 1); /* a shuffle */
+        t->witnesses[t->count++] = t->witnesses[place];
+        t->witnesses[place] = witness_at(renderer, hit);
     }
     verdict->missed = count - t->count;
     if (t->count == 0)

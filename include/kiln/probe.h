@@ -78,7 +78,7 @@ kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_solution *solution,
 /* A point's error is its worst channel's, over the brighter of the two values plus a tenth of the
  * median radiance. All are shares of 1. */
 typedef struct {
-    size_t points;
+    size_t points; /* a random choice of them, if all would take too many paths */
     size_t missed; /* points that were left out, since they lie on no surface */
     uint64_t paths;
     double mean_error, high_error; /* the second is the 95th percentile */
