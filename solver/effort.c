@@ -6,7 +6,8 @@
 #define ROOM_TRIANGLES 48000.0   /* what a plain room gets */
 #define USUAL_TRIANGLES 760000.0 /* the most, unless the scene has many rooms or triangles */
 
-kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements)
+kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements,
+                            bool has_lamps)
 {
     const double detail = quality == KILN_QUALITY_DRAFT   ? 0.2
                           : quality == KILN_QUALITY_FINAL ? 3.5
@@ -21,7 +22,8 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
         .patches = 700 * detail * (rooms + 0.7),
         .patch_rays = 320 * depth,
         .cells = cells,
-        .rays = 1300 * depth * cells + 20 * detail * own,
+        /* Without lamps the beams have little to do, and the sky makes the gather noisy. */
+        .rays = (has_lamps ? 1400 : 2200) * depth * cells + 20 * detail * own,
         .beams = 2000 * depth * cells,
         .noise = 0.01 / depth,
         .triangles = elements + (size_t)added,

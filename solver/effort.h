@@ -15,7 +15,8 @@ typedef struct {
 } kiln_effort;
 
 /* `importance` is the scene's total, and `elements` counts its triangles once they are cut. */
-kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements);
+kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements,
+                            bool has_lamps);
 
 /* A lightmap of `size` pays nothing for the triangles of the solve, and may show more of them. */
 void kiln_effort_add_texels(kiln_effort *effort, size_t elements, int size);

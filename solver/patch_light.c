@@ -115,10 +115,11 @@ static bool divide_by_importance(kiln_context *ctx, const kiln_bake_options *opt
 }
 
 /* Sets the effort for a scene of that importance, and refuses one that memory cannot hold. */
-static bool plan(kiln_context *ctx, const kiln_bake_options *options, double importance,
-                 size_t elements, kiln_baking *baking)
+static bool plan(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,
+                 double importance, size_t elements, kiln_baking *baking)
 {
-    baking->effort = kiln_effort_for(options->quality, importance, elements);
+    baking->effort =
+        kiln_effort_for(options->quality, importance, elements, kiln_scene_has_lamps(scene));
     kiln_effort_add_texels(&baking->effort, elements, options->lightmap_size);
     if (options->max_triangles && options->max_triangles < baking->effort.triangles)
         baking->effort.triangles = options->max_triangles;
@@ -146,7 +147,7 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
                             .budget = {options->max_triangles ? options->max_triangles : SIZE_MAX}};
     if (!kiln_scene_check_light(ctx, scene) ||
         (options->light_groups && !kiln_groups_assign(ctx, scene, &baking->groups)) ||
-        !plan(ctx, options, 0, scene->model.face_count, baking) ||
+        !plan(ctx, scene, options, 0, scene->model.face_count, baking) ||
         !KILN_NEW(ctx, baking->albedo_caps, scene->material_count) ||
         !kiln_stage(ctx, "repairing", 0.04) || !repair(ctx, scene, baking))
         return false;
@@ -157,7 +158,7 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     if (!kiln_stage(ctx, "surveying", 0.08) ||
         !kiln_world_start(ctx, scene, &baking->mesh, sets_of(&baking->groups), &baking->world) ||
         !survey(ctx, baking, size) ||
-        !plan(ctx, options, baking->importance.total, elements, baking))
+        !plan(ctx, scene, options, baking->importance.total, elements, baking))
         return false;
     baking->budget.most = baking->effort.triangles;
     return kiln_stage(ctx, "subdividing", 0.09) &&

@@ -2,15 +2,16 @@
 
 #include "base/memory.h"
 #include "base/team.h"
+#include "light/sky.h"
 #include "scene/glass.h"
 #include "solver/beacons.h"
 #include "solver/defect.h"
 
-enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 3 };
+enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 4 };
 #define EDGE_PER_SIZE 1.7f  /* the longest edge of an element, over the size of its cell */
-#define SPLIT_SHARE 0.25    /* of the planned cells: how many are split in each round */
-#define SCOUT_SHARE 0.13    /* of the final rays: scouting stops once it has cast that many */
-#define TRIANGLE_SHARE 0.67 /* of those left: the rest is kept for the edges of shadows */
+#define SPLIT_SHARE 0.35    /* of the planned cells: how many are split in each round */
+#define SCOUT_SHARE 0.25    /* of the final rays: scouting stops once it has cast that many */
+#define TRIANGLE_SHARE 0.65 /* of those left: the rest is kept for the edges of shadows */
 #define UNLIT 1e-4          /* of the typical irradiance: darker patches are left black */
 
 typedef struct {
@@ -246,8 +247,11 @@ bool kiln_soft_light_gather(kiln_context *ctx, kiln_baking *baking, kiln_field *
     *field = (kiln_field){0};
     soft_job job = {baking, field, kiln_seed_for(baking->seed, 2),
                     .dim = KILN_DIM * baking->importance.irradiance};
+    const kiln_scene *scene = baking->world.scene;
+    const bool has_shadows =
+        kiln_scene_has_lamps(scene) || kiln_sun_shines(scene) || kiln_sky_has_excess(scene);
     const kiln_triangle_budget budget =
-        kiln_budget_share(&baking->budget, &baking->mesh, TRIANGLE_SHARE);
+        kiln_budget_share(&baking->budget, &baking->mesh, has_shadows ? TRIANGLE_SHARE : 1);
     double scouted = 0; /* rays; fine detail makes many cells, and then affords fewer rounds */
     bool ok = kiln_stage(ctx, "refining", 0.3) && choose_first_sizes(ctx, &job);
     for (int round = 0; ok && round < MOST_ROUNDS && scouted < SCOUT_SHARE * baking->effort.rays;
