@@ -1,5 +1,6 @@
 #include "api/export.h"
 
+#include "api/viewer.h"
 #include "base/memory.h"
 #include "io/export.h"
 #include "io/saved.h"
@@ -10,7 +11,7 @@
 
 typedef struct {
     const char *extension;
-    kiln_mesh_writer *write; /* NULL for the solution itself */
+    kiln_mesh_writer *write; /* NULL for the solution itself, and for the page */
     bool is_gltf;            /* whose viewers cull back faces, and whose unit is the metre */
     char *(*sidecar)(kiln_context *ctx, const char *path);
 } mesh_format;
@@ -20,8 +21,14 @@ static const mesh_format formats[] = {
     {".glb", kiln_write_glb, true, NULL},
     {".gltf", kiln_write_gltf, true, kiln_gltf_buffer_path},
     {".obj", kiln_write_obj, false, NULL},
+    {".html", NULL, false, NULL},
     {".kiln", NULL, false, NULL},
 };
+
+static bool is_page(const mesh_format *format)
+{
+    return strcmp(format->extension, ".html") == 0;
+}
 
 static const mesh_format *format_of(kiln_context *ctx, const char *path)
 {
@@ -30,8 +37,8 @@ static const mesh_format *format_of(kiln_context *ctx, const char *path)
         if (strcasecmp(extension, formats[i].extension) == 0)
             return &formats[i];
     kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
-                        "%s: unknown format; a baked mesh is a .glb, .gltf, .ply or .obj file, and "
-                        "a saved solution a .kiln file",
+                        "%s: unknown format; a baked mesh is a .glb, .gltf, .ply or .obj file, "
+                        "a page for a browser an .html file, and a saved solution a .kiln file",
                         path);
     return NULL;
 }
@@ -64,13 +71,14 @@ bool kiln_export_check(kiln_context *ctx, const char *const *paths, size_t count
     if (options->light_only && options->display.false_color)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "--light-only and --false-color exclude each other");
-    bool any_gltf = false, any_mesh = false;
+    bool any_gltf = false, any_mesh = false, any_page = false;
     for (size_t i = 0; i < count; i++) {
         const mesh_format *format = format_of(ctx, paths[i]);
         if (!format)
             return false;
         any_gltf |= format->is_gltf;
-        any_mesh |= format->write != NULL;
+        any_mesh |= format->write || is_page(format);
+        any_page |= is_page(format);
     }
     if (!any_mesh &&
         (options->light_only || options->display.false_color || options->two_sided ||
@@ -78,6 +86,10 @@ bool kiln_export_check(kiln_context *ctx, const char *const *paths, size_t count
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-export-options",
                     "a .kiln file holds all the light as it is; give --exposure, --tonemap, "
                     "--false-color, --light-only and --two-sided when you bake or render from it");
+    const kiln_camera *camera = &options->camera;
+    if (!any_page && (camera->has_eye || camera->has_look_at || camera->name || camera->fov != 0 ||
+                      camera->roll != 0 || camera->orthographic))
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-camera", "only an .html file has a camera");
     if (options->scale != 0 && options->scale != 1 && !any_gltf)
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-scale",
                     "--scale is for glTF; PLY and OBJ keep the input's coordinates");
@@ -175,7 +187,9 @@ static bool write_all(kiln_context *ctx, const kiln_solution *solution, const ch
                           (format->write ? prepare(ctx, &self,
                                                    options->two_sided ? KILN_SIDES_BOTH : sides) &&
                                                format->write(ctx, &self.job, outputs, paths[i])
-                                         : kiln_saved_write(ctx, solution, outputs, paths[i]));
+                           : is_page(format)
+                               ? kiln_viewer_export(ctx, solution, options, outputs, paths[i])
+                               : kiln_saved_write(ctx, solution, outputs, paths[i]));
         }
     kiln_lit_mesh_free(self.mesh);
     return written;

@@ -1,3 +1,4 @@
+#include "cli/camera.h"
 #include "cli/false_color.h"
 #include "cli/lightmap.h"
 #include "cli/messages.h"
@@ -14,7 +15,7 @@ static const cli_option export_options[] = {
      .type = &cli_paths,
      .value = "FILE",
      .field = offsetof(export_settings, paths),
-     .help = "a .glb, .gltf, .ply, .obj or .kiln file; may repeat"},
+     .help = "a .glb, .gltf, .ply, .obj, .html or .kiln file; may repeat"},
     {.name = "light-only",
      .field = offsetof(export_settings, options.light_only),
      .help = "linear light without the materials, for engines"},
@@ -90,6 +91,15 @@ static bool write_outputs(cli_job *job, const export_settings *export, const cli
                                        export->paths.count, &export->options, job->outputs));
 }
 
+static bool check_camera(cli_job *job, const cli_camera_settings *settings)
+{
+    kiln_render_options view = {.camera = settings->camera};
+    return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &settings->file,
+                                                !!settings->file)) &&
+           cli_job_ok(job, kiln_scene_camera(job->ctx, job->scene, &view.camera)) &&
+           cli_job_ok(job, kiln_render_check(job->ctx, &view));
+}
+
 static void summarise(const cli_job *job, const cli_path_list *paths)
 {
     const kiln_bake_stats stats = kiln_solution_stats(job->solution);
@@ -106,6 +116,7 @@ static int run(char **arguments)
 {
     cli_job job = {0};
     export_settings export = {0};
+    cli_camera_settings camera = {0};
     cli_scene_settings scene = {0};
     kiln_bake_options solve = {0};
     cli_verification verification = {0};
@@ -115,6 +126,7 @@ static int run(char **arguments)
                                 cli_false_color_group(&export.options.display),
                                 {NULL, pass_options, &job.mix.options},
                                 cli_lightmap_group(&lightmap),
+                                {"Camera, for .html", cli_camera_group(&camera).options, &camera},
                                 cli_scene_group(&scene),
                                 cli_dim_group(&job.mix),
                                 cli_solve_group(&solve),
@@ -143,12 +155,16 @@ static int run(char **arguments)
                              : cli_false_color_misuse(&export.options.display);
     if (misuse)
         return cli_bad_usage(&cli_bake, misuse);
+    if (!cli_camera_complete(&cli_bake, &camera))
+        return CLI_FAILED;
+    export.options.camera = camera.camera;
 
     if (cli_job_start(&job, &cli_bake) && expect_outputs(&job, &export.paths) &&
         cli_job_read_points(&job, verification.path, &verification.points) &&
-        cli_job_load(&job, &scene) && cli_lightmap_check(&job, &lightmap, &export.options) &&
-        cli_job_solve(&job, &solve) && cli_verify(&job, &verification, solve.seed) &&
-        write_outputs(&job, &export, &lightmap) && cli_job_commit(&job)) {
+        cli_job_load(&job, &scene) && check_camera(&job, &camera) &&
+        cli_lightmap_check(&job, &lightmap, &export.options) && cli_job_solve(&job, &solve) &&
+        cli_verify(&job, &verification, solve.seed) && write_outputs(&job, &export, &lightmap) &&
+        cli_job_commit(&job)) {
         summarise(&job, &export.paths);
         cli_say_verdict(&verification);
     }

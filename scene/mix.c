@@ -73,6 +73,10 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
     *mix = *source;
     mix->is_mix = true;
     mix->unmixed = source->is_mix ? source->unmixed : source->scene;
+    mix->mixed.source = source;
+    mix->mixed.pass = pass;
+    for (size_t set = 0; set < source->set_count; set++)
+        mix->mixed.factors[set] = factors[set];
     mix->groups = (kiln_groups){0};
     mix->set_count = 1;
     mix->irradiance = NULL;

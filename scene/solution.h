@@ -36,6 +36,11 @@ struct kiln_solution {
     kiln_groups groups; /* one for each set, or none */
     bool is_mix;        /* as scene/mix.h says: it borrows all but its light, lamps and caps */
     const kiln_scene *unmixed; /* of a mix: the scene that was solved */
+    struct {
+        const kiln_solution *source;
+        kiln_rgb factors[KILN_MAX_LIGHT_GROUPS];
+        kiln_pass pass;
+    } mixed; /* what a mix was made from */
     kiln_bake_stats stats;
 };
 

@@ -4,6 +4,7 @@
 #include "kiln/bake.h"
 #include "kiln/display.h"
 #include "kiln/outputs.h"
+#include "kiln/render.h"
 
 /* All zeros are the defaults. */
 typedef struct {
@@ -11,14 +12,15 @@ typedef struct {
     /* Irradiance / pi, with no albedo and no tone map. Colours that stop at 1 are multiplied by a
      * factor that the file states: 2^exposure if that is given, else one that fits them all. */
     bool light_only;
-    bool two_sided; /* both sides of every face */
-    double scale;   /* metres per unit of the input, for glTF; 0 is 1 */
+    bool two_sided;     /* both sides of every face */
+    double scale;       /* metres per unit of the input, for glTF; 0 is 1 */
+    kiln_camera camera; /* where an .html page starts */
 } kiln_export_options;
 
-/* Writes each path in the format of its extension: .ply, .glb, .gltf (with a .bin), .obj or
+/* Writes each path in the format of its extension: .ply, .glb, .gltf (with a .bin), .obj, .html or
  * .kiln. NULL `options` selects the defaults. The files join `outputs`, for the caller to commit;
  * if that is NULL they are committed here, all or none. The scene's own files are never
- * overwritten. */
+ * overwritten. For a page, a scene file is run again, to find how its objects move. */
 kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
                         size_t path_count, const kiln_export_options *options,
                         kiln_outputs *outputs);

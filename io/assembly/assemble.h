@@ -12,3 +12,8 @@ bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool 
 /* Finds a file that the description names on `line`, beside the scene file. */
 bool kiln_description_find(kiln_context *ctx, const kiln_description *description, int line,
                            const char *name, char *path /* of KILN_PATH_SIZE */);
+
+/* Puts the matrix of each instance that the description would make at places[instance * stride],
+ * with no file read. An endless plane's has no size. Returns false unless there are `count`. */
+bool kiln_description_places(const kiln_description *description, kiln_affine *places, size_t count,
+                             size_t stride);

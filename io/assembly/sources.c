@@ -1,5 +1,6 @@
 /* Places the pieces, and tessellates the shapes as finely as their surroundings need. */
 #include "base/memory.h"
+#include "io/assembly/assemble.h"
 #include "io/assembly/assembly.h"
 #include "mesh/mesh.h"
 #include "scene/shapes.h"
@@ -210,17 +211,34 @@ static void add_to_survey(const kiln_assembly *job, const kiln_piece *piece, sur
     scene->cylinders += kind == KILN_SHAPE_CYLINDER;
 }
 
+static kiln_affine place_of(const kiln_description *description, const kiln_object *object)
+{
+    const kiln_affine outer = kiln_affine_of(&object->placement);
+    const kiln_affine inner = matrix_of(&description->shapes[object->shape], description->z_up);
+    return kiln_affine_within(&outer, &inner);
+}
+
+bool kiln_description_places(const kiln_description *description, kiln_affine *places, size_t count,
+                             size_t stride)
+{
+    size_t made = 0;
+    for (size_t i = 0; i < description->object_count; i++)
+        if (made++ < count)
+            places[i * stride] = place_of(description, &description->objects[i]);
+    for (size_t i = 0; i < description->light_count; i++)
+        if (description->lights[i].kind == KILN_LIGHT_RECTANGLE && made++ < count)
+            places[(made - 1) * stride] = lamp_piece(&description->lights[i]).matrix;
+    return made == count;
+}
+
 static bool list_pieces(kiln_assembly *job, kiln_names *spellings, survey *scene)
 {
     const kiln_description *description = job->description;
     for (size_t i = 0; i < description->object_count; i++) {
         const kiln_object *object = &description->objects[i];
         const kiln_shape *shape = &description->shapes[object->shape];
-        const kiln_affine outer = kiln_affine_of(&object->placement);
-        const kiln_affine inner = matrix_of(shape, description->z_up);
         kiln_piece *piece = &job->pieces[job->piece_count++];
-        *piece =
-            (kiln_piece){object, .line = shape->line, .matrix = kiln_affine_within(&outer, &inner)};
+        *piece = (kiln_piece){object, .line = shape->line, .matrix = place_of(description, object)};
         if (shape->kind == KILN_SHAPE_MESH && !kiln_assembly_mesh(job, spellings, piece))
             return false;
         if (!is_endless(shape))

@@ -4,4 +4,5 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.nodeBuiltin }, rules: { "max-len": ["error", 100] } },
+  { files: ["io/**/*.js", "tests/browser/*"], languageOptions: { globals: globals.browser } },
 ];

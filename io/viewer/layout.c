@@ -1,0 +1,242 @@
+#include "io/viewer/layout.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+#include "io/viewer/sharing.h"
+#include "scene/lit_mesh.h"
+
+#include <stdlib.h>
+
+/* Sorting by place keeps neighbours together, so that their differences are small numbers. */
+typedef struct {
+    uint32_t mover;  /* 1 + the instance, or 0 for all that stands still */
+    uint32_t finish; /* twice the material, plus 1 on the front of a lamp */
+    uint32_t object, side;
+    uint64_t place;
+} entry;
+
+typedef struct {
+    kiln_context *ctx;
+    kiln_layout *layout;
+    entry *entries;
+    size_t *starts;    /* per mover: its first entry; and then the end */
+    uint32_t *latest;  /* per node: 1 + its latest vertex, or 0 */
+    uint32_t *earlier; /* per vertex: 1 + the one before it at its node, or 0 */
+} builder;
+
+static int compare_entries(const void *first, const void *second)
+{
+    const entry *a = first, *b = second;
+    if (a->mover != b->mover)
+        return a->mover < b->mover ? -1 : 1;
+    if (a->finish != b->finish)
+        return a->finish < b->finish ? -1 : 1;
+    if (a->object != b->object)
+        return a->object < b->object ? -1 : 1;
+    if (a->place != b->place)
+        return a->place < b->place ? -1 : 1;
+    return (a->side > b->side) - (a->side < b->side);
+}
+
+/* Fronts before backs, each along a Morton curve through the bounds. */
+static uint64_t place_of(const kiln_solution *solution, size_t side)
+{
+    enum { BITS = 21 };
+    const kiln_box bounds = solution->scene->model.bounds;
+    const kiln_vec3 cell =
+        kiln_scale(kiln_sub(kiln_element_centre(&solution->mesh, side / 2), bounds.low),
+                   ((1 << BITS) - 1) / kiln_box_diagonal(bounds));
+    const uint64_t x = (uint64_t)fabs(cell.x), y = (uint64_t)fabs(cell.y),
+                   z = (uint64_t)fabs(cell.z);
+    uint64_t code = side % 2;
+    for (int bit = BITS - 1; bit >= 0; bit--)
+        code = code << 3 | (x >> bit & 1) << 2 | (y >> bit & 1) << 1 | (z >> bit & 1);
+    return code;
+}
+
+static bool list_entries(builder *b, kiln_sides sides, const kiln_motion *motion)
+{
+    const kiln_solution *solution = b->layout->solution;
+    const kiln_scene *scene = solution->scene;
+    uint32_t *mover_of = NULL;
+    bool ok = KILN_NEW(b->ctx, mover_of, scene->model.face_count) &&
+              KILN_NEW(b->ctx, b->starts, scene->instance_count + 2);
+    for (uint32_t i = 0; ok && i < scene->instance_count; i++)
+        for (size_t k = 0; kiln_motion_moves(motion, i) && k < scene->instances[i].face_count; k++)
+            mover_of[scene->instances[i].first_face + k] = 1 + i;
+    size_t count = 0;
+    for (uint32_t side = 0; ok && side < 2 * solution->mesh.element_count; side++) {
+        const uint32_t mover = mover_of[solution->mesh.elements[side / 2].face];
+        const kiln_face *face = kiln_side_face(solution, side);
+        if (!kiln_side_is_shown(solution, mover ? KILN_SIDES_BOTH : sides, side))
+            continue;
+        ok = KILN_RESERVE(b->ctx, b->entries, count + 1);
+        if (ok)
+            b->entries[count++] =
+                (entry){mover, 2 * face->material + kiln_side_emits(solution, side), face->object,
+                        side, place_of(solution, side)};
+        b->starts[mover + 1]++;
+    }
+    kiln_free(mover_of);
+    if (!ok || !count)
+        return ok && kiln_fail(b->ctx, KILN_ERR_INPUT, "there is no face to export");
+    for (size_t mover = 0; mover <= scene->instance_count; mover++)
+        b->starts[mover + 1] += b->starts[mover];
+    qsort(b->entries, count, sizeof *b->entries, compare_entries);
+    return KILN_NEW(b->ctx, b->layout->sides, count) &&
+           KILN_NEW(b->ctx, b->layout->corners, 3 * count);
+}
+
+/* An instance that moves may lend its vertices to one with a texture. */
+static bool needs_uv(const kiln_scene *scene, const entry *item)
+{
+    const kiln_material *material = &scene->materials[item->finish / 2];
+    return item->mover || material->albedo_map.texture || material->emission_map.texture ||
+           material->opacity_map.texture;
+}
+
+static bool is_close(float a, float b)
+{
+    return fabsf(a - b) <= 2e-6f * (1 + fabsf(a));
+}
+
+/* Only the vertices from `oldest` on, which have the entry's part and object, are reused. */
+static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest, uint32_t *index)
+{
+    enum { MOST_COMPARED = 16 };
+    kiln_layout *layout = b->layout;
+    const kiln_solution *solution = layout->solution;
+    const kiln_element *element = &solution->mesh.elements[item->side / 2];
+    const kiln_uv uv =
+        needs_uv(solution->scene, item)
+            ? kiln_face_uv(&solution->scene->model, element->face, element->at[corner])
+            : (kiln_uv){0, 0};
+    uint32_t *latest = &b->latest[solution->nodes[3 * (size_t)item->side + corner]];
+    for (uint32_t next = *latest, n = 0; next > oldest && n < MOST_COMPARED;
+         next = b->earlier[*index], n++) {
+        *index = next - 1;
+        const kiln_uv other = layout->vertices[*index].uv;
+        if (is_close(other.u, uv.u) && is_close(other.v, uv.v))
+            return true;
+    }
+    if (!KILN_RESERVE(b->ctx, layout->vertices, layout->vertex_count + 1) ||
+        !KILN_RESERVE(b->ctx, b->earlier, layout->vertex_count + 1) ||
+        !KILN_RESERVE(b->ctx, layout->spots, layout->spot_count + 1))
+        return false;
+    *index = (uint32_t)layout->vertex_count++;
+    layout->vertices[*index] = (kiln_viewer_vertex){element->vertex[corner], uv};
+    layout->spots[layout->spot_count++] = (kiln_spot){item->side, {corner == 1, corner == 2}};
+    b->earlier[*index] = *latest;
+    *latest = *index + 1;
+    return true;
+}
+
+static bool add_part(builder *b, const entry *begin, const entry *end)
+{
+    kiln_layout *layout = b->layout;
+    kiln_part part = {.material = begin->finish / 2,
+                      .emits = begin->finish % 2,
+                      .instance = begin->mover - 1,
+                      .owner = begin->mover - 1,
+                      .first_vertex = (uint32_t)layout->vertex_count,
+                      .first_spot = (uint32_t)layout->spot_count,
+                      .first_triangle = (uint32_t)layout->triangle_count,
+                      .triangle_count = (uint32_t)(end - begin)};
+    size_t oldest = layout->vertex_count;
+    for (const entry *item = begin; item < end; item++) {
+        if (item > begin && item->object != item[-1].object)
+            oldest = layout->vertex_count;
+        uint32_t *corners = &layout->corners[3 * layout->triangle_count];
+        layout->sides[layout->triangle_count++] = item->side;
+        for (int i = 0; i < 3; i++) {
+            if (!find_vertex(b, item, item->side % 2 ? 2 - i : i, oldest, &corners[i]))
+                return false;
+            corners[i] -= part.first_vertex;
+        }
+    }
+    part.vertex_count = (uint32_t)layout->vertex_count - part.first_vertex;
+    if (!KILN_RESERVE(b->ctx, layout->parts, layout->part_count + 1))
+        return false;
+    layout->parts[layout->part_count++] = part;
+    return kiln_still_wanted(b->ctx);
+}
+
+static bool add_parts(builder *b, size_t mover)
+{
+    const entry *begin = b->entries + b->starts[mover], *last = b->entries + b->starts[mover + 1];
+    for (const entry *end = begin; begin < last; begin = end) {
+        while (end < last && end->finish == begin->finish)
+            end++;
+        if (!add_part(b, begin, end))
+            return false;
+    }
+    return true;
+}
+
+static bool try_sharing(builder *b, kiln_part_range lender, uint32_t instance, bool *shared)
+{
+    const size_t first = b->starts[1 + instance], count = b->starts[2 + instance] - first;
+    uint32_t *sides;
+    if (!KILN_NEW(b->ctx, sides, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        sides[i] = b->entries[first + i].side;
+    const bool ok = kiln_layout_share(b->ctx, b->layout, lender, instance, sides, count, shared);
+    kiln_free(sides);
+    return ok;
+}
+
+/* Of the instances of one source, the one with the finest mesh comes first and lends it. */
+static bool add_movers(builder *b)
+{
+    const kiln_scene *scene = b->layout->solution->scene;
+    float *sizes = NULL;
+    kiln_part_range *lenders = NULL;
+    uint32_t *order = NULL;
+    size_t count = 0, sources = 0;
+    bool ok = KILN_NEW(b->ctx, sizes, scene->instance_count);
+    for (size_t i = 0; ok && i < scene->instance_count; i++) {
+        sizes[i] = (float)(b->starts[i + 2] - b->starts[i + 1]);
+        if (sizes[i] > 0 && scene->instances[i].source >= sources)
+            sources = (size_t)scene->instances[i].source + 1;
+    }
+    ok = ok && KILN_NEW(b->ctx, lenders, sources) &&
+         (order = kiln_rank(b->ctx, sizes, scene->instance_count, &count));
+    for (size_t i = 0; ok && i < count; i++) {
+        kiln_part_range *lender = &lenders[scene->instances[order[i]].source];
+        const size_t first = b->layout->part_count;
+        bool shared = false;
+        ok = (!lender->end || try_sharing(b, *lender, order[i], &shared)) &&
+             (shared || add_parts(b, 1 + (size_t)order[i]));
+        if (!lender->end)
+            *lender = (kiln_part_range){first, b->layout->part_count};
+    }
+    kiln_free(order);
+    kiln_free(lenders);
+    kiln_free(sizes);
+    return ok;
+}
+
+bool kiln_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+                      const kiln_motion *motion, kiln_layout *layout)
+{
+    *layout = (kiln_layout){.solution = solution};
+    builder b = {.ctx = ctx, .layout = layout};
+    const bool ok = list_entries(&b, sides, motion) &&
+                    KILN_NEW(ctx, b.latest, solution->node_count) && add_parts(&b, 0) &&
+                    add_movers(&b);
+    kiln_free(b.earlier);
+    kiln_free(b.latest);
+    kiln_free(b.starts);
+    kiln_free(b.entries);
+    return ok;
+}
+
+void kiln_layout_free(kiln_layout *layout)
+{
+    kiln_free(layout->parts);
+    kiln_free(layout->sides);
+    kiln_free(layout->corners);
+    kiln_free(layout->spots);
+    kiln_free(layout->vertices);
+}

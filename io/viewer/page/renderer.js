@@ -1,0 +1,206 @@
+import { bindLight, makeBuffer, makeImageTexture, makePixel, makeSampler } from "./gpu.js";
+import { Program, setFeature } from "./gpu.js";
+import { placeAt } from "./model.js";
+import { LIGHT_WIDTH, READING_FRAGMENT, SKY_FRAGMENT, SKY_VERTEX } from "./shaders.js";
+import { SURFACE_FRAGMENT, SURFACE_VERTEX, VIEWS } from "./shaders.js";
+import { addScaled, cross, dot, product, scaled } from "./vectors.js";
+
+/**
+ * @typedef {object} Look
+ * @property {string} view
+ * @property {number} exposure
+ * @property {number[][]} factors for each set of light
+ * @property {number} time from 0 up to 1
+ *
+ * @typedef {{lux: number, luminance: number, depth: number, spot: number}} Reading
+ * @typedef {import("./camera.js").Camera} Camera
+ * @typedef {import("./model.js").Model} Model
+ * @typedef {import("./model.js").Material} Material
+ * @typedef {import("./model.js").Part} Part
+ */
+
+const UNITS = { albedoMap: 0, emissionMap: 1, opacityMap: 2, sets: 3, panorama: 4 };
+
+/**
+ * From the eye's coordinates, in which depth is positive. A perspective view has no far plane.
+ * @type {(camera: Camera, aspect: number) => number[]}
+ */
+function projectionOf(camera, aspect) {
+  const [width, height] = camera.extent(aspect), near = camera.distance / 200;
+  const far = Math.hypot(...camera.eye) + 2 * camera.start.sceneSize;
+  const depth = camera.start.isOrthographic
+    ? [0, 0, 2 / far, 0, 0, 0, -1, 1]
+    : [0, 0, 1 - 2 ** -22, 1, 0, 0, -2 * near, 0];
+  return [1 / width, 0, 0, 0, 0, 1 / height, 0, 0, ...depth];
+}
+
+/** @param {Uint32Array} corners */
+function edgesOf(corners) {
+  const ends = new Uint32Array(2 * corners.length);
+  for (let i = 0; i < corners.length; i++) {
+    ends[2 * i] = corners[i];
+    ends[2 * i + 1] = corners[i % 3 === 2 ? i - 2 : i + 1];
+  }
+  return ends;
+}
+
+export class Renderer {
+  /** @type {WebGLBuffer | undefined} made when the mesh is first shown */
+  edges;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Model} model
+   * @param {Camera} camera
+   */
+  constructor(canvas, model, camera) {
+    const gl = canvas.getContext("webgl2", { alpha: false, preserveDrawingBuffer: true });
+    if (!gl) throw new Error("this browser has no WebGL 2, or has it switched off");
+    this.gl = gl;
+    this.model = model;
+    this.camera = camera;
+    this.surfaces = new Program(gl, SURFACE_VERTEX, SURFACE_FRAGMENT);
+    this.readings = new Program(gl, SURFACE_VERTEX, READING_FRAGMENT);
+    this.sky = new Program(gl, SKY_VERTEX, SKY_FRAGMENT);
+    this.positions = makeBuffer(gl, gl.ARRAY_BUFFER, model.positions);
+    this.uvs = makeBuffer(gl, gl.ARRAY_BUFFER, model.uvs);
+    this.corners = makeBuffer(gl, gl.ELEMENT_ARRAY_BUFFER, model.corners);
+    const white = new ImageData(new Uint8ClampedArray(4).fill(255), 1);
+    this.white = makeImageTexture(gl, white, gl.RGBA);
+    this.images = model.bitmaps.map((bitmap, i) =>
+      makeImageTexture(gl, bitmap, model.images[i].isMask ? gl.R8 : gl.SRGB8_ALPHA8));
+    this.samplers = [gl.REPEAT, gl.CLAMP_TO_EDGE].map((wrap) => makeSampler(gl, wrap));
+    bindLight(gl, UNITS.sets, model.sets, LIGHT_WIDTH);
+    bindLight(gl, UNITS.panorama, [model.panorama], model.sky.size?.[0] ?? 1);
+    this.isMultisampled = gl.getParameter(gl.SAMPLES) > 1;
+    this.pixel = makePixel(gl);
+    this.solid = model.parts.filter((part) => model.materials[part.material].coverage >= 1);
+    this.clear = model.parts.filter((part) => model.materials[part.material].coverage < 1);
+    gl.enable(gl.DEPTH_TEST);
+    gl.depthFunc(gl.LEQUAL);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+    gl.polygonOffset(1, 1);
+    gl.clearColor(0.11, 0.11, 0.13, 1);
+    gl.enableVertexAttribArray(0);
+    gl.enableVertexAttribArray(1);
+  }
+
+  get aspect() {
+    return this.gl.canvas.width / this.gl.canvas.height;
+  }
+
+  /**
+   * Starts a program on what all parts have in common.
+   * @type {(program: Program, look: Look) => void}
+   */
+  begin(program, { view, exposure, factors }) {
+    const { tonemap, setCount, grey, luxEdges, luxColors } = this.model;
+    program.use({
+      ...UNITS, tonemap, setCount, grey, luxEdges, luxColors, factors,
+      edgeCount: luxEdges.length,
+      gain: 2 ** exposure,
+      view: VIEWS.indexOf(view),
+      projection: projectionOf(this.camera, this.aspect),
+    });
+  }
+
+  /** @type {(program: Program, material: Material) => void} */
+  dress(program, material) {
+    const gl = this.gl, { albedo, sheen, cap, coverage } = material;
+    for (const kind of /** @type {const} */ (["albedo", "emission", "opacity"])) {
+      const map = material[`${kind}Map`], unit = UNITS[`${kind}Map`];
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, map ? this.images[map.image] : this.white);
+      gl.bindSampler(unit, this.samplers[map?.clamps ? 1 : 0]);
+      program.use({ [`${kind}Placing`]: map?.placing ?? [0, 0, 0, 0] });
+    }
+    const isCutOut = Boolean(material.opacityMap) && coverage >= 1;
+    setFeature(gl, gl.SAMPLE_ALPHA_TO_COVERAGE, isCutOut && program === this.surfaces);
+    const cutoff = isCutOut && !this.isMultisampled ? 0.5 : 0;
+    program.use({ albedo, sheen, cap, coverage, cutoff });
+  }
+
+  /** @type {(program: Program, parts: Part[], look: Look) => void} */
+  drawParts(program, parts, look) {
+    const gl = this.gl, { right, up, forward } = this.camera.axes();
+    const asWires = look.view === "wires";
+    this.begin(program, look);
+    gl.enable(gl.CULL_FACE);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, (asWires && this.edges) || this.corners);
+    for (const [i, part] of parts.entries()) {
+      const material = this.model.materials[part.material];
+      if (part.material !== parts[i - 1]?.material) this.dress(program, material);
+      const [x, y, z, origin] = placeAt(this.model, part, look.time);
+      gl.frontFace(dot(cross(x, y), z) < 0 ? gl.CW : gl.CCW);
+      program.use({
+        toEye: [x, y, z, addScaled(origin, this.camera.eye, -1)]
+          .map((column) => [dot(column, right), dot(column, up), dot(column, forward)]),
+        emission: part.emits ? product(material.emission, look.factors[material.set]) : [0, 0, 0],
+        firstSpot: part.firstSpot,
+      });
+      gl.bindBuffer(gl.ARRAY_BUFFER, this.positions);
+      gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 12 * part.firstVertex);
+      gl.bindBuffer(gl.ARRAY_BUFFER, this.uvs);
+      gl.vertexAttribPointer(1, 2, gl.FLOAT, false, 0, 8 * part.firstVertex);
+      const [mode, count] = asWires ? [gl.LINES, 6] : [gl.TRIANGLES, 3];
+      gl.drawElements(mode, count * part.triangleCount, gl.UNSIGNED_INT,
+        4 * count * part.firstTriangle);
+    }
+  }
+
+  /** @param {Look} look */
+  drawSky(look) {
+    const { gl, camera } = this, { radiance, rise, set, size } = this.model.sky;
+    const { right, up, forward } = camera.axes();
+    const [width, height] = camera.start.isOrthographic ? [0, 0] : camera.extent(this.aspect);
+    this.begin(this.sky, look);
+    this.sky.use({
+      radiance, rise,
+      factor: look.factors[set],
+      hasPanorama: size ? 1 : 0,
+      toSky: [scaled(right, width), scaled(up, height), forward]
+        .map((axis) => [axis[0], dot(axis, camera.start.zenith), -dot(axis, camera.north)]),
+    });
+    gl.disable(gl.CULL_FACE);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+  }
+
+  /** @param {Look} look */
+  draw(look) {
+    const gl = this.gl;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    setFeature(gl, gl.POLYGON_OFFSET_FILL, look.view === "mesh");
+    this.drawParts(this.surfaces, this.solid, look);
+    gl.depthMask(false);
+    if (look.view === "shaded" || look.view === "light") this.drawSky(look);
+    if (look.view === "mesh") {
+      this.edges ??= makeBuffer(gl, gl.ELEMENT_ARRAY_BUFFER, edgesOf(this.model.corners));
+      this.drawParts(this.surfaces, this.solid, { ...look, view: "wires" });
+    }
+    gl.enable(gl.BLEND);
+    if (look.view !== "lux") this.drawParts(this.surfaces, this.clear, look);
+    gl.disable(gl.BLEND);
+    gl.depthMask(true);
+  }
+
+  /**
+   * Measures the surface that is seen at a point, if there is one.
+   * @param {Look} look
+   * @param {number[]} point from -1 to 1, rightward and upward
+   * @returns {Reading | undefined}
+   */
+  read(look, point) {
+    const gl = this.gl, { width, height } = gl.canvas, words = new Uint32Array(4);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.pixel);
+    const [x, y] = [(width * (1 + point[0])) / 2, (height * (1 + point[1])) / 2].map(Math.floor);
+    gl.viewport(-x, -y, width, height);
+    gl.clearBufferuiv(gl.COLOR, 0, words);
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    this.drawParts(this.readings, look.view === "lux" ? this.solid : this.model.parts, look);
+    gl.readPixels(0, 0, 1, 1, gl.RGBA_INTEGER, gl.UNSIGNED_INT, words);
+    const [lux, luminance, depth] = new Float32Array(words.buffer);
+    return depth > 0 ? { lux, luminance, depth, spot: words[3] } : undefined;
+  }
+}

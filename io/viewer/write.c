@@ -1,0 +1,142 @@
+#include "io/viewer/write.h"
+
+#include "io/viewer/sections.h"
+#include "scene/lux_scale.h"
+
+#include <stdio.h>
+#include <string.h>
+
+extern const char kiln_viewer_html[], kiln_viewer_style[], kiln_viewer_script[]; /* from page/ */
+
+static void add_vector(kiln_json *json, cJSON *parent, const char *key, kiln_vec3 v)
+{
+    kiln_json_numbers(json, parent, key, (double[]){v.x, v.y, v.z}, 3);
+}
+
+static void add_camera(kiln_json *json, const kiln_viewer *page)
+{
+    const kiln_view *view = &page->view;
+    const kiln_scene *scene = page->solution->scene;
+    cJSON *camera = kiln_json_object(json, json->root, "camera");
+    add_vector(json, camera, "eye", view->eye);
+    add_vector(json, camera, "forward", view->forward);
+    add_vector(json, camera, "right", view->right);
+    add_vector(json, camera, "zenith", scene->up);
+    kiln_json_number(json, camera, "span", view->pixel * view->height);
+    kiln_json_number(json, camera, "distance", view->focus);
+    kiln_json_number(json, camera, "sceneSize", kiln_box_diagonal(scene->model.bounds));
+    if (view->orthographic)
+        kiln_json_true(json, camera, "isOrthographic");
+}
+
+/* The page is named after its own file: the folders are the author's business. */
+static void add_title(kiln_json *json, const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char title[256];
+    snprintf(title, sizeof title, "%.*s", (int)(strlen(name) - strlen(".html")), name);
+    kiln_json_text(json, json->root, "title", title);
+}
+
+/* `grey` is the albedo that keeps the scene a little brighter without its materials than with. */
+static void add_display(kiln_json *json, const kiln_viewer *page)
+{
+    const kiln_solution *solution = page->solution;
+    const double albedo = solution->typical_irradiance > 0
+                              ? KILN_PI * solution->typical_radiance / solution->typical_irradiance
+                              : 1;
+    kiln_json_number(json, json->root, "grey", kiln_clamp(1.5 * albedo, 0.1, 1));
+    kiln_json_number(json, json->root, "exposure", log2f(page->display.gain));
+    kiln_json_number(json, json->root, "tonemap", page->display.tonemap);
+    kiln_json_text(json, json->root, "view",
+                   page->options->display.false_color ? "lux"
+                   : page->options->light_only        ? "light"
+                                                      : "shaded");
+}
+
+static void add_lux_scale(kiln_payload *payload, const kiln_viewer *page, const kiln_layout *layout)
+{
+    kiln_lux_census census = {0};
+    for (const kiln_spot *spot = layout->spots; spot < layout->spots + layout->spot_count; spot++)
+        kiln_lux_count(&census,
+                       kiln_luminance(kiln_side_irradiance(page->solution, spot->side, spot->at,
+                                                           KILN_ALL_LAYERS)),
+                       1);
+    const kiln_lux_scale scale = kiln_lux_scale_for(&page->options->display.lux_range, &census);
+    kiln_json *json = &payload->json;
+    kiln_json_numbers(json, json->root, "luxEdges", scale.edges, scale.band_count + 1);
+    cJSON *colors = kiln_json_array(json, json->root, "luxColors");
+    for (int band = -1; band <= scale.band_count; band++)
+        kiln_payload_rgb(payload, colors, NULL, kiln_lux_band_color(&scale, band));
+}
+
+static void add_groups(kiln_payload *payload, const kiln_viewer *page)
+{
+    kiln_json *json = &payload->json;
+    cJSON *groups = kiln_json_array(json, json->root, "groups");
+    for (size_t i = 0; i < page->solution->groups.count; i++) {
+        cJSON *group = kiln_json_object(json, groups, NULL);
+        kiln_json_text(json, group, "name", page->solution->groups.names[i]);
+        kiln_payload_rgb(payload, group, "factor", page->factors ? page->factors[i] : kiln_grey(1));
+    }
+}
+
+static bool fill(kiln_payload *payload, const kiln_viewer *page, const char *path)
+{
+    kiln_context *ctx = payload->ctx;
+    const kiln_sides sides = page->options->two_sided ? KILN_SIDES_BOTH : KILN_SIDES_SHEETS;
+    kiln_motion motion;
+    kiln_layout layout = {0};
+    if (kiln_motion_read(ctx, page->solution->scene, &motion) &&
+        kiln_layout_make(ctx, page->solution, sides, &motion, &layout)) {
+        add_title(&payload->json, path);
+        add_camera(&payload->json, page);
+        add_display(&payload->json, page);
+        add_lux_scale(payload, page, &layout);
+        add_groups(payload, page);
+        kiln_viewer_add_geometry(payload, &layout);
+        kiln_viewer_add_parts(payload, &layout, &motion);
+        kiln_viewer_add_labels(payload, &layout);
+        kiln_viewer_add_light(payload, &layout);
+        kiln_viewer_add_sky(payload, page->solution);
+        kiln_viewer_add_materials(payload, page->solution);
+    }
+    kiln_layout_free(&layout);
+    kiln_motion_free(&motion);
+    return kiln_still_wanted(ctx);
+}
+
+/* Writes the template from `text` as far as `mark`, and returns what follows that. */
+static const char *write_until(kiln_output *file, const char *text, const char *mark)
+{
+    const char *at = strstr(text, mark);
+    kiln_output_write(file, text, (size_t)(at - text));
+    return at + strlen(mark);
+}
+
+/* A page that is opened as a file cannot import, so its modules are joined into one. */
+static void write_script(kiln_output *file)
+{
+    for (const char *line = kiln_viewer_script, *end; (end = strchr(line, '\n')); line = end + 1)
+        if (strncmp(line, "import ", strlen("import ")) != 0)
+            kiln_output_write(file, line, (size_t)(end + 1 - line));
+}
+
+bool kiln_viewer_write(kiln_context *ctx, const kiln_viewer *page, kiln_outputs *outputs,
+                       const char *path)
+{
+    kiln_payload payload = {.ctx = ctx, .json = {.root = cJSON_CreateObject()}};
+    kiln_output *file = fill(&payload, page, path) ? kiln_output_open(ctx, outputs, path) : NULL;
+    bool ok = file != NULL;
+    if (ok) {
+        const char *rest = write_until(file, kiln_viewer_html, "/* style */");
+        kiln_output_write(file, kiln_viewer_style, strlen(kiln_viewer_style));
+        rest = write_until(file, rest, "/* payload */");
+        ok = kiln_payload_write(&payload, file, path);
+        rest = write_until(file, rest, "/* script */");
+        write_script(file);
+        kiln_output_write(file, rest, strlen(rest));
+    }
+    kiln_payload_free(&payload);
+    return ok && kiln_output_close(ctx, file);
+}

@@ -1,0 +1,19 @@
+/* A solution as one HTML page that shows it with WebGL 2. */
+#pragma once
+
+#include "io/output.h"
+#include "kiln/export.h"
+#include "scene/camera.h"
+#include "scene/display.h"
+#include "scene/solution.h"
+
+typedef struct {
+    const kiln_solution *solution;
+    const kiln_rgb *factors; /* where the groups' sliders start; NULL: at 1 */
+    const kiln_export_options *options;
+    kiln_view view;
+    kiln_display display;
+} kiln_viewer;
+
+bool kiln_viewer_write(kiln_context *ctx, const kiln_viewer *page, kiln_outputs *outputs,
+                       const char *path);
