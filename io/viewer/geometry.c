@@ -3,7 +3,7 @@
 #define UV_STEP 0x1p-16
 
 /* Rounding moves a point by under half the distance at which two points count as one. */
-static void add_vertices(kiln_payload *payload, const kiln_layout *layout)
+static void add_vertices(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
     const kiln_solution *solution = layout->solution;
     const double step = KILN_COINCIDENT / 2 * kiln_box_diagonal(solution->scene->model.bounds);
@@ -25,7 +25,7 @@ static void add_vertices(kiln_payload *payload, const kiln_layout *layout)
 }
 
 /* A corner is written as its distance back from the first vertex not yet used. */
-static void add_triangles(kiln_payload *payload, const kiln_layout *layout)
+static void add_triangles(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
     for (const kiln_part *part = layout->parts; part < layout->parts + layout->part_count; part++) {
         const uint32_t *corners = &layout->corners[3 * (size_t)part->first_triangle];
@@ -38,7 +38,7 @@ static void add_triangles(kiln_payload *payload, const kiln_layout *layout)
     }
 }
 
-void kiln_viewer_add_geometry(kiln_payload *payload, const kiln_layout *layout)
+void kiln_viewer_add_geometry(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
     kiln_json *json = &payload->json;
     kiln_json_number(json, json->root, "vertexCount", (double)layout->vertex_count);
@@ -71,7 +71,7 @@ static void add_track(kiln_payload *payload, const kiln_scene *scene, const kiln
     }
 }
 
-void kiln_viewer_add_parts(kiln_payload *payload, const kiln_layout *layout,
+void kiln_viewer_add_parts(kiln_payload *payload, const kiln_viewer_layout *layout,
                            const kiln_motion *motion)
 {
     kiln_json *json = &payload->json;
@@ -100,7 +100,7 @@ void kiln_viewer_add_parts(kiln_payload *payload, const kiln_layout *layout,
     kiln_json_number(json, json->root, "frameCount", (double)motion->frame_count);
 }
 
-void kiln_viewer_add_labels(kiln_payload *payload, const kiln_layout *layout)
+void kiln_viewer_add_labels(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
     kiln_json *json = &payload->json;
     const kiln_scene *scene = layout->solution->scene;

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     kiln_context *ctx;
-    kiln_layout *layout;
+    kiln_viewer_layout *layout;
     entry *entries;
     size_t *starts;    /* per mover: its first entry; and then the end */
     uint32_t *latest;  /* per node: 1 + its latest vertex, or 0 */
@@ -104,7 +104,7 @@ static bool is_close(float a, float b)
 static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest, uint32_t *index)
 {
     enum { MOST_COMPARED = 16 };
-    kiln_layout *layout = b->layout;
+    kiln_viewer_layout *layout = b->layout;
     const kiln_solution *solution = layout->solution;
     const kiln_element *element = &solution->mesh.elements[item->side / 2];
     const kiln_uv uv =
@@ -133,7 +133,7 @@ static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest
 
 static bool add_part(builder *b, const entry *begin, const entry *end)
 {
-    kiln_layout *layout = b->layout;
+    kiln_viewer_layout *layout = b->layout;
     kiln_part part = {.material = begin->finish / 2,
                       .emits = begin->finish % 2,
                       .instance = begin->mover - 1,
@@ -181,7 +181,8 @@ static bool try_sharing(builder *b, kiln_part_range lender, uint32_t instance, b
         return false;
     for (size_t i = 0; i < count; i++)
         sides[i] = b->entries[first + i].side;
-    const bool ok = kiln_layout_share(b->ctx, b->layout, lender, instance, sides, count, shared);
+    const bool ok =
+        kiln_viewer_layout_share(b->ctx, b->layout, lender, instance, sides, count, shared);
     kiln_free(sides);
     return ok;
 }
@@ -217,10 +218,10 @@ static bool add_movers(builder *b)
     return ok;
 }
 
-bool kiln_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
-                      const kiln_motion *motion, kiln_layout *layout)
+bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+                             const kiln_motion *motion, kiln_viewer_layout *layout)
 {
-    *layout = (kiln_layout){.solution = solution};
+    *layout = (kiln_viewer_layout){.solution = solution};
     builder b = {.ctx = ctx, .layout = layout};
     const bool ok = list_entries(&b, sides, motion) &&
                     KILN_NEW(ctx, b.latest, solution->node_count) && add_parts(&b, 0) &&
@@ -232,7 +233,7 @@ bool kiln_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sid
     return ok;
 }
 
-void kiln_layout_free(kiln_layout *layout)
+void kiln_viewer_layout_free(kiln_viewer_layout *layout)
 {
     kiln_free(layout->parts);
     kiln_free(layout->sides);

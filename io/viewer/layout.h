@@ -33,13 +33,13 @@ typedef struct {
     uint32_t *corners; /* three per triangle, counted from the part's first vertex */
     uint32_t *sides;   /* per triangle */
     kiln_part *parts;  /* those of one instance are consecutive */
-} kiln_layout;
+} kiln_viewer_layout;
 
 /* What moves gets both sides, since it may turn either to the eye. Free the layout after failure
  * too. */
-bool kiln_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
-                      const kiln_motion *motion, kiln_layout *layout);
-void kiln_layout_free(kiln_layout *layout);
+bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+                             const kiln_motion *motion, kiln_viewer_layout *layout);
+void kiln_viewer_layout_free(kiln_viewer_layout *layout);
 
 static inline const kiln_face *kiln_side_face(const kiln_solution *solution, size_t side)
 {

@@ -19,7 +19,7 @@ static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size
     return sum;
 }
 
-void kiln_viewer_add_light(kiln_payload *payload, const kiln_layout *layout)
+void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
     const kiln_solution *solution = layout->solution;
     kiln_json_number(&payload->json, payload->json.root, "setCount", (double)solution->set_count);

@@ -80,7 +80,8 @@ static double light_at(const kiln_solution *solution, kiln_spot spot)
 /* Fills in the spots and material of `part`, a copy of `lent`, and measures the error at the middle
  * of each triangle. Returns false if the two instances differ in shape or in how they are dressed.
  */
-static bool borrow_part(loan *self, kiln_layout *layout, const kiln_part *lent, kiln_part *part)
+static bool borrow_part(loan *self, kiln_viewer_layout *layout, const kiln_part *lent,
+                        kiln_part *part)
 {
     const kiln_solution *solution = self->solution;
     kiln_spot *spots = &layout->spots[part->first_spot];
@@ -122,8 +123,9 @@ static bool plant_tree(kiln_context *ctx, loan *self, const uint32_t *sides, siz
     return kiln_box_tree_build(ctx, &self->tree);
 }
 
-bool kiln_layout_share(kiln_context *ctx, kiln_layout *layout, kiln_part_range lender,
-                       uint32_t instance, const uint32_t *sides, size_t side_count, bool *shared)
+bool kiln_viewer_layout_share(kiln_context *ctx, kiln_viewer_layout *layout, kiln_part_range lender,
+                              uint32_t instance, const uint32_t *sides, size_t side_count,
+                              bool *shared)
 {
     const kiln_scene *scene = layout->solution->scene;
     loan self = {.solution = layout->solution,

@@ -10,5 +10,6 @@ typedef struct {
 
 /* Adds parts for `instance`, which shows `sides`, on the vertices of the parts of another instance
  * of its source. If those cannot hold its light, it adds nothing and leaves *shared false. */
-bool kiln_layout_share(kiln_context *ctx, kiln_layout *layout, kiln_part_range lender,
-                       uint32_t instance, const uint32_t *sides, size_t side_count, bool *shared);
+bool kiln_viewer_layout_share(kiln_context *ctx, kiln_viewer_layout *layout, kiln_part_range lender,
+                              uint32_t instance, const uint32_t *sides, size_t side_count,
+                              bool *shared);

@@ -54,7 +54,8 @@ static void add_display(kiln_json *json, const kiln_viewer *page)
                                                       : "shaded");
 }
 
-static void add_lux_scale(kiln_payload *payload, const kiln_viewer *page, const kiln_layout *layout)
+static void add_lux_scale(kiln_payload *payload, const kiln_viewer *page,
+                          const kiln_viewer_layout *layout)
 {
     kiln_lux_census census = {0};
     for (const kiln_spot *spot = layout->spots; spot < layout->spots + layout->spot_count; spot++)
@@ -86,9 +87,9 @@ static bool fill(kiln_payload *payload, const kiln_viewer *page, const char *pat
     kiln_context *ctx = payload->ctx;
     const kiln_sides sides = page->options->two_sided ? KILN_SIDES_BOTH : KILN_SIDES_SHEETS;
     kiln_motion motion;
-    kiln_layout layout = {0};
+    kiln_viewer_layout layout = {0};
     if (kiln_motion_read(ctx, page->solution->scene, &motion) &&
-        kiln_layout_make(ctx, page->solution, sides, &motion, &layout)) {
+        kiln_viewer_layout_make(ctx, page->solution, sides, &motion, &layout)) {
         add_title(&payload->json, path);
         add_camera(&payload->json, page);
         add_display(&payload->json, page);
@@ -101,7 +102,7 @@ static bool fill(kiln_payload *payload, const kiln_viewer *page, const char *pat
         kiln_viewer_add_sky(payload, page->solution);
         kiln_viewer_add_materials(payload, page->solution);
     }
-    kiln_layout_free(&layout);
+    kiln_viewer_layout_free(&layout);
     kiln_motion_free(&motion);
     return kiln_still_wanted(ctx);
 }
