@@ -1,4 +1,4 @@
-#include "api/render.h"
+#include "kiln/render.h"
 
 #include "base/memory.h"
 #include "light/sky.h"
@@ -21,7 +21,7 @@ static kiln_rgb mean_glow(const kiln_scene *scene)
 static bool open_renderer(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                           kiln_renderer **out)
 {
-    bool ok = KILN_NEW(ctx, *out, 1) &&
+    bool ok = kiln_stage(ctx, "preparing rays", 1) && KILN_NEW(ctx, *out, 1) &&
               kiln_world_start(ctx, scene, mesh, (kiln_light_sets){.count = 1}, &(*out)->world);
     if (ok)
         (*out)->world.is_exact = true;
@@ -40,8 +40,7 @@ kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *
 {
     kiln_enter(ctx);
     *out = NULL;
-    const bool ok = kiln_stage(ctx, "preparing rays", 1) &&
-                    open_renderer(ctx, solution->scene, &solution->mesh, out);
+    const bool ok = open_renderer(ctx, solution->scene, &solution->mesh, out);
     if (ok)
         (*out)->solution = solution;
     return kiln_leave(ctx, ok);
@@ -53,7 +52,7 @@ static bool repair_and_open(kiln_context *ctx, const kiln_scene *scene, kiln_ren
     kiln_mesh mesh = {0};
     const bool ok = kiln_stage(ctx, "repairing", 0.7) &&
                     kiln_scene_repair(ctx, scene, false, SIZE_MAX, &mesh) &&
-                    kiln_stage(ctx, "preparing rays", 1) && open_renderer(ctx, scene, &mesh, out);
+                    open_renderer(ctx, scene, &mesh, out);
     kiln_mesh_free(&mesh);
     return ok;
 }
@@ -199,27 +198,4 @@ kiln_status kiln_render(kiln_context *ctx, const kiln_renderer *renderer,
         *out = NULL;
     }
     return kiln_leave(ctx, ok);
-}
-
-bool kiln_render_survey(kiln_context *ctx, const kiln_solution *solution, kiln_camera *camera,
-                        double *typical_radiance)
-{
-    kiln_render_options options = {.camera = *camera, .samples = 4, .stride = 8};
-    kiln_renderer *renderer = NULL;
-    kiln_image *image = NULL;
-    bool ok = open_renderer(ctx, solution->scene, &solution->mesh, &renderer) &&
-              frame(ctx, renderer, &options);
-    *camera = options.camera;
-    if (ok && typical_radiance) {
-        renderer->solution = solution;
-        image = kiln_image_new(ctx, strided(options.width, options.stride),
-                               strided(options.height, options.stride));
-        ctx->muted = true;
-        ok = image && kiln_film_expose(ctx, renderer, &options, image);
-        ctx->muted = false;
-        *typical_radiance = ok ? image->typical_radiance : 0;
-    }
-    kiln_image_free(image);
-    kiln_renderer_free(renderer);
-    return ok;
 }

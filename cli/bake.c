@@ -15,7 +15,7 @@ static const cli_option export_options[] = {
      .type = &cli_paths,
      .value = "FILE",
      .field = offsetof(export_settings, paths),
-     .help = "a .glb, .gltf, .ply, .obj, .html or .kiln file; may repeat"},
+     .help = ".glb, .gltf, .ply, .obj, .html or .kiln; may repeat"},
     {.name = "light-only",
      .field = offsetof(export_settings, options.light_only),
      .help = "linear light without the materials, for engines"},
@@ -121,19 +121,20 @@ static int run(char **arguments)
     kiln_bake_options solve = {0};
     cli_verification verification = {0};
     cli_lightmap lightmap = {0};
-    const cli_group groups[] = {{"Output", export_options, &export},
-                                cli_display_group(&export.options.display),
-                                cli_false_color_group(&export.options.display),
-                                {NULL, pass_options, &job.mix.options},
-                                cli_lightmap_group(&lightmap),
-                                {"Camera, for .html", cli_camera_group(&camera).options, &camera},
-                                cli_scene_group(&scene),
-                                cli_dim_group(&job.mix),
-                                cli_solve_group(&solve),
-                                {NULL, group_options, &solve},
-                                cli_verify_group(&verification),
-                                cli_job_group(&job.settings),
-                                {0}};
+    const cli_group groups[] = {
+        {"Output (.html also takes the camera options of `kiln render`)", export_options, &export},
+        cli_display_group(&export.options.display),
+        cli_false_color_group(&export.options.display),
+        {NULL, pass_options, &job.mix.options},
+        cli_lightmap_group(&lightmap),
+        {"", cli_camera_group(&camera).options, &camera},
+        cli_scene_group(&scene),
+        cli_dim_group(&job.mix),
+        cli_solve_group(&solve),
+        {NULL, group_options, &solve},
+        cli_verify_group(&verification),
+        cli_job_group(&job.settings),
+        {0}};
     int status;
     if (!cli_parse(&cli_bake, groups, arguments, &job.scene_path, &status))
         return status;

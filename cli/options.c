@@ -46,6 +46,8 @@ static void print_help(const cli_command *command, const cli_group *groups)
     printf("Usage: kiln %s %s\n%s. Defaults are in brackets.\n", command->name, command->usage,
            command->summary);
     for (const cli_group *group = groups; group->options; group++) {
+        if (group->title && !*group->title)
+            continue;
         if (group->title)
             printf("%s:\n", group->title);
         for (const cli_option *option = group->options; option->name; option++)

@@ -39,7 +39,7 @@ struct cli_option {
 #define CLI_GIVEN(type, member) (offsetof(type, member) + 1)
 
 typedef struct {
-    const char *title;         /* NULL continues the group before */
+    const char *title;         /* NULL continues the group before; "" leaves it out of the help */
     const cli_option *options; /* up to one with no name */
     void *settings;            /* all zeros are the defaults */
 } cli_group;
