@@ -52,6 +52,8 @@ kiln_embed(kiln kiln_viewer_style io/viewer/page/page.css)
 kiln_embed(kiln kiln_viewer_html io/viewer/page/page.html)
 set_target_properties(kiln PROPERTIES POSITION_INDEPENDENT_CODE ON OUTPUT_NAME kiln_static)
 target_compile_options(kiln PRIVATE -fno-semantic-interposition)
+kiln_embed(kiln kiln_frames_html io/animation/page.html)
+kiln_embed(kiln kiln_frames_script io/animation/page.js)
 # On damaged data stb_image overflows integers and copies no bytes to NULL; make both harmless.
 set_source_files_properties(io/image_read.c PROPERTIES COMPILE_OPTIONS
     "-fwrapv;-fno-delete-null-pointer-checks;-fno-sanitize=shift,nonnull-attribute")

@@ -1,4 +1,4 @@
-#include "kiln/render.h"
+#include "api/image.h"
 
 #include "base/memory.h"
 #include "io/image_write.h"
@@ -12,8 +12,8 @@ kiln_status kiln_image_expect(kiln_context *ctx, kiln_outputs *outputs, const ch
                       kiln_image_format_of(ctx, path) && kiln_output_expect(ctx, outputs, path));
 }
 
-static uint8_t *expose(kiln_context *ctx, const kiln_image *image,
-                       const kiln_display_options *options)
+uint8_t *kiln_image_expose(kiln_context *ctx, const kiln_image *image,
+                           const kiln_display_options *options)
 {
     const kiln_display display = kiln_display_for(options, image->typical_radiance);
     if (options->false_color) {
@@ -37,7 +37,7 @@ static bool write_all(kiln_context *ctx, const kiln_image *image, const char *co
         const kiln_image_format *format = kiln_image_format_of(ctx, paths[i]);
         ok = format && kiln_stage(ctx, "writing", (double)(i + 1) / (double)count);
         if (ok && !format->is_linear && !bytes) {
-            bytes = expose(ctx, image, options);
+            bytes = kiln_image_expose(ctx, image, options);
             ok = bytes != NULL;
         }
         kiln_output *file = ok ? kiln_output_open(ctx, outputs, paths[i]) : NULL;
@@ -48,7 +48,7 @@ static bool write_all(kiln_context *ctx, const kiln_image *image, const char *co
     return ok;
 }
 
-static bool check_image(kiln_context *ctx, const kiln_image *image)
+bool kiln_image_check(kiln_context *ctx, const kiln_image *image)
 {
     return (image->width >= 1 && image->width <= KILN_MAX_PICTURE_SIDE && image->height >= 1 &&
             image->height <= KILN_MAX_PICTURE_SIDE) ||
@@ -65,7 +65,7 @@ kiln_status kiln_image_write(kiln_context *ctx, const kiln_image *image, const c
     kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
     kiln_outputs *set = outputs ? outputs : own;
     const bool ok =
-        set && check_image(ctx, image) && kiln_display_options_check(ctx, &chosen) &&
+        set && kiln_image_check(ctx, image) && kiln_display_options_check(ctx, &chosen) &&
         (!chosen.false_color || image->is_irradiance ||
          kiln_fail(ctx, KILN_ERR_ARGUMENT, "false colour needs an image of irradiance")) &&
         write_all(ctx, image, paths, path_count, &chosen, set) && kiln_progress(ctx, 1) &&

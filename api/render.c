@@ -46,12 +46,13 @@ kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *
     return kiln_leave(ctx, ok);
 }
 
-static bool repair_and_open(kiln_context *ctx, const kiln_scene *scene, kiln_renderer **out)
+static bool repair_and_open(kiln_context *ctx, const kiln_scene *scene, bool keep_faces,
+                            kiln_renderer **out)
 {
     *out = NULL;
     kiln_mesh mesh = {0};
     const bool ok = kiln_stage(ctx, "repairing", 0.7) &&
-                    kiln_scene_repair(ctx, scene, false, SIZE_MAX, &mesh) &&
+                    kiln_scene_repair(ctx, scene, keep_faces, SIZE_MAX, &mesh) &&
                     open_renderer(ctx, scene, &mesh, out);
     kiln_mesh_free(&mesh);
     return ok;
@@ -61,7 +62,7 @@ kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
                                      kiln_renderer **out)
 {
     kiln_enter(ctx);
-    return kiln_leave(ctx, repair_and_open(ctx, scene, out));
+    return kiln_leave(ctx, repair_and_open(ctx, scene, false, out));
 }
 
 kiln_status kiln_renderer_for_raster(kiln_context *ctx, const kiln_scene *scene,
@@ -134,10 +135,10 @@ kiln_status kiln_render_check(kiln_context *ctx, const kiln_render_options *opti
 
 static bool frame(kiln_context *ctx, const kiln_renderer *renderer, kiln_render_options *options)
 {
-    kiln_renderer *scout = NULL; /* choosing an eye takes rays */
+    kiln_renderer *scout = NULL; /* choosing an eye takes rays, but no cuts */
     const bool ok = complete(ctx, options) &&
                     (renderer->world.rays || options->camera.has_eye ||
-                     repair_and_open(ctx, renderer->world.scene, &scout)) &&
+                     repair_and_open(ctx, renderer->world.scene, true, &scout)) &&
                     kiln_frame_subject(ctx, &(scout ? scout : renderer)->world,
                                        (double)options->width / options->height, &options->camera);
     kiln_renderer_free(scout);

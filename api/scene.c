@@ -225,7 +225,7 @@ static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_me
         options = &defaults;
     kiln_scene *scene = NULL;
     bool ok = check_options(ctx, options) && KILN_NEW(ctx, scene, 1);
-    if (ok && !mesh && kiln_is_scene_file(path))
+    if (ok && !mesh && kiln_names_scene_file(path))
         ok = read_scene_file(ctx, path, options, scene);
     else if (ok)
         ok = (mesh ? kiln_mesh_data_read(ctx, mesh, scene) : kiln_obj_read(ctx, path, scene)) &&

@@ -117,15 +117,20 @@ bool cli_picture_prepare(cli_job *job, const cli_picture_settings *picture,
                                   : kiln_renderer_from_scene(job->ctx, job->scene, renderer));
 }
 
+void cli_picture_say_camera(cli_job *job, const kiln_camera *asked, const kiln_camera *used)
+{
+    const cli_camera_words words = cli_camera_options(used);
+    cJSON_AddStringToObject(job->report, "camera", words.text);
+    if (!(asked->has_eye && asked->has_look_at) && !job->settings.quiet)
+        cli_say("camera: %s", words.text);
+}
+
 bool cli_picture_frame(cli_job *job, const kiln_renderer *renderer, kiln_render_options *options)
 {
-    const bool was_given = options->camera.has_eye && options->camera.has_look_at;
+    const kiln_camera asked = options->camera;
     if (!cli_job_ok(job, kiln_render_frame(job->ctx, renderer, options)))
         return false;
-    const cli_camera_words words = cli_camera_options(&options->camera);
-    cJSON_AddStringToObject(job->report, "camera", words.text);
-    if (!was_given && !job->settings.quiet)
-        cli_say("camera: %s", words.text);
+    cli_picture_say_camera(job, &asked, &options->camera);
     return true;
 }
 

@@ -27,7 +27,10 @@ bool cli_picture_start(cli_job *job, const cli_command *command,
 bool cli_picture_prepare(cli_job *job, const cli_picture_settings *picture,
                          kiln_renderer **renderer);
 
-/* Completes the camera, and tells the user what was chosen. */
+/* Reports the camera, and prints it if Kiln chose some of it. */
+void cli_picture_say_camera(cli_job *job, const kiln_camera *asked, const kiln_camera *used);
+
+/* Completes the camera, and says it. */
 bool cli_picture_frame(cli_job *job, const kiln_renderer *renderer, kiln_render_options *options);
 
 /* A dimmed picture keeps the exposure that the full light would get, which a rough one shows. */

@@ -97,7 +97,12 @@ bool kiln_output_protect(kiln_context *ctx, kiln_outputs *outputs, const char *c
         return false;
     for (size_t i = 0; i < count; i++) {
         struct stat *input = &outputs->inputs[outputs->input_count];
-        outputs->input_count += stat(paths[i], input) == 0 && S_ISREG(input->st_mode);
+        if (stat(paths[i], input) != 0 || !S_ISREG(input->st_mode))
+            continue;
+        const struct stat *first = outputs->inputs; /* an animation reads its files many times */
+        while (!kiln_same_file(first, input))
+            first++;
+        outputs->input_count += first == input;
     }
     for (const kiln_output *file = outputs->files; file; file = file->next)
         if (!spares_inputs(ctx, outputs, file))
@@ -226,6 +231,11 @@ void kiln_output_print(kiln_output *file, const char *format, ...)
     note_failure(file, vfprintf(file->stream, format, arguments) < 0);
     va_end(arguments);
     uselocale(callers);
+}
+
+int kiln_output_descriptor(const kiln_output *file)
+{
+    return fileno(file->stream);
 }
 
 bool kiln_output_progress(kiln_context *ctx, const kiln_output *file, double share_of_stage)

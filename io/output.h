@@ -23,6 +23,9 @@ kiln_output *kiln_output_open(kiln_context *ctx, kiln_outputs *outputs, const ch
 void kiln_output_write(kiln_output *file, const void *bytes, size_t size);
 void kiln_output_print(kiln_output *file, const char *format, ...) KILN_PRINTF(2);
 
+/* For another process to write the whole file through. */
+int kiln_output_descriptor(const kiln_output *file);
+
 /* For long writes: as kiln_progress, and false too once a write has failed. */
 bool kiln_output_progress(kiln_context *ctx, const kiln_output *file, double share_of_stage);
 bool kiln_output_close(kiln_context *ctx, kiln_output *file);

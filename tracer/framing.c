@@ -334,3 +334,26 @@ bool kiln_frame_subject(kiln_context *ctx, const kiln_world *world, double aspec
     camera->has_eye = camera->has_look_at = true;
     return kiln_camera_check(ctx, camera);
 }
+
+bool kiln_frame_orbit(const kiln_world *world, double aspect, kiln_camera *camera)
+{
+    const kiln_scene *scene = world->scene;
+    const kiln_box box = subject_bounds(world);
+    const kiln_vec3 eye = kiln_vec3_from(camera->eye), target = kiln_vec3_from(camera->look_at);
+    const double size = kiln_box_diagonal(box);
+    if (kiln_box_diagonal(kiln_box_with(box, kiln_sub(eye, scene->model.origin))) == size)
+        return false;
+    const kiln_vec3 back = kiln_unit(kiln_sub(eye, target));
+    const kiln_vec3 sideways = kiln_cross(scene->up, back),
+                    inward = kiln_cross(scene->up, sideways);
+    double distance = kiln_distance(eye, target);
+    for (int heading = 0; heading < HEADINGS; heading++) {
+        const double angle = 2 * KILN_PI * heading / HEADINGS;
+        const kiln_vec3 turned =
+            kiln_add_scaled(kiln_add_scaled(back, sideways, sin(angle)), inward, 1 - cos(angle));
+        const shot fit = fit_box(scene, box, turned, camera->fov, aspect, 1.05);
+        distance = kiln_max(distance, kiln_distance(fit.eye, fit.target));
+    }
+    store_rounded(kiln_add_scaled(target, back, distance), size, camera->eye);
+    return true;
+}

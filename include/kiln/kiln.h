@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+#include "kiln/animation.h"
 #include "kiln/bake.h"
 #include "kiln/check.h"
 #include "kiln/context.h"

@@ -65,5 +65,8 @@ kiln_status kiln_scene_from_mesh(kiln_context *ctx, const kiln_mesh_data *mesh,
                                  const kiln_scene_options *options, kiln_scene **out);
 void kiln_scene_free(kiln_scene *scene);
 
+/* Whether the path ends in .scene or .lua. */
+bool kiln_names_scene_file(const char *path);
+
 /* The paths of the files that the scene was read from, its materials and textures included. */
 const char *const *kiln_scene_files(const kiln_scene *scene, size_t *count);

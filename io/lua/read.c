@@ -172,7 +172,7 @@ static int read_scene(lua_State *lua)
     return 0;
 }
 
-bool kiln_is_scene_file(const char *path)
+bool kiln_names_scene_file(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return dot && (strcasecmp(dot, ".scene") == 0 || strcasecmp(dot, ".lua") == 0);

@@ -155,6 +155,20 @@ static bool light_strip(kiln_context *ctx, raster *self)
     return ok;
 }
 
+/* A room under the sun is all ambient, which shows no shapes. */
+static void explain_flatness(kiln_context *ctx, const raster *self)
+{
+    size_t covered = 0, lit = 0;
+    for (size_t i = 0; i < kiln_canvas_index(&self->view, 0, self->view.buffer.height); i += 7) {
+        covered += self->view.buffer.items[i] != KILN_NONE;
+        lit += kiln_rgb_peak(self->light[i].sum) > 0;
+    }
+    if (100 * lit < covered)
+        kiln_report(ctx, KILN_NOTE_INFO, "flat-preview",
+                    "the sun and lamps reach almost nothing in view, so the preview looks flat; "
+                    "--shadows none shows the shapes");
+}
+
 static bool draw_strips(kiln_context *ctx, raster *self)
 {
     const int height = self->image->height, rows = self->view.buffer.height;
@@ -207,6 +221,8 @@ bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_sol
     const bool ok = kiln_stage(ctx, "drawing", 0) &&
                     kiln_preview_stage_open(ctx, scene, solution, &self.stage) &&
                     open_raster(ctx, &self) && draw_strips(ctx, &self);
+    if (ok && self.shadowing && self.view.buffer.height == image->height)
+        explain_flatness(ctx, &self);
     image->mean_samples = self.samples;
     image->typical_radiance =
         ok && solution ? kiln_noise_meter(image, self.tallies) : UNIT_EXPOSURE;

@@ -1,0 +1,151 @@
+#include "kiln/animation.h"
+
+#include "api/image.h"
+#include "base/memory.h"
+#include "io/animation/sink.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define SLOWEST_RATE 0.1
+#define FASTEST_RATE 240
+
+typedef struct {
+    const kiln_sink *sink;
+    void *state;
+} track;
+
+struct kiln_reel {
+    kiln_reel_options options;
+    size_t track_count;
+    track *tracks;
+    int added, width, height;
+    double typical_radiance;
+};
+
+/* Checks the options, and fills in their defaults. */
+static bool complete(kiln_context *ctx, kiln_reel_options *options)
+{
+    if (options->frame_count < 1 || options->frame_count > KILN_MAX_FRAMES)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "%d frames; an animation has from 1 to %d",
+                         options->frame_count, KILN_MAX_FRAMES);
+    if (options->rate == 0)
+        options->rate = fmin(fmax(options->frame_count / 2.0, 4), 24);
+    if (!(options->rate >= SLOWEST_RATE && options->rate <= FASTEST_RATE))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "--fps: found %g; it must be from %g to %d",
+                         options->rate, SLOWEST_RATE, FASTEST_RATE);
+    options->sheet_columns = options->sheet_columns ? options->sheet_columns : 4;
+    options->sheet_shrink = options->sheet_shrink ? options->sheet_shrink : 2;
+    if (options->sheet_columns < 1 || options->sheet_shrink < 1 ||
+        options->sheet_shrink > KILN_MAX_SHEET_SHRINK)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "a contact sheet of %d columns, %d times smaller; it needs a column, and "
+                         "may be from 1 to %d times smaller",
+                         options->sheet_columns, options->sheet_shrink, KILN_MAX_SHEET_SHRINK);
+    if (options->display.false_color)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "false colour is for stills, not for a reel");
+    return kiln_display_options_check(ctx, &options->display);
+}
+
+/* A name such as movie.avi is surely not meant for a folder. */
+static const kiln_sink *sink_for(kiln_context *ctx, const char *path)
+{
+    static const char *const mistakes[] = {".avi", ".mov", ".mkv", ".webm", ".webp",
+                                           ".png", ".jpg", ".exr", ".html"};
+    const char *extension = strrchr(path, '.') ? strrchr(path, '.') : "";
+    bool is_folder = *path != '\0';
+    for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++)
+        is_folder = is_folder && strcasecmp(extension, mistakes[i]) != 0;
+    if (!is_folder)
+        kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
+                            "\"%s\": unknown format; an animation is a folder, or an .mp4 or .gif "
+                            "file",
+                            path);
+    return strcasecmp(extension, ".mp4") == 0   ? &kiln_sink_mp4
+           : strcasecmp(extension, ".gif") == 0 ? &kiln_sink_gif
+           : is_folder                          ? &kiln_sink_folder
+                                                : NULL;
+}
+
+static bool open_tracks(kiln_context *ctx, kiln_reel *reel, const char *const *paths, size_t count,
+                        kiln_outputs *outputs)
+{
+    bool ok = KILN_NEW(ctx, reel->tracks, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        track *opened = &reel->tracks[i];
+        opened->sink = sink_for(ctx, paths[i]);
+        reel->track_count += opened->sink != NULL;
+        ok = opened->sink &&
+             opened->sink->open(ctx, paths[i], &reel->options, outputs, &opened->state);
+    }
+    return ok;
+}
+
+kiln_status kiln_reel_open(kiln_context *ctx, const char *const *paths, size_t path_count,
+                           const kiln_reel_options *options, kiln_outputs *outputs, kiln_reel **out)
+{
+    kiln_enter(ctx);
+    if (KILN_NEW(ctx, *out, 1))
+        (*out)->options = *options;
+    const bool ok = *out && complete(ctx, &(*out)->options) &&
+                    open_tracks(ctx, *out, paths, path_count, outputs);
+    if (!ok) {
+        kiln_reel_free(*out);
+        *out = NULL;
+    }
+    return kiln_leave(ctx, ok);
+}
+
+static bool admit(kiln_context *ctx, kiln_reel *reel, const kiln_image *image)
+{
+    if (reel->added == reel->options.frame_count)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "the reel is full, or an earlier frame failed");
+    if (reel->added == 0) {
+        reel->width = image->width;
+        reel->height = image->height;
+    }
+    return kiln_image_check(ctx, image) &&
+           ((image->width == reel->width && image->height == reel->height) ||
+            kiln_fail(ctx, KILN_ERR_ARGUMENT, "frame %d is %dx%d; it must be %dx%d like the first",
+                      reel->added, image->width, image->height, reel->width, reel->height));
+}
+
+/* Metering each frame would make the animation flicker. */
+static uint8_t *expose(kiln_context *ctx, kiln_reel *reel, const kiln_image *image)
+{
+    const kiln_display_options *options = &reel->options.display;
+    if (reel->typical_radiance == 0 && image->typical_radiance > 0) {
+        reel->typical_radiance = image->typical_radiance;
+        return kiln_image_expose(ctx, image, options);
+    }
+    const kiln_display display = kiln_display_for(options, reel->typical_radiance);
+    return kiln_image_bytes(ctx, image, &display);
+}
+
+kiln_status kiln_reel_add(kiln_context *ctx, kiln_reel *reel, const kiln_image *image)
+{
+    kiln_enter(ctx);
+    if (!admit(ctx, reel, image))
+        return kiln_leave(ctx, false);
+    uint8_t *bytes = kiln_stage(ctx, "writing", 1) ? expose(ctx, reel, image) : NULL;
+    const kiln_still frame = {reel->added++, image->width, image->height, bytes};
+    const bool is_last = reel->added == reel->options.frame_count;
+    bool ok = bytes != NULL;
+    for (const track *on = reel->tracks; ok && on < reel->tracks + reel->track_count; on++)
+        ok =
+            on->sink->add(ctx, on->state, &frame) && (!is_last || on->sink->finish(ctx, on->state));
+    kiln_free(bytes);
+    if (!ok)
+        reel->added = reel->options.frame_count;
+    return kiln_leave(ctx, ok);
+}
+
+void kiln_reel_free(kiln_reel *reel)
+{
+    if (!reel)
+        return;
+    for (size_t i = reel->track_count; i-- > 0;)
+        reel->tracks[i].sink->close(reel->tracks[i].state);
+    kiln_free(reel->tracks);
+    kiln_free(reel);
+}
