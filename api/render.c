@@ -1,6 +1,7 @@
 #include "kiln/render.h"
 
 #include "base/memory.h"
+#include "kiln/animation.h"
 #include "light/sky.h"
 #include "scene/image.h"
 #include "scene/repaired.h"
@@ -133,23 +134,42 @@ kiln_status kiln_render_check(kiln_context *ctx, const kiln_render_options *opti
     return kiln_leave(ctx, complete(ctx, &chosen));
 }
 
-static bool frame(kiln_context *ctx, const kiln_renderer *renderer, kiln_render_options *options)
+static bool frame(kiln_context *ctx, const kiln_renderer *renderer, bool orbits,
+                  kiln_render_options *options)
 {
+    kiln_camera *camera = &options->camera;
+    if (!complete(ctx, options) || !kiln_camera_inherit(ctx, renderer->world.scene, camera))
+        return false;
+    const bool chooses = !camera->has_eye;
     kiln_renderer *scout = NULL; /* choosing an eye takes rays, but no cuts */
-    const bool ok = complete(ctx, options) &&
-                    (renderer->world.rays || options->camera.has_eye ||
-                     repair_and_open(ctx, renderer->world.scene, true, &scout)) &&
-                    kiln_frame_subject(ctx, &(scout ? scout : renderer)->world,
-                                       (double)options->width / options->height, &options->camera);
+    if (chooses && !renderer->world.rays &&
+        !repair_and_open(ctx, renderer->world.scene, true, &scout))
+        return false;
+    const kiln_world *world = &(scout ? scout : renderer)->world;
+    const double aspect = (double)options->width / options->height;
+    const bool ok = kiln_frame_subject(ctx, world, aspect, camera);
+    if (ok && orbits && chooses)
+        kiln_frame_orbit(world, aspect, camera);
     kiln_renderer_free(scout);
     return ok;
+}
+
+kiln_status kiln_turntable_plan(kiln_context *ctx, const kiln_renderer *renderer,
+                                const kiln_render_options *options, kiln_turntable *turntable)
+{
+    kiln_enter(ctx);
+    kiln_render_options chosen = *options;
+    const bool ok = frame(ctx, renderer, true, &chosen);
+    const kiln_vec3 up = renderer->world.scene->up;
+    *turntable = (kiln_turntable){chosen.camera, {up.x, up.y, up.z}};
+    return kiln_leave(ctx, ok);
 }
 
 kiln_status kiln_render_frame(kiln_context *ctx, const kiln_renderer *renderer,
                               kiln_render_options *options)
 {
     kiln_enter(ctx);
-    return kiln_leave(ctx, frame(ctx, renderer, options));
+    return kiln_leave(ctx, frame(ctx, renderer, false, options));
 }
 
 bool kiln_method_needs_solution(kiln_method method)
@@ -184,7 +204,7 @@ kiln_status kiln_render(kiln_context *ctx, const kiln_renderer *renderer,
 {
     kiln_enter(ctx);
     kiln_render_options chosen = options ? *options : (kiln_render_options){0};
-    *out = frame(ctx, renderer, &chosen) && check_light(ctx, renderer, chosen.method)
+    *out = frame(ctx, renderer, false, &chosen) && check_light(ctx, renderer, chosen.method)
                ? kiln_image_new(ctx, strided(chosen.width, chosen.stride),
                                 strided(chosen.height, chosen.stride))
                : NULL;

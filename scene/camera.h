@@ -25,3 +25,10 @@ kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int w
  * disc. */
 void kiln_view_ray(const kiln_view *view, double x, double y, kiln_vec3 lens, kiln_vec3 *origin,
                    kiln_vec3 *direction);
+
+/* Counter-clockwise about a unit axis, by Rodrigues' formula. */
+static inline kiln_vec3 kiln_revolve(kiln_vec3 a, kiln_vec3 axis, double angle)
+{
+    const kiln_vec3 sideways = kiln_cross(axis, a), inward = kiln_cross(axis, sideways);
+    return kiln_add_scaled(kiln_add_scaled(a, sideways, sin(angle)), inward, 1 - cos(angle));
+}

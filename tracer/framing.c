@@ -7,7 +7,7 @@
 #define OUTSIDE_FOV 40
 #define INSIDE_FOV 60
 
-enum { PROBES = 256, HEADINGS = 16, STATIONS = 96 };
+enum { PROBES = 256, HEADINGS = 16, ORBIT_HEADINGS = 64, STATIONS = 96 };
 
 /* Right, up and toward the viewer, for a model that stands in the usual way. */
 static kiln_frame stage_axes(const kiln_scene *scene)
@@ -335,25 +335,28 @@ bool kiln_frame_subject(kiln_context *ctx, const kiln_world *world, double aspec
     return kiln_camera_check(ctx, camera);
 }
 
-bool kiln_frame_orbit(const kiln_world *world, double aspect, kiln_camera *camera)
+/* From outside, the subject is to fit from all sides; from inside, the eye is to meet no wall. */
+void kiln_frame_orbit(const kiln_world *world, double aspect, kiln_camera *camera)
 {
     const kiln_scene *scene = world->scene;
     const kiln_box box = subject_bounds(world);
-    const kiln_vec3 eye = kiln_vec3_from(camera->eye), target = kiln_vec3_from(camera->look_at);
     const double size = kiln_box_diagonal(box);
-    if (kiln_box_diagonal(kiln_box_with(box, kiln_sub(eye, scene->model.origin))) == size)
-        return false;
+    const kiln_vec3 eye = kiln_sub(kiln_vec3_from(camera->eye), scene->model.origin);
+    kiln_vec3 target = kiln_sub(kiln_vec3_from(camera->look_at), scene->model.origin);
     const kiln_vec3 back = kiln_unit(kiln_sub(eye, target));
-    const kiln_vec3 sideways = kiln_cross(scene->up, back),
-                    inward = kiln_cross(scene->up, sideways);
-    double distance = kiln_distance(eye, target);
-    for (int heading = 0; heading < HEADINGS; heading++) {
-        const double angle = 2 * KILN_PI * heading / HEADINGS;
-        const kiln_vec3 turned =
-            kiln_add_scaled(kiln_add_scaled(back, sideways, sin(angle)), inward, 1 - cos(angle));
-        const shot fit = fit_box(scene, box, turned, camera->fov, aspect, 1.05);
-        distance = kiln_max(distance, kiln_distance(fit.eye, fit.target));
+    const bool is_inside = kiln_box_diagonal(kiln_box_with(box, eye)) == size;
+    double radius = kiln_distance(eye, target);
+    if (is_inside) {
+        radius = kiln_min(radius, distance_along(world, eye, kiln_scale(back, -1)) / 2);
+        target = kiln_add_scaled(eye, back, -radius);
     }
-    store_rounded(kiln_add_scaled(target, back, distance), size, camera->eye);
-    return true;
+    for (int i = 0; i < ORBIT_HEADINGS; i++) {
+        const kiln_vec3 turned = kiln_revolve(back, scene->up, 2 * KILN_PI * i / ORBIT_HEADINGS);
+        const shot fit = fit_box(scene, box, turned, camera->fov, aspect, 1.05);
+        radius = is_inside ? kiln_min(radius, 0.8 * distance_along(world, target, turned))
+                           : kiln_max(radius, kiln_distance(fit.eye, fit.target));
+    }
+    target = kiln_add(target, scene->model.origin);
+    store_rounded(target, kiln_min(size, radius), camera->look_at);
+    store_rounded(kiln_add_scaled(target, back, radius), kiln_min(size, radius), camera->eye);
 }

@@ -16,9 +16,8 @@ struct kiln_renderer {
 bool kiln_frame_subject(kiln_context *ctx, const kiln_world *world, double aspect,
                         kiln_camera *camera);
 
-/* Moves a chosen eye back until the subject fits from all sides. Returns false, and leaves the eye,
- * if that is within the subject. */
-bool kiln_frame_orbit(const kiln_world *world, double aspect, kiln_camera *camera);
+/* Changes a camera that was chosen by the above, so that its eye can go round its target. */
+void kiln_frame_orbit(const kiln_world *world, double aspect, kiln_camera *camera);
 
 /* Takes options with their defaults filled in, and a black image of the right size. */
 bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,

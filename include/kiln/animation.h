@@ -7,12 +7,12 @@
 enum { KILN_MAX_FRAMES = 10000, KILN_MAX_SHEET_SHRINK = 64 };
 
 typedef struct {
-    kiln_camera camera;       /* at the start */
-    double pivot[3], axis[3]; /* the axis is the scene's up */
+    kiln_camera camera; /* at the start */
+    double axis[3];     /* the scene's up; it runs through the target */
 } kiln_turntable;
 
-/* Frames the subject as kiln_render_frame does. A given eye goes round its target. One that Kiln
- * chooses stands back to keep the subject in view or, within a room, turns on the spot. */
+/* Frames the subject as kiln_render_frame does, but an eye that Kiln chooses suits the whole turn:
+ * it stands back to keep the subject in view or, within a room, clear of the walls. */
 kiln_status kiln_turntable_plan(kiln_context *ctx, const kiln_renderer *renderer,
                                 const kiln_render_options *options, kiln_turntable *turntable);
 
