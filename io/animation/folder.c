@@ -24,7 +24,7 @@ typedef struct {
     size_t length;
     bool *made; /* per slash of the path: the folder that ends there is new */
     int digits;
-    kiln_sheet sheet;
+    kiln_contact_sheet sheet;
 } folder;
 
 /* Both are valid until the next call. */
@@ -114,7 +114,7 @@ static bool add_to_folder(kiln_context *ctx, void *state, const kiln_still *fram
 {
     folder *self = state;
     return write_picture(ctx, self->outputs, frame_path(self, frame->index), frame) &&
-           kiln_sheet_add(ctx, &self->sheet, self->options, frame);
+           kiln_contact_sheet_add(ctx, &self->sheet, self->options, frame);
 }
 
 static bool write_page(kiln_context *ctx, const folder *self)

@@ -11,7 +11,7 @@ static int parts(int size, int part)
     return (size + part - 1) / part;
 }
 
-static bool lay_out(kiln_context *ctx, kiln_sheet *sheet, const kiln_reel_options *options,
+static bool lay_out(kiln_context *ctx, kiln_contact_sheet *sheet, const kiln_reel_options *options,
                     const kiln_still *frame)
 {
     const int width = parts(frame->width, options->sheet_shrink);
@@ -21,13 +21,13 @@ static bool lay_out(kiln_context *ctx, kiln_sheet *sheet, const kiln_reel_option
     const int wanted = (int)kiln_min(options->frame_count, MOST_CELLS);
     const int columns = (int)kiln_min(kiln_min(options->sheet_columns, wanted), most_columns);
     const int count = (int)kiln_min(wanted, columns * most_rows);
-    *sheet = (kiln_sheet){.width = columns * width,
-                          .height = parts(count, columns) * height,
-                          .shrink = options->sheet_shrink,
-                          .columns = columns,
-                          .cell_count = count,
-                          .cell_width = width,
-                          .cell_height = height};
+    *sheet = (kiln_contact_sheet){.width = columns * width,
+                                  .height = parts(count, columns) * height,
+                                  .shrink = options->sheet_shrink,
+                                  .columns = columns,
+                                  .cell_count = count,
+                                  .cell_width = width,
+                                  .cell_height = height};
     return KILN_NEW(ctx, sheet->bytes, 3 * (size_t)sheet->width * (size_t)sheet->height);
 }
 
@@ -45,8 +45,8 @@ static kiln_rgb block_mean(const kiln_still *frame, const float linear[256], int
     return kiln_rgb_min(kiln_rgb_scale(sum, 1 / (float)count), kiln_grey(1));
 }
 
-bool kiln_sheet_add(kiln_context *ctx, kiln_sheet *sheet, const kiln_reel_options *options,
-                    const kiln_still *frame)
+bool kiln_contact_sheet_add(kiln_context *ctx, kiln_contact_sheet *sheet,
+                            const kiln_reel_options *options, const kiln_still *frame)
 {
     if (frame->index == 0 && !lay_out(ctx, sheet, options, frame))
         return false;

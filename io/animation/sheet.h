@@ -9,8 +9,8 @@ typedef struct {
     uint8_t *bytes; /* for the caller to free */
     int shrink, columns, cell_count, cell_width, cell_height;
     int filled;
-} kiln_sheet;
+} kiln_contact_sheet;
 
 /* Takes every frame in order, and a sheet that is zero before the first. */
-bool kiln_sheet_add(kiln_context *ctx, kiln_sheet *sheet, const kiln_reel_options *options,
-                    const kiln_still *frame);
+bool kiln_contact_sheet_add(kiln_context *ctx, kiln_contact_sheet *sheet,
+                            const kiln_reel_options *options, const kiln_still *frame);

@@ -70,8 +70,9 @@ static inline double kiln_canvas_footprint(const kiln_canvas *canvas, double dis
     return canvas->window.pixel * (canvas->window.parallel ? 1 : distance);
 }
 
-/* The most by which a point at that distance may lie off the surface that it was drawn from. */
+/* The most by which a point at that distance may lie off its surface: by the rounding of an
+ * exporter, and of the depth. Any more would let light in under the walls. */
 static inline double kiln_canvas_slack(const kiln_canvas *canvas, double distance)
 {
-    return canvas->stage->tolerance + 1e-5 * (canvas->window.parallel ? canvas->range : distance);
+    return 1e-7 * canvas->stage->size + 1e-5 * (canvas->window.parallel ? canvas->range : distance);
 }

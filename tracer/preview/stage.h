@@ -20,7 +20,7 @@ typedef struct {
     kiln_vec3 *normals; /* of the fronts, of unit length */
     kiln_box *chunks;
     double size;      /* the diagonal of the bounds */
-    double tolerance; /* surfaces that are closer than this do not shade each other */
+    double tolerance; /* a length that is too small to matter */
 } kiln_preview_stage;
 
 /* Free the stage after failure too. */
