@@ -81,19 +81,25 @@ static void read_sky(const kiln_item *item, kiln_light *light)
     light->file = light->gradient ? NULL : text;
 }
 
+static void place_point(const kiln_item *item, const kiln_placement *placement,
+                        double point[KILN_AXES])
+{
+    kiln_place_point(placement, point);
+    for (int k = 0; k < KILN_AXES; k++)
+        if (fabs(point[k]) > KILN_MAX_COORDINATE)
+            kiln_lua_fail(item->reader->lua, item->line, "this %s is too far away; the limit is %g",
+                          item->word, KILN_MAX_COORDINATE);
+}
+
 static void place_light(const kiln_item *item, const kiln_placement *outer, kiln_light *light)
 {
     const kiln_placement placement = kiln_read_placement(item, outer);
-    kiln_place_point(&placement, light->position);
+    place_point(item, &placement, light->position);
     kiln_place_vector(&placement, light->direction);
     for (int i = 0; i < 2; i++)
         kiln_place_vector(&placement, light->sides[i]);
     if (light->kind != KILN_LIGHT_POINT)
         kiln_item_normalise(item, light->direction, "has no direction");
-    for (int k = 0; k < KILN_AXES; k++)
-        if (fabs(light->position[k]) > KILN_MAX_COORDINATE)
-            kiln_lua_fail(item->reader->lua, item->line, "this %s is too far away; the limit is %g",
-                          item->word, KILN_MAX_COORDINATE);
 }
 
 void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_placement *outer,
@@ -151,8 +157,8 @@ void kiln_read_camera(kiln_item *item, const kiln_placement *outer, const char *
     kiln_field_number(item, "aperture", 0, KILN_MAX_COORDINATE, &camera->aperture);
     kiln_field_number(item, "focus", 0, KILN_MAX_COORDINATE, &camera->focus);
     const kiln_placement placement = kiln_read_placement(item, outer);
-    kiln_place_point(&placement, view.eye);
-    kiln_place_point(&placement, view.look_at);
+    place_point(item, &placement, view.eye);
+    place_point(item, &placement, view.look_at);
     double sight[KILN_AXES];
     for (int k = 0; k < KILN_AXES; k++)
         sight[k] = view.look_at[k] - view.eye[k];
