@@ -15,8 +15,7 @@ static void every_dialect_gives_the_same_points(void **state)
         "\xef\xbb\xbfsep=;\nX;Y;Z;NX;NY;NZ\n1,5;-2;0,8;0;0;1\n;;;;;\n3;4,250;0;0;1;0\n",
         "Plan 2,,,,,\n,,,,,\nx,y,z,nx,ny,nz\nm,m,m,,,\n1.5,-2,0.8,0,0,1\n3,4.25,0,0,1,0\n",
         "\"1,5\",\"-2\",\"0,8\",\"0\",\"0\",\"1\"\n\"3\",\"4,25\",\"0\",\"0\",\"1\",\"0\"\n",
-        "id,Normal X,normal_y,N.z,Z (m),Y [m],x,note\n7,0,0,1,0.8,-2,1.5,\"a, "
-        "b\"\n8,0,1,0,0,4.25,3\n",
+        "id,Normal X,n_y,N.z,Z (m),Y [m],x,t\n7,0,0,1,0.8,-2,1.5,\"a, b\"\n8,0,1,0,0,4.25,3\n",
         "# id x y z nx ny nz\n1 1.5 -2 0.8 0 0 1\n2 3 4.25 0 0 1 0\n",
         "Desk 1\t1.5\t-2\t0.8\t0\t0\t1\nWall 2\t3\t4.25\t0\t0\t1\t0\n",
         ",1.5,\xe2\x88\x92\x32,0.8\xc2\xa0,0,0,1,\n,3,4.25,0,0,1,0,\n",
