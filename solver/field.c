@@ -7,14 +7,14 @@
 #include <string.h>
 
 #define CELL_FLATNESS 0.87 /* the cosine of 30 degrees */
-#define CREASE 0.75        /* cells whose normals differ more, by 41 degrees, share nothing */
+#define CREASE 0.8         /* cells whose normals differ more, by 37 degrees, share nothing */
 #define RIDGE 0.03
 /* The deviations of Gaussian weights, in radii of a cell. */
 #define NARROWEST 0.3
-#define USUAL 1.1
-#define WIDEST 2.2
+#define USUAL 0.9
+#define WIDEST 1.8
 #define SLOPE_WIDTH 0.7 /* at least, since a slope needs neighbours */
-#define BLEND 0.45
+#define BLEND 0.4
 enum { MOST_AROUND = 96, SEEN_SLOTS = 512 };
 
 bool kiln_field_open(kiln_context *ctx, const kiln_world *world, const kiln_mesh *mesh,
