@@ -47,13 +47,12 @@ kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *
     return kiln_leave(ctx, ok);
 }
 
-static bool repair_and_open(kiln_context *ctx, const kiln_scene *scene, bool keep_faces,
-                            kiln_renderer **out)
+static bool repair_and_open(kiln_context *ctx, const kiln_scene *scene, kiln_renderer **out)
 {
     *out = NULL;
     kiln_mesh mesh = {0};
     const bool ok = kiln_stage(ctx, "repairing", 0.7) &&
-                    kiln_scene_repair(ctx, scene, keep_faces, SIZE_MAX, &mesh) &&
+                    kiln_scene_repair(ctx, scene, false, SIZE_MAX, &mesh) &&
                     open_renderer(ctx, scene, &mesh, out);
     kiln_mesh_free(&mesh);
     return ok;
@@ -63,7 +62,7 @@ kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
                                      kiln_renderer **out)
 {
     kiln_enter(ctx);
-    return kiln_leave(ctx, repair_and_open(ctx, scene, false, out));
+    return kiln_leave(ctx, repair_and_open(ctx, scene, out));
 }
 
 kiln_status kiln_renderer_for_raster(kiln_context *ctx, const kiln_scene *scene,
@@ -141,9 +140,8 @@ static bool frame(kiln_context *ctx, const kiln_renderer *renderer, bool orbits,
     if (!complete(ctx, options) || !kiln_camera_inherit(ctx, renderer->world.scene, camera))
         return false;
     const bool chooses = !camera->has_eye;
-    kiln_renderer *scout = NULL; /* choosing an eye takes rays, but no cuts */
-    if (chooses && !renderer->world.rays &&
-        !repair_and_open(ctx, renderer->world.scene, true, &scout))
+    kiln_renderer *scout = NULL; /* choosing an eye takes rays */
+    if (chooses && !renderer->world.rays && !repair_and_open(ctx, renderer->world.scene, &scout))
         return false;
     const kiln_world *world = &(scout ? scout : renderer)->world;
     const double aspect = (double)options->width / options->height;

@@ -119,13 +119,15 @@ static bool add_to_folder(kiln_context *ctx, void *state, const kiln_still *fram
 
 static bool write_page(kiln_context *ctx, const folder *self)
 {
+    const char *end = strstr(kiln_frames_html, "</body>");
     kiln_output *file = kiln_output_open(ctx, self->outputs, path_of(self, PAGE_NAME));
     if (file)
         kiln_output_print(file,
-                          "%s<script id=\"player\" type=\"module\" data-count=\"%d\" "
-                          "data-digits=\"%d\" data-rate=\"%g\">\n%s</script>\n",
-                          kiln_frames_html, self->options->frame_count, self->digits,
-                          self->options->rate, kiln_frames_script);
+                          "%.*s<script id=\"player\" type=\"module\" data-count=\"%d\" "
+                          "data-digits=\"%d\" data-rate=\"%g\">\n%s</script>\n%s",
+                          (int)(end - kiln_frames_html), kiln_frames_html,
+                          self->options->frame_count, self->digits, self->options->rate,
+                          kiln_frames_script, end);
     return file && kiln_output_close(ctx, file);
 }
 

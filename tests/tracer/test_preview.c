@@ -191,6 +191,22 @@ static void nothing_shades_itself(void **state)
     }
 }
 
+static void a_ball_on_a_vast_ground_has_no_acne(void **state)
+{
+    studio set = studio_open(*state, mtl);
+    level(&set, "grey", XYZ(0, 0, 0), 500);
+    load_script(&set, "scene = { objects = { mesh { 'set.obj' }, sphere { {0, 1, 0}, 1 } },\n"
+                      "  lights = { sun { {1, 2, 2} } } }");
+    kiln_render_options options =
+        preview(camera_at(XYZ(1, 4, 5), XYZ(0.3, 1.5, 0.8), 5), KILN_SHADOWS_NONE);
+    const float plain = image_mean(studio_render(&set, &options)).g;
+    for (const kiln_shadows *way = casting; way < casting + 3; way++) {
+        options.shadows = *way;
+        assert_near(image_mean(studio_render(&set, &options)).g, plain, 0);
+    }
+    studio_close(&set);
+}
+
 static void no_sunlight_creeps_into_a_closed_room(void **state)
 {
     studio set = studio_open(*state, mtl);
@@ -347,6 +363,7 @@ int main(void)
         workspace_test(all_three_shadows_match_rays_from_any_eye),
         workspace_test(open_meshes_cast_the_same_shadows_as_by_rays),
         workspace_test(nothing_shades_itself),
+        workspace_test(a_ball_on_a_vast_ground_has_no_acne),
         workspace_test(no_sunlight_creeps_into_a_closed_room),
         workspace_test(an_area_lamp_gives_umbra_and_penumbra),
         workspace_test(planar_shadows_fall_on_the_lowest_large_surface),

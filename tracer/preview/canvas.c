@@ -2,8 +2,7 @@
 
 #include "base/parallel.h"
 
-/* Of coincident faces, a front is seen before a back, and a lamp before either. This lifts them by
- * a few steps of a single-precision depth. */
+/* Each rank lifts a face by some steps of a single-precision depth. */
 #define PRECEDENCE 2e-6
 
 enum { FRUSTUM_PLANES = 5 };
@@ -103,9 +102,9 @@ static void draw_triangle(const kiln_canvas *canvas, const kiln_zbuffer *band, s
     kiln_vec3 corners[3];
     kiln_stage_corners(stage, item, corners);
     const kiln_vec3 sight = window->parallel ? window->forward : kiln_sub(corners[0], window->eye);
-    const int rank = kiln_dot(stage->normals[item], sight) > 0 ? 0
-                     : stage->traits[item] & KILN_STAGE_GLOWS  ? 2
-                                                               : 1;
+    const int rank = !canvas->ranks_faces || kiln_dot(stage->normals[item], sight) > 0 ? 0
+                     : stage->traits[item] & KILN_STAGE_GLOWS                          ? 2
+                                                                                       : 1;
     kiln_clip clip[3];
     for (int i = 0; i < 3; i++) {
         clip[i] = kiln_project_point(&canvas->projection, corners[i]);

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     const kiln_preview_stage *stage;
+    bool ranks_faces; /* of coincident ones, a front is seen before a back, and a lamp first */
     kiln_window window;
     kiln_projection projection;
     double near;  /* in perspective, depth is near / distance */

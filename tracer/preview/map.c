@@ -8,6 +8,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
+#include <float.h>
+
 #define TEXELS_PER_PIXEL 1.5 /* at most, in one map, for each pixel of the view */
 #define AREA_COARSENESS 2    /* the shadows of an area lamp's points blur each other */
 
@@ -164,6 +166,13 @@ static bool plane_is_between(const kiln_preview_stage *stage, uint32_t item, con
     return (kiln_dot(normal, at->toward_lamp) > 0 ? gap : -gap) > at->slack;
 }
 
+static bool texel_is_above(const kiln_canvas *map, int x, int y, const receiver *at)
+{
+    const double rounding = FLT_EPSILON * kiln_canvas_distance(map, kiln_canvas_index(map, x, y));
+    return kiln_dot(at->normal, kiln_sub(kiln_canvas_point(map, x, y), at->point)) >
+           at->slack + rounding;
+}
+
 /* Whether the line from the receiver to the lamp goes through a triangle that has no holes. */
 static bool is_pierced(const kiln_preview_stage *stage, uint32_t item, const receiver *at)
 {
@@ -196,8 +205,7 @@ static float lit_share(const kiln_canvas *map, const receiver *at)
         const uint32_t item = map->buffer.items[kiln_canvas_index(map, x, y)];
         if (item != KILN_NONE && item != at->item &&
             ((count > 0 && item == blockers[count - 1]) ||
-             (plane_is_between(map->stage, item, at) &&
-              kiln_dot(at->normal, kiln_sub(kiln_canvas_point(map, x, y), at->point)) > 0)))
+             (plane_is_between(map->stage, item, at) && texel_is_above(map, x, y, at))))
             blockers[count++] = item;
         else
             lit += (1 - fabs(u - x)) * (1 - fabs(v - y));

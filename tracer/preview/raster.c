@@ -195,7 +195,7 @@ static bool open_raster(kiln_context *ctx, raster *self)
     const int rows = (height + strips - 1) / strips;
     const size_t pixels = (size_t)width * (size_t)rows;
     const unsigned planes = KILN_ZBUFFER_ITEMS | (self->shadowing ? self->shadowing->planes : 0);
-    self->view.stage = &self->stage;
+    self->view = (kiln_canvas){&self->stage, .ranks_faces = true};
     if (!kiln_zbuffer_open(ctx, width, rows, planes, &self->view.buffer) ||
         !KILN_NEW(ctx, self->surfaces, pixels))
         return false;
