@@ -130,6 +130,10 @@ typedef struct {
 static void survey_box(const kiln_world *world, kiln_box box, survey *found)
 {
     const kiln_vec3 size = kiln_sub(box.high, box.low);
+    *found = (survey){0};
+    /* A flat box holds no space, and rays from points on a sheet would all seem to meet walls. */
+    if (kiln_min(size.x, kiln_min(size.y, size.z)) <= 1e-4 * kiln_box_diagonal(box))
+        return;
     probe probes[PROBES];
     size_t buried = 0, enclosed = 0;
     kiln_sobol sobol = kiln_sobol_start(0);
@@ -142,7 +146,6 @@ static void survey_box(const kiln_world *world, kiln_box box, survey *found)
         enclosed += probes[i].open < 0.35;
     }
     const bool inside_out = 2 * buried > enclosed && holds_the_lamps(world, box);
-    *found = (survey){0};
     for (const probe *at = probes; at < probes + PROBES; at++) {
         if (at->is_buried && !inside_out)
             continue;

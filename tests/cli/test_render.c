@@ -93,6 +93,19 @@ static void the_c_program_renders_two_views_of_one_solve(void **state)
     assert_false(same_files(*state, "1.png", "2.png"));
 }
 
+static void a_flat_scene_is_framed_from_outside(void **state)
+{
+    static const char *const sheets[] = {"v 0 0 0\nv 1 0 0\nv 0 0 -1\nf 1 2 3\n",
+                                         "v 0 0 0\nv 1 0 0\nv 1 0 -1\nv 0 0 -1\nf 1 2 3\nf 1 3 4\n",
+                                         "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n"};
+    for (size_t i = 0; i < sizeof sheets / sizeof *sheets; i++) {
+        workspace_write(*state, "a.obj", sheets[i]);
+        const process_result *result = render(*state, "-o", "a.png", "--method=whitted");
+        assert_ended(result, 0, "--fov 40");
+        assert_null(strstr(result->err, "warning"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +114,7 @@ int main(void)
         workspace_test(a_bad_camera_file_is_refused_with_its_line),
         workspace_test(a_view_of_nothing_gets_a_warning),
         workspace_test(the_c_program_renders_two_views_of_one_solve),
+        workspace_test(a_flat_scene_is_framed_from_outside),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
