@@ -172,8 +172,8 @@ kiln_status kiln_stages_set_material(kiln_context *ctx, kiln_stages *stages, con
         stages->baking.albedo_caps[i] = 1; /* the light may have a finite sum now */
         if (albedo && is_named(material, name)) {
             material->albedo = kiln_rgb_from(albedo);
-            material->gloss = kiln_rgb_min(stages->original->materials[i].gloss,
-                                           kiln_rgb_sub(kiln_grey(1), material->albedo));
+            material->gloss =
+                kiln_material_fit_gloss(material, stages->original->materials[i].gloss);
         }
         if (emission && is_named(material, name))
             material->emission = kiln_rgb_from(emission);

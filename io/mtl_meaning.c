@@ -162,7 +162,7 @@ static void set_highlight(const kiln_mtl_entry *entry, int illum, kiln_material 
         color = kiln_rgb_mul(color, kiln_texture_mean(material->albedo_map.texture));
     gloss = kiln_rgb_add_scaled(gloss, kiln_rgb_sub(color, gloss),
                                 unit_range(scalar_or(entry, KILN_PM, 0)));
-    material->gloss = kiln_rgb_min(gloss, complement(material->albedo));
+    material->gloss = kiln_material_fit_gloss(material, gloss);
     material->roughness = roughness_of(entry, 0.5f);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     kiln_rgb albedo;   /* diffuse; black for glass, and albedo + tint <= 1 for a mirror */
     kiln_rgb emission; /* radiance, from the front */
     kiln_rgb tint;     /* what a mirror reflects, or glass lets through */
-    kiln_rgb gloss;    /* the highlight's reflectance, at most 1 - albedo; not in the solve */
+    kiln_rgb gloss;    /* the highlight's reflectance, from kiln_material_fit_gloss; not solved */
     float roughness;   /* of the highlight, or of a metal; the GGX width is its square */
     float index;       /* of refraction */
     float opacity;     /* 1 - opacity of the light passes straight through */
@@ -30,6 +30,14 @@ typedef struct {
 
 /* Grey and opaque, with no name. */
 kiln_material kiln_material_default(void);
+
+/* A highlight takes only what the albedo leaves. Under a map that differs from point to point, so
+ * it is left to the tracer. */
+static inline kiln_rgb kiln_material_fit_gloss(const kiln_material *material, kiln_rgb gloss)
+{
+    const kiln_rgb taken = material->albedo_map.texture ? kiln_grey(0) : material->albedo;
+    return kiln_rgb_min(gloss, kiln_rgb_sub(kiln_grey(1), taken));
+}
 
 /* Makes the material another kind, and keeps its hue and its emission. */
 void kiln_material_convert(kiln_material *material, kiln_material_kind kind);

@@ -7,13 +7,13 @@
 
 /* Toward grazing angles a highlight rises, by Schlick's curve, to all that the albedo leaves over.
  * One under 2% is too weak to be a real coat, and rises less. */
-static kiln_rgb highlight_at(const kiln_material *material, double cosine)
+static kiln_rgb highlight_at(const kiln_material *material, kiln_rgb albedo, double cosine)
 {
-    const kiln_rgb grazing = kiln_rgb_min(kiln_rgb_sub(kiln_grey(1), material->albedo),
-                                          kiln_rgb_scale(material->gloss, 50));
+    const kiln_rgb left = kiln_rgb_sub(kiln_grey(1), kiln_rgb_min(albedo, kiln_grey(1)));
+    const kiln_rgb head_on = kiln_rgb_min(left, material->gloss);
+    const kiln_rgb grazing = kiln_rgb_min(left, kiln_rgb_scale(material->gloss, 50));
     const float slant = (float)(1 - kiln_min(fabs(cosine), 1)), squared = slant * slant;
-    return kiln_rgb_add_scaled(material->gloss, kiln_rgb_sub(grazing, material->gloss),
-                               squared * squared * slant);
+    return kiln_rgb_add_scaled(head_on, kiln_rgb_sub(grazing, head_on), squared * squared * slant);
 }
 
 kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *branch, kiln_hit hit,
@@ -44,7 +44,8 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *b
     else if (material->kind != KILN_MATERIAL_DIFFUSE)
         surface.is_polished = true;
     else if (kiln_rgb_peak(material->gloss) > 0)
-        surface.gloss = highlight_at(material, kiln_dot(site->normal, branch->ray.direction));
+        surface.gloss =
+            highlight_at(material, surface.albedo, kiln_dot(site->normal, branch->ray.direction));
     return surface;
 }
 

@@ -79,8 +79,8 @@ static void move_material(kiln_archive *a, const kiln_scene *scene, kiln_materia
         return;
     material->kind = kind;
     material->opacity_channel = channel;
-    const kiln_rgb reflected =
-        kiln_rgb_add(material->albedo, kiln_rgb_add(material->tint, material->gloss));
+    const kiln_rgb gloss = material->albedo_map.texture ? kiln_grey(0) : material->gloss;
+    const kiln_rgb reflected = kiln_rgb_add(material->albedo, kiln_rgb_add(material->tint, gloss));
     kiln_archive_require(a, kiln_rgb_peak(reflected) <= ROUNDING, "reflects more than it receives");
 }
 

@@ -15,9 +15,10 @@ static void write_scene(workspace *space)
 {
     write_png_row(space, "tile.png", 2, 4, (uint8_t[]){250, 20, 20, 255, 20, 250, 20, 128});
     stbi_write_hdr(workspace_path(space, "sky.hdr"), 2, 1, 3, (float[]){1, 1, 1, 0.1f, 0.2f, 0.4f});
-    workspace_write(space, "a.mtl",
-                    "newmtl floor\nKd 0.8\nmap_Kd -s 2 3 tile.png\nmap_bump tile.png\n"
-                    "newmtl cone\nKd 0.5 0.6 0.7\nnewmtl lamp\nKe 3 2 1\n");
+    workspace_write(
+        space, "a.mtl",
+        "newmtl floor\nKd 0.8\nKs 0.5\nNs 50\nmap_Kd -s 2 3 tile.png\nmap_bump tile.png\n"
+        "newmtl cone\nKd 0.5 0.6 0.7\nnewmtl lamp\nKe 3 2 1\n");
     workspace_write(
         space, "a.obj",
         "mtllib a.mtl\nv 7 0 0\nv 9 0 0\nv 9 2 0\nv 7 2 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"

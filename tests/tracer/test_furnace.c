@@ -20,6 +20,7 @@ static const specimen specimens[] = {
     {"Kd 0.5\nd 0.6", SHEET, 0.4 + 0.6 * 0.5},
     {"Kd 0.7\nmap_bump ridges.png", CUBE, 0.7},
     {"Kd 0.6\nKs 0.4\nNs 300", CUBE, 1},
+    {"Kd 1\nmap_Kd grey.png\nKs 0.9\nNs 300", CUBE, 1},
     {"Kd 0.2\nKs 0.8\nNs 10", BALL, 1},
     {"Kd 0.5\nPm 1\nPr 0.9", CUBE, 1},
     {"Kd 0.2\nKs 0.7\nillum 3", BALL, 0.9},
