@@ -55,8 +55,8 @@ static bool check_options(kiln_context *ctx, const kiln_scene_options *options)
             check_light(ctx, "--sun-irradiance", options->sun_irradiance));
 }
 
-static size_t convert_matches(kiln_scene *scene, const kiln_material_override *override,
-                              bool exactly)
+static size_t convert_matches(kiln_context *ctx, kiln_scene *scene,
+                              const kiln_material_override *override, bool exactly)
 {
     char wanted_key[KILN_FOLDED_SIZE], key[KILN_FOLDED_SIZE];
     const char *wanted = exactly ? override->name : kiln_name_fold(override->name, wanted_key);
@@ -64,7 +64,11 @@ static size_t convert_matches(kiln_scene *scene, const kiln_material_override *o
     for (size_t i = 0; i < scene->material_count; i++) {
         const char *name = scene->materials[i].name;
         if (strcmp(wanted, exactly ? name : kiln_name_fold(name, key)) == 0) {
-            kiln_material_convert(&scene->materials[i], override->kind);
+            if (!kiln_material_convert(&scene->materials[i], override->kind))
+                kiln_report(
+                    ctx, KILN_NOTE_INFO, "unchanged-material",
+                    "--material changes nothing in \"%.200s\", which is of that kind already",
+                    name);
             count++;
         }
     }
@@ -75,7 +79,8 @@ static bool apply_overrides(kiln_context *ctx, const kiln_scene_options *options
 {
     for (size_t i = 0; i < options->override_count; i++) {
         const kiln_material_override *override = &options->overrides[i];
-        if (!convert_matches(scene, override, true) && !convert_matches(scene, override, false))
+        if (!convert_matches(ctx, scene, override, true) &&
+            !convert_matches(ctx, scene, override, false))
             return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                              "--material names \"%s\", which no face uses; "
                              "`kiln check` lists the materials",

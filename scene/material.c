@@ -22,25 +22,33 @@ static kiln_rgb hue_of(kiln_rgb color)
     return peak > 0 ? (kiln_rgb){color.r / peak, color.g / peak, color.b / peak} : kiln_grey(1);
 }
 
-void kiln_material_convert(kiln_material *material, kiln_material_kind kind)
+static bool is_plain(const kiln_material *material, float brightness)
 {
-    const float silvered = 0.9f;
-    if (kind == material->kind)
-        return;
+    return kiln_rgb_peak(material->tint) == brightness && kiln_rgb_peak(material->albedo) == 0 &&
+           material->roughness == 0 && material->opacity == 1;
+}
+
+bool kiln_material_convert(kiln_material *material, kiln_material_kind kind)
+{
+    const bool is_specular = kind == KILN_MATERIAL_MIRROR || kind == KILN_MATERIAL_GLASS;
+    const float brightness = kind == KILN_MATERIAL_MIRROR ? 0.9f : 1;
+    if (kind == material->kind && (!is_specular || is_plain(material, brightness)))
+        return false;
     const kiln_rgb color = kiln_rgb_add(material->albedo, material->tint);
     if (kind == KILN_MATERIAL_DIFFUSE) {
         const bool was_glass = material->kind == KILN_MATERIAL_GLASS;
         material->albedo = was_glass ? kiln_rgb_mul(color, kiln_material_default().albedo)
                                      : kiln_rgb_min(color, kiln_grey(1));
         material->tint = kiln_grey(0);
-    } else if (kind != KILN_MATERIAL_HIDDEN) {
-        material->tint = kiln_rgb_scale(hue_of(color), kind == KILN_MATERIAL_MIRROR ? silvered : 1);
+    } else if (is_specular) {
+        material->tint = kiln_rgb_scale(hue_of(color), brightness);
         material->albedo = material->gloss = kiln_grey(0);
         material->albedo_map.texture = NULL;
         material->roughness = 0;
         material->opacity = 1; /* a lower one was the exporter's stand-in for glass */
     }
     material->kind = kind;
+    return true;
 }
 
 static kiln_rgb mapped(kiln_rgb constant, const kiln_map *map, kiln_uv uv, float width)

@@ -39,8 +39,9 @@ static inline kiln_rgb kiln_material_fit_gloss(const kiln_material *material, ki
     return kiln_rgb_min(gloss, kiln_rgb_sub(kiln_grey(1), taken));
 }
 
-/* Makes the material another kind, and keeps its hue and its emission. */
-void kiln_material_convert(kiln_material *material, kiln_material_kind kind);
+/* Makes the material a plain one of that kind, with its hue and its emission: glass is clear and a
+ * mirror polished, whatever they were. Returns whether that changed anything. */
+bool kiln_material_convert(kiln_material *material, kiln_material_kind kind);
 
 /* Where a face's texture coordinates fall in the map's image. */
 static inline kiln_uv kiln_map_uv(const kiln_map *map, kiln_uv uv)

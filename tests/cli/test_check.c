@@ -51,12 +51,27 @@ static void an_answer_that_cannot_be_written_is_a_failure(void **state)
         "standard output cannot be written");
 }
 
+static void an_override_clears_dark_glass_or_says_that_it_did_nothing(void **state)
+{
+    workspace_write(*state, "a.mtl",
+                    "newmtl pane\nillum 7\nTf 0.1 0.05 0.1\nnewmtl clear\nillum 7\n");
+    workspace_write(*state, "a.obj",
+                    "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
+                    "usemtl pane\nf 1 2 3\nusemtl clear\nf 1 4 2\n");
+    const process_result *result =
+        run_kiln(*state, "check", "a.obj", "--material=pane=glass", "--material=clear=glass");
+    assert_contains(result->out, "glass 1,0.5,1,");
+    assert_contains(result->out, "changes nothing in \"clear\"");
+    assert_null(strstr(result->out, "changes nothing in \"pane\""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(json_holds_the_faces_as_read),
         workspace_test(text_shows_the_materials_as_understood),
         workspace_test(an_answer_that_cannot_be_written_is_a_failure),
+        workspace_test(an_override_clears_dark_glass_or_says_that_it_did_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
