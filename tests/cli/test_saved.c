@@ -89,15 +89,17 @@ static void options_that_need_a_new_solve_are_refused(void **state)
                                           "--material=a=glass",
                                           "--keep-mesh",
                                           "--max-triangles=9",
+                                          "--form-factors=hemicube",
+                                          "--solver=direct",
                                           "--quality=normal",
                                           "--seed=0"};
     const char *saved = KILN_SOURCE_DIR "/tests/data/saved/format-1.kiln";
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < 12; i++) {
         assert_ended(run_kiln(*state, "bake", options[i], saved, "-o", "a.ply"), 2,
                      "already solved");
         /* The last two also say how a picture is sampled. */
         assert_ended(run_kiln(*state, "render", saved, options[i], VIEW, "-o", "a.png"),
-                     i < 8 ? 2 : 0, i < 8 ? "already solved" : "");
+                     i < 10 ? 2 : 0, i < 10 ? "already solved" : "");
     }
     assert_int_equal(workspace_count_files(*state), 1);
 }
