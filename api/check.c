@@ -144,7 +144,7 @@ kiln_status kiln_check(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fa
     kiln_mesh mesh = {0};
     const bool checked = KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "checking the mesh", 0.6) &&
                          count_all(ctx, scene, *out) && list_staging(ctx, scene, *out) &&
-                         kiln_scene_repair(ctx, scene, true, 0, &mesh) &&
+                         kiln_scene_forecast_repairs(ctx, scene, &mesh) &&
                          kiln_stage(ctx, "checking the light", 1) &&
                          kiln_forecast_darkness(ctx, scene, &mesh);
     kiln_mesh_free(&mesh);

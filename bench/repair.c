@@ -166,7 +166,8 @@ static bool measure(const kind *k, size_t count, cost *result)
     if (ok) {
         k->build(&b, count);
         kiln_model_recentre(&b.model);
-        const kiln_repair_options options = {&(kiln_material_role){0}, false, SIZE_MAX};
+        const kiln_repair_options options = {.roles = &(kiln_material_role){0},
+                                             .max_elements = SIZE_MAX};
         const clock_t start = clock();
         ok = kiln_repair(ctx, &b.model, &options, &mesh);
         *result = (cost){(double)(clock() - start) / CLOCKS_PER_SEC,

@@ -6,14 +6,15 @@
 #include <string.h>
 
 static const struct {
-    const char *code, *verb, *what;
+    const char *code, *done, *to_come, *what;
 } repairs[KILN_FAULT_COUNT] = {
-    [KILN_FAULT_NO_AREA] = {"zero-area-faces", "dropped", "with no area"},
-    [KILN_FAULT_AGAINST_NORMALS] = {"turned-to-normals", "turned",
+    [KILN_FAULT_NO_AREA] = {"zero-area-faces", "dropped", "will drop", "with no area"},
+    [KILN_FAULT_AGAINST_NORMALS] = {"turned-to-normals", "turned", "will turn",
                                     "wound against the normals (vn)"},
-    [KILN_FAULT_AGAINST_SURFACE] = {"flipped-faces", "turned", "wound against the surface around"},
-    [KILN_FAULT_COINCIDENT] = {"coincident-faces", "merged", "lying on other faces"},
-    [KILN_FAULT_T_JUNCTION] = {"t-junctions", "stitched", "at T-junctions"},
+    [KILN_FAULT_AGAINST_SURFACE] = {"flipped-faces", "turned", "will turn",
+                                    "wound against the surface around"},
+    [KILN_FAULT_COINCIDENT] = {"coincident-faces", "merged", "will merge", "lying on other faces"},
+    [KILN_FAULT_T_JUNCTION] = {"t-junctions", "stitched", "will stitch", "at T-junctions"},
 };
 
 /* `tally` has room for a count per name, and one for faces that have none. */
@@ -36,8 +37,9 @@ static void report_fault(const kiln_repair_job *job, kiln_fault fault, size_t *t
         worst = tally[object] > tally[worst] ? object : worst;
     const bool named = worst < unnamed && model->names[worst][0];
     const char *where = !named ? "" : tally[worst] == count ? ", in \"" : ", most in \"";
+    const char *verb = job->options->is_forecast ? repairs[fault].to_come : repairs[fault].done;
     kiln_report(job->ctx, KILN_NOTE_REPAIR, repairs[fault].code, "%s %zu triangle%s %s%s%.200s%s",
-                repairs[fault].verb, count, count == 1 ? "" : "s", repairs[fault].what, where,
+                verb, count, count == 1 ? "" : "s", repairs[fault].what, where,
                 named ? model->names[worst] : "", named ? "\"" : "");
 }
 

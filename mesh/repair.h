@@ -13,6 +13,7 @@ typedef struct {
     const kiln_material_role *roles; /* per material */
     bool keep_faces;                 /* add no vertices: weld, turn and drop whole faces only */
     size_t max_elements;             /* the shortest cuts are left out to stay within this */
+    bool is_forecast;                /* report the repairs as still to come */
 } kiln_repair_options;
 
 /* Reports each kind of repair once. Free the mesh after failure too. */

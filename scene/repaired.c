@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
-bool kiln_scene_repair(kiln_context *ctx, const kiln_scene *scene, bool keep_faces,
-                       size_t max_elements, kiln_mesh *mesh)
+static bool repair(kiln_context *ctx, const kiln_scene *scene, kiln_repair_options options,
+                   kiln_mesh *mesh)
 {
     kiln_material_role *roles = NULL;
     *mesh = (kiln_mesh){0};
@@ -16,8 +16,21 @@ bool kiln_scene_repair(kiln_context *ctx, const kiln_scene *scene, bool keep_fac
                                         .sheer = material->kind == KILN_MATERIAL_GLASS ||
                                                  kiln_material_has_holes(material)};
     }
-    const kiln_repair_options options = {roles, keep_faces, max_elements};
+    options.roles = roles;
     const bool ok = kiln_repair(ctx, &scene->model, &options, mesh);
     kiln_free(roles);
     return ok;
+}
+
+bool kiln_scene_repair(kiln_context *ctx, const kiln_scene *scene, bool keep_faces,
+                       size_t max_elements, kiln_mesh *mesh)
+{
+    return repair(ctx, scene,
+                  (kiln_repair_options){.keep_faces = keep_faces, .max_elements = max_elements},
+                  mesh);
+}
+
+bool kiln_scene_forecast_repairs(kiln_context *ctx, const kiln_scene *scene, kiln_mesh *mesh)
+{
+    return repair(ctx, scene, (kiln_repair_options){.keep_faces = true, .is_forecast = true}, mesh);
 }

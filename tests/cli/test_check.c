@@ -39,6 +39,7 @@ static void text_shows_the_materials_as_understood(void **state)
     assert_contains(result->out, "triangles 4, faces 3, vertices 5");
     assert_contains(result->out, " mirror 0.9,0.9,0.9");
     assert_contains(result->out, "warning: a.mtl:4:");
+    assert_contains(result->out, "repair: will merge 1 triangle ");
     assert_null(strchr(result->out, '\033'));
     assert_string_equal(result->err, "");
 }
