@@ -23,19 +23,17 @@ typedef struct {
 typedef struct {
     bool z_up;
     bool daylight; /* the default sun and sky, beside the scene's lamps */
-    bool has_sky;
+    bool has_sky, has_sun, has_sun_irradiance;
+    /* Lets a large scene keep a repeated mesh once. It can then be ray traced, but not baked. */
+    bool share_meshes;
+    bool sky_gradient;    /* in place of `sky`: from white below to blue above */
     double sky[3];        /* radiance from every direction */
-    bool sky_gradient;    /* in its place: from white below to blue above */
     const char *sky_file; /* in place of both: an equirectangular .hdr or .exr picture, or NULL */
-    bool has_sun;
-    double sun[3]; /* the direction toward it */
-    bool has_sun_irradiance;
+    double sun[3];        /* the direction toward the sun */
     double sun_irradiance[3]; /* on a surface that faces it */
     const kiln_material_override *overrides;
     size_t override_count;
     double time; /* a scene file's `t` */
-    /* Lets a large scene keep a repeated mesh once. It can then be ray traced, but not baked. */
-    bool share_meshes;
 } kiln_scene_options;
 
 typedef struct {
