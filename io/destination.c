@@ -26,7 +26,7 @@ static char *file_name(char *path)
 }
 
 /* Overwrites `path` from `at` on. Like the next two, it returns an errno, or 0. */
-static int replace_tail(const char path[PATH_MAX], char *at, const char *tail)
+static int replace_tail(char path[PATH_MAX], char *at, const char *tail)
 {
     const size_t room = PATH_MAX - (size_t)(at - path);
     return (size_t)snprintf(at, room, "%s", tail) < room ? 0 : ENAMETOOLONG;
