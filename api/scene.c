@@ -12,6 +12,7 @@
 #include "scene/glass.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* The default daylight, with Y up. The sun stands 68 degrees high and mostly along X, so that it
  * reaches the floor of a narrow court. Grey ground then has a radiance of
@@ -217,6 +218,34 @@ static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scen
     return ok;
 }
 
+/* Read as OBJ text, these would get a message about some byte or statement in them. */
+static bool check_format(kiln_context *ctx, const char *path)
+{
+    static const char model[] = "Kiln reads OBJ, so export or convert the model to that";
+    static const char packed[] = "unpack it, and name the OBJ file";
+    static const char *const others[][2] = {
+        {".glb", model},
+        {".gltf", model},
+        {".ply", model},
+        {".stl", model},
+        {".fbx", model},
+        {".dae", model},
+        {".3ds", model},
+        {".blend", model},
+        {".skp", model},
+        {".usdz", model},
+        {".gz", packed},
+        {".zip", packed},
+        {".mtl", "name the OBJ file that uses these materials"},
+        {".vs3", "only `kiln view-factors` reads View3D's files"}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof others / sizeof *others; i++)
+        if (strcasecmp(extension, others[i][0]) == 0)
+            return kiln_fail(ctx, KILN_ERR_INPUT, "%s: a %s file cannot be the scene; %s", path,
+                             others[i][0], others[i][1]);
+    return true;
+}
+
 /* Reads `mesh` if there is one, else `path`. */
 static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_mesh_data *mesh,
                               const kiln_scene_options *options, kiln_scene **out)
@@ -229,7 +258,8 @@ static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_me
     if (!options)
         options = &defaults;
     kiln_scene *scene = NULL;
-    bool ok = check_options(ctx, options) && KILN_NEW(ctx, scene, 1);
+    bool ok =
+        check_options(ctx, options) && (mesh || check_format(ctx, path)) && KILN_NEW(ctx, scene, 1);
     if (ok && !mesh && kiln_names_scene_file(path))
         ok = read_scene_file(ctx, path, options, scene);
     else if (ok)

@@ -66,6 +66,15 @@ static void an_override_clears_dark_glass_or_says_that_it_did_nothing(void **sta
     assert_null(strstr(result->out, "changes nothing in \"pane\""));
 }
 
+static void a_file_of_another_format_is_called_that(void **state)
+{
+    workspace_write_bytes(*state, "a.GLB", "glTF\2\0\0\0", 8);
+    assert_ended(run_kiln(*state, "check", "a.GLB"), 1,
+                 "a.GLB: a .glb file cannot be the scene; Kiln reads OBJ");
+    workspace_write(*state, "a.vs3", "T a title\nF 3\n");
+    assert_ended(run_kiln(*state, "check", "a.vs3"), 1, "only `kiln view-factors`");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -73,6 +82,7 @@ int main(void)
         workspace_test(text_shows_the_materials_as_understood),
         workspace_test(an_answer_that_cannot_be_written_is_a_failure),
         workspace_test(an_override_clears_dark_glass_or_says_that_it_did_nothing),
+        workspace_test(a_file_of_another_format_is_called_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
