@@ -30,7 +30,9 @@ export class Controls {
     canvas.onpointerdown = (event) => this.press(event);
     canvas.onpointermove = (event) => this.move(event);
     canvas.onpointerup = canvas.onpointercancel = (event) => this.release(event);
-    canvas.onpointerleave = (event) => event.pointerType === "touch" || this.point(undefined);
+    canvas.onpointerleave = (event) => {
+      if (event.pointerType !== "touch") this.point(undefined);
+    };
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.addEventListener("wheel", (event) => this.scroll(event), { passive: false });
     window.onkeydown = window.onkeyup = (event) => this.type(event);

@@ -29,7 +29,9 @@ export function offerChoice(name, first, chosen) {
   for (const button of buttons) {
     button.onchange = () => choose(button.value);
     // After a click, the arrow keys should move the camera and not the choice.
-    button.onclick = (event) => event.detail > 0 && byId("canvas").focus();
+    button.onclick = (event) => {
+      if (event.detail > 0) byId("canvas").focus();
+    };
   }
   choose(first);
 }
