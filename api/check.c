@@ -1,6 +1,7 @@
 #include "kiln/check.h"
 
 #include "api/forecast.h"
+#include "api/hyper.h"
 #include "base/memory.h"
 #include "base/sampler.h"
 #include "scene/repaired.h"
@@ -142,11 +143,14 @@ kiln_status kiln_check(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fa
 {
     kiln_enter(ctx);
     kiln_mesh mesh = {0};
-    const bool checked = KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "checking the mesh", 0.6) &&
-                         count_all(ctx, scene, *out) && list_staging(ctx, scene, *out) &&
-                         kiln_scene_forecast_repairs(ctx, scene, &mesh) &&
-                         kiln_stage(ctx, "checking the light", 1) &&
-                         kiln_forecast_darkness(ctx, scene, &mesh);
+    bool checked = KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "checking the mesh", 0.6) &&
+                   count_all(ctx, scene, *out) && list_staging(ctx, scene, *out);
+    if (checked && scene->hyper)
+        checked = kiln_hyper_count(ctx, scene, *out);
+    else if (checked)
+        checked = kiln_scene_forecast_repairs(ctx, scene, &mesh) &&
+                  kiln_stage(ctx, "checking the light", 1) &&
+                  kiln_forecast_darkness(ctx, scene, &mesh);
     kiln_mesh_free(&mesh);
     if (checked)
         note_black_materials(ctx, scene, *out);

@@ -5,6 +5,7 @@
 #include "light/sky.h"
 #include "scene/image.h"
 #include "scene/repaired.h"
+#include "tracer/hyper/picture.h"
 #include "tracer/preview/raster.h"
 #include "tracer/renderer.h"
 
@@ -58,11 +59,23 @@ static bool repair_and_open(kiln_context *ctx, const kiln_scene *scene, kiln_ren
     return ok;
 }
 
+static bool open_space(kiln_context *ctx, const kiln_scene *scene, kiln_renderer **out)
+{
+    *out = NULL;
+    kiln_space *space = kiln_space_new(ctx, scene);
+    if (space && KILN_NEW(ctx, *out, 1))
+        **out = (kiln_renderer){.world.scene = scene, .space = space};
+    else
+        kiln_space_free(space);
+    return *out != NULL;
+}
+
 kiln_status kiln_renderer_from_scene(kiln_context *ctx, const kiln_scene *scene,
                                      kiln_renderer **out)
 {
     kiln_enter(ctx);
-    return kiln_leave(ctx, repair_and_open(ctx, scene, out));
+    return kiln_leave(ctx, scene->hyper ? open_space(ctx, scene, out)
+                                        : repair_and_open(ctx, scene, out));
 }
 
 kiln_status kiln_renderer_for_raster(kiln_context *ctx, const kiln_scene *scene,
@@ -76,8 +89,10 @@ kiln_status kiln_renderer_for_raster(kiln_context *ctx, const kiln_scene *scene,
 
 void kiln_renderer_free(kiln_renderer *renderer)
 {
-    if (renderer)
-        kiln_world_free(&renderer->world);
+    if (!renderer)
+        return;
+    kiln_world_free(&renderer->world);
+    kiln_space_free(renderer->space);
     kiln_free(renderer);
 }
 
@@ -117,9 +132,16 @@ static bool complete(kiln_context *ctx, kiln_render_options *options)
     if (options->has_ambient && !(options->ambient >= 0 && options->ambient <= 1))
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "--ambient: found %g; it must be from 0 to 1",
                          options->ambient);
+    if ((unsigned)options->retina > KILN_RETINA_LAYERS)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "retina %d is not a kiln_retina",
+                         (int)options->retina);
+    if (!(fabs(options->slice_depth) <= 1))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "--slice-depth: found %g; it must be from -1 to 1",
+                         options->slice_depth);
     options->stride += options->stride == 0;
     return check_count(ctx, "samples", options->samples, KILN_MAX_SAMPLES) &&
            check_count(ctx, "stride", options->stride, KILN_MAX_PICTURE_SIDE) &&
+           check_count(ctx, "layers", options->layers, KILN_MAX_LAYERS) &&
            kiln_camera_check(ctx, &options->camera) &&
            kiln_memory_expect(ctx, "a picture of this --size",
                               (double)BYTES_PER_PIXEL * strided(options->width, options->stride) *
@@ -139,6 +161,8 @@ static bool frame(kiln_context *ctx, const kiln_renderer *renderer, bool orbits,
     kiln_camera *camera = &options->camera;
     if (!complete(ctx, options) || !kiln_camera_inherit(ctx, renderer->world.scene, camera))
         return false;
+    if (renderer->space)
+        return kiln_hyper_frame(ctx, renderer->world.scene, renderer->space, options);
     const bool chooses = !camera->has_eye;
     kiln_renderer *scout = NULL; /* choosing an eye takes rays */
     if (chooses && !renderer->world.rays && !repair_and_open(ctx, renderer->world.scene, &scout))
@@ -178,6 +202,8 @@ bool kiln_method_needs_solution(kiln_method method)
 
 static bool check_light(kiln_context *ctx, const kiln_renderer *renderer, kiln_method method)
 {
+    if (renderer->space)
+        return method == KILN_METHOD_RADIOSITY || kiln_scene_check_3d(ctx, renderer->world.scene);
     if (kiln_method_needs_solution(method) && !renderer->solution)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "this method needs a renderer that was made from a solution");
@@ -197,6 +223,17 @@ static void explain_darkness(kiln_context *ctx, const kiln_image *image)
                     "place that no light reaches");
 }
 
+static bool draw(kiln_context *ctx, const kiln_renderer *renderer,
+                 const kiln_render_options *options, kiln_image *image)
+{
+    const kiln_scene *scene = renderer->world.scene;
+    if (renderer->space)
+        return kiln_hyper_expose(ctx, scene, renderer->space, options, image);
+    if (options->method == KILN_METHOD_RASTER)
+        return kiln_raster_draw(ctx, scene, renderer->solution, options, image);
+    return kiln_film_expose(ctx, renderer, options, image);
+}
+
 kiln_status kiln_render(kiln_context *ctx, const kiln_renderer *renderer,
                         const kiln_render_options *options, kiln_image **out)
 {
@@ -206,10 +243,7 @@ kiln_status kiln_render(kiln_context *ctx, const kiln_renderer *renderer,
                ? kiln_image_new(ctx, strided(chosen.width, chosen.stride),
                                 strided(chosen.height, chosen.stride))
                : NULL;
-    const bool ok = *out && (chosen.method == KILN_METHOD_RASTER
-                                 ? kiln_raster_draw(ctx, renderer->world.scene, renderer->solution,
-                                                    &chosen, *out)
-                                 : kiln_film_expose(ctx, renderer, &chosen, *out));
+    const bool ok = *out && draw(ctx, renderer, &chosen, *out);
     if (ok) {
         explain_darkness(ctx, *out);
     } else {

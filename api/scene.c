@@ -1,6 +1,7 @@
 /* Makes a scene from a file or from memory, and applies the options to it. */
 #include "scene/scene.h"
 
+#include "api/hyper.h"
 #include "api/mesh_data.h"
 #include "base/memory.h"
 #include "io/assembly/assemble.h"
@@ -204,16 +205,13 @@ static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scen
                             kiln_scene *scene)
 {
     kiln_description description;
-    const bool ok =
-        kiln_description_read(ctx, path, options->time, options->z_up, &description) &&
-        (description.dimensions == 3 ||
-         kiln_fail(ctx, KILN_ERR_INPUT,
-                   "%s:%d: points of four coordinates make this a 4-D scene; only `kiln render` "
-                   "and `kiln animate`, with no --method, can show it",
-                   path, description.dimensions_line)) &&
-        kiln_assemble(ctx, &description, options->share_meshes && !options->override_count,
-                      scene) &&
-        finish_described(ctx, &description, *options, scene);
+    bool ok = kiln_description_read(ctx, path, options->time, options->z_up, &description);
+    if (ok && description.dimensions == 4)
+        ok = kiln_hyper_adopt(ctx, &description, options, scene);
+    else if (ok)
+        ok = kiln_assemble(ctx, &description, options->share_meshes && !options->override_count,
+                           scene) &&
+             finish_described(ctx, &description, *options, scene);
     kiln_description_free(&description);
     return ok;
 }

@@ -195,7 +195,7 @@ kiln_status kiln_view_factors_of_scene(kiln_context *ctx, const kiln_scene *scen
 {
     kiln_enter(ctx);
     request r = {.source = scene->file_count ? scene->files[0] : "the mesh"};
-    const bool ok = take_options(ctx, options, &r) &&
+    const bool ok = take_options(ctx, options, &r) && kiln_scene_check_3d(ctx, scene) &&
                     kiln_surfaces_of_scene(ctx, r.source, scene, r.options.per_face, &r.surfaces);
     return finish(ctx, &r, ok, out);
 }

@@ -58,9 +58,18 @@ static void print_lights(const kiln_scene_facts *facts)
         cli_print("  %-24s radiance %s", "sky", triple(facts->sky, 4).text);
 }
 
-static void print_facts(const cli_job *job, const kiln_scene_facts *facts)
+static void print_solids(const kiln_scene_facts *facts)
 {
-    cli_print("%s:", job->scene_path);
+    const double *centre = facts->hyper.centre, *eye = facts->hyper.eye;
+    cli_print("  a 4-D scene, for `kiln render` and `kiln animate`: objects %s, lamps %s",
+              cli_count(facts->objects).text, cli_count(facts->hyper.lamps).text);
+    cli_print("  within %.6g of %s,%.6g", facts->hyper.radius, triple(centre, 6).text, centre[3]);
+    cli_print("  seen from %s,%.6g, with a field of view of %.4g", triple(eye, 6).text, eye[3],
+              facts->hyper.fov);
+}
+
+static void print_faces(const kiln_scene_facts *facts)
+{
     cli_print("  triangles %s, faces %s, vertices %s, objects %s, textures %s",
               cli_count(facts->triangles).text, cli_count(facts->polygons).text,
               cli_count(facts->vertices).text, cli_count(facts->objects).text,
@@ -74,6 +83,15 @@ static void print_facts(const cli_job *job, const kiln_scene_facts *facts)
         cli_print("  and %zu more, which --json lists",
                   facts->material_count - MOST_MATERIALS_SHOWN);
     print_lights(facts);
+}
+
+static void print_facts(const cli_job *job, const kiln_scene_facts *facts)
+{
+    cli_print("%s:", job->scene_path);
+    if (facts->is_4d)
+        print_solids(facts);
+    else
+        print_faces(facts);
     if (facts->camera_count > 0)
         cli_print("Cameras:");
     for (size_t i = 0; i < facts->camera_count; i++)
@@ -133,8 +151,24 @@ static void report_staging(cJSON *report, const kiln_scene_facts *facts)
         cJSON_AddItemToArray(cameras, cli_json_text(facts->cameras[i]));
 }
 
+static void report_solids(cJSON *report, const kiln_scene_facts *facts)
+{
+    cJSON_AddNumberToObject(report, "objects", (double)facts->objects);
+    cJSON_AddNumberToObject(report, "lamp_count", (double)facts->hyper.lamps);
+    cJSON_AddItemToObject(report, "centre", cJSON_CreateDoubleArray(facts->hyper.centre, 4));
+    cJSON_AddNumberToObject(report, "radius", facts->hyper.radius);
+    cJSON_AddItemToObject(report, "eye", cJSON_CreateDoubleArray(facts->hyper.eye, 4));
+    cJSON_AddNumberToObject(report, "fov", facts->hyper.fov);
+    report_staging(report, facts);
+}
+
 static void report_facts(cJSON *report, const kiln_scene_facts *facts)
 {
+    cJSON_AddNumberToObject(report, "dimensions", facts->is_4d ? 4 : 3);
+    if (facts->is_4d) {
+        report_solids(report, facts);
+        return;
+    }
     cJSON_AddNumberToObject(report, "triangles", (double)facts->triangles);
     cJSON_AddNumberToObject(report, "faces", (double)facts->polygons);
     cJSON_AddNumberToObject(report, "vertices", (double)facts->vertices);
@@ -169,7 +203,7 @@ static int run(char **arguments)
 {
     cli_job job = {0};
     bool json = false;
-    cli_scene_settings scene = {0};
+    cli_scene_settings scene = {.options.allows_4d = true};
     const cli_group groups[] = {{"Output", check_options, &json},
                                 cli_scene_group(&scene),
                                 cli_job_group(&job.settings),

@@ -38,6 +38,7 @@ static const cli_option picture_options[] = {
      .type = &cli_choice,
      .value = "NAME",
      .field = offsetof(cli_picture_settings, options.method),
+     .given = CLI_GIVEN(cli_picture_settings, has_method),
      .choices = (const char *const[]){"radiosity", "path", "whitted", "raster", "normals",
                                       "irradiance", "patches", NULL},
      .help = "one of"},
@@ -55,6 +56,28 @@ static const cli_option picture_options[] = {
      .high = 1,
      .help = "for raster: the light that is left in a shadow",
      .by_default = "0.2"},
+    {.name = "retina",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(cli_picture_settings, options.retina),
+     .choices = (const char *const[]){"smoky", "opaque", "slice", "layers", NULL},
+     .help = "for a 4-D scene"},
+    {.name = "layers",
+     .type = &cli_int,
+     .value = "N",
+     .field = offsetof(cli_picture_settings, options.layers),
+     .low = 1,
+     .high = KILN_MAX_LAYERS,
+     .help = "how many --retina layers shows",
+     .by_default = "15"},
+    {.name = "slice-depth",
+     .type = &cli_number,
+     .value = "DEPTH",
+     .field = offsetof(cli_picture_settings, options.slice_depth),
+     .low = -1,
+     .high = 1,
+     .help = "where --retina slice cuts, from near to far",
+     .by_default = "0"},
     {.name = "samples",
      .type = &cli_int,
      .value = "N",
@@ -87,6 +110,7 @@ bool cli_picture_complete(const cli_command *command, const cli_job *job,
     options->camera = picture->camera.camera;
     options->quality = picture->solve.quality;
     options->seed = picture->solve.seed;
+    picture->scene.options.allows_4d = !picture->has_method;
     picture->scene.options.share_meshes =
         !cli_mix_is_asked(&job->mix) &&
         (options->method == KILN_METHOD_PATH || options->method == KILN_METHOD_WHITTED ||
@@ -107,7 +131,7 @@ bool cli_picture_prepare(cli_job *job, const cli_picture_settings *picture,
                          kiln_renderer **renderer)
 {
     const kiln_method method = picture->options.method;
-    const bool solves = kiln_method_needs_solution(method);
+    const bool solves = kiln_method_needs_solution(method) && !kiln_scene_is_4d(job->scene);
     if ((solves || cli_mix_is_asked(&job->mix)) && !cli_job_solve(job, &picture->solve))
         return false;
     if (method == KILN_METHOD_RASTER)

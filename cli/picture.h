@@ -10,6 +10,7 @@ typedef struct {
     cli_camera_settings camera;
     cli_scene_settings scene;
     kiln_bake_options solve;
+    bool has_method;
 } cli_picture_settings;
 
 cli_group cli_picture_group(cli_picture_settings *settings); /* continues the group before it */

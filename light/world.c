@@ -5,6 +5,8 @@
 
 bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene)
 {
+    if (!kiln_scene_check_3d(ctx, scene))
+        return false;
     return kiln_scene_has_lamps(scene) || kiln_sky_glows(scene) || kiln_sun_shines(scene) ||
            kiln_fail(ctx, KILN_ERR_INPUT,
                      "there is no light: no face emits, and the sun and sky are off; give a "

@@ -7,7 +7,7 @@ static bool repair(kiln_context *ctx, const kiln_scene *scene, kiln_repair_optio
 {
     kiln_material_role *roles = NULL;
     *mesh = (kiln_mesh){0};
-    if (!KILN_NEW(ctx, roles, scene->material_count))
+    if (!kiln_scene_check_3d(ctx, scene) || !KILN_NEW(ctx, roles, scene->material_count))
         return false;
     for (size_t i = 0; i < scene->material_count; i++) {
         const kiln_material *material = &scene->materials[i];

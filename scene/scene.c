@@ -80,6 +80,22 @@ kiln_scene *kiln_scene_borrow(kiln_context *ctx, const kiln_scene *scene)
     return NULL;
 }
 
+bool kiln_scene_check_3d(kiln_context *ctx, const kiln_scene *scene)
+{
+    return !scene->hyper ||
+           kiln_fail(ctx, KILN_ERR_INPUT,
+                     "%s:%d: points of four coordinates make this a 4-D scene; only `kiln render` "
+                     "and `kiln animate`, with no --method, can show it",
+                     scene->hyper->path, scene->hyper->dimensions_line);
+}
+
+static void free_description(kiln_description *description)
+{
+    if (description)
+        kiln_description_free(description);
+    kiln_free(description);
+}
+
 void kiln_scene_free(kiln_scene *scene)
 {
     if (!scene)
@@ -99,6 +115,8 @@ void kiln_scene_free(kiln_scene *scene)
         kiln_free(scene->point_lamps[i].name);
     for (size_t i = 0; i < scene->camera_count; i++)
         kiln_free(scene->cameras[i].name);
+    free_description(scene->hyper);
+    free_description(scene->hyper_start);
     kiln_free(scene->cameras);
     kiln_free(scene->point_lamps);
     kiln_free(scene->replicas);
@@ -116,4 +134,9 @@ const char *const *kiln_scene_files(const kiln_scene *scene, size_t *count)
 {
     *count = scene->file_count;
     return (const char *const *)scene->files;
+}
+
+bool kiln_scene_is_4d(const kiln_scene *scene)
+{
+    return scene->hyper != NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/model.h"
+#include "scene/description.h"
 #include "scene/environment.h"
 #include "scene/instances.h"
 #include "scene/material.h"
@@ -36,6 +37,10 @@ struct kiln_scene {
     kiln_named_camera *cameras; /* the default comes first */
     uint64_t digest;            /* as kiln_description_digest */
 
+    /* A 4-D scene has these, its files and its cameras' names, and no faces. One that moves also
+     * has itself as it is when `t` is 0, by which every frame is framed. */
+    kiln_description *hyper, *hyper_start;
+
     bool borrows; /* all but the array of materials belongs to another scene */
 };
 
@@ -59,6 +64,9 @@ bool kiln_instance_is_backdrop(const kiln_scene *scene, const kiln_instance *ins
 /* As kiln_model_recentre, with all else that is in the model's coordinates. The bounds then hold
  * the replicas too. */
 bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene);
+
+/* Refuses a 4-D scene, and says what can show it. */
+bool kiln_scene_check_3d(kiln_context *ctx, const kiln_scene *scene);
 
 /* Whether there is a point lamp, or any face emits. */
 bool kiln_scene_has_lamps(const kiln_scene *scene);

@@ -4,11 +4,13 @@
 #include "light/world.h"
 #include "scene/camera.h"
 #include "scene/solution.h"
+#include "tracer/hyper/space.h"
 
 struct kiln_renderer {
     kiln_world world;              /* on the solution's mesh if there is one */
     const kiln_solution *solution; /* may be NULL */
     kiln_rgb mean_glow;            /* of the sky, over all directions */
+    kiln_space *space;             /* of a 4-D scene, whose world holds only the scene; else NULL */
 };
 
 /* Fills in whichever of the eye, the target and the field of view are missing. `aspect` is the

@@ -34,6 +34,12 @@ typedef struct {
     size_t point_lamp_count, camera_count;
     kiln_lamp_facts *point_lamps;
     const char **cameras; /* their names, held by the scene; the default first */
+    bool is_4d;           /* then only the objects, the cameras and what follows are filled in */
+    struct {
+        size_t lamps;
+        double centre[4], radius; /* of a ball that holds all but endless planes */
+        double eye[4], fov;       /* of the default observer */
+    } hyper;
 } kiln_scene_facts;
 
 /* Counts what `scene` holds. The repairs that a bake would make, and likely reasons for a dark

@@ -5,7 +5,7 @@
 #include "kiln/display.h"
 #include "kiln/outputs.h"
 
-enum { KILN_MAX_PICTURE_SIDE = 16384, KILN_MAX_SAMPLES = 1 << 20 };
+enum { KILN_MAX_PICTURE_SIDE = 16384, KILN_MAX_SAMPLES = 1 << 20, KILN_MAX_LAYERS = 400 };
 
 /* A scene made ready for rays. Any number of views cost only their pixels. */
 typedef struct kiln_renderer kiln_renderer;
@@ -57,6 +57,15 @@ typedef enum {
     KILN_SHADOWS_NONE,
 } kiln_shadows;
 
+/* An observer in a 4-D scene has a retina of three dimensions, the unit ball, and the camera looks
+ * at that. These are the ways to show it, which take the place of the methods. */
+typedef enum {
+    KILN_RETINA_SMOKY,  /* as coloured smoke */
+    KILN_RETINA_OPAQUE, /* the first point along each view ray that sees something */
+    KILN_RETINA_SLICE,  /* one plane, square to the view */
+    KILN_RETINA_LAYERS, /* a sheet of such planes, from near to far */
+} kiln_retina;
+
 /* All zeros are the defaults. */
 typedef struct {
     kiln_method method;
@@ -66,9 +75,12 @@ typedef struct {
     kiln_quality quality; /* how much noise may remain */
     int stride;           /* above 1: the image holds only the middle pixel of each such square */
     uint64_t seed;
-    kiln_shadows shadows; /* this and the rest are for KILN_METHOD_RASTER with no solution */
+    kiln_shadows shadows; /* this and the ambient are for KILN_METHOD_RASTER with no solution */
     bool has_ambient;
-    double ambient; /* from 0 to 1; 0.2 unless it is given */
+    double ambient;     /* from 0 to 1; 0.2 unless it is given */
+    kiln_retina retina; /* this and the rest are for a 4-D scene */
+    int layers;         /* 0: 15 */
+    double slice_depth; /* of the slice or the middle layer, beyond the camera's target */
 } kiln_render_options;
 
 typedef struct {

@@ -34,6 +34,8 @@ typedef struct {
     const kiln_material_override *overrides;
     size_t override_count;
     double time; /* a scene file's `t` */
+    /* Lets a scene file be 4-D. Such a scene can be checked, and rendered from the scene. */
+    bool allows_4d;
 } kiln_scene_options;
 
 typedef struct {
@@ -62,6 +64,8 @@ kiln_status kiln_scene_load(kiln_context *ctx, const char *path, const kiln_scen
 kiln_status kiln_scene_from_mesh(kiln_context *ctx, const kiln_mesh_data *mesh,
                                  const kiln_scene_options *options, kiln_scene **out);
 void kiln_scene_free(kiln_scene *scene);
+
+bool kiln_scene_is_4d(const kiln_scene *scene);
 
 /* Whether the path ends in .scene or .lua. */
 bool kiln_names_scene_file(const char *path);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "io/input.h"
 #include "io/lua/globals.h"
+#include "io/lua/hyper.h"
 #include "io/lua/library.h"
 
 #include <stdlib.h>
@@ -137,6 +138,7 @@ static int run_file(lua_State *lua)
 {
     kiln_sandbox *sandbox = kiln_lua_sandbox(lua);
     kiln_lua_open_library(lua);
+    kiln_lua_open_hyper(lua);
     kiln_lua_open_globals(lua);
     lua_State *file = lua_newthread(lua);
     lua_sethook(file, count_steps, LUA_MASKCOUNT, STEPS_PER_HOOK);

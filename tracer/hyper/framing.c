@@ -1,0 +1,57 @@
+#include "tracer/hyper/picture.h"
+
+#define RADIANS (KILN_PI / 180)
+#define USUAL_FOV 30
+#define MARGIN 1.02
+
+/* Slices are seen along the level image of the w axis. For an eye in the space w = 0, the middle
+ * one is then the ordinary picture of that space. */
+static kiln_vec3 side_of(const kiln_scene *scene, const kiln_observer *observer, kiln_retina retina)
+{
+    const kiln_vec3 right = {1, 0, 0}, front = kiln_cross(right, scene->up);
+    if (retina == KILN_RETINA_SMOKY || retina == KILN_RETINA_OPAQUE)
+        return kiln_unit(kiln_add_scaled(kiln_add_scaled(front, right, 0.42), scene->up, 0.3));
+    const kiln_vec3 w = kiln_observer_across(observer, kiln_axis4(3));
+    const kiln_vec3 level = kiln_sub(kiln_scale(scene->up, kiln_dot(w, scene->up)), w);
+    return kiln_length(level) > 1e-9 ? kiln_unit(level) : front;
+}
+
+bool kiln_hyper_frame(kiln_context *ctx, const kiln_scene *scene, const kiln_space *space,
+                      kiln_render_options *options)
+{
+    kiln_camera *camera = &options->camera;
+    kiln_observer observer;
+    if (camera->aperture > 0)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--aperture: a picture of a 4-D scene has no depth of field");
+    if (!kiln_camera_inherit(ctx, scene, camera) ||
+        !kiln_observer_of(ctx, space, camera->name, &observer))
+        return false;
+    camera->fov = camera->fov > 0 ? camera->fov : USUAL_FOV;
+    const double narrowness = kiln_min((double)options->width / options->height, 1);
+    const double distance = MARGIN / sin(atan(narrowness * tan(camera->fov * RADIANS / 2)));
+    const kiln_vec3 side = side_of(scene, &observer, options->retina);
+    for (int k = 0; k < 3; k++) {
+        if (!camera->has_look_at)
+            camera->look_at[k] = 0;
+        if (!camera->has_eye)
+            camera->eye[k] =
+                camera->look_at[k] + round(1e6 * distance * kiln_component(side, k)) / 1e6;
+    }
+    camera->has_eye = camera->has_look_at = true;
+    return kiln_camera_check(ctx, camera);
+}
+
+bool kiln_gaze_of(kiln_context *ctx, const kiln_scene *scene, const kiln_space *space,
+                  const kiln_render_options *options, kiln_gaze *gaze)
+{
+    static const double steps[] = {[KILN_QUALITY_DRAFT] = 1.0 / 24,
+                                   [KILN_QUALITY_NORMAL] = 1.0 / 48,
+                                   [KILN_QUALITY_FINAL] = 1.0 / 192};
+    *gaze =
+        (kiln_gaze){.space = space,
+                    .view = kiln_view_of(scene, &options->camera, options->width, options->height),
+                    .step = steps[options->quality],
+                    .opaque = options->retina == KILN_RETINA_OPAQUE};
+    return kiln_observer_of(ctx, space, options->camera.name, &gaze->observer);
+}
