@@ -1,5 +1,6 @@
 /* Pictures of 4-D scenes, against theory and against a brute-force march. */
 #include "kiln/kiln.h"
+#include "tests/support/contents.h"
 #include "tests/support/march.h"
 #include "tests/support/stills.h"
 #include "tracer/hyper/picture.h"

@@ -4,16 +4,16 @@
 #define USUAL_FOV 30
 #define MARGIN 1.02
 
-/* Slices are seen along the level image of the w axis. For an eye in the space w = 0, the middle
- * one is then the ordinary picture of that space. */
+/* Slices are seen head on. If the observer looks within a space of constant w, they are seen along
+ * w instead, so that the middle one is the ordinary picture of that space. */
 static kiln_vec3 side_of(const kiln_scene *scene, const kiln_observer *observer, kiln_retina retina)
 {
     const kiln_vec3 right = {1, 0, 0}, front = kiln_cross(right, scene->up);
     if (retina == KILN_RETINA_SMOKY || retina == KILN_RETINA_OPAQUE)
         return kiln_unit(kiln_add_scaled(kiln_add_scaled(front, right, 0.42), scene->up, 0.3));
-    const kiln_vec3 w = kiln_observer_across(observer, kiln_axis4(3));
-    const kiln_vec3 level = kiln_sub(kiln_scale(scene->up, kiln_dot(w, scene->up)), w);
-    return kiln_length(level) > 1e-9 ? kiln_unit(level) : front;
+    return fabs(observer->forward.at[3]) < 1e-9
+               ? kiln_scale(kiln_observer_across(observer, kiln_axis4(3)), -1)
+               : front;
 }
 
 bool kiln_hyper_frame(kiln_context *ctx, const kiln_scene *scene, const kiln_space *space,

@@ -107,7 +107,15 @@ static kiln_rgb own_light(const kiln_space *space, const site *at)
     return kiln_rgb_add(sum, at->material->emission);
 }
 
-/* Adds `share` of what lies in `direction`. A ray that leaves the scene finds the ambient light. */
+/* What a ray finds that leaves the scene: it is paler above, so that a lone mirror shows its shape.
+ */
+static kiln_sight surroundings(const kiln_space *space, kiln_vec4 direction)
+{
+    const double rise = direction.at[space->description->z_up ? 2 : 1];
+    return (kiln_sight){kiln_rgb_add_scaled(space->backdrop, space->ambient, 0.3 * (1 + rise)), 0};
+}
+
+/* Adds `share` of what lies in `direction`. */
 static void follow(path self, const site *at, kiln_vec4 direction, kiln_rgb share, kiln_sight *sum)
 {
     self.weight *= kiln_rgb_peak(share);
@@ -116,8 +124,7 @@ static void follow(path self, const site *at, kiln_vec4 direction, kiln_rgb shar
     const kiln_ray4 ray = leave(self.space, at, direction);
     const kiln_hit4 hit = kiln_space_trace(self.space, &ray, INFINITY);
     const kiln_sight seen =
-        hit.solid ? shade(self, &ray, hit)
-                  : (kiln_sight){kiln_rgb_max(self.space->ambient, self.space->backdrop), 0};
+        hit.solid ? shade(self, &ray, hit) : surroundings(self.space, direction);
     sum->radiance = kiln_rgb_add(sum->radiance, kiln_rgb_mul(share, seen.radiance));
     sum->density += kiln_rgb_peak(share) * seen.density * (self.turns == 1 ? MAGNIFIED : 1);
 }
