@@ -24,8 +24,7 @@ bool kiln_hyper_frame(kiln_context *ctx, const kiln_scene *scene, const kiln_spa
     if (camera->aperture > 0)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "--aperture: a picture of a 4-D scene has no depth of field");
-    if (!kiln_camera_inherit(ctx, scene, camera) ||
-        !kiln_observer_of(ctx, space, camera->name, &observer))
+    if (!kiln_observer_of(ctx, space, camera->name, &observer))
         return false;
     camera->fov = camera->fov > 0 ? camera->fov : USUAL_FOV;
     const double narrowness = kiln_min((double)options->width / options->height, 1);

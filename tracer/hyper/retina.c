@@ -22,10 +22,12 @@ kiln_chord kiln_chord_through(const kiln_gaze *gaze, double x, double y)
 
 void kiln_smoke_add(kiln_smoke *smoke, kiln_sight sight, double length)
 {
-    const float kept = expf((float)(-sight.density * length));
+    if (!(sight.density > 0))
+        return;
+    const double lost = -expm1(-sight.density * length);
     smoke->radiance =
-        kiln_rgb_add_scaled(smoke->radiance, sight.radiance, smoke->clear * (1 - kept));
-    smoke->clear *= kept;
+        kiln_rgb_add_scaled(smoke->radiance, sight.glow, smoke->clear * lost / sight.density);
+    smoke->clear *= 1 - lost;
 }
 
 kiln_rgb kiln_smoke_color(const kiln_gaze *gaze, const kiln_chord *chord, kiln_smoke smoke)
@@ -104,12 +106,22 @@ static kiln_smoke gather_smoke(const kiln_gaze *gaze, const kiln_chord *chord,
     return smoke;
 }
 
+/* A plane's image may fill the retina, so it shows only where nothing else does. */
+static kiln_span first_span(const kiln_gaze *gaze, const kiln_crossing *crossings, size_t count)
+{
+    const kiln_shape *shapes = gaze->space->description->shapes;
+    for (size_t i = 0; i < count; i++)
+        if (shapes[crossings[i].solid->object->shape].kind != KILN_SHAPE_PLANE)
+            return crossings[i].span;
+    return crossings->span;
+}
+
 /* The skin of an image is where 4-D rays graze the solid, and half of it faces away from any lamp.
  * The normal there lies along the retina, so it is also lit from the camera, as a 3-D model is. */
 static kiln_smoke find_skin(const kiln_gaze *gaze, const kiln_chord *chord,
                             const kiln_crossing *crossings, size_t count)
 {
-    const kiln_span first = crossings->span;
+    const kiln_span first = first_span(gaze, crossings, count);
     const kiln_ray4 ray =
         kiln_chord_ray(chord, first.low + SKIN * kiln_min(first.high - first.low, gaze->step));
     const kiln_hit4 hit = nearest(crossings, count, &ray);

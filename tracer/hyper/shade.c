@@ -2,13 +2,14 @@
 
 #include "scene/glass.h"
 
-#define FAINTEST 0.01f   /* a share of the first ray that is still followed */
-#define THIN_DEPTH 5.0   /* the optical depth across a thin image */
-#define WIDE_DEPTH 1.6   /* and across a wide one, whose inside should show */
-#define THIN_WIDTH 0.15  /* on the retina: halfway between the two */
-#define WIDEST_IMAGE 8.0 /* so that a floor is a haze */
-#define CLEAR_SHARE 0.4  /* of its smoke that a mirror or glass keeps where it shows nothing */
-#define MAGNIFIED 2.0    /* how much denser a thing is when seen in one, where it looks smaller */
+#define FAINTEST 0.01f    /* a share of the first ray that is still followed */
+#define THIN_DEPTH 5.0    /* the optical depth across a thin image */
+#define WIDE_DEPTH 1.6    /* and across a wide one, whose inside should show */
+#define THIN_WIDTH 0.15   /* on the retina: halfway between the two */
+#define WIDEST_IMAGE 16.0 /* so that a floor is a haze */
+#define CLEAR_SHARE 0.4   /* of its smoke that a mirror or glass keeps where it shows nothing */
+#define MAGNIFIED 2.0 /* how much denser a thing is when seen in a mirror, where it looks smaller  \
+                       */
 
 enum { MOST_TURNS = 8, MOST_VEILS = 32 };
 
@@ -112,7 +113,8 @@ static kiln_rgb own_light(const kiln_space *space, const site *at)
 static kiln_sight surroundings(const kiln_space *space, kiln_vec4 direction)
 {
     const double rise = direction.at[space->description->z_up ? 2 : 1];
-    return (kiln_sight){kiln_rgb_add_scaled(space->backdrop, space->ambient, 0.3 * (1 + rise)), 0};
+    return (kiln_sight){.radiance =
+                            kiln_rgb_add_scaled(space->backdrop, space->ambient, 0.3 * (1 + rise))};
 }
 
 /* Adds `share` of what lies in `direction`. */
@@ -126,7 +128,10 @@ static void follow(path self, const site *at, kiln_vec4 direction, kiln_rgb shar
     const kiln_sight seen =
         hit.solid ? shade(self, &ray, hit) : surroundings(self.space, direction);
     sum->radiance = kiln_rgb_add(sum->radiance, kiln_rgb_mul(share, seen.radiance));
-    sum->density += kiln_rgb_peak(share) * seen.density * (self.turns == 1 ? MAGNIFIED : 1);
+    const bool is_image = at->material->kind == KILN_MATERIAL_MIRROR;
+    const float gain = is_image && self.turns == 1 ? MAGNIFIED : 1;
+    sum->density += gain * kiln_rgb_peak(share) * seen.density;
+    sum->glow = kiln_rgb_add_scaled(sum->glow, kiln_rgb_mul(share, seen.glow), gain);
 }
 
 /* Glass splits a ray by Fresnel's equations and Snell's law, within the plane of the ray and the
@@ -164,12 +169,14 @@ static kiln_sight shade(path self, const kiln_ray4 *ray, kiln_hit4 hit)
     const site at = site_of(self.space, ray, hit);
     const float opacity = opacity_of(at.material);
     self.length += hit.distance;
-    kiln_sight sum = {kiln_rgb_scale(own_light(self.space, &at), opacity),
-                      opacity * density_of(&self, hit.solid)};
+    kiln_sight sum = {.radiance = kiln_rgb_scale(own_light(self.space, &at), opacity)};
+    double density = density_of(&self, hit.solid);
     if (at.material->kind == KILN_MATERIAL_GLASS || at.material->kind == KILN_MATERIAL_MIRROR) {
-        sum.density *= CLEAR_SHARE;
+        density *= CLEAR_SHARE;
         follow_specular(self, &at, opacity, &sum);
     }
+    sum.density += opacity * density;
+    sum.glow = kiln_rgb_add_scaled(sum.glow, sum.radiance, density);
     follow(self, &at, at.direction, kiln_grey(1 - opacity), &sum);
     return sum;
 }
