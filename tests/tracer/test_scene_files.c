@@ -164,8 +164,10 @@ static void replicas_look_like_the_meshes_that_they_stand_for(void **state)
         *state,
         .scene = load_lua(*state, text, &(kiln_scene_options){.time = 1200, .share_meshes = true})};
     assert_true(flat.scene->replica_count == 0 && shared.scene->replica_count > 1200);
-    for (kiln_method method = KILN_METHOD_PATH; method <= KILN_METHOD_NORMALS; method++) {
-        const kiln_render_options options = {method, .width = 24, .height = 12, .samples = 128};
+    const kiln_method methods[] = {KILN_METHOD_PATH, KILN_METHOD_WHITTED, KILN_METHOD_NORMALS};
+    for (size_t turn = 0; turn < 3; turn++) {
+        const kiln_render_options options = {methods[turn], .width = 24, .height = 12,
+                                             .samples = 128};
         const kiln_image *a = studio_render(&flat, &options), *b = studio_render(&shared, &options);
         double difference = 0;
         for (size_t i = 0; i < 3 * 24 * 12; i++)
