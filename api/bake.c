@@ -15,6 +15,10 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
                kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "the scene was loaded with `share_meshes`, so it cannot be baked")) &&
               KILN_NEW(ctx, *out, 1);
+    if (ok && options && options->keep_mesh && options->max_triangles)
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-max-triangles",
+                    "--max-triangles does nothing beside --keep-mesh, which keeps every triangle "
+                    "and adds none");
     if (ok) {
         (*out)->scene = scene;
         ok = kiln_solve_scene(ctx, options ? options : &defaults, *out);

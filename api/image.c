@@ -28,6 +28,19 @@ uint8_t *kiln_image_expose(kiln_context *ctx, const kiln_image *image,
     return kiln_image_bytes(ctx, image, &display);
 }
 
+static void note_unused_options(kiln_context *ctx, const kiln_image *image, bool has_bytes,
+                                const kiln_display_options *options)
+{
+    const bool shapes_light = options->has_exposure || options->tonemap != KILN_TONEMAP_SOFT;
+    if (!has_bytes && (shapes_light || options->false_color))
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-display-options",
+                    "--exposure, --tonemap and --false-color are for .png, .jpg, .bmp and .ppm; "
+                    ".pfm, .hdr and .exr hold the light as it is");
+    else if (image->is_data && shapes_light)
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-display-options",
+                    "this method shows no light, so --exposure and --tonemap do nothing");
+}
+
 static bool write_all(kiln_context *ctx, const kiln_image *image, const char *const *paths,
                       size_t count, const kiln_display_options *options, kiln_outputs *outputs)
 {
@@ -44,6 +57,8 @@ static bool write_all(kiln_context *ctx, const kiln_image *image, const char *co
         ok = file && format->write(ctx, &(kiln_image_job){image, bytes}, file) &&
              kiln_output_close(ctx, file);
     }
+    if (ok)
+        note_unused_options(ctx, image, bytes != NULL, options);
     kiln_free(bytes);
     return ok;
 }

@@ -19,7 +19,7 @@ static bool repair(kiln_context *ctx, const kiln_scene *scene, kiln_baking *baki
     if (mesh->element_count > baking->budget.most)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "--max-triangles is %zu, but the scene itself has %zu, and Kiln removes "
-                         "none; raise it, or use --keep-mesh",
+                         "none; raise it, or simplify the model",
                          baking->budget.most, mesh->element_count);
     return true;
 }

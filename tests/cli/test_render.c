@@ -106,6 +106,26 @@ static void a_flat_scene_is_framed_from_outside(void **state)
     }
 }
 
+static void options_that_do_nothing_get_a_warning(void **state)
+{
+    static const char *const cases[][4] = {
+        {"-o=a.exr", "--method=whitted", "--exposure=2", "hold the light as it is"},
+        {"-o=a.png", "--method=normals", "--tonemap=clip", "shows no light"},
+        {"-o=a.png", "--method=whitted", "--solver=direct", "solves nothing"},
+        {"-o=a.png", "--method=whitted", "--shadows=none", "for --method raster"},
+        {"-o=a.png", "--method=whitted", "--focus=2", "--focus does nothing"},
+        {"-o=a.png", "--keep-mesh", "--max-triangles=2", "--max-triangles does nothing"},
+    };
+    workspace_write(*state, "a.obj", scene);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_ended(render(*state, cases[i][0], cases[i][1], cases[i][2]), 0, cases[i][3]);
+    const process_result *result = render(*state, "-q", "-o=a.exr", "-o=a.png", "--exposure=2",
+                                          "--max-triangles=50", "--focus=2", "--aperture=0.1");
+    assert_int_equal(result->status, 0);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_null(strstr(result->err, cases[i][3]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +135,7 @@ int main(void)
         workspace_test(a_view_of_nothing_gets_a_warning),
         workspace_test(the_c_program_renders_two_views_of_one_solve),
         workspace_test(a_flat_scene_is_framed_from_outside),
+        workspace_test(options_that_do_nothing_get_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
