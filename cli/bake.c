@@ -60,7 +60,11 @@ static const cli_option pass_options[] = {
 static const char *settle_mix(const cli_mix_settings *mix, export_settings *export)
 {
     kiln_display_options *display = &export->options.display;
+    if (mix->options.pass == KILN_PASS_AO && mix->dimmers.count > 0)
+        return "--pass ao is no light, and takes no --dim";
     if (mix->options.pass == KILN_PASS_AO && !display->has_exposure) {
+        if (display->tonemap == KILN_TONEMAP_REINHARD)
+            return "--pass ao is no light, and takes --tonemap only beside an --exposure";
         display->has_exposure = true;
         display->tonemap = export->options.light_only ? display->tonemap : KILN_TONEMAP_CLIP;
     }
@@ -104,9 +108,9 @@ static void summarise(const cli_job *job, const cli_path_list *paths)
 {
     const kiln_bake_stats stats = kiln_solution_stats(job->solution);
     if (!job->settings.quiet && job->own_scene)
-        cli_say("baked %s triangles as %s, with %s patches, in %s and %s",
-                cli_count(stats.input_triangles).text, cli_count(stats.triangles).text,
-                cli_count(stats.patches).text,
+        cli_say("baked %s triangle%s as %s, with %s patches, in %s and %s",
+                cli_count(stats.input_triangles).text, stats.input_triangles == 1 ? "" : "s",
+                cli_count(stats.triangles).text, cli_count(stats.patches).text,
                 cli_duration(cli_progress_seconds(&job->progress)).text,
                 cli_bytes((double)kiln_context_peak_memory(job->ctx)).text);
     cli_job_say_written(job, paths->items, paths->count);

@@ -1,6 +1,6 @@
 #include "cli/groups.h"
 
-#define BRIGHTEST 1e15
+#define BRIGHTEST 1e12
 
 const char *const cli_material_kinds[] = {"diffuse", "mirror", "glass", "hidden", NULL};
 

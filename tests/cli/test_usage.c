@@ -41,6 +41,7 @@ static void a_bad_value_names_the_option_and_what_is_allowed(void **state)
         {"--sky=1,2", "R,G,B"},
         {"--sky=1,1,-1", "from 0"},
         {"--sky=1,1,1,", "R,G,B"},
+        {"--sky=1e14", "from 0 to 1e+12"},
         {"--sun=0,0,0", "not all zero"},
         {"--exposure=nan", "from -60 to 60"},
         {"--scale=0,01", "a number"},
@@ -73,6 +74,14 @@ static void arguments_cannot_steer_the_terminal(void **state)
     assert_ended(run_kiln(*state, "check", "\033[2J.obj"), 1, "kiln: \ufffd[2J.obj");
 }
 
+static void occlusion_takes_no_options_of_light(void **state)
+{
+    assert_ended(run_kiln(*state, "bake", "a.obj", "-o=a.ply", "--pass=ao", "--dim=sun=0"), 2,
+                 "no --dim");
+    assert_ended(run_kiln(*state, "bake", "a.obj", "-o=a.ply", "--pass=ao", "--tonemap=reinhard"),
+                 2, "--tonemap");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -81,6 +90,7 @@ int main(void)
         workspace_test(a_bad_value_names_the_option_and_what_is_allowed),
         workspace_test(what_is_missing_is_named),
         workspace_test(arguments_cannot_steer_the_terminal),
+        workspace_test(occlusion_takes_no_options_of_light),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
