@@ -49,6 +49,16 @@ static bool has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+static bool names_model_or_picture(const char *path)
+{
+    static const char *const extensions[] = {".obj", ".mtl", ".vs3", ".kiln", ".glb",  ".gltf",
+                                             ".ply", ".png", ".jpg", ".exr",  ".xlsx", NULL};
+    const char *const *extension = extensions;
+    while (*extension && !has_extension(path, *extension))
+        extension++;
+    return *extension != NULL;
+}
+
 static kiln_view_factor_format format_of(const view_settings *settings)
 {
     const bool is_text =
@@ -98,6 +108,10 @@ static int run(char **arguments)
         return status;
     if (!settings.path)
         return cli_bad_usage(&cli_view_factors, "no output was named, as in -o factors.csv");
+    if (names_model_or_picture(settings.path))
+        return cli_bad_usage(
+            &cli_view_factors,
+            "view factors are written as text, as in -o factors.csv or -o factors.txt");
 
     kiln_view_factors *view = NULL;
     if (cli_job_start(&job, &cli_view_factors) &&

@@ -48,12 +48,21 @@ static void a_failure_costs_no_file(void **state)
     assert_file_holds(*state, "in.vs3", plates);
 }
 
+static void a_model_is_not_replaced_by_a_table(void **state)
+{
+    workspace_write(*state, "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    workspace_write(*state, "b.obj", "kept");
+    assert_ended(run_kiln(*state, "view-factors", "a.obj", "-o", "b.obj"), 2, "written as text");
+    assert_file_holds(*state, "b.obj", "kept");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(a_scene_gives_a_table_and_its_checks),
         workspace_test(it_stands_in_for_view3d),
         workspace_test(a_failure_costs_no_file),
+        workspace_test(a_model_is_not_replaced_by_a_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
