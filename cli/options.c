@@ -20,6 +20,20 @@ static void append_choices(char text[TEXT_SIZE], const char *const *choices)
         append(text, i == 0 ? " " : choices[i + 1] ? ", " : " or ", choices[i]);
 }
 
+/* Breaks the text between words, and returns the length of its last line. */
+static size_t print_wrapped(const char *text)
+{
+    while (strlen(text) > HELP_WIDTH - HELP_COLUMN) {
+        int length = HELP_WIDTH - HELP_COLUMN;
+        while (length > 0 && text[length] != ' ')
+            length--;
+        printf("%.*s\n%*s", length, text, HELP_COLUMN, "");
+        text += length + 1;
+    }
+    fputs(text, stdout);
+    return strlen(text);
+}
+
 static void print_option(const cli_option *option)
 {
     char usage[TEXT_SIZE] = "  ", help[TEXT_SIZE] = "";
@@ -32,9 +46,10 @@ static void print_option(const cli_option *option)
     append_choices(help, option->choices);
     const char *by_default =
         option->by_default || !option->choices ? option->by_default : option->choices[0];
-    printf("%-*s %s", HELP_COLUMN - 1, usage, help);
+    printf("%-*s ", HELP_COLUMN - 1, usage);
+    const size_t length = print_wrapped(help);
     if (by_default) {
-        if (HELP_COLUMN + strlen(help) + strlen(by_default) + 3 > HELP_WIDTH)
+        if (HELP_COLUMN + length + strlen(by_default) + 3 > HELP_WIDTH)
             printf("\n%*s", HELP_COLUMN - 1, "");
         printf(" [%s]", by_default);
     }

@@ -26,7 +26,8 @@ static const cli_option view_options[] = {
      .value = "NAME",
      .field = offsetof(view_settings, format),
      .choices = formats,
-     .help = "auto is View3D's text for a .txt or .out file, and else CSV"},
+     .help = "one of",
+     .by_default = "auto: view3d for a .txt or .out file, else csv"},
     {.name = "per-face",
      .field = offsetof(view_settings, options.per_face),
      .help = "a surface for each face, not for each group"},
@@ -130,5 +131,5 @@ static int run(char **arguments)
 }
 
 const cli_command cli_view_factors = {"view-factors", "SCENE -o FILE [OPTION]...",
-                                      "Compute view factors, from an OBJ or a View3D .vs3 file",
-                                      run, false};
+                                      "Compute view factors, from an OBJ or a .vs3 file", run,
+                                      false};

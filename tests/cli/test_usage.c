@@ -5,15 +5,15 @@
 
 static void help_fits_a_screen_and_shows_defaults(void **state)
 {
-    static const char *const commands[] = {"check", "bake"};
+    static const char *const commands[] = {"render", "probe", "view-factors", "check", "bake"};
     const process_result *result = NULL;
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 5; i++) {
         result = run_kiln(*state, commands[i], "--help");
         assert_int_equal(result->status, 0);
         int lines = 0;
         for (const char *line = result->out; *line; line = strchr(line, '\n') + 1, lines++)
             assert_in_range(strcspn(line, "\n"), 0, 80);
-        assert_in_range(lines, 10, 40);
+        assert_in_range(lines, 10, i == 0 ? 48 : 40);
     }
     assert_contains(result->out, "normal, draft or final [normal]");
     assert_contains(run_kiln(*state, "--help")->out, "  check ");
