@@ -10,6 +10,7 @@ enum { OBJECTS_NAMED = 3 };
 
 typedef struct {
     double area, front_area, reach; /* the last is area times the distance to what is seen */
+    double open;                    /* area times the share of the view that escapes */
     double largest;
     uint32_t face; /* of its largest element */
 } volume_tally;
@@ -25,7 +26,7 @@ static const char *object_of(const kiln_baking *baking, uint32_t face)
 static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool furnished,
                     double scene_area)
 {
-    if (volume->area < 0.05 * scene_area ||
+    if (volume->area < 0.05 * scene_area || volume->open > 0.05 * volume->area ||
         volume->reach < 0.05 * volume->area * sqrt(volume->area))
         return false;
     const kiln_instance *instance = kiln_face_instance(baking->world.scene, volume->face);
@@ -55,6 +56,7 @@ static bool report_rooms(kiln_context *ctx, const kiln_baking *baking, const uin
         volume->area += area;
         volume->front_area += side % 2 ? 0 : area;
         volume->reach += area * radiosity->transport.distance[patch];
+        volume->open += area * radiosity->transport.escaped[patch];
         if (area > volume->largest) {
             volume->largest = area;
             volume->face = mesh->elements[side / 2].face;
@@ -102,7 +104,10 @@ static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const u
         const bool lit = kiln_material_emits(kiln_face_material(scene, face)) ||
                          !kiln_looks_black(baking, kiln_coarse_light(baking, 2 * i + back));
         const double own = kiln_element_area(mesh, i);
-        black[scene->model.faces[face].object] += lit ? -INFINITY : (float)own;
+        /* The foot of a box on a thin floor gets the light from below, but is not seen for that. */
+        const uint32_t object = scene->model.faces[face].object, twin = mesh->elements[i].twin;
+        if (!lit || twin == KILN_NONE || scene->model.faces[twin].object == object)
+            black[object] += lit ? -INFINITY : (float)own;
         if (kiln_instance_is_backdrop(scene, kiln_face_instance(scene, face)))
             continue;
         area += own;

@@ -160,6 +160,34 @@ static void an_interruption_leaves_no_temporary_file(void **state)
     assert_file_holds(*state, "out.ply", "old");
 }
 
+#define CUBE_CORNERS                                                                               \
+    "v -1 -1 -1\nv 1 -1 -1\nv -1 1 -1\nv 1 1 -1\nv -1 -1 1\nv 1 -1 1\nv -1 1 1\nv 1 1 1\n"
+#define CUBE_INWARD "f 3 7 5 1\nf 6 8 4 2\nf 5 6 2 1\nf 4 8 7 3\nf 2 4 3 1\nf 7 8 6 5\n"
+
+static void the_outdoors_at_night_is_no_closed_room(void **state)
+{
+    workspace_write(*state, "a.mtl", "newmtl lamp\nKe 1\n");
+    workspace_write(*state, "a.obj",
+                    "mtllib a.mtl\n" CUBE_CORNERS "o room\n" CUBE_INWARD
+                    "v -9 -1.1 -9\nv -9 -1.1 9\nv 9 -1.1 9\nv 9 -1.1 -9\no ground\nf -4 -3 -2 -1\n"
+                    "v 0 .9 0\nv .3 .9 0\nv 0 .9 .3\no lamp\nusemtl lamp\nf -3 -2 -1\n");
+    const process_result *result =
+        run_kiln(*state, "bake", "a.obj", "--quality=draft", "--max-triangles=400", "-o=a.ply");
+    assert_ended(result, 0, "--daylight adds");
+    assert_null(strstr(result->err, "is closed"));
+}
+
+static void a_black_object_is_named_though_its_foot_lies_in_a_lit_floor(void **state)
+{
+    workspace_write(*state, "a.obj",
+                    CUBE_CORNERS "o room\n" CUBE_INWARD
+                                 "v 0 -1 0\nv .5 -1 0\nv 0 -1 .5\nv 0 0 0\no cone\n"
+                                 "f 9 10 11\nf 9 12 10\nf 10 12 11\nf 11 12 9\n");
+    assert_ended(
+        run_kiln(*state, "bake", "a.obj", "--quality=draft", "--max-triangles=400", "-o=a.ply"), 0,
+        "\"room\", \"cone\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -171,6 +199,8 @@ int main(void)
         workspace_test(bad_outputs_are_refused_before_the_bake),
         workspace_test(a_failure_spares_the_old_output),
         workspace_test(an_interruption_leaves_no_temporary_file),
+        workspace_test(the_outdoors_at_night_is_no_closed_room),
+        workspace_test(a_black_object_is_named_though_its_foot_lies_in_a_lit_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
