@@ -118,7 +118,8 @@ static bool add_area_lamps(kiln_context *ctx, const kiln_preview_stage *stage, s
     if (!KILN_NEW(ctx, sparks, SPARKS))
         return false;
     scatter_sparks(stage, total, sparks);
-    cluster groups[KILN_MOST_AREA_POINTS] = {cluster_of(sparks, SPARKS)};
+    cluster groups[KILN_MOST_AREA_POINTS];
+    groups[0] = cluster_of(sparks, SPARKS);
     size_t count = 1;
     for (; count < most; count++) {
         cluster *widest = groups;
