@@ -37,7 +37,7 @@ static void make_flat(kiln_face *face)
 /* Counter-clockwise from above, with the seam at -Z. The last step is the first again. */
 static kiln_vec3 around(int step, int segments)
 {
-    const double angle = 2 * KILN_PI * (step % segments) / segments;
+    const double angle = step == segments ? 0 : 2 * KILN_PI * step / segments;
     return (kiln_vec3){-sin(angle), 0, -cos(angle)};
 }
 
