@@ -18,7 +18,6 @@ class Mesh:
     """Each array has a row per triangle."""
 
     corners: Floats
-    normals: Floats
     uvs: Floats  # v runs downward
     albedo: Floats
     emission: Floats
@@ -41,14 +40,14 @@ def read_glb(path: Path) -> Mesh:
     for node in gltf["nodes"]:
         for primitive in gltf["meshes"][node["mesh"]]["primitives"]:
             triangles = array(primitive["indices"]).reshape(-1, 3)
-            positions, normals, uvs = (array(primitive["attributes"][name])[triangles]
-                                       for name in ("POSITION", "NORMAL", "TEXCOORD_1"))
+            positions, uvs = (array(primitive["attributes"][name])[triangles]
+                              for name in ("POSITION", "TEXCOORD_1"))
             material = gltf["materials"][primitive["material"]]
             strength = material.get("extensions", {}).get("KHR_materials_emissive_strength", {})
             albedo = material["pbrMetallicRoughness"]["baseColorFactor"][:3]
             emission = np.multiply(material.get("emissiveFactor", [0, 0, 0]),
                                    strength.get("emissiveStrength", 1))
-            parts.append((positions + np.array(node.get("translation", [0, 0, 0])), normals, uvs,
+            parts.append((positions + np.array(node.get("translation", [0, 0, 0])), uvs,
                           *(np.tile(color, (len(triangles), 1)) for color in (albedo, emission))))
     return Mesh(*(np.concatenate(column).astype(np.float64) for column in zip(*parts)))
 

@@ -64,3 +64,8 @@ static inline void kiln_slots_match(const kiln_mesh *mesh, uint32_t slot, uint32
     corners[opposed] = other;
     corners[!opposed] = kiln_slot_end(other);
 }
+
+/* Whether light may be blended across two linked edges: they are no crease, or a very slight one.
+ */
+bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t slot,
+                         uint32_t other);

@@ -86,6 +86,16 @@ static bool fits_page(const grower *g, kiln_box bounds)
     return g->request->density == 0 || kiln_max(extent.x, extent.y) <= 1.001 * most;
 }
 
+bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t slot,
+                         uint32_t other)
+{
+    uint32_t ends[2];
+    kiln_slots_match(mesh, slot, other, ends);
+    return (nodes[slot] == nodes[ends[0]] && nodes[kiln_slot_end(slot)] == nodes[ends[1]]) ||
+           kiln_dot(kiln_side_normal(mesh, slot / 3), kiln_side_normal(mesh, other / 3)) >
+               SHARPEST_CREASE;
+}
+
 static void try_edge(grower *g, uint32_t slot)
 {
     const kiln_atlas_request *request = g->request;
@@ -97,11 +107,7 @@ static void try_edge(grower *g, uint32_t slot)
     const double facing = kiln_dot(normal, g->frame.normal);
     if (facing < STEEPEST_TRIM || is_across_wall(g, side))
         return;
-    uint32_t ends[2];
-    kiln_slots_match(request->mesh, slot, other, ends);
-    const bool is_smooth =
-        request->nodes[slot] == request->nodes[ends[0]] ||
-        kiln_dot(normal, kiln_side_normal(request->mesh, slot / 3)) > SHARPEST_CREASE;
+    const bool is_smooth = kiln_edge_is_smooth(request->mesh, request->nodes, slot, other);
     const bool in_trim = g->trim[slot / 3] > 0;
     kiln_vec3 shortest;
     const double width = 2 * kiln_element_area(request->mesh, side / 2) /

@@ -26,27 +26,32 @@ static kiln_uv between(kiln_uv a, kiln_uv b, double share)
     return (kiln_uv){a.u + share * (b.u - a.u), a.v + share * (b.v - a.v)};
 }
 
-static bool is_alike(kiln_rgb a, kiln_rgb b)
+static bool is_alike(kiln_rgb a, kiln_rgb b, float tolerance)
 {
     const kiln_rgb larger = kiln_rgb_max(a, b);
-    return kiln_rgb_peak(kiln_rgb_sub(larger, kiln_rgb_min(a, b))) <= 0.02f * kiln_rgb_peak(larger);
+    return kiln_rgb_peak(kiln_rgb_sub(larger, kiln_rgb_min(a, b))) <=
+           tolerance * kiln_rgb_peak(larger);
 }
 
-/* `ends` are the corners of each side at the two ends of the edge. */
+/* `ends` are the corners of each side at the two ends of the edge. Where the UVs of one material
+ * jump, its grain hides a step that the blur of the lightmap would bring out. */
 static bool has_one_color(const kiln_lightmap *lightmap, const uint32_t ends[2][2], double share)
 {
     const kiln_scene *scene = lightmap->solution->scene;
+    const kiln_material *materials[2];
     kiln_rgb albedo[2], emission[2];
     for (int i = 0; i < 2; i++) {
         const kiln_element *element = &lightmap->mesh.elements[ends[i][0] / 6];
-        const kiln_material *material = kiln_face_material(scene, element->face);
+        const kiln_material *material = materials[i] = kiln_face_material(scene, element->face);
         const kiln_uv uv =
             kiln_face_uv(&scene->model, element->face,
                          between(element->at[ends[i][0] % 3], element->at[ends[i][1] % 3], share));
         albedo[i] = kiln_rgb_add(kiln_material_albedo(material, uv, 0), material->tint);
         emission[i] = ends[i][0] / 3 % 2 ? kiln_grey(0) : kiln_material_emission(material, uv, 0);
     }
-    return is_alike(albedo[0], albedo[1]) && is_alike(emission[0], emission[1]);
+    const float tolerance = materials[0] == materials[1] ? 0.5f : 0.02f;
+    return is_alike(albedo[0], albedo[1], tolerance) &&
+           is_alike(emission[0], emission[1], tolerance);
 }
 
 static bool sew_edge(sewing *s, uint32_t slot, uint32_t other)
@@ -54,13 +59,11 @@ static bool sew_edge(sewing *s, uint32_t slot, uint32_t other)
     const kiln_lightmap *lightmap = s->lightmap;
     const kiln_atlas *atlas = &lightmap->atlas;
     const uint32_t charts[2] = {atlas->chart_of[slot / 3], atlas->chart_of[other / 3]};
+    if (charts[0] == KILN_NONE || charts[1] == KILN_NONE)
+        return true;
     uint32_t across[2];
     kiln_slots_match(&lightmap->mesh, slot, other, across);
     const uint32_t ends[2][2] = {{slot, kiln_slot_end(slot)}, {across[0], across[1]}};
-    if (charts[0] == KILN_NONE || charts[1] == KILN_NONE ||
-        lightmap->nodes[ends[0][0]] != lightmap->nodes[ends[1][0]] ||
-        lightmap->nodes[ends[0][1]] != lightmap->nodes[ends[1][1]])
-        return true;
     kiln_uv from[2], to[2];
     double length = 0;
     for (int i = 0; i < 2; i++) {
@@ -71,6 +74,7 @@ static bool sew_edge(sewing *s, uint32_t slot, uint32_t other)
     const float apart = fabsf(from[0].u - from[1].u) + fabsf(from[0].v - from[1].v) +
                         fabsf(to[0].u - to[1].u) + fabsf(to[0].v - to[1].v);
     if ((charts[0] == charts[1] && apart < 0.05f) ||
+        !kiln_edge_is_smooth(&lightmap->mesh, lightmap->nodes, slot, other) ||
         (s->has_materials &&
          !(has_one_color(lightmap, ends, 0.3) && has_one_color(lightmap, ends, 0.8))))
         return true;
