@@ -19,7 +19,8 @@ static double needed_area(const kiln_atlas_request *request)
     double area = 0;
     for (size_t side = 0; side < 2 * request->mesh->element_count; side++)
         if (request->kinds[side] != KILN_NONE)
-            area += kiln_element_area(request->mesh, side / 2) * kiln_min(request->needs[side], 1);
+            area +=
+                kiln_element_area(request->mesh, side / 2) * kiln_texel_share(request->needs[side]);
     return area;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     const kiln_mesh *mesh;
     const uint32_t *links, *nodes; /* as mesh/links.h and mesh/nodes.h give them */
     const uint32_t *kinds; /* per side: a chart is of one kind; KILN_NONE leaves the side out */
-    /* Per side. A chart whose mean is under 1 gets that share of the texels for its area. */
+    /* Per side. A chart gets fewer texels for its area if its mean is under 1. */
     const float *needs;
     int size;       /* of a page */
     double density; /* texels per unit of length; 0: as many as fit on one page */
@@ -43,6 +43,13 @@ void kiln_atlas_free(kiln_atlas *atlas);
 /* Refuses a request that cannot be met, and names one that can. It packs nothing, and leaves room
  * for the backs of the sides too. */
 bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request);
+
+/* The share of the full number of texels that a need earns. A vast ground needs little anywhere,
+ * but that adds up, so the smallest needs earn still less. */
+static inline double kiln_texel_share(double need)
+{
+    return kiln_min(kiln_min(need, 10 * need * need), 1);
+}
 
 static inline size_t kiln_atlas_page_texels(const kiln_atlas *atlas)
 {

@@ -96,6 +96,13 @@ bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t 
                SHARPEST_CREASE;
 }
 
+/* The floor of a room must not get the few texels of the vast ground that it is part of. */
+static bool outshines_chart(const grower *g, uint32_t side)
+{
+    const float *needs = g->request->needs;
+    return needs[side] > 0.5f && needs[g->list[0]] < 0.05f;
+}
+
 static void try_edge(grower *g, uint32_t slot)
 {
     const kiln_atlas_request *request = g->request;
@@ -105,7 +112,7 @@ static void try_edge(grower *g, uint32_t slot)
         return;
     const kiln_vec3 normal = kiln_side_normal(request->mesh, side);
     const double facing = kiln_dot(normal, g->frame.normal);
-    if (facing < STEEPEST_TRIM || is_across_wall(g, side))
+    if (facing < STEEPEST_TRIM || is_across_wall(g, side) || outshines_chart(g, side))
         return;
     const bool is_smooth = kiln_edge_is_smooth(request->mesh, request->nodes, slot, other);
     const bool in_trim = g->trim[slot / 3] > 0;

@@ -82,7 +82,7 @@ static void fit_outlines(void *user, size_t begin, size_t end)
                 corners[k] = (kiln_uv){at.x / width, at.y / height};
             }
         }
-        const double share = sqrt(kiln_min(need / area, 1));
+        const double share = sqrt(kiln_texel_share(need / area));
         const double scale = share * sqrt(kiln_min(area / flat_area, 4));
         job->outlines[chart] = (kiln_outline){scale * width, scale * height, share * share * area};
     }

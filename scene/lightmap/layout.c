@@ -10,7 +10,7 @@
 #include "scene/repaired.h"
 
 #define AMPLE_IMPORTANCE 0.1 /* what has this much gets the full density */
-#define LEAST_NEED 1e-12
+#define LEAST_NEED 1e-7
 #define BYTES_PER_TEXEL 48
 
 typedef struct {
