@@ -34,7 +34,7 @@ void kiln_solution_free(kiln_solution *solution)
 {
     if (!solution)
         return;
-    if (solution->is_mix) {
+    if (solution->mixed.source) {
         kiln_mix_release(solution);
         kiln_free(solution);
         return;

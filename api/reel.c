@@ -2,6 +2,7 @@
 
 #include "api/image.h"
 #include "base/memory.h"
+#include "base/team.h"
 #include "io/animation/sink.h"
 
 #include <string.h>
@@ -88,7 +89,7 @@ kiln_status kiln_reel_open(kiln_context *ctx, const char *const *paths, size_t p
     if (KILN_NEW(ctx, *out, 1))
         (*out)->options = *options;
     const bool ok = *out && complete(ctx, &(*out)->options) &&
-                    open_tracks(ctx, *out, paths, path_count, outputs);
+                    open_tracks(ctx, *out, paths, kiln_team_leads(ctx) ? path_count : 0, outputs);
     if (!ok) {
         kiln_reel_free(*out);
         *out = NULL;

@@ -41,7 +41,7 @@ static bool survey(kiln_context *ctx, const kiln_solution *solution, kiln_camera
 bool kiln_viewer_export(kiln_context *ctx, const kiln_solution *solution,
                         const kiln_export_options *options, kiln_outputs *outputs, const char *path)
 {
-    const kiln_solution *unmixed = solution->is_mix ? solution->mixed.source : solution;
+    const kiln_solution *unmixed = solution->mixed.source ? solution->mixed.source : solution;
     const bool is_automatic = !options->display.has_exposure;
     kiln_camera camera = options->camera;
     double typical = 0;
@@ -54,7 +54,8 @@ bool kiln_viewer_export(kiln_context *ctx, const kiln_solution *solution,
                         .display = kiln_display_for(
                             &options->display, typical > 0 ? typical : solution->typical_radiance)};
     /* A mix of groups becomes the place where the sliders start. */
-    if (solution->is_mix && unmixed->groups.count && solution->mixed.pass == KILN_PASS_COMBINED) {
+    if (solution->mixed.source && unmixed->groups.count &&
+        solution->mixed.pass == KILN_PASS_COMBINED) {
         page.solution = unmixed;
         page.factors = solution->mixed.factors;
     }

@@ -71,8 +71,6 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
                    kiln_pass pass, kiln_solution *mix)
 {
     *mix = *source;
-    mix->is_mix = true;
-    mix->unmixed = source->is_mix ? source->unmixed : source->scene;
     mix->mixed.source = source;
     mix->mixed.pass = pass;
     for (size_t set = 0; set < source->set_count; set++)

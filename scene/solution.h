@@ -34,15 +34,21 @@ struct kiln_solution {
     double typical_radiance; /* a luminance, for exposure */
     double typical_irradiance;
     kiln_groups groups; /* one for each set, or none */
-    bool is_mix;        /* as scene/mix.h says: it borrows all but its light, lamps and caps */
-    const kiln_scene *unmixed; /* of a mix: the scene that was solved */
     struct {
         const kiln_solution *source;
         kiln_rgb factors[KILN_MAX_LIGHT_GROUPS];
         kiln_pass pass;
-    } mixed; /* what a mix was made from */
+    } mixed; /* with a source, this is a mix of it, as scene/mix.h says */
     kiln_bake_stats stats;
 };
+
+/* The scene as it was solved, before any mix. */
+static inline const kiln_scene *kiln_solved_scene(const kiln_solution *solution)
+{
+    while (solution->mixed.source)
+        solution = solution->mixed.source;
+    return solution->scene;
+}
 
 #define KILN_ALL_LAYERS ((1u << KILN_LAYER_COUNT) - 1)
 

@@ -171,7 +171,7 @@ bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
                       kiln_lightmap *lightmap)
 {
     const kiln_solution *solution = lightmap->solution;
-    const kiln_scene *scene = solution->is_mix ? solution->unmixed : solution->scene;
+    const kiln_scene *scene = kiln_solved_scene(solution);
     const kiln_sides sides = options->two_sided  ? KILN_SIDES_BOTH
                              : options->keep_uvs ? KILN_SIDES_ONE
                                                  : KILN_SIDES_SHEETS;

@@ -60,6 +60,15 @@ static void three_ranks_give_the_bytes_of_one_process(void **state)
     assert_same_files(*state, "one.pfm", "three.pfm");
 }
 
+static void two_ranks_make_the_frames_of_one_process(void **state)
+{
+#define TURN "animate", "room.obj", "--method", "whitted", "--turntable", "2", "--size", "96x64"
+    write_room(*state);
+    assert_ended(run_kiln(*state, TURN, "-o", "one"), 0, "");
+    assert_ended(run_ranks(*state, "-n", "2", KILN_COMMAND, TURN, "-o", "two"), 0, "");
+    assert_same_files(*state, "one/frame01.png", "two/frame01.png");
+}
+
 static void a_failure_on_one_rank_ends_all_with_one_message_and_no_file(void **state)
 {
     write_room(*state);
@@ -88,6 +97,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
 #ifdef KILN_MPIRUN
         workspace_test(three_ranks_give_the_bytes_of_one_process),
+        workspace_test(two_ranks_make_the_frames_of_one_process),
         workspace_test(a_failure_on_one_rank_ends_all_with_one_message_and_no_file),
 #else
         workspace_test(a_build_without_mpi_refuses_to_be_a_rank),
