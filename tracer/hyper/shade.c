@@ -8,8 +8,7 @@
 #define THIN_WIDTH 0.15   /* on the retina: halfway between the two */
 #define WIDEST_IMAGE 16.0 /* so that a floor is a haze */
 #define CLEAR_SHARE 0.4   /* of its smoke that a mirror or glass keeps where it shows nothing */
-#define MAGNIFIED 2.0 /* how much denser a thing is when seen in a mirror, where it looks smaller  \
-                       */
+#define MAGNIFIED 2.0     /* how much denser a thing is in a mirror, where it looks smaller */
 
 enum { MOST_TURNS = 8, MOST_VEILS = 32 };
 
