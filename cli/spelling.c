@@ -1,6 +1,6 @@
 #include "cli/spelling.h"
 
-#include "kiln/text.h"
+#include "kiln/kiln.h"
 
 #include <stdint.h>
 
