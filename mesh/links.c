@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define TURN 4.0
+
 /* A side, as seen along one of its edges: a spoke that looks to the left or to the right. */
 typedef struct {
     double angle;
@@ -30,6 +32,18 @@ static void link_slots(const kiln_mesh *mesh, uint32_t a, uint32_t b, uint32_t *
     links[b] = a;
 }
 
+/* A cheap stand-in for the angle of (x, y): it rises from 0 to TURN, by about 1 for each radian. */
+static double angle_of(double x, double y)
+{
+    const double along = x / (fabs(x) + fabs(y) + 1e-300);
+    return y >= 0 ? 1 - along : 3 + along;
+}
+
+static double wrapped(double angle)
+{
+    return angle < 0 ? angle + TURN : angle >= TURN ? angle - TURN : angle;
+}
+
 static int by_angle(const void *left, const void *right)
 {
     const spoke *a = left, *b = right;
@@ -42,7 +56,7 @@ static int by_angle(const void *left, const void *right)
 static void link_fan(const kiln_mesh *mesh, const uint32_t *halves, size_t count, spoke *spokes,
                      uint32_t *links)
 {
-    const double thickness = 1e-3; /* in radians: sets twins back to back despite rounding */
+    const double thickness = 1e-3; /* sets twins back to back despite rounding */
     const uint32_t from = kiln_half_from(mesh, halves[0]);
     const kiln_vec3 start = mesh->positions[from];
     const kiln_frame frame = kiln_frame_about(
@@ -51,19 +65,18 @@ static void link_fan(const kiln_mesh *mesh, const uint32_t *halves, size_t count
     for (size_t i = 0; i < count; i++) {
         const uint32_t half = halves[i], tip = mesh->elements[half / 3].vertex[(half + 2) % 3];
         const kiln_vec3 out = kiln_sub(mesh->positions[tip], start);
-        const double angle = atan2(kiln_dot(out, frame.bitangent), kiln_dot(out, frame.tangent));
+        const double angle = angle_of(kiln_dot(out, frame.tangent), kiln_dot(out, frame.bitangent));
         for (uint32_t back = 0; back < 2 && kiln_side_exists(mesh, half / 3 * 2 + back); back++) {
             const bool onward = (kiln_half_from(mesh, half) == from) != back;
-            spokes[spoke_count++] =
-                (spoke){fmod(angle + (onward ? thickness : -thickness) + 4 * KILN_PI, 2 * KILN_PI),
-                        slot_of(half, back), onward};
+            spokes[spoke_count++] = (spoke){wrapped(angle + (onward ? thickness : -thickness)),
+                                            slot_of(half, back), onward};
         }
     }
     qsort(spokes, spoke_count, sizeof *spokes, by_angle);
     for (size_t i = 0; i < spoke_count; i++) {
         const spoke *a = &spokes[i], *b = &spokes[(i + 1) % spoke_count];
-        const double opening = fmod(b->angle - a->angle + 2 * KILN_PI, 2 * KILN_PI);
-        if (a->looks_onward && !b->looks_onward && opening < 1.9 * KILN_PI)
+        const double opening = wrapped(b->angle - a->angle);
+        if (a->looks_onward && !b->looks_onward && opening < 0.95 * TURN)
             link_slots(mesh, a->slot, b->slot, links);
     }
 }

@@ -164,13 +164,19 @@ static void judge_block(void *user, size_t begin, size_t end)
     }
 }
 
+static void judge_results(void *user, size_t element, kiln_parcel *parcel)
+{
+    KILN_PARCEL_MOVE(parcel, &((sharp_job *)user)->need[element], 1);
+}
+
 static bool judge(kiln_context *ctx, sharp_job *job, const kiln_edges *edges)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
     uint32_t *links = kiln_links_across(ctx, mesh, edges);
     job->links = links;
     const bool ok = links && KILN_RESERVE(ctx, job->need, mesh->element_count) &&
-                    kiln_parallel_aside(ctx, mesh->element_count, 2048, judge_block, job);
+                    kiln_team_for(ctx, mesh->element_count, 2048,
+                                  (kiln_shared_loop){judge_block, judge_results, NULL}, job);
     kiln_free(links);
     return ok;
 }

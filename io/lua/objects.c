@@ -74,14 +74,14 @@ static void read_glass(const kiln_item *item, bool has_color, kiln_material *mat
     material->roughness = 0;
 }
 
-static void read_finish(const kiln_item *item, kiln_material *material)
+static void read_finish(const kiln_item *item, bool is_textured, kiln_material *material)
 {
     double roughness = 0.3, opacity = 1;
     kiln_rgb gloss = kiln_grey(0.04f);
     const bool has_roughness = kiln_field_number(item, "roughness", 0, 1, &roughness);
     const bool has_gloss = kiln_field_color(item, "gloss", 1, &gloss);
     if (material->kind == KILN_MATERIAL_DIFFUSE && (has_roughness || has_gloss)) {
-        material->gloss = kiln_rgb_min(gloss, kiln_rgb_sub(kiln_grey(1), material->albedo));
+        material->gloss = is_textured ? gloss : kiln_material_fit_gloss(material, gloss);
         material->roughness = (float)roughness;
     } else if (material->kind == KILN_MATERIAL_MIRROR && has_roughness) {
         material->roughness = (float)roughness;
@@ -108,7 +108,7 @@ static kiln_paint read_paint(const kiln_item *item)
     kiln_field_color(item, "emission", KILN_MAX_RADIANCE, &material->emission);
     read_mirror(item, has_color, material);
     read_glass(item, has_color, material);
-    read_finish(item, material);
+    read_finish(item, paint.texture != NULL, material);
     return paint;
 }
 
