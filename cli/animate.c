@@ -206,6 +206,7 @@ static void commit(animation *self)
         cJSON_AddItemToArray(listed, cli_json_text(paths->items[i]));
     cJSON_AddNumberToObject(job->report, "frames", self->settings.reel.frame_count);
     cJSON_AddNumberToObject(job->report, "scenes", self->scene_count);
+    cli_picture_warn_of_unused(job, &self->picture);
     if (!cli_job_commit(job) || job->settings.quiet)
         return;
     cli_say("rendered %d frames, in %s and %s", self->settings.reel.frame_count,

@@ -177,3 +177,17 @@ bool cli_picture_keep_exposure(cli_job *job, const cli_picture_settings *picture
     kiln_renderer_free(renderer);
     return ok;
 }
+
+void cli_picture_warn_of_unused(const cli_job *job, const cli_picture_settings *picture)
+{
+    const kiln_render_options *options = &picture->options;
+    const kiln_bake_options *solve = &picture->solve;
+    if (!job->solution &&
+        (solve->max_triangles || solve->keep_mesh || solve->form_factors || solve->solver))
+        cli_say("warning: this method solves nothing, so it does without --max-triangles, "
+                "--keep-mesh, --form-factors and --solver");
+    if (options->method != KILN_METHOD_RASTER && (options->shadows || options->has_ambient))
+        cli_say("warning: --shadows and --ambient are for --method raster");
+    if (picture->camera.camera.focus != 0 && options->camera.aperture == 0)
+        cli_say("warning: all distances are sharp without an --aperture, so --focus does nothing");
+}

@@ -37,3 +37,6 @@ bool cli_picture_frame(cli_job *job, const kiln_renderer *renderer, kiln_render_
 /* A dimmed picture keeps the exposure that the full light would get, which a rough one shows. */
 bool cli_picture_keep_exposure(cli_job *job, const cli_picture_settings *picture,
                                kiln_image *image);
+
+/* These are no errors, so that a command line can try one method after another. */
+void cli_picture_warn_of_unused(const cli_job *job, const cli_picture_settings *picture);

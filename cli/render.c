@@ -40,21 +40,6 @@ static bool write_pictures(cli_job *job, const kiln_image *image, const cli_path
     return true;
 }
 
-/* These are no errors, so that a command line can try one method after another. */
-static void warn_of_unused_options(const cli_job *job, const cli_picture_settings *picture)
-{
-    const kiln_render_options *options = &picture->options;
-    const kiln_bake_options *solve = &picture->solve;
-    if (!job->solution &&
-        (solve->max_triangles || solve->keep_mesh || solve->form_factors || solve->solver))
-        cli_say("warning: this method solves nothing, so it does without --max-triangles, "
-                "--keep-mesh, --form-factors and --solver");
-    if (options->method != KILN_METHOD_RASTER && (options->shadows || options->has_ambient))
-        cli_say("warning: --shadows and --ambient are for --method raster");
-    if (picture->camera.camera.focus != 0 && options->camera.aperture == 0)
-        cli_say("warning: all distances are sharp without an --aperture, so --focus does nothing");
-}
-
 static int run(char **arguments)
 {
     cli_job job = {0};
@@ -95,7 +80,7 @@ static int run(char **arguments)
         cli_picture_frame(&job, renderer, options) &&
         cli_job_ok(&job, kiln_render(job.ctx, renderer, options, &image)) &&
         cli_picture_keep_exposure(&job, &picture, image)) {
-        warn_of_unused_options(&job, &picture);
+        cli_picture_warn_of_unused(&job, &picture);
         write_pictures(&job, image, &paths, &picture.display);
     }
     kiln_image_free(image);
