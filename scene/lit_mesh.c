@@ -117,7 +117,8 @@ bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution, kiln_
     size_t shown = 0;
     for (size_t side = 0; side < side_count; side++)
         shown += kiln_side_is_shown(solution, sides, side);
-    bool ok = KILN_NEW(ctx, b.first, solution->node_count) && KILN_NEW(ctx, lit->triangles, shown);
+    bool ok = KILN_NEW(ctx, b.first, solution->node_count) && KILN_NEW(ctx, b.keys, 1) &&
+              KILN_NEW(ctx, lit->triangles, shown);
     for (size_t side = 0; ok && side < side_count; side++)
         ok = (!kiln_side_is_shown(solution, sides, side) || add_side(ctx, &b, side)) &&
              (side % 65536 != 0 || kiln_progress(ctx, (double)side / (double)side_count));

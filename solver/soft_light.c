@@ -12,6 +12,7 @@ enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 4 };
 #define SPLIT_SHARE 0.35    /* of the planned cells: how many are split in each round */
 #define SCOUT_SHARE 0.25    /* of the final rays: scouting stops once it has cast that many */
 #define TRIANGLE_SHARE 0.65 /* of those left: the rest is kept for the edges of shadows */
+#define USUAL_NOISE 1.6     /* of one ray, relative */
 #define UNLIT 1e-4          /* of the typical irradiance: darker patches are left black */
 
 typedef struct {
@@ -215,16 +216,29 @@ static double claim_on_rays(const soft_job *job, size_t cell)
     return sqrt(cell_importance(job, cell)) * pow(job->noise[scouted_cell(job, cell)] + 0.1, 0.8);
 }
 
+/* A scene that is lit through small openings needs more rays than the plan for a usual one. */
+static double rays_in_all(const soft_job *job)
+{
+    double noise = 0, importance = 0;
+    for (size_t cell = 0; cell < job->field->cells.count; cell++) {
+        noise += cell_importance(job, cell) * job->noise[scouted_cell(job, cell)];
+        importance += cell_importance(job, cell);
+    }
+    return job->baking->effort.rays *
+           (importance > 0 ? kiln_clamp(noise / importance / USUAL_NOISE, 1, 1.8) : 1);
+}
+
 static void share_out_rays(const soft_job *job)
 {
     const kiln_effort *effort = &job->baking->effort;
+    const double budget = rays_in_all(job);
     double total = 0;
     for (size_t cell = 0; cell < job->field->cells.count; cell++)
         total += claim_on_rays(job, cell);
     for (size_t cell = 0; cell < job->field->cells.count; cell++) {
         const double enough = pow(2 * job->noise[scouted_cell(job, cell)] / effort->noise, 2);
         const double rays =
-            kiln_min(effort->rays * claim_on_rays(job, cell) / total, enough + 4 * SCOUT_RAYS);
+            kiln_min(budget * claim_on_rays(job, cell) / total, enough + 4 * SCOUT_RAYS);
         job->field->ray_counts[cell] = 16 * (uint32_t)ceil(kiln_clamp(rays, 32, MOST_RAYS) / 16);
     }
 }

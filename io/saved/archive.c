@@ -154,7 +154,8 @@ void kiln_archive_blob(kiln_archive *a, uint8_t **bytes, size_t *size)
             return;
         *size = stored;
     }
-    kiln_archive_bytes(a, *bytes, stored);
+    if (*bytes)
+        kiln_archive_bytes(a, *bytes, stored);
 }
 
 void kiln_archive_text(kiln_archive *a, char **text)
