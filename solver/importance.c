@@ -102,7 +102,7 @@ static double least_space(const kiln_radiosity *radiosity, const float *space, c
         const double weight =
             radiosity->transport.areas[i] * shut[i] * lit_share(radiosity, i, typical);
         if (space[i] > 0) {
-            logs += weight * log(space[i]);
+            logs += weight * logf(space[i]);
             weights += weight;
         }
     }

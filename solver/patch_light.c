@@ -143,8 +143,9 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     if (options->keep_mesh) /* the light is found on a fine mesh all the same */
         refined.max_triangles = 0;
     options = &refined;
-    *baking = (kiln_baking){.seed = options->seed,
-                            .budget = {options->max_triangles ? options->max_triangles : SIZE_MAX}};
+    *baking = (kiln_baking){
+        .seed = options->seed,
+        .budget = {.most = options->max_triangles ? options->max_triangles : SIZE_MAX}};
     if (!kiln_scene_check_light(ctx, scene) ||
         (options->light_groups && !kiln_groups_assign(ctx, scene, &baking->groups)) ||
         !plan(ctx, scene, options, 0, scene->model.face_count, baking) ||

@@ -7,10 +7,10 @@
 
 enum { MOST_POINTS = 32, COLUMNS = 10 };
 
-static FILE *open_case_file(const char *name, const char *file, char path[512])
+static const char *case_path(const char *name, const char *file, char path[512])
 {
     snprintf(path, 512, "%s/tests/data/cases/%s/%s", KILN_SOURCE_DIR, name, file);
-    return fopen(path, "r");
+    return path;
 }
 
 static bool read_row(FILE *file, double *row, int columns)
@@ -50,15 +50,15 @@ static void bake_case(kiln_context *ctx, const char *name, unsigned seed)
 {
     char path[512];
     kiln_scene *scene;
-    fclose(open_case_file(name, "scene.obj", path));
-    assert_int_equal(kiln_scene_load(ctx, path, NULL, &scene), KILN_OK);
+    assert_int_equal(kiln_scene_load(ctx, case_path(name, "scene.obj", path), NULL, &scene),
+                     KILN_OK);
     draft pose = draft_open(ctx, seed);
     const kiln_vec3 origin = repose(&pose, &scene->model);
     baked result = bake_scene(ctx, scene, (kiln_bake_options){0}, KILN_SIDES_ONE);
     kiln_rgb found[MOST_POINTS] = {0};
     double row[COLUMNS];
     int count = 0;
-    FILE *points = open_case_file(name, "points.tsv", path);
+    FILE *points = fopen(case_path(name, "points.tsv", path), "r");
     for (; count < MOST_POINTS && read_row(points, row, COLUMNS); count++) {
         const kiln_vec3 point = moved(&pose, kiln_sub(kiln_vec3_from(row), origin));
         assert_true(baked_find(&result, point, kiln_from_frame(&pose.turn, kiln_vec3_from(row + 3)),
@@ -68,8 +68,10 @@ static void bake_case(kiln_context *ctx, const char *name, unsigned seed)
                      row[9]);
     }
     assert_true(count >= 6);
-    fclose(points);
-    FILE *pairs = open_case_file(name, "pairs.tsv", path); /* row, row, the largest step allowed */
+    if (points)
+        fclose(points);
+    FILE *pairs =
+        fopen(case_path(name, "pairs.tsv", path), "r"); /* row, row, the largest step allowed */
     while (read_row(pairs, row, 3))
         assert_near(largest_gap(found[(int)row[0] - 1], found[(int)row[1] - 1]), 0, row[2]);
     if (pairs)
@@ -81,7 +83,7 @@ static void bake_case(kiln_context *ctx, const char *name, unsigned seed)
 #define CASE(name)                                                                                 \
     static void name(void **state)                                                                 \
     {                                                                                              \
-        bake_case(*state, #name, __LINE__ + (getenv("POSE") ? 100 * atoi(getenv("POSE")) : 0));    \
+        bake_case(*state, #name, __LINE__);                                                        \
     }
 
 CASE(alpha_cutout)

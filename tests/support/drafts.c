@@ -31,7 +31,7 @@ kiln_frame draft_random_frame(draft *d)
 draft draft_open(kiln_context *ctx, unsigned seed)
 {
     draft d = {.ctx = ctx,
-               .options = {roles, false, SIZE_MAX},
+               .options = {.roles = roles, .max_elements = SIZE_MAX},
                .turn = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                .scale = 1,
                .random = seed * 0x9E3779B97F4A7C15u};
