@@ -18,8 +18,8 @@ typedef struct {
 
 static const effort efforts[] = {
     [KILN_QUALITY_DRAFT] = {4, 7, 32, 0.01, 16},
-    [KILN_QUALITY_NORMAL] = {4, 18, 256, 0.004, 128},
-    [KILN_QUALITY_FINAL] = {16, 96, 2048, 0.002, 1024},
+    [KILN_QUALITY_NORMAL] = {4, 48, 256, 0.004, 128},
+    [KILN_QUALITY_FINAL] = {16, 192, 2048, 0.002, 1024},
 };
 
 static const kiln_tracing *const tracings[] = {
