@@ -30,7 +30,7 @@ def add_up(kiln: str, scene: Path, scratch: Path) -> None:
     measure([kiln, "bake", str(scene / "scene.obj"), *(scene / "lighting.txt").read_text().split(),
              "--light-groups", "-q", "-o", saved])
     mixes = []
-    for options in ([], ["--dim", "sun=0"], ["--dim", "sky=0"]):
+    for options in map(str.split, ("", "--dim sun=0", "--dim sky=0")):
         seconds = measure([kiln, "bake", saved, *options, "-q", "-o", str(ply)])[0]
         print(f"export {' '.join(options)}: {seconds:.2f} CPU s")
         mixes.append(radiance_of(ply))
