@@ -2,9 +2,32 @@
 
 #include "base/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { FEW = 32 }; /* up to here, qsort's overhead would dominate */
+
+static int ascending(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void kiln_sort_numbers(uint64_t *numbers, size_t count)
+{
+    if (count > FEW) {
+        qsort(numbers, count, sizeof *numbers, ascending);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const uint64_t held = numbers[i];
+        size_t place = i;
+        for (; place > 0 && numbers[place - 1] > held; place--)
+            numbers[place] = numbers[place - 1];
+        numbers[place] = held;
+    }
+}
 
 uint32_t *kiln_sort_by_key(kiln_context *ctx, const uint32_t *keys, size_t count)
 {

@@ -9,6 +9,9 @@ uint32_t *kiln_rank(kiln_context *ctx, const float *scores, size_t count, size_t
 /* Returns the indices 0 to count - 1 in ascending order of `keys`, ties by index. */
 uint32_t *kiln_sort_by_key(kiln_context *ctx, const uint32_t *keys, size_t count);
 
+/* Sorts in place, ascending. Made for lists that are nearly always short. */
+void kiln_sort_numbers(uint64_t *numbers, size_t count);
+
 /* The bits of two 16-bit numbers in turn, x's lowest. Points in this order lie close together. */
 static inline uint32_t kiln_morton_code(uint32_t x, uint32_t y)
 {

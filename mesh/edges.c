@@ -2,10 +2,9 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/sort.h"
 
-#include <stdlib.h>
-
-enum { VERTEX_BLOCK = 4096, FEW = 32 };
+enum { VERTEX_BLOCK = 4096 };
 
 /* The half-edges, filed under their lower vertex as (higher vertex, half-edge). */
 typedef struct {
@@ -34,27 +33,6 @@ static void file_halves(const kiln_mesh *mesh, const filing *f)
     }
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void sort_entries(uint64_t *entries, size_t count)
-{
-    if (count > FEW) {
-        qsort(entries, count, sizeof *entries, ascending);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        const uint64_t entry = entries[i];
-        size_t place = i;
-        for (; place > 0 && entries[place - 1] > entry; place--)
-            entries[place] = entries[place - 1];
-        entries[place] = entry;
-    }
-}
-
 static bool starts_edge(const filing *f, size_t vertex, size_t i)
 {
     return i == f->first[vertex] || f->entries[i] >> 32 != f->entries[i - 1] >> 32;
@@ -65,7 +43,7 @@ static void sort_block(void *user, size_t begin, size_t end)
     const filing *f = user;
     size_t count = 0;
     for (size_t vertex = begin; vertex < end; vertex++) {
-        sort_entries(f->entries + f->first[vertex], f->first[vertex + 1] - f->first[vertex]);
+        kiln_sort_numbers(f->entries + f->first[vertex], f->first[vertex + 1] - f->first[vertex]);
         for (size_t i = f->first[vertex]; i < f->first[vertex + 1]; i++)
             count += starts_edge(f, vertex, i);
     }

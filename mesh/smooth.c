@@ -3,15 +3,13 @@
 #include "mesh/smooth.h"
 
 #include "base/sets.h"
-
-#include <stdlib.h>
+#include "base/sort.h"
 
 #define CREASE_COSINE 0.51 /* just under 60 degrees, so that a hexagonal prism is always sharp */
 #define FLAT_COSINE (1 - 1e-12)
 
 enum {
     MOST_PARTNERS = 3, /* on one edge: enough for a doubled surface, and keeps the work linear */
-    FEW_SPOKES = 32,
     ITEMS_PER_POLL = 1 << 16,
 };
 
@@ -24,11 +22,14 @@ typedef struct {
     uint32_t stored[2]; /* and that normal's index in the model, for each sign */
 } wedge;
 
-/* One of a wedge's two edges. */
-typedef struct {
-    uint32_t far_vertex, wedge;
-    bool leaving;
-} spoke;
+/* One of a wedge's two edges: its far vertex in the high half, and in the low half twice the
+ * wedge's number, plus one if the edge arrives at the current vertex. */
+typedef uint64_t spoke;
+
+static uint32_t wedge_of(spoke s)
+{
+    return (uint32_t)s / 2;
+}
 
 typedef struct {
     kiln_context *ctx;
@@ -77,42 +78,18 @@ static void add_wedge(const smoother *job, uint32_t number, uint32_t corner)
                                   .normal = kiln_unit(cross),
                                   .angle = atan2(kiln_length(cross), kiln_dot(a, b)),
                                   .stored = {KILN_NONE, KILN_NONE}};
-    job->spokes[2 * number] = (spoke){next, number, true};
-    job->spokes[2 * number + 1] = (spoke){previous, number, false};
+    job->spokes[2 * number] = (spoke)next << 32 | 2 * number;
+    job->spokes[2 * number + 1] = (spoke)previous << 32 | (2 * number + 1);
     job->fans[number] = number;
-}
-
-static int compare_spokes(const void *first, const void *second)
-{
-    const spoke *a = first, *b = second;
-    if (a->far_vertex != b->far_vertex)
-        return a->far_vertex < b->far_vertex ? -1 : 1;
-    return (a->wedge > b->wedge) - (a->wedge < b->wedge);
-}
-
-/* Nearly every vertex has about a dozen spokes, for which qsort's overhead would dominate. */
-static void sort_spokes(spoke *spokes, size_t count)
-{
-    if (count > FEW_SPOKES) {
-        qsort(spokes, count, sizeof *spokes, compare_spokes);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        const spoke held = spokes[i];
-        size_t at = i;
-        for (; at > 0 && spokes[at - 1].far_vertex > held.far_vertex; at--)
-            spokes[at] = spokes[at - 1];
-        spokes[at] = held;
-    }
 }
 
 /* Two spokes along one edge run the same way if one of their faces is flipped. */
 static bool blends(const smoother *job, spoke a, spoke b)
 {
-    const wedge *first = &job->wedges[a.wedge], *second = &job->wedges[b.wedge];
+    const wedge *first = &job->wedges[wedge_of(a)], *second = &job->wedges[wedge_of(b)];
     const double cosine = kiln_dot(first->normal, second->normal);
     return job->groups[first->corner / 3] == job->groups[second->corner / 3] &&
-           (a.leaving == b.leaving ? -cosine : cosine) > CREASE_COSINE;
+           (a % 2 == b % 2 ? -cosine : cosine) > CREASE_COSINE;
 }
 
 /* Each face counts by its angle at the vertex, so the normal does not depend on how a surface was
@@ -120,12 +97,11 @@ static bool blends(const smoother *job, spoke a, spoke b)
 static void find_fans(const smoother *job, uint32_t count)
 {
     const spoke *spokes = job->spokes, *end = spokes + 2 * (size_t)count;
-    sort_spokes(job->spokes, 2 * (size_t)count);
+    kiln_sort_numbers(job->spokes, 2 * (size_t)count);
     for (const spoke *a = spokes; a < end; a++)
-        for (const spoke *b = a + 1;
-             b < end && b - a <= MOST_PARTNERS && b->far_vertex == a->far_vertex; b++)
+        for (const spoke *b = a + 1; b < end && b - a <= MOST_PARTNERS && *b >> 32 == *a >> 32; b++)
             if (blends(job, *a, *b))
-                kiln_sets_join(job->fans, a->wedge, b->wedge);
+                kiln_sets_join(job->fans, wedge_of(*a), wedge_of(*b));
     for (uint32_t i = 0; i < count; i++) {
         const wedge *part = &job->wedges[i];
         kiln_vec3 *sum = &job->wedges[kiln_sets_root(job->fans, i)].fan;
