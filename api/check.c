@@ -6,13 +6,6 @@
 #include "base/sampler.h"
 #include "scene/repaired.h"
 
-static void put_rgb(double values[3], kiln_rgb color)
-{
-    values[0] = color.r;
-    values[1] = color.g;
-    values[2] = color.b;
-}
-
 static void put_vec3(double values[3], kiln_vec3 a)
 {
     for (int axis = 0; axis < 3; axis++)
@@ -32,9 +25,9 @@ static kiln_material_facts describe(const kiln_material *material)
                                  .albedo_map = map_name(&material->albedo_map),
                                  .emission_map = map_name(&material->emission_map),
                                  .opacity_map = map_name(&material->opacity_map)};
-    put_rgb(facts.albedo, material->albedo);
-    put_rgb(facts.emission, material->emission);
-    put_rgb(facts.tint, material->tint);
+    kiln_rgb_store(material->albedo, facts.albedo);
+    kiln_rgb_store(material->emission, facts.emission);
+    kiln_rgb_store(material->tint, facts.tint);
     return facts;
 }
 
@@ -70,7 +63,7 @@ static void count_face(const kiln_scene *scene, size_t index, kiln_scene_facts *
     if (!kiln_material_emits(&scene->materials[face->material]))
         return;
     double radiance[3];
-    put_rgb(radiance, mean_emission(scene, index));
+    kiln_rgb_store(mean_emission(scene, index), radiance);
     for (int i = 0; i < 3; i++)
         material->power[i] += KILN_PI * radiance[i] * area;
 }
@@ -85,9 +78,9 @@ static bool count_all(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fac
                                 .material_count = scene->material_count};
     put_vec3(facts->low, kiln_add(model->origin, model->bounds.low));
     put_vec3(facts->high, kiln_add(model->origin, model->bounds.high));
-    put_rgb(facts->sky, scene->sky.radiance);
+    kiln_rgb_store(scene->sky.radiance, facts->sky);
     put_vec3(facts->sun, scene->sky.sun);
-    put_rgb(facts->sun_irradiance, scene->sky.sun_irradiance);
+    kiln_rgb_store(scene->sky.sun_irradiance, facts->sun_irradiance);
     bool *is_object;
     if (!KILN_NEW(ctx, facts->materials, scene->material_count) ||
         !KILN_NEW(ctx, is_object, model->name_count))
@@ -118,8 +111,8 @@ static bool list_staging(kiln_context *ctx, const kiln_scene *scene, kiln_scene_
         listed->name = lamp->name;
         listed->angle = acos(lamp->outer_cosine) * 360 / KILN_PI;
         put_vec3(listed->position, kiln_add(lamp->position, scene->model.origin));
-        put_rgb(listed->intensity, lamp->intensity);
-        put_rgb(listed->power, kiln_rgb_scale(lamp->intensity, (float)solid_angle));
+        kiln_rgb_store(lamp->intensity, listed->intensity);
+        kiln_rgb_store(kiln_rgb_scale(lamp->intensity, (float)solid_angle), listed->power);
     }
     return true;
 }

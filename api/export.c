@@ -1,40 +1,40 @@
 #include "api/export.h"
 
+#include "api/image.h"
 #include "api/viewer.h"
 #include "base/memory.h"
 #include "io/export.h"
+#include "io/path.h"
 #include "io/saved.h"
 #include "scene/lit_mesh.h"
 
-#include <string.h>
-#include <strings.h>
+typedef enum {
+    PLAIN_MESH,
+    GLTF_MESH, /* its viewers cull back faces, and its unit is the metre */
+    PAGE,
+    SOLUTION,
+    KIND_COUNT
+} format_kind;
 
 typedef struct {
     const char *extension;
-    kiln_mesh_writer *write; /* NULL for the solution itself, and for the page */
-    bool is_gltf;            /* whose viewers cull back faces, and whose unit is the metre */
-    char *(*sidecar)(kiln_context *ctx, const char *path);
-} mesh_format;
+    format_kind kind;
+    kiln_mesh_writer *write; /* of a mesh */
+} export_format;
 
-static const mesh_format formats[] = {
-    {".ply", kiln_write_ply, false, NULL},
-    {".glb", kiln_write_glb, true, NULL},
-    {".gltf", kiln_write_gltf, true, kiln_gltf_buffer_path},
-    {".obj", kiln_write_obj, false, NULL},
-    {".html", NULL, false, NULL},
-    {".kiln", NULL, false, NULL},
+static const export_format formats[] = {
+    {".ply", PLAIN_MESH, kiln_write_ply},
+    {".obj", PLAIN_MESH, kiln_write_obj},
+    {".glb", GLTF_MESH, kiln_write_glb},
+    {".gltf", GLTF_MESH, kiln_write_gltf},
+    {".html", PAGE, NULL},
+    {".kiln", SOLUTION, NULL},
 };
 
-static bool is_page(const mesh_format *format)
+static const export_format *format_of(kiln_context *ctx, const char *path)
 {
-    return strcmp(format->extension, ".html") == 0;
-}
-
-static const mesh_format *format_of(kiln_context *ctx, const char *path)
-{
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
-        if (strcasecmp(extension, formats[i].extension) == 0)
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (kiln_has_extension(path, formats[i].extension))
             return &formats[i];
     kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
                         "%s: unknown format; a baked mesh is a .glb, .gltf, .ply or .obj file, "
@@ -45,12 +45,12 @@ static const mesh_format *format_of(kiln_context *ctx, const char *path)
 
 static bool expect(kiln_context *ctx, kiln_outputs *outputs, const char *path)
 {
-    const mesh_format *format = format_of(ctx, path);
+    const export_format *format = format_of(ctx, path);
     if (!format || !kiln_output_expect(ctx, outputs, path))
         return false;
-    if (!format->sidecar)
+    if (format->write != kiln_write_gltf)
         return true;
-    char *sidecar = format->sidecar(ctx, path);
+    char *sidecar = kiln_gltf_buffer_path(ctx, path);
     const bool writable = sidecar && kiln_output_expect(ctx, outputs, sidecar);
     kiln_free(sidecar);
     return writable;
@@ -71,26 +71,24 @@ bool kiln_export_check(kiln_context *ctx, const char *const *paths, size_t count
     if (options->light_only && options->display.false_color)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "--light-only and --false-color exclude each other");
-    bool any_gltf = false, any_mesh = false, any_page = false;
+    size_t of_kind[KIND_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
-        const mesh_format *format = format_of(ctx, paths[i]);
+        const export_format *format = format_of(ctx, paths[i]);
         if (!format)
             return false;
-        any_gltf |= format->is_gltf;
-        any_mesh |= format->write || is_page(format);
-        any_page |= is_page(format);
+        of_kind[format->kind]++;
     }
-    if (!any_mesh &&
+    if (of_kind[SOLUTION] == count &&
         (options->light_only || options->display.false_color || options->two_sided ||
          options->display.has_exposure || options->display.tonemap != KILN_TONEMAP_SOFT))
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-export-options",
                     "a .kiln file holds all the light as it is; give --exposure, --tonemap, "
                     "--false-color, --light-only and --two-sided when you bake or render from it");
     const kiln_camera *camera = &options->camera;
-    if (!any_page && (camera->has_eye || camera->has_look_at || camera->name || camera->fov != 0 ||
-                      camera->roll != 0 || camera->orthographic))
+    if (!of_kind[PAGE] && (camera->has_eye || camera->has_look_at || camera->name ||
+                           camera->fov != 0 || camera->roll != 0 || camera->orthographic))
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-camera", "only an .html file has a camera");
-    if (options->scale != 0 && options->scale != 1 && !any_gltf)
+    if (options->scale != 0 && options->scale != 1 && !of_kind[GLTF_MESH])
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-scale",
                     "--scale is for glTF; PLY and OBJ keep the input's coordinates");
     return kiln_display_options_check(ctx, &options->display);
@@ -113,16 +111,6 @@ static kiln_display light_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
                     "the brightest light is cut off; --exposure %g would hold it all",
                     log2f(fitting));
     return (kiln_display){factor, KILN_TONEMAP_CLIP};
-}
-
-kiln_display kiln_export_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
-                                 const kiln_display_options *options)
-{
-    const kiln_display display = kiln_display_for(options, mesh->typical_radiance);
-    if (!options->has_exposure)
-        kiln_report(ctx, KILN_NOTE_INFO, "exposure", "exposed automatically, as by --exposure %.2f",
-                    log2f(display.gain));
-    return display;
 }
 
 typedef struct {
@@ -161,10 +149,24 @@ static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides)
         return kiln_fail(ctx, KILN_ERR_INPUT, "there is no face to export");
     const kiln_display_options *options = &self->options->display;
     if (self->job.display.gain == 0)
-        self->job.display = options->false_color   ? choose_false_color(ctx, self)
-                            : self->job.light_only ? light_display(ctx, self->mesh, options)
-                                                   : kiln_export_display(ctx, self->mesh, options);
+        self->job.display = options->false_color ? choose_false_color(ctx, self)
+                            : self->job.light_only
+                                ? light_display(ctx, self->mesh, options)
+                                : kiln_display_choose(ctx, options, self->mesh->typical_radiance);
     return true;
+}
+
+static bool write_one(kiln_context *ctx, exporter *self, const export_format *format,
+                      kiln_outputs *outputs, const char *path)
+{
+    if (format->kind == SOLUTION)
+        return kiln_saved_write(ctx, self->solution, outputs, path);
+    if (format->kind == PAGE)
+        return kiln_viewer_export(ctx, self->solution, self->options, outputs, path);
+    const kiln_sides sides = self->options->two_sided    ? KILN_SIDES_BOTH
+                             : format->kind == GLTF_MESH ? KILN_SIDES_SHEETS
+                                                         : KILN_SIDES_ONE;
+    return prepare(ctx, self, sides) && format->write(ctx, &self->job, outputs, path);
 }
 
 /* The glTF files go first, since their mesh holds all the light that the others' does. */
@@ -180,16 +182,10 @@ static bool write_all(kiln_context *ctx, const kiln_solution *solution, const ch
     double done = 0;
     for (int gltf = 1; gltf >= 0; gltf--)
         for (size_t i = 0; written && i < count; i++) {
-            const mesh_format *format = format_of(ctx, paths[i]);
-            const kiln_sides sides = gltf ? KILN_SIDES_SHEETS : KILN_SIDES_ONE;
-            if (format->is_gltf == gltf)
+            const export_format *format = format_of(ctx, paths[i]);
+            if ((format->kind == GLTF_MESH) == gltf)
                 written = kiln_stage(ctx, "exporting", ++done / (double)count) &&
-                          (format->write ? prepare(ctx, &self,
-                                                   options->two_sided ? KILN_SIDES_BOTH : sides) &&
-                                               format->write(ctx, &self.job, outputs, paths[i])
-                           : is_page(format)
-                               ? kiln_viewer_export(ctx, solution, options, outputs, paths[i])
-                               : kiln_saved_write(ctx, solution, outputs, paths[i]));
+                          write_one(ctx, &self, format, outputs, paths[i]);
         }
     kiln_lit_mesh_free(self.mesh);
     return written;
@@ -201,14 +197,8 @@ kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const 
 {
     kiln_enter(ctx);
     const kiln_export_options chosen = options ? *options : (kiln_export_options){0};
-    kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
-    kiln_outputs *set = outputs ? outputs : own;
-    const kiln_scene *scene = solution->scene;
-    const bool exported =
-        set && kiln_export_check(ctx, paths, path_count, &chosen) &&
-        kiln_output_protect(ctx, set, (const char *const *)scene->files, scene->file_count) &&
-        write_all(ctx, solution, paths, path_count, &chosen, set) && kiln_progress(ctx, 1) &&
-        (!own || kiln_output_commit(ctx, own));
-    kiln_outputs_free(own);
-    return kiln_leave(ctx, exported);
+    kiln_outputs *set = kiln_output_begin(ctx, outputs, solution->scene);
+    const bool written = set && kiln_export_check(ctx, paths, path_count, &chosen) &&
+                         write_all(ctx, solution, paths, path_count, &chosen, set);
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }

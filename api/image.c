@@ -12,20 +12,28 @@ kiln_status kiln_image_expect(kiln_context *ctx, kiln_outputs *outputs, const ch
                       kiln_image_format_of(ctx, path) && kiln_output_expect(ctx, outputs, path));
 }
 
+kiln_display kiln_display_choose(kiln_context *ctx, const kiln_display_options *options,
+                                 double typical_radiance)
+{
+    const kiln_display display = kiln_display_for(options, typical_radiance);
+    if (!options->has_exposure)
+        kiln_report(ctx, KILN_NOTE_INFO, "exposure", "exposed automatically, as by --exposure %.2f",
+                    log2f(display.gain));
+    return display;
+}
+
 uint8_t *kiln_image_expose(kiln_context *ctx, const kiln_image *image,
                            const kiln_display_options *options)
 {
-    const kiln_display display = kiln_display_for(options, image->typical_radiance);
-    if (options->false_color) {
-        kiln_image *colored = kiln_false_color_still(ctx, image, &options->lux_range);
-        uint8_t *bytes = colored ? kiln_image_bytes(ctx, colored, &display) : NULL;
-        kiln_image_free(colored);
-        return bytes;
-    }
-    if (!options->has_exposure && !image->is_data)
-        kiln_report(ctx, KILN_NOTE_INFO, "exposure", "exposed automatically, as by --exposure %.2f",
-                    log2f(display.gain));
-    return kiln_image_bytes(ctx, image, &display);
+    const kiln_display display = options->false_color || image->is_data
+                                     ? kiln_display_for(options, image->typical_radiance)
+                                     : kiln_display_choose(ctx, options, image->typical_radiance);
+    if (!options->false_color)
+        return kiln_image_bytes(ctx, image, &display);
+    kiln_image *colored = kiln_false_color_still(ctx, image, &options->lux_range);
+    uint8_t *bytes = colored ? kiln_image_bytes(ctx, colored, &display) : NULL;
+    kiln_image_free(colored);
+    return bytes;
 }
 
 static void note_unused_options(kiln_context *ctx, const kiln_image *image, bool has_bytes,
@@ -77,14 +85,11 @@ kiln_status kiln_image_write(kiln_context *ctx, const kiln_image *image, const c
 {
     kiln_enter(ctx);
     const kiln_display_options chosen = options ? *options : (kiln_display_options){0};
-    kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
-    kiln_outputs *set = outputs ? outputs : own;
-    const bool ok =
+    kiln_outputs *set = kiln_output_begin(ctx, outputs, NULL);
+    const bool written =
         set && kiln_image_check(ctx, image) && kiln_display_options_check(ctx, &chosen) &&
         (!chosen.false_color || image->is_irradiance ||
          kiln_fail(ctx, KILN_ERR_ARGUMENT, "false colour needs an image of irradiance")) &&
-        write_all(ctx, image, paths, path_count, &chosen, set) && kiln_progress(ctx, 1) &&
-        (!own || kiln_output_commit(ctx, own));
-    kiln_outputs_free(own);
-    return kiln_leave(ctx, ok);
+        write_all(ctx, image, paths, path_count, &chosen, set);
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }

@@ -1,10 +1,13 @@
-/* The steps from an image to a picture that stills and animations share. */
+/* The steps from light to display colours that stills, animations and exports share. */
 #pragma once
 
+#include "scene/display.h"
 #include "scene/image.h"
 
 bool kiln_image_check(kiln_context *ctx, const kiln_image *image);
 
-/* As kiln_image_bytes, and tells the user of an automatic exposure. */
+/* As kiln_display_for and kiln_image_bytes, and they tell the user of an automatic exposure. */
+kiln_display kiln_display_choose(kiln_context *ctx, const kiln_display_options *options,
+                                 double typical_radiance);
 uint8_t *kiln_image_expose(kiln_context *ctx, const kiln_image *image,
                            const kiln_display_options *options);

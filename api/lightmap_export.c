@@ -1,24 +1,24 @@
 #include "kiln/lightmap.h"
 
 #include "api/export.h"
+#include "api/image.h"
 #include "base/memory.h"
 #include "io/image_write.h"
 #include "io/lightmap_files.h"
+#include "io/path.h"
 #include "scene/image.h"
 #include "scene/lightmap/lightmap.h"
 
-#include <strings.h>
+#include <string.h>
 
 #define UNCLIPPED_SHARE 0.999 /* of the texels of a PNG of bare light */
 
 static kiln_mesh_writer *writer_of(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return !extension                            ? NULL
-           : strcasecmp(extension, ".glb") == 0  ? kiln_write_glb
-           : strcasecmp(extension, ".gltf") == 0 ? kiln_write_gltf
-           : strcasecmp(extension, ".obj") == 0  ? kiln_write_obj
-                                                 : NULL;
+    return kiln_has_extension(path, ".glb")    ? kiln_write_glb
+           : kiln_has_extension(path, ".gltf") ? kiln_write_gltf
+           : kiln_has_extension(path, ".obj")  ? kiln_write_obj
+                                               : NULL;
 }
 
 bool kiln_names_lightmap_format(const char *path)
@@ -129,7 +129,7 @@ static bool encode_pages(kiln_context *ctx, const kiln_lightmap *lightmap,
     if (job->light_only) {
         texels = bare_light(ctx, lightmap, options, &job->display);
     } else {
-        job->display = kiln_export_display(ctx, job->mesh, options);
+        job->display = kiln_display_choose(ctx, options, job->mesh->typical_radiance);
         report_blur(ctx, lightmap);
         texels = kiln_lightmap_paint(ctx, lightmap, &job->display, &channels);
     }
@@ -199,15 +199,9 @@ kiln_status kiln_lightmap_export(kiln_context *ctx, const kiln_lightmap *lightma
 {
     kiln_enter(ctx);
     const kiln_export_options chosen = options ? *options : (kiln_export_options){0};
-    kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
-    kiln_outputs *set = outputs ? outputs : own;
-    const kiln_scene *scene = lightmap->solution->scene;
-    const bool exported =
-        set && check_paths(ctx, paths, path_count) &&
-        kiln_export_check(ctx, paths, path_count, &chosen) &&
-        kiln_output_protect(ctx, set, (const char *const *)scene->files, scene->file_count) &&
-        write_all(ctx, lightmap, paths, path_count, &chosen, set) && kiln_progress(ctx, 1) &&
-        (!own || kiln_output_commit(ctx, own));
-    kiln_outputs_free(own);
-    return kiln_leave(ctx, exported);
+    kiln_outputs *set = kiln_output_begin(ctx, outputs, lightmap->solution->scene);
+    const bool written = set && check_paths(ctx, paths, path_count) &&
+                         kiln_export_check(ctx, paths, path_count, &chosen) &&
+                         write_all(ctx, lightmap, paths, path_count, &chosen, set);
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }

@@ -135,8 +135,7 @@ static void settle(kiln_context *ctx, const kiln_rgb *irradiance, kiln_probes *p
 {
     for (size_t i = 0; i < probes->count; i++) {
         const kiln_rgb light = kiln_rgb_max(irradiance[i], kiln_grey(0));
-        memcpy(probes->items[i].irradiance, (double[3]){light.r, light.g, light.b},
-               sizeof probes->items[i].irradiance);
+        kiln_rgb_store(light, probes->items[i].irradiance);
         probes->items[i].illuminance = kiln_luminance(light);
     }
     const kiln_probe_summary summary = kiln_probes_summary(probes);
@@ -189,14 +188,11 @@ kiln_status kiln_probes_write(kiln_context *ctx, const kiln_probes *probes, cons
                               kiln_outputs *outputs)
 {
     kiln_enter(ctx);
-    kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
-    kiln_outputs *set = outputs ? outputs : own;
+    kiln_outputs *set = kiln_output_begin(ctx, outputs, NULL);
     kiln_output *file =
         set && kiln_stage(ctx, "writing", 1) ? kiln_output_open(ctx, set, path) : NULL;
-    const bool ok = file && kiln_points_write(ctx, probes, file) && kiln_progress(ctx, 1) &&
-                    (!own || kiln_output_commit(ctx, own));
-    kiln_outputs_free(own);
-    return kiln_leave(ctx, ok);
+    const bool written = file && kiln_points_write(ctx, probes, file);
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }
 
 kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_solution *solution,

@@ -4,9 +4,7 @@
 #include "base/memory.h"
 #include "base/team.h"
 #include "io/animation/sink.h"
-
-#include <string.h>
-#include <strings.h>
+#include "io/path.h"
 
 #define SLOWEST_RATE 0.1
 #define FASTEST_RATE 240
@@ -53,19 +51,19 @@ static const kiln_sink *sink_for(kiln_context *ctx, const char *path)
 {
     static const char *const mistakes[] = {".avi", ".mov", ".mkv", ".webm", ".webp",
                                            ".png", ".jpg", ".exr", ".html"};
-    const char *extension = strrchr(path, '.') ? strrchr(path, '.') : "";
+    if (kiln_has_extension(path, ".mp4"))
+        return &kiln_sink_mp4;
+    if (kiln_has_extension(path, ".gif"))
+        return &kiln_sink_gif;
     bool is_folder = *path != '\0';
     for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++)
-        is_folder = is_folder && strcasecmp(extension, mistakes[i]) != 0;
-    if (!is_folder)
-        kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
-                            "\"%s\": unknown format; an animation is a folder, or an .mp4 or .gif "
-                            "file",
-                            path);
-    return strcasecmp(extension, ".mp4") == 0   ? &kiln_sink_mp4
-           : strcasecmp(extension, ".gif") == 0 ? &kiln_sink_gif
-           : is_folder                          ? &kiln_sink_folder
-                                                : NULL;
+        is_folder &= !kiln_has_extension(path, mistakes[i]);
+    if (is_folder)
+        return &kiln_sink_folder;
+    kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
+                        "\"%s\": unknown format; an animation is a folder, or an .mp4 or .gif file",
+                        path);
+    return NULL;
 }
 
 static bool open_tracks(kiln_context *ctx, kiln_reel *reel, const char *const *paths, size_t count,

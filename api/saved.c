@@ -1,31 +1,22 @@
 #include "kiln/saved.h"
 
 #include "base/memory.h"
+#include "io/path.h"
 #include "io/saved.h"
-
-#include <string.h>
-#include <strings.h>
 
 bool kiln_names_saved_solution(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".kiln") == 0;
+    return kiln_has_extension(path, ".kiln");
 }
 
 kiln_status kiln_solution_save(kiln_context *ctx, const kiln_solution *solution, const char *path,
                                kiln_outputs *outputs)
 {
     kiln_enter(ctx);
-    kiln_outputs *own = outputs ? NULL : kiln_output_set_new(ctx);
-    kiln_outputs *set = outputs ? outputs : own;
-    const kiln_scene *scene = solution->scene;
-    const bool saved =
-        set &&
-        kiln_output_protect(ctx, set, (const char *const *)scene->files, scene->file_count) &&
-        kiln_stage(ctx, "saving", 1) && kiln_saved_write(ctx, solution, set, path) &&
-        (!own || kiln_output_commit(ctx, own));
-    kiln_outputs_free(own);
-    return kiln_leave(ctx, saved);
+    kiln_outputs *set = kiln_output_begin(ctx, outputs, solution->scene);
+    const bool written =
+        set && kiln_stage(ctx, "saving", 1) && kiln_saved_write(ctx, solution, set, path);
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }
 
 kiln_status kiln_solution_load(kiln_context *ctx, const char *path, kiln_solution **out)

@@ -224,8 +224,11 @@ kiln_status kiln_view_factors_write(kiln_context *ctx, const kiln_view_factors *
                                     kiln_outputs *outputs)
 {
     kiln_enter(ctx);
-    kiln_output *file = kiln_stage(ctx, "writing", 1) ? kiln_output_open(ctx, outputs, path) : NULL;
-    return kiln_leave(ctx, file && (format == KILN_FACTORS_VIEW3D
-                                        ? kiln_view_factors_write_view3d(ctx, factors, file)
-                                        : kiln_view_factors_write_csv(ctx, factors, file)));
+    kiln_outputs *set = kiln_output_begin(ctx, outputs, NULL);
+    kiln_output *file =
+        set && kiln_stage(ctx, "writing", 1) ? kiln_output_open(ctx, set, path) : NULL;
+    const bool written =
+        file && (format == KILN_FACTORS_VIEW3D ? kiln_view_factors_write_view3d(ctx, factors, file)
+                                               : kiln_view_factors_write_csv(ctx, factors, file));
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }

@@ -17,6 +17,13 @@ static inline kiln_rgb kiln_rgb_from(const double rgb[3])
     return (kiln_rgb){(float)rgb[0], (float)rgb[1], (float)rgb[2]};
 }
 
+static inline void kiln_rgb_store(kiln_rgb color, double rgb[3])
+{
+    rgb[0] = color.r;
+    rgb[1] = color.g;
+    rgb[2] = color.b;
+}
+
 static inline float kiln_rgb_channel(kiln_rgb a, int channel)
 {
     return channel == 0 ? a.r : channel == 1 ? a.g : a.b;

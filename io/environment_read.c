@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "io/input.h"
+#include "io/path.h"
 #include "scene/material.h"
 
 #include <errno.h>
@@ -239,9 +240,8 @@ bool kiln_environment_read(kiln_context *ctx, const char *path, kiln_environment
     if (!KILN_NEW(ctx, *out, 1) || !kiln_input_read(ctx, path, KILN_MAX_SKY_BYTES, &bytes))
         return false;
     kiln_environment *map = *out;
-    const char *slash = strrchr(path, '/');
     map->file = bytes.data;
     map->file_size = bytes.size;
-    map->name = kiln_copy_text(ctx, slash ? slash + 1 : path);
+    map->name = kiln_copy_text(ctx, kiln_file_name(path));
     return map->name && kiln_environment_decode(ctx, path, map);
 }

@@ -1,5 +1,7 @@
 #include "io/finder.h"
 
+#include "io/path.h"
+
 #include <dirent.h>
 #include <stdio.h>
 #include <string.h>
@@ -122,8 +124,7 @@ static size_t count_folders(const char *name)
 bool kiln_find_file(kiln_context *ctx, kiln_finder *finder, const char *beside, const char *name,
                     char path[KILN_PATH_SIZE])
 {
-    const char *slash = strrchr(beside, '/');
-    const size_t folder_length = slash ? (size_t)(slash - beside) + 1 : 0;
+    const size_t folder_length = (size_t)(kiln_file_name(beside) - beside);
     finder->ambiguous = false;
     path[0] = '\0';
     /* Blender starts a relative path with two slashes, and Windows a network path. */

@@ -1,11 +1,11 @@
 #include "io/image_write.h"
 
 #include "base/memory.h"
+#include "io/path.h"
 
 #include <stb_image_write.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <tinyexr.h>
 
 enum { JPEG_QUALITY = 92 }; /* above 90, stb keeps colour at full resolution */
@@ -108,12 +108,40 @@ const kiln_image_format *kiln_image_format_of(kiln_context *ctx, const char *pat
         {".bmp", false, write_bmp}, {".ppm", false, write_ppm},  {".pfm", true, write_pfm},
         {".hdr", true, write_hdr},  {".exr", true, write_exr},
     };
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
-        if (strcasecmp(extension, formats[i].extension) == 0)
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (kiln_has_extension(path, formats[i].extension))
             return &formats[i];
     kiln_record_failure(
         ctx, KILN_ERR_ARGUMENT,
         "%s: unknown format; a picture is a .png, .jpg, .bmp, .ppm, .pfm, .hdr or .exr file", path);
     return NULL;
+}
+
+typedef struct {
+    kiln_context *ctx;
+    kiln_bytes *file;
+} memory_file;
+
+static void append_in_memory(void *user, void *bytes, int size)
+{
+    const memory_file *to = user;
+    kiln_bytes *file = to->file;
+    if (to->ctx->status != KILN_OK || !KILN_RESERVE(to->ctx, file->data, file->size + (size_t)size))
+        return;
+    memcpy(file->data + file->size, bytes, (size_t)size);
+    file->size += (size_t)size;
+}
+
+bool kiln_texels_encode(kiln_context *ctx, kiln_texels texels, int jpeg_quality, kiln_bytes *file)
+{
+    enum { LARGEST_LOSSLESS = 256 * 256 };
+    const int width = texels.width, height = texels.height, channels = texels.channels;
+    memory_file to = {ctx, file};
+    *file = (kiln_bytes){0};
+    const bool succeeded = jpeg_quality && channels == 3 && width * height > LARGEST_LOSSLESS
+                               ? stbi_write_jpg_to_func(append_in_memory, &to, width, height,
+                                                        channels, texels.bytes, jpeg_quality)
+                               : stbi_write_png_to_func(append_in_memory, &to, width, height,
+                                                        channels, texels.bytes, 0);
+    return encoded(ctx, succeeded) && ctx->status == KILN_OK;
 }

@@ -1,6 +1,7 @@
 /* The writers of picture files. */
 #pragma once
 
+#include "io/input.h"
 #include "io/output.h"
 #include "kiln/render.h"
 #include "scene/display.h"
@@ -18,3 +19,14 @@ typedef struct {
 
 /* By the extension; NULL, with a message, if it is none that Kiln writes. */
 const kiln_image_format *kiln_image_format_of(kiln_context *ctx, const char *path);
+
+/* Texels of 1, 3 or 4 bytes, to be embedded in another file. */
+typedef struct {
+    int width, height, channels;
+    const uint8_t *bytes;
+} kiln_texels;
+
+/* Makes a PNG file; or, if `jpeg_quality` is not 0, a JPEG of large colour texels with no alpha,
+ * which is ten times quicker to make and a quarter of the size. Safe inside a parallel loop. The
+ * caller frees `file->data`, after failure too. */
+bool kiln_texels_encode(kiln_context *ctx, kiln_texels texels, int jpeg_quality, kiln_bytes *file);

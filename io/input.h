@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 typedef struct {
-    uint8_t *data; /* followed by a NUL that `size` does not count */
+    uint8_t *data;
     size_t size;
 } kiln_bytes;
 
@@ -20,5 +20,6 @@ FILE *kiln_input_open(kiln_context *ctx, const char *path, size_t limit, size_t 
 /* Reads the next `count` bytes, all of which must be there. */
 bool kiln_input_take(kiln_context *ctx, FILE *file, const char *path, void *bytes, size_t count);
 
-/* Reads a whole file. The caller frees `bytes->data`, which is NULL on failure. */
+/* Reads a whole file, and puts after it a NUL that `size` does not count. The caller frees
+ * `bytes->data`, which is NULL on failure. */
 bool kiln_input_read(kiln_context *ctx, const char *path, size_t limit, kiln_bytes *bytes);

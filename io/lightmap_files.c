@@ -2,18 +2,10 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "io/image_write.h"
+#include "io/path.h"
 
-#include <stb_image_write.h>
 #include <stdio.h>
-
-static char *with_ending(kiln_context *ctx, const char *path, const char *ending)
-{
-    const size_t stem = (size_t)(strrchr(path, '.') - path), size = stem + strlen(ending) + 1;
-    char *changed;
-    if (KILN_NEW(ctx, changed, size))
-        snprintf(changed, size, "%.*s%s", (int)stem, path, ending);
-    return changed;
-}
 
 char *kiln_page_path(kiln_context *ctx, const char *mesh_path, size_t page, const char *extension)
 {
@@ -22,12 +14,12 @@ char *kiln_page_path(kiln_context *ctx, const char *mesh_path, size_t page, cons
         snprintf(ending, sizeof ending, "-lightmap%s", extension);
     else
         snprintf(ending, sizeof ending, "-lightmap-%zu%s", page + 1, extension);
-    return with_ending(ctx, mesh_path, ending);
+    return kiln_path_with_ending(ctx, mesh_path, ending);
 }
 
 char *kiln_obj_library_path(kiln_context *ctx, const char *path)
 {
-    return with_ending(ctx, path, ".mtl");
+    return kiln_path_with_ending(ctx, path, ".mtl");
 }
 
 uint32_t *kiln_page_looks(kiln_context *ctx, const kiln_export_job *job, bool tells_lamps)
@@ -59,22 +51,14 @@ typedef struct {
     kiln_bytes *files;
 } encode_job;
 
-/* stb hands over a PNG file in one piece. */
-static void keep_file(void *user, void *bytes, int size)
-{
-    const encode_job *job = user;
-    *job->files = (kiln_bytes){kiln_copy(job->ctx, bytes, (size_t)size, 1), (size_t)size};
-}
-
 static void encode_pages(void *user, size_t begin, size_t end)
 {
+    const encode_job *job = user;
+    const size_t page_bytes = (size_t)job->size * (size_t)job->size * (size_t)job->channels;
     for (size_t page = begin; page < end; page++) {
-        encode_job job = *(const encode_job *)user;
-        job.files += page;
-        if (!stbi_write_png_to_func(keep_file, &job, job.size, job.size, job.channels,
-                                    job.texels + page * job.size * job.size * job.channels, 0))
-            kiln_record_failure(job.ctx, KILN_ERR_MEMORY,
-                                "out of memory while encoding a lightmap");
+        const kiln_texels texels = {job->size, job->size, job->channels,
+                                    job->texels + page * page_bytes};
+        kiln_texels_encode(job->ctx, texels, 0, &job->files[page]);
     }
 }
 

@@ -3,20 +3,12 @@
 
 #include "io/export.h"
 
-#include <string.h>
-
 /* The path NAME-lightmap.EXTENSION, or NAME-lightmap-2.EXTENSION and so on for later pages, that
  * goes with a mesh's. The caller frees it. */
 char *kiln_page_path(kiln_context *ctx, const char *mesh_path, size_t page, const char *extension);
 
 /* The path of the MTL file that goes with an OBJ file, for the caller to free. */
 char *kiln_obj_library_path(kiln_context *ctx, const char *path);
-
-static inline const char *kiln_file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 /* A material is written once for each page that it is on. The front of a lamp counts apart. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include "io/input.h"
 #include "io/mtl_meaning.h"
 #include "io/mtl_textures.h"
+#include "io/path.h"
 #include "io/words.h"
 
 #include <string.h>
@@ -79,7 +80,7 @@ static bool read_libraries(loader *job, const char *list, uint32_t line)
 /* People rename a scene and its library together, and leave the `mtllib` line as it was. */
 static bool read_namesake(loader *job)
 {
-    const char *slash = strrchr(job->obj_path, '/'), *base = slash ? slash + 1 : job->obj_path;
+    const char *base = kiln_file_name(job->obj_path);
     const char *dot = strrchr(base, '.'), *problem;
     char name[KILN_PATH_SIZE];
     snprintf(name, sizeof name, "%.*s.mtl", (int)(dot ? (size_t)(dot - base) : strlen(base)), base);

@@ -4,8 +4,7 @@
 #include "base/parallel.h"
 #include "io/image_read.h"
 #include "io/input.h"
-
-#include <string.h>
+#include "io/path.h"
 
 enum { MOST_NAMED = 8 }; /* lost textures that get a warning of their own */
 
@@ -40,10 +39,9 @@ static bool open_image(loader *job, const char *path, image *opened)
         !kiln_input_read(ctx, path, KILN_MAX_IMAGE_BYTES, &bytes))
         return false;
     kiln_texture *texture = opened->texture;
-    const char *slash = strrchr(path, '/');
     texture->file = bytes.data;
     texture->file_size = bytes.size;
-    texture->name = kiln_copy_text(ctx, slash ? slash + 1 : path);
+    texture->name = kiln_copy_text(ctx, kiln_file_name(path));
     return texture->name &&
            kiln_image_measure(ctx, bytes.data, bytes.size, texture->levels, &opened->problem);
 }

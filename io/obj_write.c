@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "io/lightmap_files.h"
+#include "io/path.h"
 #include "kiln/text.h"
 
 #include <string.h>

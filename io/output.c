@@ -33,6 +33,7 @@ struct kiln_outputs {
     struct stat *inputs;
     size_t input_count;
     unsigned temporary_count;
+    bool lasts_one_call;
     locale_t c_locale;
 };
 
@@ -281,4 +282,28 @@ bool kiln_output_commit(kiln_context *ctx, kiln_outputs *outputs)
         file->state = COMMITTED;
     }
     return true;
+}
+
+kiln_outputs *kiln_output_begin(kiln_context *ctx, kiln_outputs *outputs, const kiln_scene *scene)
+{
+    kiln_outputs *set = outputs ? outputs : kiln_output_set_new(ctx);
+    if (!set)
+        return NULL;
+    set->lasts_one_call = !outputs;
+    size_t count = 0;
+    const char *const *inputs = scene ? kiln_scene_files(scene, &count) : NULL;
+    if (!scene || kiln_output_protect(ctx, set, inputs, count))
+        return set;
+    kiln_output_end(ctx, set, false);
+    return NULL;
+}
+
+bool kiln_output_end(kiln_context *ctx, kiln_outputs *set, bool written)
+{
+    written = set && written && kiln_progress(ctx, 1);
+    if (!set || !set->lasts_one_call)
+        return written;
+    written = written && kiln_output_commit(ctx, set);
+    kiln_outputs_free(set);
+    return written;
 }

@@ -3,6 +3,7 @@
 
 #include "base/context.h"
 #include "kiln/outputs.h"
+#include "kiln/scene.h"
 
 typedef struct kiln_output kiln_output;
 
@@ -14,6 +15,12 @@ bool kiln_output_expect(kiln_context *ctx, kiln_outputs *outputs, const char *pa
 bool kiln_output_whole(kiln_context *ctx, kiln_outputs *outputs, const char *path,
                        const void *bytes, size_t size);
 bool kiln_output_commit(kiln_context *ctx, kiln_outputs *outputs);
+
+/* For a public call whose `outputs` may be NULL. The first gives the set to write to: `outputs`, or
+ * else one of the call's own, which the second commits if all was `written`, and frees. The second
+ * takes the first's NULL too. The files of `scene`, unless that is NULL, are protected. */
+kiln_outputs *kiln_output_begin(kiln_context *ctx, kiln_outputs *outputs, const kiln_scene *scene);
+bool kiln_output_end(kiln_context *ctx, kiln_outputs *set, bool written);
 
 /* The set owns the file, which may be left open after a failure. */
 kiln_output *kiln_output_open(kiln_context *ctx, kiln_outputs *outputs, const char *path);

@@ -51,7 +51,7 @@ typedef enum {
     KILN_FACTORS_VIEW3D, /* View3D's text output */
 } kiln_view_factor_format;
 
-/* The file joins `outputs`, for the caller to commit. */
+/* The file joins `outputs`, for the caller to commit; if that is NULL it is committed here. */
 kiln_status kiln_view_factors_write(kiln_context *ctx, const kiln_view_factors *factors,
                                     const char *path, kiln_view_factor_format format,
                                     kiln_outputs *outputs);

@@ -3,6 +3,7 @@
 #include "io/assembly/assembly.h"
 #include "io/image_read.h"
 #include "io/input.h"
+#include "io/path.h"
 #include "kiln/text.h"
 
 #include <string.h>
@@ -30,9 +31,9 @@ static bool read_texture(kiln_assembly *job, const kiln_paint *paint, const char
         !KILN_NEW(ctx, texture, 1))
         return false;
     scene->textures[scene->texture_count++] = texture;
-    const char *slash = strrchr(path, '/'), *problem = NULL;
+    const char *problem = NULL;
     kiln_bytes bytes;
-    if (!(texture->name = kiln_copy_text(ctx, slash ? slash + 1 : path)) ||
+    if (!(texture->name = kiln_copy_text(ctx, kiln_file_name(path))) ||
         !kiln_input_read(ctx, path, KILN_MAX_IMAGE_BYTES, &bytes))
         return false;
     texture->file = bytes.data;

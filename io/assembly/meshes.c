@@ -2,10 +2,10 @@
 #include "base/memory.h"
 #include "io/assembly/assembly.h"
 #include "io/obj_read.h"
+#include "io/path.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem, kiln_piece *piece,
                           kiln_scene **fresh)
@@ -25,8 +25,7 @@ bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem,
 static bool names_obj(const char *path)
 {
     char real[KILN_PATH_SIZE];
-    const char *dot = realpath(path, real) ? strrchr(real, '.') : NULL;
-    return dot && strcasecmp(dot, ".obj") == 0;
+    return realpath(path, real) && kiln_has_extension(real, ".obj");
 }
 
 /* The geometric mean of the faces' shortest edges. */

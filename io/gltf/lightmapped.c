@@ -4,6 +4,9 @@
 
 #include "base/memory.h"
 #include "io/lightmap_files.h"
+#include "io/path.h"
+
+#include <string.h>
 
 typedef struct {
     kiln_picture picture;

@@ -1,14 +1,12 @@
 #include "io/gltf/print.h"
 
 #include "base/memory.h"
+#include "io/image_write.h"
 #include "scene/display.h"
 
-#include <stb_image_write.h>
 #include <string.h>
 
-/* A large opaque print is a JPEG, ten times quicker to make than a PNG and a quarter of its size.
- * Above quality 90, stb keeps the colour at full resolution. */
-enum { LARGEST_LOSSLESS = 256 * 256, JPEG_QUALITY = 92 };
+enum { JPEG_QUALITY = 92 }; /* above 90, stb keeps colour at full resolution */
 
 kiln_rgb kiln_print_color(const kiln_print *print, kiln_rgb texel)
 {
@@ -40,22 +38,6 @@ static void fill_texels(const kiln_print *print, size_t count, int channels, uin
     }
 }
 
-typedef struct {
-    kiln_context *ctx;
-    kiln_print *print;
-} sink;
-
-static void append(void *user, void *bytes, int size)
-{
-    const sink *to = user;
-    kiln_print *print = to->print;
-    if (to->ctx->status != KILN_OK ||
-        !KILN_RESERVE(to->ctx, print->encoded, print->file_size + (size_t)size))
-        return;
-    memcpy(print->encoded + print->file_size, bytes, (size_t)size);
-    print->file_size += (size_t)size;
-}
-
 bool kiln_print_encode(kiln_context *ctx, kiln_print *print)
 {
     const kiln_picture *picture = print->picture;
@@ -71,14 +53,11 @@ bool kiln_print_encode(kiln_context *ctx, kiln_print *print)
     if (!KILN_NEW(ctx, texels, count * (size_t)channels))
         return false;
     fill_texels(print, count, channels, texels);
-    sink to = {ctx, print};
-    const bool encoded =
-        channels == 4 || count <= LARGEST_LOSSLESS
-            ? stbi_write_png_to_func(append, &to, width, height, channels, texels, 0)
-            : stbi_write_jpg_to_func(append, &to, width, height, channels, texels, JPEG_QUALITY);
+    kiln_bytes file;
+    const bool encoded = kiln_texels_encode(ctx, (kiln_texels){width, height, channels, texels},
+                                            JPEG_QUALITY, &file);
     kiln_free(texels);
-    print->file = print->encoded;
-    if (!encoded)
-        return kiln_fail(ctx, KILN_ERR_MEMORY, "out of memory while encoding a texture");
-    return ctx->status == KILN_OK;
+    print->file = print->encoded = file.data;
+    print->file_size = file.size;
+    return encoded;
 }

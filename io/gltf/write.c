@@ -2,6 +2,7 @@
 #include "io/gltf/document.h"
 
 #include "base/memory.h"
+#include "io/path.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -11,16 +12,13 @@ enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e494
 
 char *kiln_gltf_buffer_path(kiln_context *ctx, const char *path)
 {
-    char *buffer_path = kiln_copy_text(ctx, path);
-    if (buffer_path)
-        memcpy(strrchr(buffer_path, '.'), ".bin", sizeof ".bin");
-    return buffer_path;
+    return kiln_path_with_ending(ctx, path, ".bin");
 }
 
 /* The file's name, percent-encoded as RFC 3986 asks. */
 static void add_uri(kiln_json *json, cJSON *buffer, const char *path)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = kiln_file_name(path);
     char uri[3 * NAME_MAX + 1], *at = uri;
     for (size_t i = 0; name[i] && i < NAME_MAX; i++) {
         const int byte = (unsigned char)name[i], lower = byte | 0x20;

@@ -14,7 +14,3 @@ uint32_t kiln_read_shape(kiln_item *item, kiln_shape_kind kind);
 void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_placement *outer,
                      const char *group_name);
 void kiln_read_camera(kiln_item *item, const kiln_placement *outer, const char *key);
-
-/* A material or a shape is read once, however often it is used. KILN_NONE if it is new. */
-uint32_t kiln_item_recall(const kiln_item *item);
-uint32_t kiln_item_remember(const kiln_item *item, size_t number);

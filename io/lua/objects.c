@@ -8,7 +8,8 @@
 
 #define OBJECT_FIELDS "material name " KILN_PLACEMENT_FIELDS
 
-uint32_t kiln_item_recall(const kiln_item *item)
+/* A material or a shape is read once, however often it is used. KILN_NONE if it is new. */
+static uint32_t recall(const kiln_item *item)
 {
     lua_State *lua = item->reader->lua;
     lua_pushvalue(lua, item->index);
@@ -18,7 +19,7 @@ uint32_t kiln_item_recall(const kiln_item *item)
     return known ? number : KILN_NONE;
 }
 
-uint32_t kiln_item_remember(const kiln_item *item, size_t number)
+static uint32_t remember(const kiln_item *item, size_t number)
 {
     lua_State *lua = item->reader->lua;
     lua_pushvalue(lua, item->index);
@@ -125,10 +126,10 @@ uint32_t kiln_take_paint(const kiln_item *owner, const char *name)
                       0};
     if (!lua_istable(lua, -1) || kiln_lua_tag(lua, -1, &item.line) < KILN_TAG_MATERIAL)
         kiln_field_refuse(owner, name, "a material, such as { color = {1, 0, 0} }");
-    uint32_t number = kiln_item_recall(&item);
+    uint32_t number = recall(&item);
     if (number == KILN_NONE) {
         const kiln_paint paint = read_paint(&item);
-        number = kiln_item_remember(&item, reader->description->paint_count);
+        number = remember(&item, reader->description->paint_count);
         KILN_APPEND(reader, paints, paint_count, paint);
     }
     lua_pop(lua, 1);
@@ -236,12 +237,12 @@ uint32_t kiln_read_shape(kiln_item *item, kiln_shape_kind kind)
     };
     item->fields = forms[kind].fields;
     item->ordered = forms[kind].ordered;
-    const uint32_t known = kiln_item_recall(item);
+    const uint32_t known = recall(item);
     if (known != KILN_NONE)
         return known;
     kiln_shape shape = {.kind = kind, .line = item->line};
     kiln_item_check(item);
     forms[kind].read(item, &shape);
     KILN_APPEND(item->reader, shapes, shape_count, shape);
-    return kiln_item_remember(item, item->reader->description->shape_count - 1);
+    return remember(item, item->reader->description->shape_count - 1);
 }

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "io/lua/items.h"
 #include "io/lua/library.h"
+#include "io/path.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { STEPS_PER_ITEM = 20, STACK_PER_LEVEL = 32 };
 
@@ -174,8 +174,7 @@ static int read_scene(lua_State *lua)
 
 bool kiln_names_scene_file(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && (strcasecmp(dot, ".scene") == 0 || strcasecmp(dot, ".lua") == 0);
+    return kiln_has_extension(path, ".scene") || kiln_has_extension(path, ".lua");
 }
 
 bool kiln_description_read(kiln_context *ctx, const char *path, double time, bool z_up,

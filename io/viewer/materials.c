@@ -4,17 +4,16 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "io/export.h"
-
-#include <stb_image_write.h>
+#include "io/image_write.h"
 
 /* Every WebGL 2 device takes 2048 texels. Up to quality 90, stb halves a JPEG's colour detail. */
-enum { LONGEST_SIDE = 2048, LARGEST_LOSSLESS = 256 * 256, JPEG_QUALITY = 88 };
+enum { LONGEST_SIDE = 2048, JPEG_QUALITY = 88 };
 enum { COLOR = -1 };
 
 typedef struct {
     const kiln_texture *texture;
-    int channel;       /* of a mask, or COLOR */
-    kiln_payload file; /* its bytes alone */
+    int channel; /* of a mask, or COLOR */
+    kiln_bytes file;
 } image;
 
 typedef struct {
@@ -32,7 +31,7 @@ static void add_map(album *self, cJSON *material, const char *key, const kiln_ma
            (self->images[index].texture != map->texture || self->images[index].channel != channel))
         index++;
     if (index == self->count)
-        self->images[self->count++] = (image){map->texture, channel, {.ctx = self->payload->ctx}};
+        self->images[self->count++] = (image){map->texture, channel, {0}};
     kiln_json *json = &self->payload->json;
     cJSON *item = kiln_json_object(json, material, key);
     kiln_json_number(json, item, "image", (double)index);
@@ -59,13 +58,8 @@ static void add_material(album *self, cJSON *list, const kiln_solution *solution
     add_map(self, item, "opacityMap", &material->opacity_map, material->opacity_channel);
 }
 
-static void append(void *file, void *bytes, int size)
-{
-    kiln_payload_bytes(file, bytes, (size_t)size);
-}
-
 /* Encoding afresh also leaves behind what the author's file says of cameras and places. */
-static void encode(image *self)
+static void encode(kiln_context *ctx, image *self)
 {
     const kiln_texture_level *level = self->texture->levels;
     while (level->width > LONGEST_SIDE || level->height > LONGEST_SIDE)
@@ -74,27 +68,21 @@ static void encode(image *self)
     const int channels = self->channel == COLOR ? 3 : 1;
     const int first = self->channel == COLOR ? 0 : self->channel;
     uint8_t *texels;
-    if (!KILN_NEW(self->file.ctx, texels, count * (size_t)channels))
+    if (!KILN_NEW(ctx, texels, count * (size_t)channels))
         return;
     for (size_t i = 0; i < count; i++)
         for (int c = 0; c < channels; c++)
             texels[i * (size_t)channels + c] = level->rgba[4 * i + first + c];
-    const bool encoded =
-        channels == 1 || count <= LARGEST_LOSSLESS
-            ? stbi_write_png_to_func(append, &self->file, level->width, level->height, channels,
-                                     texels, 0)
-            : stbi_write_jpg_to_func(append, &self->file, level->width, level->height, channels,
-                                     texels, JPEG_QUALITY);
-    if (!encoded)
-        kiln_record_failure(self->file.ctx, KILN_ERR_MEMORY,
-                            "out of memory while encoding a texture");
+    kiln_texels_encode(ctx, (kiln_texels){level->width, level->height, channels, texels},
+                       JPEG_QUALITY, &self->file);
     kiln_free(texels);
 }
 
-static void encode_images(void *images, size_t begin, size_t end)
+static void encode_images(void *user, size_t begin, size_t end)
 {
+    const album *self = user;
     for (size_t i = begin; i < end; i++)
-        encode((image *)images + i);
+        encode(self->payload->ctx, &self->images[i]);
 }
 
 void kiln_viewer_add_materials(kiln_payload *payload, const kiln_solution *solution)
@@ -106,15 +94,15 @@ void kiln_viewer_add_materials(kiln_payload *payload, const kiln_solution *solut
     cJSON *materials = kiln_json_array(json, json->root, "materials");
     for (size_t i = 0; i < solution->scene->material_count; i++)
         add_material(&self, materials, solution, i);
-    kiln_parallel_for(payload->ctx, self.count, 1, encode_images, self.images);
+    kiln_parallel_for(payload->ctx, self.count, 1, encode_images, &self);
     cJSON *images = kiln_json_array(json, json->root, "images");
     for (image *each = self.images; each < self.images + self.count; each++) {
         cJSON *item = kiln_json_object(json, images, NULL);
         kiln_json_number(json, item, "size", (double)each->file.size);
         if (each->channel != COLOR)
             kiln_json_true(json, item, "isMask");
-        kiln_payload_bytes(payload, each->file.bytes, each->file.size);
-        kiln_payload_free(&each->file);
+        kiln_payload_bytes(payload, each->file.data, each->file.size);
+        kiln_free(each->file.data);
     }
     kiln_free(self.images);
 }

@@ -1,5 +1,6 @@
 #include "io/viewer/write.h"
 
+#include "io/path.h"
 #include "io/viewer/sections.h"
 #include "scene/lux_scale.h"
 
@@ -32,7 +33,7 @@ static void add_camera(kiln_json *json, const kiln_viewer *page)
 /* The page is named after its own file: the folders are the author's business. */
 static void add_title(kiln_json *json, const char *path)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = kiln_file_name(path);
     char title[256];
     snprintf(title, sizeof title, "%.*s", (int)(strlen(name) - strlen(".html")), name);
     kiln_json_text(json, json->root, "title", title);

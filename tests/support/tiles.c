@@ -56,12 +56,9 @@ kiln_lit_vertex *tiles_add(tiles *row, uint32_t material, kiln_rgb light, kiln_u
 kiln_status tiles_write(tiles *row, kiln_context *ctx, kiln_mesh_writer *write, const char *name)
 {
     kiln_enter(ctx);
-    kiln_outputs *outputs = kiln_output_set_new(ctx);
-    const bool written = outputs &&
-                         write(ctx, &row->job, outputs, workspace_path(row->space, name)) &&
-                         kiln_output_commit(ctx, outputs);
-    kiln_outputs_free(outputs);
-    return kiln_leave(ctx, written);
+    kiln_outputs *set = kiln_output_begin(ctx, NULL, NULL);
+    const bool written = set && write(ctx, &row->job, set, workspace_path(row->space, name));
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }
 
 char *tiles_export(tiles *row, kiln_mesh_writer *write, const char *name, size_t *size)
