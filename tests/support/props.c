@@ -1,6 +1,7 @@
 #include "tests/support/props.h"
 
 #include "scene/repaired.h"
+#include "tests/support/obj_text.h"
 
 static const char materials[] = "newmtl grey\nKd 0.5\n"
                                 "newmtl white\nKd 1\n"
@@ -16,11 +17,7 @@ static const char materials[] = "newmtl grey\nKd 0.5\n"
 
 props props_open(workspace *space)
 {
-    workspace_write(space, "props.mtl", materials);
-    const props p = {space, .file = fopen(workspace_path(space, "props.obj"), "w")};
-    assert_non_null(p.file);
-    fputs("mtllib props.mtl\n", p.file);
-    return p;
+    return (props){space, .file = obj_open(space, "props", materials)};
 }
 
 void props_close(props *p)
@@ -30,15 +27,10 @@ void props_close(props *p)
     kiln_scene_free(p->scene);
 }
 
-static void put_vector(const props *p, const char *keyword, kiln_vec3 a)
-{
-    fprintf(p->file, "%s %.17g %.17g %.17g\n", keyword, a.x, a.y, a.z);
-}
-
 void props_square(props *p, const char *material, kiln_vec3 corner, kiln_vec3 u, kiln_vec3 v)
 {
     for (int i = 0; i < 4; i++)
-        put_vector(p, "v",
+        obj_vector(p->file, "v",
                    kiln_add_scaled(kiln_add_scaled(corner, u, i == 1 || i == 2), v, i >= 2));
     fprintf(p->file, "usemtl %s\nf %s\n", material, p->flips ? "-1 -2 -3 -4" : "-4 -3 -2 -1");
 }
@@ -61,19 +53,7 @@ void props_box(props *p, const char *material, kiln_vec3 low, kiln_vec3 high)
 
 void props_ball(props *p, const char *material, kiln_vec3 centre, double radius, int rings)
 {
-    fprintf(p->file, "usemtl %s\n", material);
-    for (int cell = 0; cell < 2 * rings * rings; cell++) {
-        const int ring = cell % rings, slice = cell / rings;
-        for (int i = 0; i < 4; i++) {
-            const int k = p->flips ? 3 - i : i;
-            const double down = KILN_PI * (ring + (k >= 2)) / rings;
-            const double around = KILN_PI * (slice + (k == 1 || k == 2)) / rings;
-            const kiln_vec3 normal = {sin(down) * cos(around), cos(down), sin(down) * sin(around)};
-            put_vector(p, "v", kiln_add_scaled(centre, normal, radius));
-            put_vector(p, "vn", kiln_scale(normal, p->flips ? -1 : 1));
-        }
-        fputs("f -4//-4 -3//-3 -2//-2\nf -4//-4 -2//-2 -1//-1\n", p->file);
-    }
+    obj_ball(p->file, material, centre, radius, rings, p->flips);
 }
 
 void props_load(props *p)

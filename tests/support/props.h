@@ -29,7 +29,7 @@ void props_square(props *p, const char *material, kiln_vec3 corner, kiln_vec3 u,
 /* Faces up at height y, and reaches `half` along x and z. */
 void props_level(props *p, const char *material, double y, double half);
 void props_box(props *p, const char *material, kiln_vec3 low, kiln_vec3 high);
-/* With smooth normals, and 4 rings^2 - 4 rings triangles. */
+/* As obj_ball. */
 void props_ball(props *p, const char *material, kiln_vec3 centre, double radius, int rings);
 
 /* Each ends the file and loads the scene, if that has not been done. */

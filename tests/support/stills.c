@@ -1,5 +1,7 @@
 #include "tests/support/stills.h"
 
+#include "tests/support/obj_text.h"
+
 static void expect_ok(const studio *set, kiln_status status)
 {
     if (status != KILN_OK)
@@ -8,10 +10,8 @@ static void expect_ok(const studio *set, kiln_status status)
 
 studio studio_open(workspace *space, const char *mtl)
 {
-    workspace_write(space, "set.mtl", mtl);
-    const studio set = {.space = space, .obj = fopen(workspace_path(space, "set.obj"), "w")};
-    assert_non_null(set.obj);
-    fputs("mtllib set.mtl\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n", set.obj);
+    const studio set = {.space = space, .obj = obj_open(space, "set", mtl)};
+    fputs("vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n", set.obj);
     return set;
 }
 
@@ -24,17 +24,12 @@ void studio_close(studio *set)
     kiln_scene_free(set->scene);
 }
 
-static void put(const studio *set, const char *key, kiln_vec3 point)
-{
-    fprintf(set->obj, "%s %.17g %.17g %.17g\n", key, point.x, point.y, point.z);
-}
-
 void studio_quad(studio *set, const char *material, kiln_vec3 centre, kiln_vec3 u, kiln_vec3 v)
 {
     for (int i = 0; i < 4; i++)
-        put(set, "v",
-            kiln_add_scaled(kiln_add_scaled(centre, u, i == 1 || i == 2 ? 1 : -1), v,
-                            i > 1 ? 1 : -1));
+        obj_vector(set->obj, "v",
+                   kiln_add_scaled(kiln_add_scaled(centre, u, i == 1 || i == 2 ? 1 : -1), v,
+                                   i > 1 ? 1 : -1));
     fprintf(set->obj, "usemtl %s\nf -4/1 -3/2 -2/3 -1/4\n", material);
 }
 
@@ -52,23 +47,7 @@ void studio_cube(studio *set, const char *material, kiln_vec3 centre, double hal
 
 void studio_ball(studio *set, const char *material, kiln_vec3 centre, double radius)
 {
-    const int rings = 8;
-    fprintf(set->obj, "usemtl %s\n", material);
-    for (int ring = 0; ring < rings; ring++)
-        for (int step = 0; step < 2 * rings; step++) {
-            for (int i = 0; i < 4; i++) {
-                const double polar = KILN_PI * (ring + (i > 1)) / rings;
-                const double turn = KILN_PI * (step + (i == 1 || i == 2)) / rings;
-                const kiln_vec3 normal = {sin(polar) * cos(turn), cos(polar),
-                                          sin(polar) * sin(turn)};
-                put(set, "v", kiln_add_scaled(centre, normal, radius));
-                put(set, "vn", normal);
-            }
-            fputs(ring == 0           ? "f -4//-4 -2//-2 -1//-1\n"
-                  : ring == rings - 1 ? "f -4//-4 -3//-3 -2//-2\n"
-                                      : "f -4//-4 -3//-3 -2//-2 -1//-1\n",
-                  set->obj);
-        }
+    obj_ball(set->obj, material, centre, radius, 8, false);
 }
 
 void studio_load(studio *set, const kiln_scene_options *options)
