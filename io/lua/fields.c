@@ -21,7 +21,7 @@ int kiln_field_line(const kiln_item *item, const char *name)
     const size_t length = strnlen(name, LONGEST_FIELD);
     int line = 1, found = 0;
     for (const char *at = text; *at && found < (item->line > 0 ? item->line : 1); at++) {
-        line += *at == '\n';
+        line += *at == '\n' || (*at == '\r' && at[1] != '\n');
         if (length > 0 && (at == text || !is_in_name(at[-1])) && strncmp(at, name, length) == 0 &&
             at[length + strspn(at + length, " \t")] == '=')
             found = line;

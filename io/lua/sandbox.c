@@ -130,6 +130,11 @@ static void record_error(const kiln_sandbox *sandbox, lua_State *lua)
             cause = end + 2;
         }
     }
+    /* Lua names a stray byte by its number, which would tell the author nothing. */
+    const char *stray = strstr(cause, "near '<\\");
+    if (stray && strtol(stray + strlen("near '<\\"), NULL, 10) > 127)
+        cause = "a character that is not ASCII, such as a curly quote, a dash or an accent, stands "
+                "outside quotes; type plain ones";
     record(sandbox, line, cause);
 }
 
@@ -170,11 +175,27 @@ static bool run_text(kiln_sandbox *sandbox, lua_CFunction harvest, void *user)
     return sandbox->ctx->status == KILN_OK;
 }
 
+/* Text that was pasted from a web page has no-break spaces. Those within quotes are kept. */
+static void blank_no_break_spaces(char *text)
+{
+    for (char quote = 0; *text; text++) {
+        if (quote && *text == '\\' && text[1])
+            text++;
+        else if (*text == quote || *text == '\n' || *text == '\r')
+            quote = 0;
+        else if (!quote && (*text == '"' || *text == '\''))
+            quote = *text;
+        else if (!quote && text[0] == '\xc2' && text[1] == '\xa0')
+            text[0] = text[1] = ' ';
+    }
+}
+
 bool kiln_lua_run(kiln_sandbox *sandbox, lua_CFunction harvest, void *user)
 {
     kiln_bytes bytes;
     if (!kiln_input_read(sandbox->ctx, sandbox->path, KILN_LUA_FILE_BYTES, &bytes))
         return false;
+    blank_no_break_spaces((char *)bytes.data);
     sandbox->text = (const char *)bytes.data;
     sandbox->size = bytes.size;
     sandbox->parsed = strncmp(sandbox->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;

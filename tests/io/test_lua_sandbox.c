@@ -109,6 +109,23 @@ static kiln_description describe(workspace *space, const char *text, double time
     return description;
 }
 
+static void pasted_text_is_read_or_explained(void **state)
+{
+    workspace *space = *state;
+    kiln_description pasted = describe(space,
+                                       "-- Ann's\nscene\u00a0= {\n\u00a0\u00a0objects = { sphere { "
+                                       "{0, 0, 0},\u00a02, name = 'a\\'\u00a0b' } } }",
+                                       0);
+    assert_near(pasted.shapes[0].radius, 2, 0);
+    assert_string_equal(pasted.objects[0].name, "a'\u00a0b");
+    kiln_description_free(&pasted);
+    static const char *const cases[][2] = {{"x = mesh { \u201ca.obj\u201d }", "curly quote"},
+                                           {"x = \u22121", "a dash"}};
+    ALL_REFUSED(space, cases);
+    assert_refused(space->ctx, workspace_write(space, "a.scene", "\rscene = {\r\robjcts = {} }\r"),
+                   "a.scene:4: ", "objects");
+}
+
 static void order_and_chance_are_the_same_on_every_run(void **state)
 {
     const char *text =
@@ -167,6 +184,7 @@ int main(void)
         workspace_test(the_system_is_out_of_reach),
         workspace_test(time_and_memory_are_capped),
         workspace_test(slips_get_their_line_and_cause),
+        workspace_test(pasted_text_is_read_or_explained),
         workspace_test(order_and_chance_are_the_same_on_every_run),
         workspace_test(names_may_come_before_their_meaning),
         workspace_test(the_digest_sees_all_motion_but_the_cameras),
