@@ -52,3 +52,26 @@ kiln_status kiln_solution_mix(kiln_context *ctx, const kiln_solution *solution,
     }
     return kiln_leave(ctx, ok);
 }
+
+kiln_status kiln_scene_dim(kiln_context *ctx, const kiln_scene *scene,
+                           const kiln_mix_options *options, kiln_scene **out)
+{
+    kiln_enter(ctx);
+    kiln_groups groups = {0};
+    kiln_rgb factors[KILN_MAX_LIGHT_GROUPS];
+    *out = NULL;
+    const bool ok =
+        (!scene->hyper ||
+         kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                   "%s is a 4-D scene, whose light is set in the file alone; leave out --dim",
+                   scene->hyper->path)) &&
+        kiln_groups_assign(ctx, scene, &groups) &&
+        kiln_groups_factors(ctx, &groups, options, factors) &&
+        kiln_mix_scene(ctx, scene, &groups, factors, KILN_PASS_COMBINED, out);
+    kiln_groups_free(&groups);
+    if (!ok) {
+        kiln_scene_free(*out);
+        *out = NULL;
+    }
+    return kiln_leave(ctx, ok);
+}

@@ -103,22 +103,17 @@ static bool load_moment(animation *self, double t, kiln_camera *camera)
     cli_job *job = &self->job;
     kiln_scene *last = job->own_scene;
     self->picture.scene.options.time = t;
-    kiln_solution *solution = job->solution; /* which cli_job_load would take for a saved one */
-    job->solution = NULL;
     const bool ok = cli_job_load(job, &self->picture.scene) &&
                     cli_job_ok(job, kiln_scene_camera(job->ctx, job->scene, camera));
     if (!ok || (last && kiln_scenes_match(last, job->own_scene))) {
         kiln_scene_free(job->own_scene);
         job->scene = job->own_scene = last;
-        job->solution = solution;
         return ok;
     }
     kiln_renderer_free(self->renderer);
-    kiln_solution_free(solution);
-    kiln_solution_free(job->unmixed);
+    cli_job_drop_light(job);
     kiln_scene_free(last);
     self->renderer = NULL;
-    job->unmixed = NULL;
     return prepare(self);
 }
 
@@ -200,23 +195,18 @@ static bool shoot(animation *self, kiln_reel *reel)
 static void commit(animation *self)
 {
     cli_job *job = &self->job;
-    const cli_path_list *paths = &self->settings.paths;
-    cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
-    for (size_t i = 0; i < paths->count; i++)
-        cJSON_AddItemToArray(listed, cli_json_text(paths->items[i]));
     cJSON_AddNumberToObject(job->report, "frames", self->settings.reel.frame_count);
     cJSON_AddNumberToObject(job->report, "scenes", self->scene_count);
     cli_picture_warn_of_unused(job, &self->picture);
     if (!cli_job_commit(job) || job->settings.quiet)
         return;
-    cli_say("rendered %d frames, in %s and %s", self->settings.reel.frame_count,
-            cli_duration(cli_progress_seconds(&job->progress)).text,
-            cli_bytes((double)kiln_context_peak_memory(job->ctx)).text);
-    for (size_t i = 0; i < paths->count; i++)
-        cli_say("wrote %s", paths->items[i]);
+    cli_say("rendered %s, in %s",
+            cli_counted((uint64_t)self->settings.reel.frame_count, "frame").text,
+            cli_job_costs(job).text);
+    cli_job_say_written(job, &self->settings.paths);
 }
 
-static const char *find_problem(const animation *self)
+static const char *find_misuse(const animation *self)
 {
     const animation_settings *settings = &self->settings;
     if (!settings->paths.count)
@@ -247,15 +237,16 @@ static int run(char **arguments)
     int status;
     if (!cli_parse(&cli_animate, groups, arguments, &job->scene_path, &status))
         return status;
-    if (find_problem(&self))
-        return cli_bad_usage(&cli_animate, find_problem(&self));
-    if (!cli_picture_complete(&cli_animate, job, picture))
+    if (find_misuse(&self))
+        return cli_bad_usage(&cli_animate, find_misuse(&self));
+    if (!cli_picture_complete(&cli_animate, picture))
         return CLI_FAILED;
     settings->reel.frame_count = settings->turntable_count + settings->timed_count;
     settings->reel.display = picture->display;
 
     kiln_reel *reel = NULL;
     if (cli_picture_start(job, &cli_animate, picture) &&
+        cli_job_expect(job, &settings->paths, NULL) &&
         cli_job_ok(job, kiln_reel_open(job->ctx, settings->paths.items, settings->paths.count,
                                        &settings->reel, job->outputs, &reel)) &&
         shoot(&self, reel))

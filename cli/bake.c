@@ -56,41 +56,60 @@ static const cli_option pass_options[] = {
      .by_default = "by the scene"},
     {0}};
 
-/* Returns what is wrong with the mix, or NULL. Occlusion is data, so it is shown as it is. */
-static const char *settle_mix(const cli_mix_settings *mix, export_settings *export)
+static bool names_any(const cli_path_list *paths, const char *extensions)
 {
-    kiln_display_options *display = &export->options.display;
-    if (mix->options.pass == KILN_PASS_AO && mix->dimmers.count > 0)
+    for (size_t i = 0; i < paths->count; i++)
+        if (cli_has_extension(paths->items[i], extensions))
+            return true;
+    return false;
+}
+
+static const char *find_mix_misuse(const cli_mix_settings *mix, const export_settings *export)
+{
+    const kiln_display_options *display = &export->options.display;
+    if (cli_mix_is_asked(mix) && names_any(&export->paths, ".kiln"))
+        return "a .kiln file holds all the light; give --dim and --pass when you bake from it";
+    if (mix->options.pass != KILN_PASS_AO)
+        return mix->options.ao_distance != 0 ? "--ao-distance is for --pass ao" : NULL;
+    if (mix->dimmers.count > 0)
         return "--pass ao is no light, and takes no --dim";
-    if (mix->options.pass == KILN_PASS_AO && !display->has_exposure) {
-        if (display->tonemap == KILN_TONEMAP_REINHARD)
-            return "--pass ao is no light, and takes --tonemap only beside an --exposure";
-        display->has_exposure = true;
-        display->tonemap = export->options.light_only ? display->tonemap : KILN_TONEMAP_CLIP;
-    }
-    if (mix->options.pass != KILN_PASS_AO && mix->options.ao_distance != 0)
-        return "--ao-distance is for --pass ao";
-    for (size_t i = 0; cli_mix_is_asked(mix) && i < export->paths.count; i++)
-        if (kiln_names_saved_solution(export->paths.items[i]))
-            return "a .kiln file holds all the light; give --dim and --pass when you bake from it";
+    if (display->false_color)
+        return "--pass ao is no light, and takes no --false-color";
+    if (display->tonemap == KILN_TONEMAP_REINHARD && !display->has_exposure)
+        return "--pass ao is no light, and takes --tonemap only beside an --exposure";
     return NULL;
 }
 
-static bool expect_outputs(cli_job *job, const cli_path_list *paths)
+static const char *find_misuse(const cli_mix_settings *mix, const export_settings *export,
+                               const kiln_bake_options *solve, bool verifies)
 {
-    cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
-    for (size_t i = 0; i < paths->count; i++) {
-        cJSON_AddItemToArray(listed, cli_json_text(paths->items[i]));
-        if (!cli_job_ok(job, kiln_export_expect(job->ctx, job->outputs, paths->items[i])))
-            return false;
-    }
-    return true;
+    const kiln_export_options *options = &export->options;
+    if (!export->paths.count && !verifies)
+        return "no output was named, as in -o baked.glb";
+    if (options->light_only && options->display.tonemap != KILN_TONEMAP_SOFT)
+        return "--light-only is linear, and takes no --tonemap";
+    if (options->light_only && options->display.false_color)
+        return "--light-only and --false-color exclude each other";
+    if (verifies && mix->options.pass != KILN_PASS_COMBINED)
+        return "--verify checks all the light, and takes no --pass";
+    if (solve->light_groups && mix->dimmers.count == 0 && !names_any(&export->paths, ".kiln .html"))
+        return "--light-groups needs a .kiln or .html output, since a mesh holds one mix of lights";
+    const char *misuse = find_mix_misuse(mix, export);
+    return misuse ? misuse : cli_false_color_misuse(&options->display);
+}
+
+/* Occlusion is data, so it is shown as it is. */
+static void show_as_data(kiln_export_options *options)
+{
+    if (!options->display.has_exposure && !options->light_only)
+        options->display.tonemap = KILN_TONEMAP_CLIP;
+    options->display.has_exposure = true;
 }
 
 static bool write_outputs(cli_job *job, const export_settings *export, const cli_lightmap *lightmap)
 {
     if (lightmap->paths.count)
-        return cli_lightmap_export(job, lightmap, job->solution, &export->paths, &export->options);
+        return cli_lightmap_export(job, lightmap, &export->paths, &export->options);
     return cli_job_ok(job, kiln_export(job->ctx, job->solution, export->paths.items,
                                        export->paths.count, &export->options, job->outputs));
 }
@@ -98,8 +117,7 @@ static bool write_outputs(cli_job *job, const export_settings *export, const cli
 static bool check_camera(cli_job *job, const cli_camera_settings *settings)
 {
     kiln_render_options view = {.camera = settings->camera};
-    return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &settings->file,
-                                                !!settings->file)) &&
+    return cli_job_protect(job, settings->file) &&
            cli_job_ok(job, kiln_scene_camera(job->ctx, job->scene, &view.camera)) &&
            cli_job_ok(job, kiln_render_check(job->ctx, &view));
 }
@@ -108,12 +126,11 @@ static void summarise(const cli_job *job, const cli_path_list *paths)
 {
     const kiln_bake_stats stats = kiln_solution_stats(job->solution);
     if (!job->settings.quiet && job->own_scene)
-        cli_say("baked %s triangle%s as %s, with %s patches, in %s and %s",
-                cli_count(stats.input_triangles).text, stats.input_triangles == 1 ? "" : "s",
+        cli_say("baked %s as %s, with %s patches, in %s",
+                cli_counted(stats.input_triangles, "triangle").text,
                 cli_count(stats.triangles).text, cli_count(stats.patches).text,
-                cli_duration(cli_progress_seconds(&job->progress)).text,
-                cli_bytes((double)kiln_context_peak_memory(job->ctx)).text);
-    cli_job_say_written(job, paths->items, paths->count);
+                cli_job_costs(job).text);
+    cli_job_say_written(job, paths);
 }
 
 static int run(char **arguments)
@@ -142,29 +159,18 @@ static int run(char **arguments)
     int status;
     if (!cli_parse(&cli_bake, groups, arguments, &job.scene_path, &status))
         return status;
-    if (!export.paths.count && !verification.wanted)
-        return cli_bad_usage(&cli_bake, "no output was named, as in -o baked.glb");
-    if (export.options.light_only && export.options.display.tonemap != KILN_TONEMAP_SOFT)
-        return cli_bad_usage(&cli_bake, "--light-only is linear, and takes no --tonemap");
-    if (verification.wanted && job.mix.options.pass != KILN_PASS_COMBINED)
-        return cli_bad_usage(&cli_bake, "--verify checks all the light, and takes no --pass");
-    if (export.options.display.false_color && job.mix.options.pass == KILN_PASS_AO)
-        return cli_bad_usage(&cli_bake, "--pass ao is no light, and takes no --false-color");
-    const char *problem = settle_mix(&job.mix, &export);
-    if (!problem)
-        problem = cli_lightmap_plan(&lightmap, &export.paths, &export.options, &solve);
-    if (problem)
-        return cli_bad_usage(&cli_bake, problem);
-    const char *misuse = export.options.light_only && export.options.display.false_color
-                             ? "--light-only and --false-color exclude each other"
-                             : cli_false_color_misuse(&export.options.display);
+    const char *misuse = find_misuse(&job.mix, &export, &solve, verification.wanted);
+    if (!misuse)
+        misuse = cli_lightmap_plan(&lightmap, &export.paths, &export.options, &solve);
     if (misuse)
         return cli_bad_usage(&cli_bake, misuse);
     if (!cli_camera_complete(&cli_bake, &camera))
         return CLI_FAILED;
     export.options.camera = camera.camera;
+    if (job.mix.options.pass == KILN_PASS_AO)
+        show_as_data(&export.options);
 
-    if (cli_job_start(&job, &cli_bake) && expect_outputs(&job, &export.paths) &&
+    if (cli_job_start(&job, &cli_bake) && cli_job_expect(&job, &export.paths, kiln_export_expect) &&
         cli_job_read_points(&job, verification.path, &verification.points) &&
         cli_job_load(&job, &scene) && check_camera(&job, &camera) &&
         cli_lightmap_check(&job, &lightmap, &export.options) && cli_job_solve(&job, &solve) &&

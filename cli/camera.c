@@ -111,12 +111,12 @@ static bool read_file(const cli_command *command, const char *path, cli_camera_s
     const cli_group groups[] = {{NULL, camera_options + 1, settings}, {0}};
     char *line = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     for (size_t number = 1; line; number++) {
-        char *next = strchr(line, '\n'), *rest = NULL, place[1024];
+        char *next = strpbrk(line, "\r\n"), *rest = NULL, place[1024];
         if (next)
-            *next++ = '\0';
-        line[strcspn(line, "#")] = '\0';
+            next += strncmp(next, "\r\n", 2) == 0 ? 2 : 1;
+        line[strcspn(line, "#\r\n")] = '\0';
         size_t count = 0;
-        while ((words[count] = strtok_r(count ? NULL : line, " \t\r\\", &rest)))
+        while ((words[count] = strtok_r(count ? NULL : line, " \t\\", &rest)))
             count++;
         snprintf(place, sizeof place, "%s:%zu: ", path, number);
         if (!cli_parse_line(command, groups, place, words))

@@ -29,11 +29,12 @@ static void print_material(const kiln_material_facts *material)
     char opacity[32] = "";
     if (material->opacity < 1)
         snprintf(opacity, sizeof opacity, ", opacity %.3g", material->opacity);
-    cli_print(
-        "  %-24s %s %s%s%s%s%s, %s triangles", material->name, cli_material_kinds[material->kind],
-        triple(tinted ? material->tint : material->albedo, 3).text,
-        material->albedo_map ? " times " : "", material->albedo_map ? material->albedo_map : "",
-        opacity, material->opacity_map ? ", cut out" : "", cli_count(material->triangles).text);
+    cli_print("  %-24s %s %s%s%s%s%s, %s", material->name, cli_material_kinds[material->kind],
+              triple(tinted ? material->tint : material->albedo, 3).text,
+              material->albedo_map ? " times " : "",
+              material->albedo_map ? material->albedo_map : "", opacity,
+              material->opacity_map ? ", cut out" : "",
+              cli_counted(material->triangles, "triangle").text);
 }
 
 static void print_lights(const kiln_scene_facts *facts)

@@ -1,9 +1,9 @@
 #include "cli/job.h"
 
 #include "cli/interrupt.h"
-#include "cli/messages.h"
 #include "cli/team.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,7 +19,10 @@ static bool on_progress(void *user, const char *stage, double done)
 static void on_note(void *user, const kiln_note *note)
 {
     cli_job *job = user;
-    if (job->keeps_notes || (job->settings.quiet && note->level != KILN_NOTE_WARNING))
+    size_t count;
+    const kiln_note *notes = kiln_context_notes(job->ctx, &count); /* which end with this one */
+    if (job->keeps_notes || (job->settings.quiet && note->level != KILN_NOTE_WARNING) ||
+        (count > 0 && !cli_note_is_new(notes, count - 1)))
         return;
     cli_progress_hide(&job->progress);
     cli_say("%s%s", cli_note_prefix(note), note->text);
@@ -52,9 +55,25 @@ bool cli_job_start(cli_job *job, const cli_command *command)
     if (!cli_job_ok(job, kiln_outputs_new(job->ctx, &job->outputs)))
         return false;
     cli_interrupt_watch(job->outputs);
-    return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &job->scene_path, 1)) &&
+    return cli_job_protect(job, job->scene_path) &&
            (!settings->report ||
             cli_job_ok(job, kiln_outputs_expect(job->ctx, job->outputs, settings->report)));
+}
+
+bool cli_job_expect(cli_job *job, const cli_path_list *paths, cli_expectation *expect)
+{
+    cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
+    for (size_t i = 0; i < paths->count; i++) {
+        cJSON_AddItemToArray(listed, cli_json_text(paths->items[i]));
+        if (expect && !cli_job_ok(job, expect(job->ctx, job->outputs, paths->items[i])))
+            return false;
+    }
+    return true;
+}
+
+bool cli_job_protect(cli_job *job, const char *path)
+{
+    return !path || cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &path, 1));
 }
 
 bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
@@ -63,11 +82,11 @@ bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
     options.overrides = settings->overrides.items;
     options.override_count = settings->overrides.count;
     const char *path = job->scene_path;
-    if (!cli_job_ok(job, kiln_names_saved_solution(path)
-                             ? kiln_solution_load(job->ctx, path, &job->solution)
-                             : kiln_scene_load(job->ctx, path, &options, &job->own_scene)))
+    const bool is_saved = kiln_names_saved_solution(path);
+    if (!cli_job_ok(job, is_saved ? kiln_solution_load(job->ctx, path, &job->solution)
+                                  : kiln_scene_load(job->ctx, path, &options, &job->own_scene)))
         return false;
-    job->scene = job->solution ? kiln_solution_scene(job->solution) : job->own_scene;
+    job->scene = is_saved ? kiln_solution_scene(job->solution) : job->own_scene;
     size_t count;
     const char *const *files = kiln_scene_files(job->scene, &count);
     return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, files, count));
@@ -75,9 +94,7 @@ bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
 
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
 {
-    kiln_mix_options mix = job->mix.options;
-    mix.dimmers = job->mix.dimmers.items;
-    mix.dimmer_count = job->mix.dimmers.count;
+    const kiln_mix_options mix = cli_mix_options(&job->mix);
     kiln_bake_options solve = *options;
     solve.light_groups |= mix.dimmer_count > 0;
     if (!job->solution &&
@@ -88,15 +105,21 @@ bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
     if (!cli_mix_is_asked(&job->mix))
         return true;
     job->unmixed = job->solution;
-    if (!cli_job_ok(job, kiln_solution_mix(job->ctx, job->unmixed, &mix, &job->solution)))
-        return false;
-    job->scene = kiln_solution_scene(job->solution);
-    return true;
+    return cli_job_ok(job, kiln_solution_mix(job->ctx, job->unmixed, &mix, &job->solution));
+}
+
+void cli_job_drop_light(cli_job *job)
+{
+    kiln_scene_free(job->dimmed);
+    kiln_solution_free(job->solution);
+    kiln_solution_free(job->unmixed);
+    job->dimmed = NULL;
+    job->solution = job->unmixed = NULL;
 }
 
 bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes)
 {
-    return !path || (cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &path, 1)) &&
+    return !path || (cli_job_protect(job, path) &&
                      cli_job_ok(job, kiln_probes_read(job->ctx, path, probes)));
 }
 
@@ -126,12 +149,25 @@ bool cli_job_commit(cli_job *job)
     return cli_job_ok(job, status);
 }
 
-void cli_job_say_written(const cli_job *job, const char *const *paths, size_t count)
+cli_words cli_job_costs(const cli_job *job)
 {
-    for (size_t i = 0; !job->settings.quiet && i < count; i++) {
+    cli_words words;
+    snprintf(words.text, sizeof words.text, "%.28s and %.28s",
+             cli_duration(cli_progress_seconds(&job->progress)).text,
+             cli_bytes((double)kiln_context_peak_memory(job->ctx)).text);
+    return words;
+}
+
+void cli_job_say_written(const cli_job *job, const cli_path_list *paths)
+{
+    for (size_t i = 0; !job->settings.quiet && i < paths->count; i++) {
         struct stat file;
-        if (stat(paths[i], &file) == 0 && S_ISREG(file.st_mode))
-            cli_say("wrote %s (%s)", paths[i], cli_bytes((double)file.st_size).text);
+        if (stat(paths->items[i], &file) != 0)
+            continue;
+        if (S_ISREG(file.st_mode))
+            cli_say("wrote %s (%s)", paths->items[i], cli_bytes((double)file.st_size).text);
+        else if (S_ISDIR(file.st_mode))
+            cli_say("wrote %s", paths->items[i]);
     }
 }
 
@@ -142,8 +178,7 @@ int cli_job_end(cli_job *job)
     kiln_outputs_abandon(job->outputs);
     cli_interrupt_watch(NULL);
     kiln_outputs_free(job->outputs);
-    kiln_solution_free(job->solution);
-    kiln_solution_free(job->unmixed);
+    cli_job_drop_light(job);
     kiln_scene_free(job->own_scene);
     kiln_context_free(job->ctx);
     cJSON_Delete(job->report);

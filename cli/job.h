@@ -3,8 +3,9 @@
  * one chain of them, followed by cli_job_end. */
 #pragma once
 
-#include "cli/groups.h"
+#include "cli/messages.h"
 #include "cli/report.h"
+#include "cli/shared_options.h"
 
 typedef struct {
     cli_job_settings settings;
@@ -18,22 +19,33 @@ typedef struct {
     kiln_scene *own_scene; /* the same, unless it came with a saved solution */
     kiln_solution *solution;
     kiln_solution *unmixed; /* what `solution` is a mix of, if it is one */
+    kiln_scene *dimmed;     /* the scene under --dim, for a picture that needs no solution */
     cJSON *report;          /* a command may add to it */
     cli_progress progress;
     kiln_status status;
 } cli_job;
 
-/* Takes a job that is zero but for its first five fields. A command then names its outputs with
- * kiln_outputs_expect, so that a bad one is refused before any work. */
+/* Takes a job that is zero but for its first five fields. */
 bool cli_job_start(cli_job *job, const cli_command *command);
+
+/* Lists the outputs in the report, and has `expect` refuse a bad one before any work. It is
+ * kiln_outputs_expect or one of its kin, or NULL. */
+typedef kiln_status cli_expectation(kiln_context *ctx, kiln_outputs *outputs, const char *path);
+bool cli_job_expect(cli_job *job, const cli_path_list *paths, cli_expectation *expect);
+
+/* Keeps any output from replacing this file. NULL does nothing. */
+bool cli_job_protect(cli_job *job, const char *path);
 
 /* Wraps each call of the library. */
 bool cli_job_ok(cli_job *job, kiln_status status);
 
 /* The first opens a scene or a saved solution; after the latter, the second has nothing to solve.
- * It then mixes the light as job->mix says, and job->scene becomes that of the mix. */
+ * It then mixes the light as job->mix says. */
 bool cli_job_load(cli_job *job, const cli_scene_settings *settings);
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options);
+
+/* Frees the solution, and whatever was mixed or dimmed. */
+void cli_job_drop_light(cli_job *job);
 
 /* Does nothing if `path` is NULL. The command frees *probes. */
 bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes);
@@ -41,8 +53,11 @@ bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes);
 /* Writes the report, and puts all outputs in place. */
 bool cli_job_commit(cli_job *job);
 
-/* Names the files, with their sizes, unless the job is quiet. */
-void cli_job_say_written(const cli_job *job, const char *const *paths, size_t count);
+/* "1.2 s and 30 MiB" */
+cli_words cli_job_costs(const cli_job *job);
+
+/* Names the outputs, and the sizes of those that are files, unless the job is quiet. */
+void cli_job_say_written(const cli_job *job, const cli_path_list *paths);
 
 /* Prints the error if there was one, frees the job, and returns the exit status. */
 int cli_job_end(cli_job *job);

@@ -71,31 +71,36 @@ static void describe(cli_job *job, const kiln_lightmap_data *data)
     cJSON_AddNumberToObject(report, "coverage", data->coverage);
     cJSON_AddNumberToObject(report, "texels_per_unit", data->texels_per_unit);
     if (!job->settings.quiet)
-        cli_say("unwrapped %s triangles as %s chart%s, which cover %.0f%% of %zu page%s at %.3g "
-                "texels per unit",
-                cli_count(data->mesh.triangle_count).text, cli_count(data->chart_count).text,
-                data->chart_count == 1 ? "" : "s", 100 * data->coverage, data->page_count,
-                data->page_count == 1 ? "" : "s", data->texels_per_unit);
+        cli_say("unwrapped %s as %s, which cover %.0f%% of %s at %.3g texels per unit",
+                cli_counted(data->mesh.triangle_count, "triangle").text,
+                cli_counted(data->chart_count, "chart").text, 100 * data->coverage,
+                cli_counted(data->page_count, "page").text, data->texels_per_unit);
 }
 
-bool cli_lightmap_export(cli_job *job, const cli_lightmap *lightmap, const kiln_solution *solution,
-                         const cli_path_list *paths, const kiln_export_options *export)
+bool cli_lightmap_export(cli_job *job, const cli_lightmap *lightmap, const cli_path_list *paths,
+                         const kiln_export_options *export)
 {
     cli_path_list others = {0};
     for (size_t i = 0; i < paths->count; i++)
         if (!kiln_names_lightmap_format(paths->items[i]))
             others.items[others.count++] = paths->items[i];
+    /* Each export warns of options that it has no use for, so it gets none that are the other's. */
+    const bool only_saves = others.count == 1 && kiln_names_saved_solution(others.items[0]);
+    kiln_export_options for_lightmap = *export, for_others = *export;
+    if (only_saves)
+        for_others = (kiln_export_options){.camera = export->camera};
+    for_others.scale = 0;
+    if (others.count > 0)
+        for_lightmap.camera = (kiln_camera){0};
     kiln_lightmap *made;
-    if (!cli_job_ok(job, kiln_lightmap_make(job->ctx, solution, &lightmap->options, &made)))
+    if (!cli_job_ok(job, kiln_lightmap_make(job->ctx, job->solution, &lightmap->options, &made)))
         return false;
     describe(job, kiln_lightmap_contents(made));
     const bool ok =
         cli_job_ok(job, kiln_lightmap_export(job->ctx, made, lightmap->paths.items,
-                                             lightmap->paths.count, export, job->outputs));
+                                             lightmap->paths.count, &for_lightmap, job->outputs));
     kiln_lightmap_free(made);
-    /* The options were for the lightmap, if all that is left is to save the solution. */
-    const bool only_saves = others.count == 1 && kiln_names_saved_solution(others.items[0]);
     return ok && (others.count == 0 ||
-                  cli_job_ok(job, kiln_export(job->ctx, solution, others.items, others.count,
-                                              only_saves ? NULL : export, job->outputs)));
+                  cli_job_ok(job, kiln_export(job->ctx, job->solution, others.items, others.count,
+                                              &for_others, job->outputs)));
 }

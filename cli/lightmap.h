@@ -20,5 +20,5 @@ bool cli_lightmap_check(cli_job *job, const cli_lightmap *lightmap,
                         const kiln_export_options *export);
 
 /* Writes all of `paths`. Those that take no lightmap get what they would without one. */
-bool cli_lightmap_export(cli_job *job, const cli_lightmap *lightmap, const kiln_solution *solution,
-                         const cli_path_list *paths, const kiln_export_options *export);
+bool cli_lightmap_export(cli_job *job, const cli_lightmap *lightmap, const cli_path_list *paths,
+                         const kiln_export_options *export);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static char last_said[CLI_LINE_SIZE];
 
@@ -44,6 +45,14 @@ const char *cli_note_prefix(const kiln_note *note)
                                              : "";
 }
 
+bool cli_note_is_new(const kiln_note *notes, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(notes[i].text, notes[index].text) == 0)
+            return false;
+    return true;
+}
+
 cli_words cli_count(uint64_t count)
 {
     char digits[24];
@@ -54,6 +63,14 @@ cli_words cli_count(uint64_t count)
             words.text[at++] = ',';
         words.text[at++] = digits[i];
     }
+    return words;
+}
+
+cli_words cli_counted(uint64_t count, const char *noun)
+{
+    cli_words words;
+    snprintf(words.text, sizeof words.text, "%.26s %s%s", cli_count(count).text, noun,
+             count == 1 ? "" : "s");
     return words;
 }
 

@@ -16,11 +16,16 @@ const char *cli_last_said(void);
 /* "warning: " and the like. */
 const char *cli_note_prefix(const kiln_note *note);
 
+/* Whether none of the notes before notes[index] has its text. Work that is done twice, as for each
+ * frame, says the same twice. */
+bool cli_note_is_new(const kiln_note *notes, size_t index);
+
 /* Returned by value, to be used within one expression: cli_count(n).text */
 typedef struct {
     char text[64];
 } cli_words;
 
-cli_words cli_count(uint64_t count); /* 1,234,567 */
-cli_words cli_bytes(double bytes);   /* 1.2 MiB */
+cli_words cli_count(uint64_t count);                     /* 1,234,567 */
+cli_words cli_counted(uint64_t count, const char *noun); /* 1 frame; 1,200 frames */
+cli_words cli_bytes(double bytes);                       /* 1.2 MiB */
 cli_words cli_duration(double seconds);

@@ -101,8 +101,7 @@ cli_group cli_picture_group(cli_picture_settings *settings)
     return (cli_group){NULL, picture_options, settings};
 }
 
-bool cli_picture_complete(const cli_command *command, const cli_job *job,
-                          cli_picture_settings *picture)
+bool cli_picture_complete(const cli_command *command, cli_picture_settings *picture)
 {
     if (!cli_camera_complete(command, &picture->camera))
         return false;
@@ -111,34 +110,46 @@ bool cli_picture_complete(const cli_command *command, const cli_job *job,
     options->quality = picture->solve.quality;
     options->seed = picture->solve.seed;
     picture->scene.options.allows_4d = !picture->has_method;
-    picture->scene.options.share_meshes =
-        !cli_mix_is_asked(&job->mix) &&
-        (options->method == KILN_METHOD_PATH || options->method == KILN_METHOD_WHITTED ||
-         options->method == KILN_METHOD_NORMALS);
+    picture->scene.options.share_meshes = options->method == KILN_METHOD_PATH ||
+                                          options->method == KILN_METHOD_WHITTED ||
+                                          options->method == KILN_METHOD_NORMALS;
     return true;
 }
 
 bool cli_picture_start(cli_job *job, const cli_command *command,
                        const cli_picture_settings *picture)
 {
-    const char *const *file = &picture->camera.file;
-    return cli_job_start(job, command) &&
-           cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, file, *file != NULL)) &&
+    return cli_job_start(job, command) && cli_job_protect(job, picture->camera.file) &&
            cli_job_ok(job, kiln_render_check(job->ctx, &picture->options));
+}
+
+/* Of `solution`, or of `scene` if that is NULL. */
+static bool make_renderer(cli_job *job, kiln_method method, const kiln_scene *scene,
+                          const kiln_solution *solution, kiln_renderer **renderer)
+{
+    if (solution)
+        scene = kiln_solution_scene(solution);
+    if (method == KILN_METHOD_RASTER)
+        return cli_job_ok(job, kiln_renderer_for_raster(job->ctx, scene, solution, renderer));
+    return cli_job_ok(job, solution ? kiln_renderer_from_solution(job->ctx, solution, renderer)
+                                    : kiln_renderer_from_scene(job->ctx, scene, renderer));
 }
 
 bool cli_picture_prepare(cli_job *job, const cli_picture_settings *picture,
                          kiln_renderer **renderer)
 {
     const kiln_method method = picture->options.method;
-    const bool solves = kiln_method_needs_solution(method) && !kiln_scene_is_4d(job->scene);
-    if ((solves || cli_mix_is_asked(&job->mix)) && !cli_job_solve(job, &picture->solve))
+    const bool shows_solution = method == KILN_METHOD_RASTER ? job->solution != NULL
+                                                             : kiln_method_needs_solution(method) &&
+                                                                   !kiln_scene_is_4d(job->scene);
+    if (shows_solution)
+        return cli_job_solve(job, &picture->solve) &&
+               make_renderer(job, method, NULL, job->solution, renderer);
+    const kiln_mix_options mix = cli_mix_options(&job->mix);
+    if (mix.dimmer_count > 0 &&
+        !cli_job_ok(job, kiln_scene_dim(job->ctx, job->scene, &mix, &job->dimmed)))
         return false;
-    if (method == KILN_METHOD_RASTER)
-        return cli_job_ok(job,
-                          kiln_renderer_for_raster(job->ctx, job->scene, job->solution, renderer));
-    return cli_job_ok(job, solves ? kiln_renderer_from_solution(job->ctx, job->solution, renderer)
-                                  : kiln_renderer_from_scene(job->ctx, job->scene, renderer));
+    return make_renderer(job, method, job->dimmed ? job->dimmed : job->scene, NULL, renderer);
 }
 
 void cli_picture_say_camera(cli_job *job, const kiln_camera *asked, const kiln_camera *used)
@@ -160,7 +171,7 @@ bool cli_picture_frame(cli_job *job, const kiln_renderer *renderer, kiln_render_
 
 bool cli_picture_keep_exposure(cli_job *job, const cli_picture_settings *picture, kiln_image *image)
 {
-    if (!job->unmixed || picture->display.has_exposure)
+    if (!cli_mix_is_asked(&job->mix) || picture->display.has_exposure)
         return true;
     kiln_render_options rough = picture->options;
     rough.stride = 1 + (image->width < image->height ? image->width : image->height) / 128;
@@ -168,9 +179,8 @@ bool cli_picture_keep_exposure(cli_job *job, const cli_picture_settings *picture
     rough.samples = 0;
     kiln_renderer *renderer = NULL;
     kiln_image *undimmed = NULL;
-    const bool ok =
-        cli_job_ok(job, kiln_renderer_from_solution(job->ctx, job->unmixed, &renderer)) &&
-        cli_job_ok(job, kiln_render(job->ctx, renderer, &rough, &undimmed));
+    const bool ok = make_renderer(job, rough.method, job->scene, job->unmixed, &renderer) &&
+                    cli_job_ok(job, kiln_render(job->ctx, renderer, &rough, &undimmed));
     if (ok)
         image->typical_radiance = undimmed->typical_radiance;
     kiln_image_free(undimmed);
@@ -188,6 +198,9 @@ void cli_picture_warn_of_unused(const cli_job *job, const cli_picture_settings *
                 "--keep-mesh, --form-factors and --solver");
     if (options->method != KILN_METHOD_RASTER && (options->shadows || options->has_ambient))
         cli_say("warning: --shadows and --ambient are for --method raster");
+    if (!kiln_scene_is_4d(job->scene) &&
+        (options->retina || options->layers || options->slice_depth != 0))
+        cli_say("warning: --retina, --layers and --slice-depth are for a 4-D scene");
     if (picture->camera.camera.focus != 0 && options->camera.aperture == 0)
         cli_say("warning: all distances are sharp without an --aperture, so --focus does nothing");
 }

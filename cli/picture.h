@@ -17,14 +17,13 @@ cli_group cli_picture_group(cli_picture_settings *settings); /* continues the gr
 
 /* Gathers the groups into `options`, after parsing. Returns false after it has said what is wrong.
  */
-bool cli_picture_complete(const cli_command *command, const cli_job *job,
-                          cli_picture_settings *picture);
+bool cli_picture_complete(const cli_command *command, cli_picture_settings *picture);
 
 /* As cli_job_start, and checks the options. */
 bool cli_picture_start(cli_job *job, const cli_command *command,
                        const cli_picture_settings *picture);
 
-/* Makes a renderer of the job's scene, after a solve if the method needs one. */
+/* Makes a renderer of the job's scene, dimmed as asked, after a solve if the method needs one. */
 bool cli_picture_prepare(cli_job *job, const cli_picture_settings *picture,
                          kiln_renderer **renderer);
 

@@ -2,9 +2,6 @@
 #include "cli/job.h"
 #include "cli/messages.h"
 
-#include <string.h>
-#include <strings.h>
-
 typedef struct {
     cli_path_list paths;
     const char *points;
@@ -49,24 +46,14 @@ static const cli_option probe_options[] = {
      .help = "keep the grid's points outside the rooms too"},
     {0}};
 
-static bool ends_in(const char *path, const char *const *extensions)
-{
-    const char *dot = strrchr(path, '.');
-    for (; dot && *extensions; extensions++)
-        if (strcasecmp(dot, *extensions) == 0)
-            return true;
-    return false;
-}
-
 static bool is_picture(const char *path)
 {
-    return ends_in(path, (const char *const[]){".png", ".jpg", ".jpeg", ".bmp", ".ppm", NULL});
+    return cli_has_extension(path, ".png .jpg .jpeg .bmp .ppm");
 }
 
 static const char *find_misuse(const probe_settings *settings)
 {
-    static const char *const others[] = {".pfm",  ".hdr",  ".exr",  ".ply", ".obj", ".glb",
-                                         ".gltf", ".kiln", ".xlsx", ".svg", ".pdf", NULL};
+    static const char others[] = ".pfm .hdr .exr .ply .obj .glb .gltf .kiln .xlsx .svg .pdf";
     if (!settings->points == !settings->has_grid)
         return "give either --points FILE or --grid HEIGHT,SPACING";
     if (settings->points && settings->grid.outdoors)
@@ -75,7 +62,7 @@ static const char *find_misuse(const probe_settings *settings)
         return "no output was named, as in -o lux.csv";
     bool has_picture = false;
     for (size_t i = 0; i < settings->paths.count; i++) {
-        if (ends_in(settings->paths.items[i], others))
+        if (cli_has_extension(settings->paths.items[i], others))
             return "probes are written as CSV, or as a .png, .jpg, .bmp or .ppm plan";
         has_picture |= is_picture(settings->paths.items[i]);
     }
@@ -84,19 +71,6 @@ static const char *find_misuse(const probe_settings *settings)
     if (settings->display.false_color && !has_picture)
         return "false colour needs a picture of a --grid, as in -o plan.png";
     return NULL;
-}
-
-static bool expect_outputs(cli_job *job, const cli_path_list *paths)
-{
-    cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *path = paths->items[i];
-        cJSON_AddItemToArray(listed, cli_json_text(path));
-        if (!cli_job_ok(job, is_picture(path) ? kiln_image_expect(job->ctx, job->outputs, path)
-                                              : kiln_outputs_expect(job->ctx, job->outputs, path)))
-            return false;
-    }
-    return true;
 }
 
 static bool write_outputs(cli_job *job, const kiln_probes *probes, const probe_settings *settings)
@@ -133,14 +107,14 @@ static bool finish(cli_job *job, const kiln_probes *probes, const cli_path_list 
         cli_say("laid out points %g apart, less %s within walls or furniture and %s outdoors",
                 grid->spacing, cli_count(grid->buried).text, cli_count(grid->outdoors).text);
     if (!quiet)
-        cli_say("probed %s points in %s", cli_count(probes->count).text,
+        cli_say("probed %s in %s", cli_counted(probes->count, "point").text,
                 cli_duration(cli_progress_seconds(&job->progress)).text);
     /* With no file, the summary is the result. */
     void (*tell)(const char *, ...) = paths->count ? cli_say : cli_print;
     if (!paths->count || !quiet)
         tell("mean %.5g lux, minimum %.5g, maximum %.5g, uniformity %.3f", summary.mean,
              summary.minimum, summary.maximum, summary.uniformity);
-    cli_job_say_written(job, paths->items, paths->count);
+    cli_job_say_written(job, paths);
     return true;
 }
 
@@ -167,9 +141,8 @@ static int run(char **arguments)
 
     kiln_probes *probes = NULL;
     if (cli_job_start(&job, &cli_probe) && cli_job_read_points(&job, settings.points, &probes) &&
-        expect_outputs(&job, &settings.paths) && cli_job_load(&job, &scene) &&
+        cli_job_expect(&job, &settings.paths, kiln_outputs_expect) && cli_job_load(&job, &scene) &&
         cli_job_solve(&job, &solve) &&
-
         (probes ||
          cli_job_ok(&job, kiln_probes_lay_out(job.ctx, job.solution, &settings.grid, &probes))) &&
         cli_job_ok(&job,

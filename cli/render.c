@@ -10,17 +10,6 @@ static const cli_option output_options[] = {
      .help = ".png .jpg .bmp .ppm .pfm .hdr or .exr; may repeat"},
     {0}};
 
-static bool expect_outputs(cli_job *job, const cli_path_list *paths)
-{
-    cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
-    for (size_t i = 0; i < paths->count; i++) {
-        cJSON_AddItemToArray(listed, cli_json_text(paths->items[i]));
-        if (!cli_job_ok(job, kiln_image_expect(job->ctx, job->outputs, paths->items[i])))
-            return false;
-    }
-    return true;
-}
-
 static bool write_pictures(cli_job *job, const kiln_image *image, const cli_path_list *paths,
                            const kiln_display_options *display)
 {
@@ -32,11 +21,10 @@ static bool write_pictures(cli_job *job, const kiln_image *image, const cli_path
         !cli_job_commit(job))
         return false;
     if (!job->settings.quiet)
-        cli_say("rendered %dx%d with %.0f samples per pixel, in %s and %s", image->width,
-                image->height, image->mean_samples,
-                cli_duration(cli_progress_seconds(&job->progress)).text,
-                cli_bytes((double)kiln_context_peak_memory(job->ctx)).text);
-    cli_job_say_written(job, paths->items, paths->count);
+        cli_say("rendered %dx%d with %s per pixel, in %s", image->width, image->height,
+                cli_counted((uint64_t)(image->mean_samples + 0.5), "sample").text,
+                cli_job_costs(job).text);
+    cli_job_say_written(job, paths);
     return true;
 }
 
@@ -68,13 +56,13 @@ static int run(char **arguments)
                              : cli_false_color_misuse(&picture.display);
     if (misuse)
         return cli_bad_usage(&cli_render, misuse);
-    if (!cli_picture_complete(&cli_render, &job, &picture))
+    if (!cli_picture_complete(&cli_render, &picture))
         return CLI_FAILED;
 
     kiln_renderer *renderer = NULL;
     kiln_image *image = NULL;
-    if (cli_picture_start(&job, &cli_render, &picture) && expect_outputs(&job, &paths) &&
-        cli_job_load(&job, &picture.scene) &&
+    if (cli_picture_start(&job, &cli_render, &picture) &&
+        cli_job_expect(&job, &paths, kiln_image_expect) && cli_job_load(&job, &picture.scene) &&
         cli_job_ok(&job, kiln_scene_camera(job.ctx, job.scene, &options->camera)) &&
         cli_picture_prepare(&job, &picture, &renderer) &&
         cli_picture_frame(&job, renderer, options) &&

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/interrupt.h"
+#include "cli/messages.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -55,6 +56,8 @@ void cli_report_notes(cJSON *report, const kiln_context *ctx)
     size_t count;
     const kiln_note *notes = kiln_context_notes(ctx, &count);
     for (size_t i = 0; i < count; i++) {
+        if (!cli_note_is_new(notes, i))
+            continue;
         cJSON *note = cJSON_CreateObject();
         cJSON_AddStringToObject(note, "code", notes[i].code);
         cJSON_AddStringToObject(note, "text", notes[i].text);

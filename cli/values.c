@@ -7,6 +7,15 @@
 #include <string.h>
 #include <strings.h>
 
+bool cli_has_extension(const char *path, const char *extensions)
+{
+    const char *own = strrchr(path, '.');
+    for (const char *at = extensions; own && at; at = strchr(at + 1, '.'))
+        if (strlen(own) == strcspn(at, " ") && strncasecmp(own, at, strlen(own)) == 0)
+            return true;
+    return false;
+}
+
 int cli_read_numbers(const char *text, double *numbers, int most)
 {
     for (int count = 0; count < most; count++) {
@@ -91,9 +100,7 @@ static bool parse_color(const cli_option *option, char *text, void *field)
 static bool parse_sky(const cli_option *option, char *text, void *field)
 {
     kiln_scene_options *options = field;
-    const char *extension = strrchr(text, '.');
-    const bool is_file =
-        extension && (strcasecmp(extension, ".hdr") == 0 || strcasecmp(extension, ".exr") == 0);
+    const bool is_file = cli_has_extension(text, ".hdr .exr");
     options->sky_file = is_file ? text : NULL;
     options->sky_gradient = strcmp(text, "gradient") == 0;
     options->has_sky = !is_file && !options->sky_gradient;

@@ -37,6 +37,9 @@ extern const cli_type cli_paths;     /* cli_path_list; the option may repeat */
 extern const cli_type cli_overrides; /* cli_override_list; the option may repeat */
 extern const cli_type cli_dimmers;   /* cli_dimmer_list, in the range; the option may repeat */
 
+/* Whether the path ends, in any case, in one of `extensions`, which have blanks between them. */
+bool cli_has_extension(const char *path, const char *extensions);
+
 /* Reads up to `most` finite numbers with commas between them. Returns how many, or 0 if `text`
  * holds anything else. */
 int cli_read_numbers(const char *text, double *numbers, int most);

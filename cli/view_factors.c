@@ -1,9 +1,6 @@
 #include "cli/job.h"
 #include "cli/messages.h"
 
-#include <string.h>
-#include <strings.h>
-
 enum { FORMAT_AUTO, FORMAT_CSV, FORMAT_VIEW3D };
 
 typedef struct {
@@ -44,26 +41,9 @@ static const cli_option view_options[] = {
      .help = "nothing escapes: scale the rows to sum to 1"},
     {0}};
 
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-static bool names_model_or_picture(const char *path)
-{
-    static const char *const extensions[] = {".obj", ".mtl", ".vs3", ".kiln", ".glb",  ".gltf",
-                                             ".ply", ".png", ".jpg", ".exr",  ".xlsx", NULL};
-    const char *const *extension = extensions;
-    while (*extension && !has_extension(path, *extension))
-        extension++;
-    return *extension != NULL;
-}
-
 static kiln_view_factor_format format_of(const view_settings *settings)
 {
-    const bool is_text =
-        has_extension(settings->path, ".txt") || has_extension(settings->path, ".out");
+    const bool is_text = cli_has_extension(settings->path, ".txt .out");
     return settings->format == FORMAT_VIEW3D || (settings->format == FORMAT_AUTO && is_text)
                ? KILN_FACTORS_VIEW3D
                : KILN_FACTORS_CSV;
@@ -71,7 +51,7 @@ static kiln_view_factor_format format_of(const view_settings *settings)
 
 static bool compute(cli_job *job, const kiln_view_factor_options *options, kiln_view_factors **view)
 {
-    if (has_extension(job->scene_path, ".vs3"))
+    if (cli_has_extension(job->scene_path, ".vs3"))
         return cli_job_ok(job, kiln_view_factors_of_vs3(job->ctx, job->scene_path, options, view));
     /* Light plays no part here, and a black sky keeps the default daylight from being announced. */
     static const cli_scene_settings unlit = {.options.has_sky = true};
@@ -90,8 +70,8 @@ static void report(cJSON *report, const kiln_view_factors *view)
 
 static void summarise(const cli_job *job, const kiln_view_factors *view)
 {
-    cli_say("%s factors of %s surface%s in %s", view->is_total_exchange ? "total exchange" : "view",
-            cli_count(view->count).text, view->count == 1 ? "" : "s",
+    cli_say("%s factors of %s in %s", view->is_total_exchange ? "total exchange" : "view",
+            cli_counted(view->count, "surface").text,
             cli_duration(cli_progress_seconds(&job->progress)).text);
     cli_say("worst row sum %.7f, from \"%s\"%s; reciprocity error %.1e", view->worst_row_sum,
             view->names[view->worst_row], view->is_closed ? ", before the rows were closed" : "",
@@ -109,21 +89,23 @@ static int run(char **arguments)
         return status;
     if (!settings.path)
         return cli_bad_usage(&cli_view_factors, "no output was named, as in -o factors.csv");
-    if (names_model_or_picture(settings.path))
+    if (cli_has_extension(settings.path,
+                          ".obj .mtl .vs3 .kiln .glb .gltf .ply .png .jpg .exr .xlsx"))
         return cli_bad_usage(
             &cli_view_factors,
             "view factors are written as text, as in -o factors.csv or -o factors.txt");
 
+    const cli_path_list paths = {1, {settings.path}};
     kiln_view_factors *view = NULL;
     if (cli_job_start(&job, &cli_view_factors) &&
-        cli_job_ok(&job, kiln_outputs_expect(job.ctx, job.outputs, settings.path)) &&
+        cli_job_expect(&job, &paths, kiln_outputs_expect) &&
         compute(&job, &settings.options, &view) &&
         cli_job_ok(&job, kiln_view_factors_write(job.ctx, view, settings.path, format_of(&settings),
                                                  job.outputs))) {
         report(job.report, view);
         if (cli_job_commit(&job) && !job.settings.quiet) {
             summarise(&job, view);
-            cli_job_say_written(&job, &settings.path, 1);
+            cli_job_say_written(&job, &paths);
         }
     }
     kiln_view_factors_free(view);

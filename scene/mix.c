@@ -29,17 +29,18 @@ static void dim_material(kiln_material *material, kiln_rgb factor, kiln_pass pas
     }
 }
 
-/* `scene` starts as a copy that points into the original, and gets its own lights. */
-static bool dim_scene(kiln_context *ctx, const kiln_groups *groups, const kiln_rgb *factors,
-                      kiln_pass pass, kiln_scene *scene)
+bool kiln_mix_scene(kiln_context *ctx, const kiln_scene *source, const kiln_groups *groups,
+                    const kiln_rgb *factors, kiln_pass pass, kiln_scene **out)
 {
-    const kiln_environment *picture = scene->sky.picture;
+    kiln_scene *scene = *out = kiln_scene_borrow(ctx, source);
+    if (!scene)
+        return false;
+    const kiln_environment *picture = source->sky.picture;
+    scene->is_dimmed = true;
     scene->sky.picture = NULL;
-    scene->materials =
-        kiln_copy(ctx, scene->materials, scene->material_count, sizeof *scene->materials);
     scene->point_lamps =
-        kiln_copy(ctx, scene->point_lamps, scene->point_lamp_count, sizeof *scene->point_lamps);
-    if (!scene->materials || !scene->point_lamps)
+        kiln_copy(ctx, source->point_lamps, source->point_lamp_count, sizeof *source->point_lamps);
+    if (!scene->point_lamps)
         return false;
     for (size_t i = 0; i < scene->material_count; i++)
         dim_material(&scene->materials[i], factors[groups->count ? groups->of_material[i] : 0],
@@ -79,9 +80,10 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
     mix->set_count = 1;
     mix->irradiance = NULL;
     mix->albedo_caps = NULL;
-    mix->scene = mix->own_scene = kiln_copy(ctx, source->scene, 1, sizeof *source->scene);
-    if (!mix->scene || !dim_scene(ctx, &source->groups, factors, pass, mix->own_scene) ||
-        !KILN_NEW(ctx, mix->irradiance, mix->node_count * KILN_LAYER_COUNT) ||
+    const bool dimmed =
+        kiln_mix_scene(ctx, source->scene, &source->groups, factors, pass, &mix->own_scene);
+    mix->scene = mix->own_scene;
+    if (!dimmed || !KILN_NEW(ctx, mix->irradiance, mix->node_count * KILN_LAYER_COUNT) ||
         !KILN_NEW(ctx, mix->albedo_caps, mix->scene->material_count))
         return false;
     for (size_t i = 0; i < mix->scene->material_count; i++)
@@ -92,12 +94,7 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
 
 void kiln_mix_release(kiln_solution *mix)
 {
-    if (mix->own_scene) {
-        kiln_environment_free(mix->own_scene->sky.picture);
-        kiln_free(mix->own_scene->point_lamps);
-        kiln_free(mix->own_scene->materials);
-    }
-    kiln_free(mix->own_scene);
+    kiln_scene_free(mix->own_scene);
     kiln_free(mix->albedo_caps);
     kiln_free(mix->irradiance);
 }

@@ -8,5 +8,9 @@
 bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rgb *factors,
                    kiln_pass pass, kiln_solution *mix);
 
+/* The mix's scene alone. Free *out with kiln_scene_free, after failure too. */
+bool kiln_mix_scene(kiln_context *ctx, const kiln_scene *source, const kiln_groups *groups,
+                    const kiln_rgb *factors, kiln_pass pass, kiln_scene **out);
+
 /* Frees what a mix does not borrow. */
 void kiln_mix_release(kiln_solution *mix);

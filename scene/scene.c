@@ -72,6 +72,7 @@ kiln_scene *kiln_scene_borrow(kiln_context *ctx, const kiln_scene *scene)
     if (!copy)
         return NULL;
     copy->borrows = true;
+    copy->is_dimmed = false;
     copy->materials =
         kiln_copy(ctx, scene->materials, scene->material_count, sizeof(kiln_material));
     if (copy->materials)
@@ -100,6 +101,10 @@ void kiln_scene_free(kiln_scene *scene)
 {
     if (!scene)
         return;
+    if (scene->is_dimmed) {
+        kiln_environment_free(scene->sky.picture);
+        kiln_free(scene->point_lamps);
+    }
     if (scene->borrows) {
         kiln_free(scene->materials);
         kiln_free(scene);

@@ -41,7 +41,8 @@ struct kiln_scene {
      * has itself as it is when `t` is 0, by which every frame is framed. */
     kiln_description *hyper, *hyper_start;
 
-    bool borrows; /* all but the array of materials belongs to another scene */
+    bool borrows;   /* all but the array of materials belongs to another scene */
+    bool is_dimmed; /* it borrows, but has its own point lamps and picture of the sky too */
 };
 
 /* A scene whose materials' colours may differ from those of `scene`, which must outlive it. NULL on

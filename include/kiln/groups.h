@@ -24,8 +24,8 @@ typedef enum {
 
 /* All zeros give the solution's own light. */
 typedef struct {
-    const kiln_dimmer
-        *dimmers; /* a group with none keeps its light; with several, the last counts */
+    /* A group with no dimmer keeps its light; with several, the last counts. */
+    const kiln_dimmer *dimmers;
     size_t dimmer_count;
     kiln_pass pass;     /* for exports; a render redoes the direct light whatever this is */
     double ao_distance; /* how near is nearby; 0: by the size of the scene's detail */
@@ -40,3 +40,9 @@ kiln_status kiln_mix_check(kiln_context *ctx, const kiln_scene *scene,
  * frees *out with kiln_solution_free; on failure it is NULL. */
 kiln_status kiln_solution_mix(kiln_context *ctx, const kiln_solution *solution,
                               const kiln_mix_options *options, kiln_solution **out);
+
+/* The scene that such a mix would have, for the methods of rendering that need no solution. Only
+ * the dimmers are read. `scene` must outlive *out, which the caller frees with kiln_scene_free; on
+ * failure it is NULL. */
+kiln_status kiln_scene_dim(kiln_context *ctx, const kiln_scene *scene,
+                           const kiln_mix_options *options, kiln_scene **out);

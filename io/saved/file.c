@@ -100,7 +100,8 @@ static void put_file(kiln_archive *a, kiln_solution *solution, uint64_t total,
 bool kiln_saved_write(kiln_context *ctx, const kiln_solution *solution, kiln_outputs *outputs,
                       const char *path)
 {
-    if (solution->mixed.source)
+    /* A dimmed panorama has no file to store. */
+    if (solution->mixed.source || (has_panorama(solution) && !solution->scene->sky.picture->file))
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "%s: a mix or a pass cannot be saved; save the solution that it came from",
                          path);

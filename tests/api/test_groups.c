@@ -138,11 +138,23 @@ static kiln_status mix_once(kiln_context *ctx, void *solution)
     return status;
 }
 
+static kiln_status dim_once(kiln_context *ctx, void *scene)
+{
+    const kiln_dimmer dimmer = {"sun", {0, 0, 0}};
+    kiln_scene *dimmed;
+    const kiln_status status = kiln_scene_dim(
+        ctx, scene, &(kiln_mix_options){.dimmers = &dimmer, .dimmer_count = 1}, &dimmed);
+    assert_true(dimmed ? kiln_rgb_peak(dimmed->sky.sun_irradiance) == 0 : status != KILN_OK);
+    kiln_scene_free(dimmed);
+    return status;
+}
+
 DRAFT_TEST(a_mix_survives_each_failed_allocation, 1)
 {
     baked terrace = bake_terrace(
         d, (kiln_bake_options){KILN_QUALITY_DRAFT, .max_triangles = 20, .light_groups = true});
     assert_true(fail_each_allocation(mix_once, terrace.solution) > 20);
+    assert_true(fail_each_allocation(dim_once, terrace.scene) > 3);
     baked_free(&terrace);
 }
 

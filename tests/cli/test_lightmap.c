@@ -46,6 +46,17 @@ static void the_default_glb_shows_the_lit_texture_with_no_wiring(void **state)
     gltf_close(&glb);
 }
 
+static void an_option_that_one_of_the_outputs_uses_gets_no_warning(void **state)
+{
+    write_square(*state, NULL);
+    const process_result *result =
+        bake(*state, "--lightmap=32", "--scale=2", "--fov=30", "-q", "-o=a.glb", "-o=a.html");
+    assert_int_equal(result->status, 0);
+    assert_string_equal(result->err, "");
+    assert_ended(bake(*state, "--lightmap=32", "--fov=30", "-o=a.glb", "-o=a.kiln"), 0,
+                 "only an .html file");
+}
+
 /* 100 by 100 tiles of 4 texels are as many as a square of 200 has, and both sides need one. */
 static void blurred_textures_get_the_size_that_would_keep_them(void **state)
 {
@@ -167,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(the_default_glb_shows_the_lit_texture_with_no_wiring),
+        workspace_test(an_option_that_one_of_the_outputs_uses_gets_no_warning),
         workspace_test(blurred_textures_get_the_size_that_would_keep_them),
         workspace_test(light_only_keeps_the_materials_and_writes_the_light_beside_them),
         workspace_test(a_saved_solution_gives_the_same_file_and_every_pass_the_same_uvs),

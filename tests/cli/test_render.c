@@ -67,6 +67,7 @@ static void a_bad_camera_file_is_refused_with_its_line(void **state)
 {
     static const char *const cases[][2] = {
         {"--fov 30\n--eye 1,2\n", "view.txt:2: --eye: found \"1,2\""},
+        {"# old Mac\r--fov 30\r\n--eye 1,2\r", "view.txt:3: --eye"},
         {"eye 1 2 3\n", "view.txt:1: found \"eye\"; expected an option, such as --eye X,Y,Z"},
         {"\n\n--output b.png\n", "view.txt:3: unknown option --output"},
     };
@@ -89,8 +90,29 @@ static void the_c_program_renders_two_views_of_one_solve(void **state)
 {
     workspace_write(*state, "a.obj", scene);
     const char *program = KILN_EXAMPLES "/render_views";
-    assert_int_equal(run_process(*state, program, "a.obj", "1.png", "2.png")->status, 0);
+    assert_ended(run_kiln(*state, "bake", "a.obj", "--quality=draft", "-o", "a.kiln"), 0, "wrote");
+    assert_int_equal(run_process(*state, program, "a.kiln", "1.png", "2.png")->status, 0);
     assert_false(same_files(*state, "1.png", "2.png"));
+}
+
+/* The exposure is printed, so the two messages agree if it is that of the full light. */
+static void a_traced_picture_is_dimmed_with_no_solve(void **state)
+{
+    char doubled[sizeof scene + 16], exposure[64];
+    snprintf(doubled, sizeof doubled, "%sf 1 3 2\n", scene);
+    workspace_write(*state, "a.obj", doubled);
+    assert_ended(render(*state, "--method=path", "--sky=1", "-o=1.pfm"), 0, "wrote");
+    const process_result *result = render(*state, "--method=path", "--sky=4", "-o=2.png");
+    const char *said = strstr(result->err, "--exposure");
+    snprintf(exposure, sizeof exposure, "%.*s", (int)strcspn(said, "\n"), said);
+    result = render(*state, "--method=path", "--sky=4", "--dim=sky=0.25", "-o=2.pfm", "-o=2.png");
+    assert_ended(result, 0, exposure);
+    assert_null(strstr(result->err, "form factors"));
+    assert_ended(result, 0, "repair:");
+    assert_null(strstr(strstr(result->err, "repair:") + 1, "repair:"));
+    assert_true(same_files(*state, "1.pfm", "2.pfm"));
+    assert_ended(render(*state, "--method=raster", "--dim=lamp=0", "-o=2.png"), 2,
+                 "the groups are");
 }
 
 static void a_flat_scene_is_framed_from_outside(void **state)
@@ -113,6 +135,7 @@ static void options_that_do_nothing_get_a_warning(void **state)
         {"-o=a.png", "--method=normals", "--tonemap=clip", "shows no light"},
         {"-o=a.png", "--method=whitted", "--solver=direct", "solves nothing"},
         {"-o=a.png", "--method=whitted", "--shadows=none", "for --method raster"},
+        {"-o=a.png", "--method=whitted", "--layers=3", "for a 4-D scene"},
         {"-o=a.png", "--method=whitted", "--focus=2", "--focus does nothing"},
         {"-o=a.png", "--keep-mesh", "--max-triangles=2", "--max-triangles does nothing"},
     };
@@ -134,6 +157,7 @@ int main(void)
         workspace_test(a_bad_camera_file_is_refused_with_its_line),
         workspace_test(a_view_of_nothing_gets_a_warning),
         workspace_test(the_c_program_renders_two_views_of_one_solve),
+        workspace_test(a_traced_picture_is_dimmed_with_no_solve),
         workspace_test(a_flat_scene_is_framed_from_outside),
         workspace_test(options_that_do_nothing_get_a_warning),
     };

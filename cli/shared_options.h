@@ -1,4 +1,4 @@
-/* The groups of options that commands share. */
+/* The groups of options that several commands take. */
 #pragma once
 
 #include "cli/values.h"
@@ -19,6 +19,14 @@ typedef struct {
     kiln_mix_options options; /* without the dimmers */
     cli_dimmer_list dimmers;
 } cli_mix_settings;
+
+static inline kiln_mix_options cli_mix_options(const cli_mix_settings *settings)
+{
+    kiln_mix_options options = settings->options;
+    options.dimmers = settings->dimmers.items;
+    options.dimmer_count = settings->dimmers.count;
+    return options;
+}
 
 static inline bool cli_mix_is_asked(const cli_mix_settings *settings)
 {

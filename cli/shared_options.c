@@ -1,4 +1,4 @@
-#include "cli/groups.h"
+#include "cli/shared_options.h"
 
 #define BRIGHTEST 1e12
 
