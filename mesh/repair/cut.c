@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "mesh/repair/budget.h"
 #include "mesh/repair/cover.h"
+#include "mesh/repair/gaps.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     kiln_split_plan plan;
     kiln_pieces pieces;
     size_t first_new; /* vertex */
+    kiln_mesh uncut;  /* the elements that were surveyed, once the pieces have taken their place */
 } cutter;
 
 static double edge_length(const kiln_repair_job *job, size_t edge)
@@ -157,10 +159,27 @@ static bool drop_covered(cutter *c)
             any = true;
         }
     }
+    c->uncut = *job->mesh;
+    job->mesh->elements = NULL;
     kiln_pieces_adopt(job, &c->pieces);
     kiln_sweep_elements(job);
     const bool ok = !any || kiln_stitch_seams(job, on_seam, c->first_new);
     kiln_free(on_seam);
+    return ok;
+}
+
+static bool close_walls(cutter *c)
+{
+    uint8_t *cuts_of_face = NULL;
+    if (!KILN_NEW(c->job->ctx, cuts_of_face, c->job->model->face_count))
+        return false;
+    for (size_t i = 0; i < c->contacts.cuts.count; i++)
+        cuts_of_face[c->uncut.elements[c->contacts.cuts.lines[i].element].face] |=
+            c->budget.chosen[c->budget.contact_of[i]] ? KILN_CUTS_MADE : KILN_CUTS_LEFT_OUT;
+    c->uncut.positions = c->job->mesh->positions;
+    const bool ok =
+        kiln_seal_walls(c->job) && kiln_wall_gaps(c->job, &c->survey, &c->uncut, cuts_of_face);
+    kiln_free(cuts_of_face);
     return ok;
 }
 
@@ -169,7 +188,8 @@ bool kiln_cut(kiln_repair_job *job)
     cutter c = {.job = job, .first_new = job->mesh->vertex_count};
     const bool ok = kiln_survey_make(job, &c.survey) &&
                     kiln_contacts_find(&c.survey, &c.contacts) && split_within_budget(&c) &&
-                    drop_covered(&c) && (c.contacts.cuts.count == 0 || kiln_seal_walls(job));
+                    drop_covered(&c) && (c.contacts.cuts.count == 0 || close_walls(&c));
+    kiln_free(c.uncut.elements);
     kiln_pieces_free(&c.pieces);
     kiln_free(c.plan.points);
     kiln_free(c.plan.cuts);

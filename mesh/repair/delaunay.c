@@ -342,8 +342,9 @@ static bool crosses(const kiln_delaunay *d, const line *l, uint32_t half)
            (offset_from(d, l, p) > 0) != (offset_from(d, l, q) > 0);
 }
 
-/* Flips the queued edges until none crosses the line (Sloan, 1993), and fixes the one on it. */
-static void clear_way(kiln_delaunay *d, const line *l, uint8_t marks)
+/* Flips the queued edges until none crosses the line (Sloan, 1993), and fixes the one on it.
+ * Returns the line's end; or, if slivers allow no more flips, the nearest vertex to go by. */
+static uint32_t clear_way(kiln_delaunay *d, const line *l, uint8_t marks)
 {
     uint32_t crossing = d->queue_count;
     for (bool flipped = true; flipped && crossing > 0 && d->steps_left > 0;) {
@@ -363,6 +364,16 @@ static void clear_way(kiln_delaunay *d, const line *l, uint8_t marks)
                 kiln_delaunay_mark(d, half, marks);
         }
     }
+    uint32_t nearest = l->to;
+    double least = INFINITY;
+    for (uint32_t i = 0; i < 2 * crossing; i++) {
+        const uint32_t vertex = d->halves[d->queue[i / 2] ^ i % 2].from;
+        if (fabs(offset_from(d, l, vertex)) < least) {
+            least = fabs(offset_from(d, l, vertex));
+            nearest = vertex;
+        }
+    }
+    return nearest;
 }
 
 bool kiln_delaunay_add_line(kiln_delaunay *d, uint32_t from, uint32_t to, uint8_t marks)
@@ -387,9 +398,10 @@ bool kiln_delaunay_add_line(kiln_delaunay *d, uint32_t from, uint32_t to, uint8_
         }
         if (!make_room(d))
             return false;
-        const uint32_t reached = march(d, &l, half);
+        uint32_t reached = march(d, &l, half);
+        if (reached == l.to)
+            reached = clear_way(d, &l, marks);
         if (reached == l.to) {
-            clear_way(d, &l, marks);
             from = reached;
         } else {
             goals[count] = reached;

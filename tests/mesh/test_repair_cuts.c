@@ -188,6 +188,18 @@ static double add_boxes(draft *d, box *boxes, int count, bool on_grid)
     return area;
 }
 
+static void assert_no_element_straddles(const draft *d, const box *boxes, int count)
+{
+    for (const box *b = boxes; b < boxes + count; b++)
+        for (size_t e = 0; e < d->mesh.element_count; e++) {
+            const double depth = depth_in(b, draft_centre(d, e));
+            for (int i = 0; i < 3 && fabs(depth) > CLOSE; i++)
+                assert_true(depth_in(b, draft_vertex(d, d->mesh.elements[e].vertex[i])) *
+                                copysign(1, depth) >
+                            -CLOSE);
+        }
+}
+
 static void assert_no_flood_enters(const draft *d, const box *boxes, int count)
 {
     uint32_t *regions = draft_flood(d, FRONT);
@@ -195,10 +207,6 @@ static void assert_no_flood_enters(const draft *d, const box *boxes, int count)
         uint8_t *seen = kiln_alloc(d->ctx, d->mesh.element_count, 1);
         for (size_t e = 0; e < d->mesh.element_count; e++) {
             const double depth = depth_in(b, draft_centre(d, e));
-            for (int i = 0; i < 3 && fabs(depth) > CLOSE; i++)
-                assert_true(depth_in(b, draft_vertex(d, d->mesh.elements[e].vertex[i])) *
-                                copysign(1, depth) >
-                            -CLOSE);
             seen[regions[e]] |= (depth > CLOSE) | (depth < -CLOSE) << 1;
             assert_int_not_equal(seen[regions[e]], 3);
         }
@@ -215,6 +223,7 @@ DRAFT_TEST(crossing_boxes_stay_whole_and_are_sealed_from_each_other, 150)
     assert_near(draft_area(d, KILN_NONE), area, CLOSE);
     for (size_t edge = 0; edge < d->edges.count; edge++)
         assert_int_equal((d->edges.first[edge + 1] - d->edges.first[edge]) % 2, 0);
+    assert_no_element_straddles(d, boxes, 8);
     assert_no_flood_enters(d, boxes, 8);
 }
 
@@ -258,6 +267,28 @@ DRAFT_TEST(boxes_on_a_grid_cover_each_square_once_each_way, 150)
     assert_near(draft_area(d, KILN_NONE), covered, CLOSE);
     assert_near(draft_twinned_area(d, KILN_NONE), twinned, CLOSE);
     assert_no_crack_shows(d, boxes, 6);
+    assert_no_element_straddles(d, boxes, 6);
+    assert_no_flood_enters(d, boxes, 6);
+}
+
+/* Moves each run of `together` points by up to `noise`. */
+static void jitter(draft *d, double noise, size_t together)
+{
+    for (size_t first = 0; first < d->model.position_count; first += together) {
+        const kiln_vec3 direction = draft_random_frame(d).normal;
+        const double distance = d->scale * draft_random(d, 0, noise);
+        for (size_t i = first; i < first + together; i++)
+            d->model.positions[i] = kiln_add_scaled(d->model.positions[i], direction, distance);
+    }
+}
+
+/* The noise is about ten tolerances, so faces graze each other, and cuts run side by side. */
+DRAFT_TEST(boxes_just_off_a_grid_are_sealed_from_each_other, 150)
+{
+    box boxes[6];
+    add_boxes(d, boxes, 6, true);
+    jitter(d, 1e-4, draft_random(d, 0, 1) < 0.5 ? 1 : 8);
+    draft_repair(d);
     assert_no_flood_enters(d, boxes, 6);
 }
 
@@ -270,10 +301,7 @@ DRAFT_TEST(a_box_that_stands_unevenly_is_walled_all_round, 300)
     const double x = floor(draft_random(d, 2, 6)) / 2;
     const box b = {{x, -1, 2}, {2, 2, 1.5}, kiln_frame_about(V(0, 0, 1))};
     draft_box(d, V(x, 0, 2), V(2, 0, 0), V(0, 1, 0), V(0, 0, 1.5));
-    for (kiln_vec3 *p = d->model.positions; p < d->model.positions + d->model.position_count; p++) {
-        const kiln_vec3 direction = draft_random_frame(d).normal;
-        *p = kiln_add_scaled(*p, direction, d->scale * draft_random(d, 0, noise));
-    }
+    jitter(d, noise, 1);
     draft_repair(d);
     uint32_t *regions = draft_flood(d, FRONT);
     uint8_t *seen = kiln_alloc(d->ctx, d->mesh.element_count, 1);
@@ -386,6 +414,7 @@ int main(void)
         context_test(a_tight_budget_leaves_out_the_shortest_cuts),
         context_test(crossing_boxes_stay_whole_and_are_sealed_from_each_other),
         context_test(boxes_on_a_grid_cover_each_square_once_each_way),
+        context_test(boxes_just_off_a_grid_are_sealed_from_each_other),
         context_test(a_box_that_stands_unevenly_is_walled_all_round),
         context_test(a_tangle_near_the_tolerance_keeps_within_its_faces),
         context_test(threads_do_not_change_the_result),
