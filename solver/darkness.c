@@ -21,8 +21,8 @@ static const char *object_of(const kiln_baking *baking, uint32_t face)
     return model->names[model->faces[face].object];
 }
 
-/* Every solid is dark inside. One is taken for a room if it is roomy, and either faces inward round
- * other things, or is most of a scene that has no lamp; but not a scene file's empty shape. */
+/* Every solid is dark inside. A roomy one is taken for a room on two of three signs: it faces
+ * inward, it holds other things, or it is most of a scene that has no lamp. */
 static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool furnished,
                     double scene_area)
 {
@@ -30,11 +30,11 @@ static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool 
         volume->reach < 0.05 * volume->area * sqrt(volume->area))
         return false;
     const kiln_instance *instance = kiln_face_instance(baking->world.scene, volume->face);
-    if (instance &&
-        (instance->form != KILN_FORM_FACES || (instance->face_count <= 12 && !furnished)))
+    if (instance && instance->form != KILN_FORM_FACES)
         return false;
-    return (furnished && volume->front_area > 0.5 * volume->area) ||
-           (baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area);
+    const bool faces_inward = volume->front_area > 0.5 * volume->area;
+    const bool lacks_lamp = baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area;
+    return faces_inward + furnished + lacks_lamp >= 2;
 }
 
 static bool report_rooms(kiln_context *ctx, const kiln_baking *baking, const uint32_t *volumes,

@@ -165,6 +165,18 @@ DRAFT_TEST(a_furnished_room_with_no_lamp_stays_dark_and_says_why, 1)
     baked_free(&result);
 }
 
+DRAFT_TEST(a_lone_solid_is_no_dark_room_until_it_is_furnished, 1)
+{
+    add_cube(d, PLAIN, 1, false);
+    baked result = bake_draft(d, usual, quick);
+    assert_null(draft_note(d, "dark-room"));
+    baked_free(&result);
+    add_cube(d, PLAIN, 0.2, false);
+    result = bake_draft(d, usual, quick);
+    assert_noted(d->ctx, "dark-room", "gets no light");
+    baked_free(&result);
+}
+
 DRAFT_TEST(a_curtain_gets_both_sides_and_the_ground_one, 1)
 {
     draft_floor(d, -2, 0, -2, 4, 4, 1);
@@ -321,6 +333,7 @@ int main(void)
         context_test(light_with_no_finite_sum_is_capped_and_named),
         context_test(a_shell_round_all_the_lamps_shows_its_inside_even_by_daylight),
         context_test(a_furnished_room_with_no_lamp_stays_dark_and_says_why),
+        context_test(a_lone_solid_is_no_dark_room_until_it_is_furnished),
         context_test(a_curtain_gets_both_sides_and_the_ground_one),
         context_test(a_lamp_that_faces_away_suggests_daylight),
         context_test(refinement_keeps_to_its_cap_and_leaves_no_cracks),
