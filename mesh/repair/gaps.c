@@ -128,8 +128,7 @@ bool kiln_wall_gaps(kiln_repair_job *repair, const kiln_survey *survey, const ki
 {
     kiln_mesh *mesh = repair->mesh;
     gap_job job = {.survey = survey, .mesh = mesh, .uncut = uncut, .cuts_of_face = cuts_of_face};
-    if (kiln_repair_edges(repair))
-        job.links = kiln_links_across(repair->ctx, mesh, &repair->edges);
+    job.links = kiln_links_find(repair->ctx, mesh);
     bool ok = job.links && KILN_NEW(repair->ctx, job.crossings, 6 * mesh->element_count) &&
               KILN_NEW(repair->ctx, job.uncut_of_face, repair->model->face_count);
     for (uint32_t e = 0; ok && e < uncut->element_count; e++)
