@@ -83,8 +83,9 @@ static bool finish_scene(kiln_context *ctx, const kiln_scene_options *options,
 static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scene_options *options,
                             kiln_scene *scene)
 {
-    kiln_description description;
-    bool ok = kiln_description_read(ctx, path, options->time, options->z_up, &description);
+    kiln_description description = {0};
+    bool ok = kiln_stage(ctx, "reading", 0) &&
+              kiln_description_read(ctx, path, options->time, options->z_up, &description);
     if (ok && description.dimensions == 4)
         ok = kiln_hyper_adopt(ctx, &description, options, scene);
     else if (ok)
