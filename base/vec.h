@@ -5,6 +5,8 @@
 #include <stdbool.h>
 
 #define KILN_PI 3.14159265358979323846
+#define KILN_DEGREE (KILN_PI / 180)
+#define KILN_GOLDEN 0.6180339887498949 /* its multiples, modulo 1, are spread the most evenly */
 
 typedef struct {
     double x, y, z;
@@ -17,6 +19,10 @@ typedef struct {
 typedef struct {
     kiln_vec3 low, high;
 } kiln_box;
+
+typedef struct {
+    double low, high; /* empty unless low <= high */
+} kiln_span;
 
 /* Unlike fmin and fmax, these compile to one instruction. They return `b` if either is NaN. */
 static inline double kiln_min(double a, double b)
@@ -32,6 +38,22 @@ static inline double kiln_max(double a, double b)
 static inline double kiln_clamp(double x, double low, double high)
 {
     return kiln_min(kiln_max(x, low), high);
+}
+
+/* For qsort. */
+static inline int kiln_compare(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline kiln_span kiln_span_empty(void)
+{
+    return (kiln_span){INFINITY, -INFINITY};
+}
+
+static inline kiln_span kiln_span_with(kiln_span span, double x)
+{
+    return (kiln_span){kiln_min(span.low, x), kiln_max(span.high, x)};
 }
 
 static inline kiln_vec3 kiln_vec3_from(const double xyz[3])
@@ -137,6 +159,12 @@ static inline kiln_vec3 kiln_from_frame(const kiln_frame *frame, kiln_vec3 local
         frame->normal, local.z);
 }
 
+static inline kiln_vec3 kiln_to_frame(const kiln_frame *frame, kiln_vec3 a)
+{
+    return (kiln_vec3){kiln_dot(frame->tangent, a), kiln_dot(frame->bitangent, a),
+                       kiln_dot(frame->normal, a)};
+}
+
 static inline kiln_box kiln_box_empty(void)
 {
     return (kiln_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
@@ -152,6 +180,25 @@ static inline kiln_box kiln_box_union(kiln_box a, kiln_box b)
 static inline kiln_box kiln_box_with(kiln_box box, kiln_vec3 point)
 {
     return kiln_box_union(box, (kiln_box){point, point});
+}
+
+static inline kiln_box kiln_triangle_box(const kiln_vec3 corners[3])
+{
+    return kiln_box_with(kiln_box_with((kiln_box){corners[0], corners[0]}, corners[1]), corners[2]);
+}
+
+/* Bit k of `index` chooses the high side along axis k. */
+static inline kiln_vec3 kiln_box_corner(kiln_box box, int index)
+{
+    return (kiln_vec3){index & 1 ? box.high.x : box.low.x, index & 2 ? box.high.y : box.low.y,
+                       index & 4 ? box.high.z : box.low.z};
+}
+
+/* The corner that lies farthest in a direction. */
+static inline kiln_vec3 kiln_box_extreme(kiln_box box, kiln_vec3 toward)
+{
+    return (kiln_vec3){toward.x > 0 ? box.high.x : box.low.x, toward.y > 0 ? box.high.y : box.low.y,
+                       toward.z > 0 ? box.high.z : box.low.z};
 }
 
 static inline kiln_vec3 kiln_box_centre(kiln_box box)

@@ -52,6 +52,13 @@ static inline kiln_vec3 kiln_element_centre(const kiln_mesh *mesh, size_t elemen
     return kiln_scale(kiln_add(kiln_add(corners[0], corners[1]), corners[2]), 1.0 / 3);
 }
 
+static inline kiln_box kiln_element_box(const kiln_mesh *mesh, size_t element)
+{
+    kiln_vec3 corners[3];
+    kiln_element_corners(mesh, element, corners);
+    return kiln_triangle_box(corners);
+}
+
 static inline kiln_vec3 kiln_side_normal(const kiln_mesh *mesh, size_t side)
 {
     return kiln_scale(kiln_unit(kiln_element_area_normal(mesh, side / 2)), side % 2 ? -1 : 1);

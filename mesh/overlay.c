@@ -79,10 +79,7 @@ static bool try_piece(void *user, uint32_t piece)
 
 static kiln_box box_of(const overlay *o, const kiln_mesh *mesh, size_t element)
 {
-    kiln_box box = kiln_box_empty();
-    for (int i = 0; i < 3; i++)
-        box = kiln_box_with(box, mesh->positions[mesh->elements[element].vertex[i]]);
-    return kiln_box_grown(box, o->margin);
+    return kiln_box_grown(kiln_element_box(mesh, element), o->margin);
 }
 
 static void search(overlay *o)

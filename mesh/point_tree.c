@@ -4,13 +4,9 @@
 
 enum { LEAF_POINTS = 8 };
 
-typedef struct {
-    kiln_point low, high;
-} rectangle;
-
 /* Node 1 is the root. Node k gives the halves of its items to nodes 2 k and 2 k + 1. */
 struct kiln_point_node {
-    rectangle bounds;
+    kiln_rectangle bounds;
     uint32_t marked;
 };
 
@@ -30,12 +26,6 @@ void kiln_point_tree_free(kiln_point_tree *tree)
     kiln_free(tree->items);
     kiln_free(tree->nodes);
     *tree = (kiln_point_tree){0};
-}
-
-static rectangle rectangle_with(rectangle box, kiln_point p)
-{
-    return (rectangle){{kiln_min(box.low.x, p.x), kiln_min(box.low.y, p.y)},
-                       {kiln_max(box.high.x, p.x), kiln_max(box.high.y, p.y)}};
 }
 
 static double key_of(const struct kiln_point_item *item, bool by_x)
@@ -72,9 +62,9 @@ static void select_median(struct kiln_point_item *items, long low, long high, lo
 
 static void build_node(kiln_point_tree *tree, uint32_t node, uint32_t begin, uint32_t end)
 {
-    rectangle box = {tree->items[begin].at, tree->items[begin].at};
+    kiln_rectangle box = {tree->items[begin].at, tree->items[begin].at};
     for (uint32_t i = begin + 1; i < end; i++)
-        box = rectangle_with(box, tree->items[i].at);
+        box = kiln_rectangle_with(box, tree->items[i].at);
     tree->nodes[node] = (struct kiln_point_node){box, 0};
     if (end - begin <= LEAF_POINTS) {
         for (uint32_t i = begin; i < end; i++)
@@ -118,12 +108,12 @@ void kiln_point_tree_mark(kiln_point_tree *tree, uint32_t point, bool marked)
 typedef struct {
     kiln_point_tree *tree;
     const kiln_point *corners;
-    rectangle bounds;
+    kiln_rectangle bounds;
     kiln_point sides[3];
     double slack[3];
 } search;
 
-static bool may_overlap(const search *query, rectangle box)
+static bool may_overlap(const search *query, kiln_rectangle box)
 {
     if (box.low.x > query->bounds.high.x || box.high.x < query->bounds.low.x ||
         box.low.y > query->bounds.high.y || box.high.y < query->bounds.low.y)
@@ -152,7 +142,7 @@ static bool search_node(const search *query, uint32_t node, uint32_t begin, uint
                search_node(query, 2 * node + 1, middle, end);
     }
     for (const struct kiln_point_item *item = tree->items + begin; item < tree->items + end; item++)
-        if (item->marked && may_overlap(query, (rectangle){item->at, item->at}))
+        if (item->marked && may_overlap(query, (kiln_rectangle){item->at, item->at}))
             return true;
     return false;
 }
@@ -166,9 +156,9 @@ bool kiln_point_tree_any_within(kiln_point_tree *tree, const kiln_point triangle
         query.sides[i] = (kiln_point){to.x - from.x, to.y - from.y};
         query.slack[i] = tolerance * (fabs(query.sides[i].x) + fabs(query.sides[i].y));
         query.bounds =
-            rectangle_with(query.bounds, (kiln_point){to.x - tolerance, to.y - tolerance});
+            kiln_rectangle_with(query.bounds, (kiln_point){to.x - tolerance, to.y - tolerance});
         query.bounds =
-            rectangle_with(query.bounds, (kiln_point){to.x + tolerance, to.y + tolerance});
+            kiln_rectangle_with(query.bounds, (kiln_point){to.x + tolerance, to.y + tolerance});
     }
     return search_node(&query, 1, 0, (uint32_t)tree->count);
 }

@@ -1,29 +1,8 @@
-/* Points in a plane, and a k-d tree that tells whether any marked one lies in a triangle. */
+/* A k-d tree that tells whether any marked point of a plane lies in a triangle. */
 #pragma once
 
 #include "base/context.h"
-#include "base/vec.h"
-
-typedef struct {
-    double x, y;
-} kiln_point;
-
-/* Twice the area of a b c; positive if the path turns left at b. */
-static inline double kiln_turn(kiln_point a, kiln_point b, kiln_point c)
-{
-    return (b.x - a.x) * (c.y - b.y) - (b.y - a.y) * (c.x - b.x);
-}
-
-/* (a - b) . (c - b); positive if the angle at b is acute. */
-static inline double kiln_spread(kiln_point a, kiln_point b, kiln_point c)
-{
-    return (a.x - b.x) * (c.x - b.x) + (a.y - b.y) * (c.y - b.y);
-}
-
-static inline double kiln_gap_squared(kiln_point a, kiln_point b)
-{
-    return kiln_spread(a, b, a);
-}
+#include "mesh/point.h"
 
 /* All zeros is an empty tree. Building it again reuses its memory. */
 typedef struct {

@@ -80,6 +80,16 @@ uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point)
     return vertex;
 }
 
+void kiln_weld_face(kiln_welder *welder, const kiln_model *model, uint32_t face)
+{
+    kiln_element element = {.face = face};
+    uint32_t *v = element.vertex;
+    for (int i = 0; i < 3; i++)
+        v[i] = kiln_weld(welder, model->positions[model->faces[face].position[i]]);
+    if (v[0] != v[1] && v[1] != v[2] && v[2] != v[0])
+        welder->mesh->elements[welder->mesh->element_count++] = element;
+}
+
 bool kiln_drop_unused_vertices(kiln_context *ctx, kiln_mesh *mesh)
 {
     uint32_t *renamed = NULL;

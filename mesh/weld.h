@@ -19,5 +19,8 @@ void kiln_welder_close(kiln_welder *welder);
 /* The lowest vertex within the tolerance of `point`, which becomes a new one if there is none. */
 uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point);
 
+/* Appends a face to the mesh, which has room for it, unless two of its corners become one. */
+void kiln_weld_face(kiln_welder *welder, const kiln_model *model, uint32_t face);
+
 /* Drops the vertices that no element uses, and keeps the order of the rest. */
 bool kiln_drop_unused_vertices(kiln_context *ctx, kiln_mesh *mesh);

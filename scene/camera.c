@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define FARTHEST 1e15
-#define RADIANS (KILN_PI / 180)
 
 static bool check_point(kiln_context *ctx, const char *name, const double point[3])
 {
@@ -106,8 +105,8 @@ kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int w
     const kiln_vec3 sight = kiln_sub(kiln_vec3_from(camera->look_at), eye);
     const kiln_vec3 forward = kiln_unit(sight), right = right_of(forward, scene->up);
     const kiln_vec3 up = kiln_cross(right, forward);
-    const double cosine = cos(camera->roll * RADIANS), sine = sin(camera->roll * RADIANS);
-    double span = 2 * tan(camera->fov * RADIANS / 2);
+    const double cosine = cos(camera->roll * KILN_DEGREE), sine = sin(camera->roll * KILN_DEGREE);
+    double span = 2 * tan(camera->fov * KILN_DEGREE / 2);
     if (camera->orthographic)
         span = camera->view_height > 0 ? camera->view_height : span * kiln_length(sight);
     return (kiln_view){.eye = kiln_sub(eye, scene->model.origin),

@@ -3,7 +3,6 @@
 #include "base/vec.h"
 #include "scene/lux_scale.h"
 
-#define MIDDLE_GREY 0.18
 #define WIDEST_EXPOSURE 60
 #define KNEE 0.5f
 #define BLEACHING 0.1f /* how fast a colour pales with the light that the shoulder takes off */
@@ -21,7 +20,7 @@ bool kiln_display_options_check(kiln_context *ctx, const kiln_display_options *o
 
 kiln_display kiln_display_for(const kiln_display_options *options, double typical)
 {
-    const double automatic = typical > 0 ? kiln_min(MIDDLE_GREY / typical, 1e30) : 1;
+    const double automatic = typical > 0 ? kiln_min(KILN_MIDDLE_GREY / typical, 1e30) : 1;
     return (kiln_display){(float)(options->has_exposure ? exp2(options->exposure) : automatic),
                           options->tonemap};
 }

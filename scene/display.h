@@ -5,6 +5,8 @@
 #include "base/context.h"
 #include "kiln/display.h"
 
+#define KILN_MIDDLE_GREY 0.18 /* the typical radiance that automatic exposure leaves as it is */
+
 typedef struct {
     float gain; /* multiplies radiance ahead of the tone map */
     kiln_tonemap tonemap;

@@ -50,13 +50,8 @@ static bool weld_glass(kiln_context *ctx, sorter *s, size_t count)
     for (uint32_t face = 0; ok && face < model->face_count; face++) {
         if (kiln_face_material(s->scene, face)->kind != KILN_MATERIAL_GLASS)
             continue;
-        kiln_element element = {.face = face};
-        uint32_t *v = element.vertex;
-        for (int i = 0; i < 3; i++)
-            v[i] = kiln_weld(&welder, model->positions[model->faces[face].position[i]]);
         s->scene->glass[face] = KILN_GLASS_SHEET;
-        if (v[0] != v[1] && v[1] != v[2] && v[2] != v[0])
-            s->mesh.elements[s->mesh.element_count++] = element;
+        kiln_weld_face(&welder, model, face);
     }
     kiln_welder_close(&welder);
     return ok;
@@ -121,8 +116,7 @@ static void measure_shells(sorter *s)
     for (size_t i = 0; i < s->mesh.element_count; i++) {
         shell *own = &s->shells[s->shell_of[i]];
         const kiln_vec3 normal = kiln_scale(kiln_element_area_normal(&s->mesh, i), winding(s, i));
-        for (int k = 0; k < 3; k++)
-            own->box = kiln_box_with(own->box, s->mesh.positions[s->mesh.elements[i].vertex[k]]);
+        own->box = kiln_box_union(own->box, kiln_element_box(&s->mesh, i));
         own->area += kiln_length(normal);
         own->agreeing_area += winding(s, i) > 0 ? kiln_length(normal) : 0;
         own->area_normal = kiln_add(own->area_normal, normal);

@@ -1,8 +1,8 @@
 #include "scene/groups.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +22,7 @@ static int by_name(const void *left, const void *right)
 static int by_power(const void *left, const void *right)
 {
     const source *a = left, *b = right;
-    return a->power != b->power ? (a->power < b->power) - (a->power > b->power) : by_name(a, b);
+    return a->power != b->power ? kiln_compare(b->power, a->power) : by_name(a, b);
 }
 
 static const char *name_or_lamp(const char *name)
@@ -142,10 +142,8 @@ static bool refuse_name(kiln_context *ctx, const kiln_groups *groups, const char
                          "--dim needs light groups, and this solution has none; bake it again "
                          "with --light-groups");
     char known[KILN_MESSAGE_SIZE] = "";
-    for (size_t i = 0; i < groups->count; i++) {
-        const size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s\"%.48s\"", i ? ", " : "", groups->names[i]);
-    }
+    for (size_t i = 0; i < groups->count; i++)
+        kiln_list_name(known, sizeof known, groups->names[i]);
     return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                      "there is no light group \"%.100s\"; the groups are %s", name, known);
 }

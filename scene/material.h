@@ -63,3 +63,9 @@ static inline bool kiln_material_has_holes(const kiln_material *material)
 {
     return material->opacity < 1 || material->opacity_map.texture;
 }
+
+/* Whether light gets through it. */
+static inline bool kiln_material_is_sheer(const kiln_material *material)
+{
+    return material->kind == KILN_MATERIAL_GLASS || kiln_material_has_holes(material);
+}

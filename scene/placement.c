@@ -116,10 +116,7 @@ kiln_vec3 kiln_affine_normal(const kiln_affine *map, kiln_vec3 normal)
 kiln_box kiln_affine_box(const kiln_affine *map, kiln_box box)
 {
     kiln_box placed = kiln_box_empty();
-    for (int i = 0; i < 8; i++) {
-        const kiln_vec3 corner = {i & 1 ? box.high.x : box.low.x, i & 2 ? box.high.y : box.low.y,
-                                  i & 4 ? box.high.z : box.low.z};
-        placed = kiln_box_with(placed, kiln_affine_point(map, corner));
-    }
+    for (int i = 0; i < 8; i++)
+        placed = kiln_box_with(placed, kiln_affine_point(map, kiln_box_corner(box, i)));
     return placed;
 }

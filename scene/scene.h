@@ -54,6 +54,13 @@ static inline const kiln_material *kiln_face_material(const kiln_scene *scene, s
     return &scene->materials[scene->model.faces[face].material];
 }
 
+/* Right, up and toward the viewer, for a model that stands in the usual way. */
+static inline kiln_frame kiln_scene_axes(const kiln_scene *scene)
+{
+    const kiln_vec3 right = {1, 0, 0};
+    return (kiln_frame){right, scene->up, kiln_cross(right, scene->up)};
+}
+
 kiln_box kiln_instance_bounds(const kiln_model *model, const kiln_instance *instance);
 
 /* The instance that holds a face; NULL if the scene has none. */

@@ -1,10 +1,8 @@
 #include "solver/darkness.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "light/sky.h"
-
-#include <stdio.h>
-#include <string.h>
 
 enum { OBJECTS_NAMED = 3 };
 
@@ -80,11 +78,8 @@ static void name_largest(kiln_context *ctx, const kiln_model *model, const uint3
                          size_t count)
 {
     char names[KILN_MESSAGE_SIZE / 2] = "";
-    for (size_t i = 0; i < count && i < OBJECTS_NAMED; i++) {
-        const size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s\"%.100s\"", i ? ", " : "",
-                 model->names[order[i]]);
-    }
+    for (size_t i = 0; i < count && i < OBJECTS_NAMED; i++)
+        kiln_list_name(names, sizeof names, model->names[order[i]]);
     kiln_report(ctx, KILN_NOTE_INFO, "black-objects",
                 "%zu object%s stayed black, sealed in or turned from every light%s: %s", count,
                 count == 1 ? "" : "s", count > OBJECTS_NAMED ? "; the largest" : "", names);

@@ -55,15 +55,12 @@ static void tally_sheets(const facing_job *job)
     for (size_t element = 0; element < job->mesh->element_count; element++) {
         sheet_tally *tally = tally_of(job, element);
         const kiln_material *material = material_of(job, element);
-        for (int i = 0; i < 3; i++)
-            tally->bounds = kiln_box_with(
-                tally->bounds, job->mesh->positions[job->mesh->elements[element].vertex[i]]);
+        tally->bounds = kiln_box_union(tally->bounds, kiln_element_box(job->mesh, element));
         if (!may_turn(job, element))
             continue;
         const double area = kiln_element_area(job->mesh, element);
         tally->is_sheer |= tally->area == 0;
-        tally->is_sheer &=
-            material->kind == KILN_MATERIAL_GLASS || kiln_material_has_holes(material);
+        tally->is_sheer &= kiln_material_is_sheer(material);
         tally->area += area;
         for (size_t back = 0; back < 2; back++) {
             tally->light[back] += area * kiln_coarse_light(job->baking, 2 * element + back);

@@ -1,9 +1,7 @@
 #include "solver/runaway.h"
 
 #include "base/memory.h"
-
-#include <stdio.h>
-#include <string.h>
+#include "base/names.h"
 
 #define SAFE_ALBEDO 0.9f
 #define LEAST_LOSS 2e-5 /* per bounce: rays that slip between triangles lose about this much */
@@ -49,9 +47,7 @@ static void cap_patch(const kiln_world *world, const kiln_clusters *patches, siz
         if (kiln_rgb_peak(material->albedo) <= SAFE_ALBEDO || albedo_caps[index] <= SAFE_ALBEDO)
             continue;
         albedo_caps[index] = SAFE_ALBEDO;
-        const size_t used = strlen(names);
-        snprintf(names + used, size - used, "%s\"%s\"", used ? ", " : "",
-                 material->name ? material->name : "");
+        kiln_list_name(names, size, material->name ? material->name : "");
     }
 }
 

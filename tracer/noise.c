@@ -10,8 +10,7 @@ enum { METER_CELLS = 24, SELF_RELIANT = 16, RANKS = 64 };
 
 static int compare_floats(const void *first, const void *second)
 {
-    const float a = *(const float *)first, b = *(const float *)second;
-    return (a > b) - (a < b);
+    return kiln_compare(*(const float *)first, *(const float *)second);
 }
 
 /* Cells average the noise away. The mean of their roots, without the brightest tenth, lies between

@@ -27,8 +27,8 @@ void kiln_walk_add_beam(kiln_walk *walk, const kiln_branch *branch, const kiln_r
         shade_beams(walk);
 }
 
-kiln_branch *kiln_walk_branch(kiln_walk *walk, const kiln_branch *parent,
-                              const kiln_surface *surface, unsigned way, kiln_rgb share)
+static kiln_branch *add_branch(kiln_walk *walk, const kiln_branch *parent,
+                               const kiln_surface *surface, unsigned way, kiln_rgb share)
 {
     kiln_branch *branch = &walk->branches[walk->branch_count++];
     *branch = *parent;
@@ -42,8 +42,8 @@ kiln_branch *kiln_walk_branch(kiln_walk *walk, const kiln_branch *parent,
 void kiln_walk_turn(kiln_walk *walk, const kiln_branch *parent, const kiln_surface *surface,
                     unsigned number, const kiln_way *way, float probability)
 {
-    kiln_branch *branch = kiln_walk_branch(walk, parent, surface, 1 + number,
-                                           kiln_rgb_scale(way->share, way->squeeze / probability));
+    kiln_branch *branch = add_branch(walk, parent, surface, 1 + number,
+                                     kiln_rgb_scale(way->share, way->squeeze / probability));
     branch->ray = way->ray;
     branch->squeeze *= way->squeeze;
     branch->media = way->media;
@@ -65,7 +65,7 @@ kiln_branch *kiln_walk_scatter(kiln_walk *walk, const kiln_branch *parent,
     /* What a smooth normal sends into its own face is mirrored back out of it. */
     const kiln_site *site = &surface->site;
     const double depth = kiln_min(kiln_dot(direction, site->flat), 0);
-    kiln_branch *branch = kiln_walk_branch(walk, parent, surface, 0, share);
+    kiln_branch *branch = add_branch(walk, parent, surface, 0, share);
     branch->ray =
         (kiln_ray){site->position, kiln_add_scaled(direction, site->flat, -2 * depth), INFINITY, 0};
     branch->rival = (kiln_rival){density, 0, walk->outlook};

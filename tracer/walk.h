@@ -93,16 +93,13 @@ static inline void kiln_walk_add(kiln_walk *walk, const kiln_branch *branch, kil
 void kiln_walk_add_beam(kiln_walk *walk, const kiln_branch *branch, const kiln_ray *ray,
                         kiln_rgb radiance);
 
-/* Queues a branch that goes on from the surface, and returns it for the caller to complete. `way`
- * tells it from its siblings. There is always room for the first of them. */
-kiln_branch *kiln_walk_branch(kiln_walk *walk, const kiln_branch *parent,
-                              const kiln_surface *surface, unsigned way, kiln_rgb share);
-
-/* The same for a way off a mirror or through glass, chosen with that probability. */
+/* Queues a branch that goes on by a way off a mirror or through glass, chosen with that
+ * probability. `number` tells it from its siblings. There is always room for the first of them. */
 void kiln_walk_turn(kiln_walk *walk, const kiln_branch *parent, const kiln_surface *surface,
                     unsigned number, const kiln_way *way, float probability);
 
-/* The same for a direction that was drawn with `density`, after kiln_walk_look. */
+/* The same for a direction that was drawn with `density`, after kiln_walk_look. Returns the branch,
+ * for the caller to complete. */
 kiln_branch *kiln_walk_scatter(kiln_walk *walk, const kiln_branch *parent,
                                const kiln_surface *surface, kiln_vec3 direction, double density,
                                kiln_rgb share);

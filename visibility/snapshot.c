@@ -13,9 +13,7 @@ bool kiln_subject_open(kiln_context *ctx, const kiln_scene *scene, const kiln_me
         return false;
     const double margin = 0.1 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
     for (uint32_t i = 0; i < mesh->element_count; i++) {
-        kiln_box box = kiln_box_empty();
-        for (int k = 0; k < 3; k++)
-            box = kiln_box_with(box, mesh->positions[mesh->elements[i].vertex[k]]);
+        const kiln_box box = kiln_element_box(mesh, i);
         subject->tree.entries[i] = kiln_tree_entry_of(kiln_box_grown(box, margin), i, KILN_NONE);
     }
     return kiln_box_tree_build(ctx, &subject->tree);

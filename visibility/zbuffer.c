@@ -21,15 +21,6 @@ kiln_projection kiln_projection_perspective(kiln_vec3 eye, kiln_frame frame, dou
                              {.z = near}};
 }
 
-kiln_projection kiln_projection_parallel(kiln_vec3 centre, kiln_frame frame, kiln_vec3 half)
-{
-    return (kiln_projection){centre,
-                             {kiln_scale(frame.tangent, 1 / half.x),
-                              kiln_scale(frame.bitangent, 1 / half.y),
-                              kiln_scale(frame.normal, 1 / half.z)},
-                             {.w = 1}};
-}
-
 bool kiln_zbuffer_open(kiln_context *ctx, int width, int height, unsigned planes,
                        kiln_zbuffer *buffer)
 {
@@ -159,8 +150,8 @@ static void paint_span(const stroke *pen, const surface *face, int y, int left, 
         const float depth = depth_at(face, row_depth, x);
         if (depth <= depths[x] ||
             (pen->test &&
-             !pen->test(pen->user, &(kiln_fragment){x, y, pen->item,
-                                                    barycentrics(&face->gradients, x, y), front})))
+             !pen->test(pen->user,
+                        &(kiln_fragment){x, y, pen->item, barycentrics(&face->gradients, x, y)})))
             continue;
         depths[x] = depth;
         if (buffer->items)

@@ -23,13 +23,10 @@ typedef struct {
     kiln_clip offsets;
 } kiln_projection;
 
-/* Both look along -frame.normal, with the tangent to the right and the bitangent up. This one
+/* Looks along -frame.normal, with the tangent to the right and the bitangent up. It
  * shows `half_width` to each side at a distance of 1, and its depth is near / distance. */
 kiln_projection kiln_projection_perspective(kiln_vec3 eye, kiln_frame frame, double half_width,
                                             double half_height, double near);
-
-/* Shows the box of half-sizes `half` about `centre`, with depth from 1 to -1. */
-kiln_projection kiln_projection_parallel(kiln_vec3 centre, kiln_frame frame, kiln_vec3 half);
 
 /* The point at infinity along a direction. */
 static inline kiln_clip kiln_project_direction(const kiln_projection *projection, kiln_vec3 d)
@@ -78,7 +75,6 @@ typedef struct {
     int x, y;
     uint32_t item;
     kiln_uv at; /* barycentric, correct in perspective */
-    bool front;
 } kiln_fragment;
 
 /* Is asked about fragments that pass the depth test, and returns false to leave a hole. */

@@ -11,8 +11,7 @@
 #define LEAST_PADDING 0.6
 #define AMPLE_PADDING 2.2
 #define PADDING_SPAN 0.1
-#define TEXELS_PER_CHART                                                                           \
-    12 /* the 4 that a chart must have, as many for its back, and some to spare */
+#define TEXELS_PER_CHART 12 /* the 4 that it must have, as many for its back, and some to spare */
 
 static double needed_area(const kiln_atlas_request *request)
 {
@@ -86,7 +85,7 @@ bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request)
     return request->density <= densest || refuse_density(ctx, request, 0.9 * densest);
 }
 
-static double longest_chart(const kiln_atlas *atlas, const kiln_outline *outlines)
+static double longest_chart(const kiln_atlas *atlas, const kiln_chart_outline *outlines)
 {
     double longest = 0;
     for (size_t chart = 0; chart < atlas->chart_count; chart++)
@@ -104,7 +103,7 @@ static kiln_spacing spacing_for(double lavishness, double full_density)
 }
 
 /* Steps to a spacing that fits and one that does not, and then halves the gap. */
-static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_outline *outlines,
+static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_outline *outlines,
                           kiln_berth *places)
 {
     double area = 1e-60;
@@ -132,7 +131,7 @@ static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_outli
 }
 
 static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas,
-                       const kiln_outline *outlines, kiln_berth *places)
+                       const kiln_chart_outline *outlines, kiln_berth *places)
 {
     bool fits;
     atlas->density = request->density;
@@ -186,7 +185,7 @@ bool kiln_atlas_make(kiln_context *ctx, const kiln_atlas_request *request, kiln_
 {
     if (!kiln_charts_grow(ctx, request, likely_texel(request), atlas))
         return false;
-    kiln_outline *outlines = kiln_outlines_fit(ctx, request, atlas);
+    kiln_chart_outline *outlines = kiln_outlines_fit(ctx, request, atlas);
     kiln_berth *places = NULL;
     const bool ok = outlines && KILN_NEW(ctx, places, atlas->chart_count) &&
                     (request->density > 0 ? pack_pages(ctx, request, atlas, outlines, places)

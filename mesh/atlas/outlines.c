@@ -15,7 +15,7 @@
 typedef struct {
     const kiln_atlas_request *request;
     kiln_atlas *atlas;
-    kiln_outline *outlines;
+    kiln_chart_outline *outlines;
 } outline_job;
 
 static kiln_vec3 turned(kiln_uv point, double cosine, double sine)
@@ -84,12 +84,13 @@ static void fit_outlines(void *user, size_t begin, size_t end)
         }
         const double share = sqrt(kiln_texel_share(need / area));
         const double scale = share * sqrt(kiln_min(area / flat_area, 4));
-        job->outlines[chart] = (kiln_outline){scale * width, scale * height, share * share * area};
+        job->outlines[chart] =
+            (kiln_chart_outline){scale * width, scale * height, share * share * area};
     }
 }
 
-kiln_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
-                                kiln_atlas *atlas)
+kiln_chart_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
+                                      kiln_atlas *atlas)
 {
     outline_job job = {request, atlas, NULL};
     if (KILN_NEW(ctx, job.outlines, atlas->chart_count) &&
@@ -99,7 +100,7 @@ kiln_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *req
     return NULL;
 }
 
-kiln_berth kiln_berth_for(const kiln_outline *outline, kiln_spacing spacing, int size)
+kiln_berth kiln_berth_for(const kiln_chart_outline *outline, kiln_spacing spacing, int size)
 {
     const double density = spacing.density;
     const double depth = density * outline->area / (2 * (outline->width + outline->height) + 1e-60);

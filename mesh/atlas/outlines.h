@@ -6,12 +6,12 @@
 /* Lengths are those that would give the chart its share of texels at the full density. */
 typedef struct {
     double width, height, area;
-} kiln_outline;
+} kiln_chart_outline;
 
 /* Turns each chart to fit the smallest box, and makes its corners run from 0 to 1 over that box.
  * Returns the outlines, for the caller to free. */
-kiln_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
-                                kiln_atlas *atlas);
+kiln_chart_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
+                                      kiln_atlas *atlas);
 
 /* A chart is stretched to run from one texel's centre to another's. So bilinear filtering reads no
  * texel outside its box, and even a speck has four of its own. */
@@ -28,7 +28,7 @@ typedef struct {
 } kiln_spacing;
 
 /* At the origin, and not turned. A chart that would not fit a page is squeezed. */
-kiln_berth kiln_berth_for(const kiln_outline *outline, kiln_spacing spacing, int size);
+kiln_berth kiln_berth_for(const kiln_chart_outline *outline, kiln_spacing spacing, int size);
 
 /* Where a point of the chart lies, in texels from the corner of its padded box. */
 kiln_uv kiln_berth_point(const kiln_berth *place, kiln_uv point);

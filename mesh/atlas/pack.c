@@ -135,12 +135,11 @@ typedef struct {
 static int largest_first(const void *left, const void *right)
 {
     const queued_chart *a = left, *b = right;
-    return a->extent != b->extent
-               ? b->extent - a->extent
-               : (a->first_side > b->first_side) - (a->first_side < b->first_side);
+    return a->extent != b->extent ? b->extent - a->extent
+                                  : kiln_compare(a->first_side, b->first_side);
 }
 
-bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_outline *outlines,
+bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_outline *outlines,
                kiln_spacing spacing, size_t most_pages, kiln_berth *places, bool *fits)
 {
     packer p = {.ctx = ctx,

@@ -5,5 +5,5 @@
 #include "mesh/atlas/outlines.h"
 
 /* Finds a place for each chart on at most `most_pages` pages, and sets `fits`. */
-bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_outline *outlines,
+bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_outline *outlines,
                kiln_spacing spacing, size_t most_pages, kiln_berth *places, bool *fits);

@@ -60,12 +60,8 @@ static bool plant_tree(wall_search *s)
     s->tree.count = mesh->element_count;
     if (!KILN_NEW(s->ctx, s->tree.entries, mesh->element_count))
         return false;
-    for (uint32_t i = 0; i < mesh->element_count; i++) {
-        kiln_box box = kiln_box_empty();
-        for (int k = 0; k < 3; k++)
-            box = kiln_box_with(box, mesh->positions[mesh->elements[i].vertex[k]]);
-        s->tree.entries[i] = kiln_tree_entry_of(box, i, i);
-    }
+    for (uint32_t i = 0; i < mesh->element_count; i++)
+        s->tree.entries[i] = kiln_tree_entry_of(kiln_element_box(mesh, i), i, i);
     return kiln_box_tree_build(s->ctx, &s->tree);
 }
 

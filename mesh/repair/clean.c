@@ -89,9 +89,7 @@ static bool drop_thin_groups(kiln_repair_job *job, const kiln_mesh *slivers,
     for (size_t s = 0; ok && s < count; s++) {
         sliver_group *group = &groups[group_of[s]];
         group->area += kiln_element_area(slivers, s);
-        for (int i = 0; i < 3; i++)
-            group->bounds =
-                kiln_box_with(group->bounds, slivers->positions[slivers->elements[s].vertex[i]]);
+        group->bounds = kiln_box_union(group->bounds, kiln_element_box(slivers, s));
     }
     for (size_t s = 0; ok && s < count; s++) {
         const sliver_group *group = &groups[group_of[s]];

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "mesh/point_tree.h"
+#include "mesh/point.h"
 
 typedef struct {
     kiln_point at;
@@ -43,7 +43,22 @@ bool kiln_delaunay_split_border(kiln_delaunay *d, uint32_t half, kiln_point at, 
 /* `*vertex` is KILN_NONE if the point could not be placed. */
 bool kiln_delaunay_add_point(kiln_delaunay *d, kiln_point at, uint32_t *vertex);
 
-/* Joins two vertices by fixed edges that carry `marks`, with new vertices where lines cross. */
-bool kiln_delaunay_add_line(kiln_delaunay *d, uint32_t from, uint32_t to, uint8_t marks);
-
 void kiln_delaunay_mark(kiln_delaunay *d, uint32_t half, uint8_t marks);
+
+/* The steps that mesh/repair/lines.c takes too. */
+
+/* For one more vertex with its three edges, and for every edge in the queue. */
+bool kiln_delaunay_make_room(kiln_delaunay *d);
+
+/* Both return whether the step could be taken. The second makes `at` the last vertex. */
+bool kiln_delaunay_flip(kiln_delaunay *d, uint32_t half);
+bool kiln_delaunay_split(kiln_delaunay *d, uint32_t half, kiln_point at);
+
+/* Lawson's flips, spreading from the edges in the queue. */
+bool kiln_delaunay_relax(kiln_delaunay *d);
+
+/* The corner that faces a half-edge in its triangle. */
+static inline uint32_t kiln_delaunay_apex(const kiln_delaunay *d, uint32_t half)
+{
+    return d->halves[d->halves[half].previous].from;
+}

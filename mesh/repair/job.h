@@ -88,11 +88,6 @@ static inline bool kiln_run_alike(const kiln_mesh *mesh, uint32_t a, uint32_t b)
     return kiln_half_from(mesh, a) == kiln_half_from(mesh, b);
 }
 
-static inline int kiln_compare(double a, double b)
-{
-    return (a > b) - (a < b);
-}
-
 static inline double kiln_distance_to_segment(kiln_vec3 point, kiln_vec3 a, kiln_vec3 b)
 {
     const kiln_vec3 run = kiln_sub(b, a);

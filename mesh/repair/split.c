@@ -1,8 +1,7 @@
 #include "mesh/repair/split.h"
 
-#include "mesh/repair/delaunay.h"
-
-#include <stdlib.h>
+#include "base/sort.h"
+#include "mesh/repair/lines.h"
 
 /* A vertex on one side of the element, and the border half-edge that runs on from it. */
 typedef struct {
@@ -166,18 +165,9 @@ static uint64_t curve_position(const splitter *s, kiln_vec3 point)
 {
     const kiln_point p = flatten(s, point), *c = s->corners;
     const double scale = 65535 / kiln_turn(c[0], c[1], c[2]);
-    const uint64_t u = kiln_clamp(scale * kiln_turn(c[0], p, c[2]), 0, 65535);
-    const uint64_t v = kiln_clamp(scale * kiln_turn(c[0], c[1], p), 0, 65535);
-    uint64_t position = 0;
-    for (int bit = 0; bit < 16; bit++)
-        position |= (u & 1u << bit) << bit | (v & 1u << bit) << (bit + 1);
-    return position;
-}
-
-static int ascending(const void *a, const void *b)
-{
-    const uint64_t p = *(const uint64_t *)a, q = *(const uint64_t *)b;
-    return (p > q) - (p < q);
+    const uint32_t u = kiln_clamp(scale * kiln_turn(c[0], p, c[2]), 0, 65535);
+    const uint32_t v = kiln_clamp(scale * kiln_turn(c[0], c[1], p), 0, 65535);
+    return kiln_morton_code(u, v);
 }
 
 /* Along a space-filling curve, so that each search is short; and coarse to fine, since points added
@@ -189,7 +179,7 @@ static bool add_ends(splitter *s, const kiln_cut_line *cuts, size_t count)
         return false;
     for (size_t i = 0; i < count; i++)
         s->order[i] = curve_position(s, cuts[i].ends[0]) << 32 | i;
-    qsort(s->order, count, sizeof *s->order, ascending);
+    kiln_sort_numbers(s->order, count);
     size_t top = 1, added = 0;
     while (top < count)
         top *= 2;

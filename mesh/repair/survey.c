@@ -134,10 +134,8 @@ static bool plant_tree(kiln_survey *survey)
     for (uint32_t e = 0; e < mesh->element_count; e++) {
         const kiln_facts *facts = &survey->facts[e];
         const double gap = facts->borders ? KILN_SHEET_GAP : facts->rims ? KILN_WALL_GAP : 0;
-        kiln_box box = kiln_box_empty();
-        for (int i = 0; i < 3; i++)
-            box = kiln_box_with(box, mesh->positions[mesh->elements[e].vertex[i]]);
-        box = kiln_box_grown(box, 2 * survey->job->snap + gap * facts->size);
+        const kiln_box box =
+            kiln_box_grown(kiln_element_box(mesh, e), 2 * survey->job->snap + gap * facts->size);
         survey->tree.entries[survey->tree.count++] = kiln_tree_entry_of(box, e, facts->panel);
     }
     return kiln_box_tree_build(survey->job->ctx, &survey->tree);

@@ -29,8 +29,7 @@ static bool parts_the_pieces(const kiln_polygon *blocker, const kiln_polygons *p
 
 static int compare_indices(const void *left, const void *right)
 {
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    return kiln_compare(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
 /* The same for a polygon and its reverse. */
@@ -44,8 +43,7 @@ static int compare_blockers(const void *left, const void *right)
 {
     const kiln_polygon *a = left, *b = right;
     const int size_a = ilogb(a->area) / 3, size_b = ilogb(b->area) / 3;
-    const uint32_t key_a = shuffle_key(a), key_b = shuffle_key(b);
-    return size_a != size_b ? size_b - size_a : compare_indices(&key_a, &key_b);
+    return size_a != size_b ? size_b - size_a : kiln_compare(shuffle_key(a), shuffle_key(b));
 }
 
 /* Whether each corner of `a` is one of `b`, as on the two sides of a thin plate. */

@@ -7,7 +7,7 @@
 
 typedef struct {
     const kiln_polygon *cell;
-    const kiln_view *view;
+    const kiln_blocked_view *view;
     const kiln_silhouette *silhouette;
     double negligible; /* the area of a feature that cannot matter */
     bool every_kink;   /* cut until the integrand is smooth, not only where it is steep */

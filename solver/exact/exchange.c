@@ -119,7 +119,7 @@ static bool check_work(const exchange_job *job)
     double encounters = 0;
     for (int i = 0; i < SAMPLED_PAIRS && encounters <= most_encounters; i++) {
         const size_t first = (size_t)(count * i / SAMPLED_PAIRS);
-        const size_t second = (size_t)(count * fmod(i * 0.6180339887498949, 1));
+        const size_t second = (size_t)(count * fmod(i * KILN_GOLDEN, 1));
         kiln_polygon clipped[2];
         kiln_shaft shaft;
         if (make_shaft(&job->pieces.items[first], &job->pieces.items[second], clipped, &shaft) &&

@@ -38,16 +38,11 @@ static double slack_of(const merger *m, const kiln_polygon *polygon)
     return kiln_min(KILN_COINCIDENT * m->diagonal, 1e-3 * polygon->area / polygon->radius);
 }
 
-static int compare_numbers(double a, double b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_points(kiln_vec3 a, kiln_vec3 b)
 {
-    return a.x != b.x   ? compare_numbers(a.x, b.x)
-           : a.y != b.y ? compare_numbers(a.y, b.y)
-                        : compare_numbers(a.z, b.z);
+    return a.x != b.x   ? kiln_compare(a.x, b.x)
+           : a.y != b.y ? kiln_compare(a.y, b.y)
+                        : kiln_compare(a.z, b.z);
 }
 
 static int compare_ends(const edge *a, const edge *b)
@@ -60,15 +55,15 @@ static int compare_edges(const void *left, const void *right)
 {
     const edge *a = left, *b = right;
     const int order = compare_ends(a, b);
-    return order ? order : compare_numbers(a->polygon, b->polygon);
+    return order ? order : kiln_compare(a->polygon, b->polygon);
 }
 
 static int compare_seams(const void *left, const void *right)
 {
     const seam *a = left, *b = right;
-    return a->turn != b->turn     ? compare_numbers(a->turn, b->turn)
-           : a->first != b->first ? compare_numbers(a->first, b->first)
-                                  : compare_numbers(a->second, b->second);
+    return a->turn != b->turn     ? kiln_compare(a->turn, b->turn)
+           : a->first != b->first ? kiln_compare(a->first, b->first)
+                                  : kiln_compare(a->second, b->second);
 }
 
 static size_t list_edges(const kiln_polygons *polygons, edge *edges)

@@ -34,10 +34,6 @@ typedef struct {
     size_t count;
 } kiln_polygons;
 
-typedef struct {
-    double low, high;
-} kiln_span;
-
 static inline bool kiln_same_point(kiln_vec3 a, kiln_vec3 b)
 {
     return a.x == b.x && a.y == b.y && a.z == b.z;
@@ -78,11 +74,9 @@ static inline kiln_plane kiln_polygon_side(const kiln_polygon *polygon, int corn
 /* The heights of the corners above `plane`. */
 static inline kiln_span kiln_polygon_span(const kiln_polygon *polygon, kiln_plane plane)
 {
-    kiln_span span = {INFINITY, -INFINITY};
-    for (int i = 0; i < polygon->count; i++) {
-        const double height = kiln_plane_height(plane, polygon->corners[i]);
-        span = (kiln_span){kiln_min(span.low, height), kiln_max(span.high, height)};
-    }
+    kiln_span span = kiln_span_empty();
+    for (int i = 0; i < polygon->count; i++)
+        span = kiln_span_with(span, kiln_plane_height(plane, polygon->corners[i]));
     return span;
 }
 

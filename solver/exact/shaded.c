@@ -43,7 +43,7 @@ void kiln_shaded_memory_free(kiln_shaded_memory *memory)
     kiln_sweep_memory_free(&memory->sweep);
 }
 
-static double integrand(const integration *in, const kiln_view *view, const kiln_quad *quad,
+static double integrand(const integration *in, const kiln_blocked_view *view, const kiln_quad *quad,
                         double u, double v)
 {
     kiln_shaded_memory *memory = in->memory;
@@ -61,8 +61,8 @@ static double integrand(const integration *in, const kiln_view *view, const kiln
 /* Three rules that share the middle point, each a check on the next: the middle alone; with four
  * points close to the corners, where a shadow enters first (degree 3); and Gauss's 3 x 3 points
  * (degree 5). The last is left out if the first two agree to within `enough`. */
-static estimate sample_quad(const integration *in, const kiln_view *view, const kiln_quad *quad,
-                            double enough)
+static estimate sample_quad(const integration *in, const kiln_blocked_view *view,
+                            const kiln_quad *quad, double enough)
 {
     const double inset = 0.02, corner_weight = 1 / (12 * (1 - 2 * inset) * (1 - 2 * inset));
     const double middle = integrand(in, view, quad, 0.5, 0.5);
@@ -83,8 +83,8 @@ static estimate sample_quad(const integration *in, const kiln_view *view, const 
     return (estimate){fine, fabs(fine - coarse)};
 }
 
-static estimate sample(const integration *in, const kiln_view *view, const kiln_polygon *cell,
-                       double allowance)
+static estimate sample(const integration *in, const kiln_blocked_view *view,
+                       const kiln_polygon *cell, double allowance)
 {
     const int quads = kiln_quad_count(cell);
     const double enough = in->pair->thorough ? 0 : allowance / (2 * quads);
@@ -109,8 +109,8 @@ static double integrate_part(const integration *in, const kiln_polygon *cell, li
 
 static double integrate(const integration *in, const kiln_polygon *cell, lineage own)
 {
-    const kiln_view view = {&in->target, in->memory->blockers, in->memory->chosen + own.begin,
-                            own.end - own.begin};
+    const kiln_blocked_view view = {&in->target, in->memory->blockers,
+                                    in->memory->chosen + own.begin, own.end - own.begin};
     /* The cells' errors have either sign, so it is their squares that add up to the allowance. */
     const double allowance = in->pair->allowance * sqrt(cell->area / in->source.area);
     const kiln_cut_request request = {
@@ -176,23 +176,17 @@ static int choose_source(const kiln_shaded_pair *pair)
         const kiln_polygon *blocker = &pair->blockers[pair->chosen[i]];
         const double ratio = a2 * (kiln_polygon_edge_distance2(blocker, b->centre) + b2 / 4) /
                              (b2 * (kiln_polygon_edge_distance2(blocker, a->centre) + a2 / 4));
-        ratios = (kiln_span){kiln_min(ratios.low, ratio), kiln_max(ratios.high, ratio)};
+        ratios = kiln_span_with(ratios, ratio);
     }
     return ratios.low * ratios.high > 1;
-}
-
-static kiln_vec3 in_frame(const kiln_frame *frame, kiln_vec3 v)
-{
-    return (kiln_vec3){kiln_dot(frame->tangent, v), kiln_dot(frame->bitangent, v),
-                       kiln_dot(frame->normal, v)};
 }
 
 static void move_to_frame(kiln_polygon *polygon, const kiln_frame *frame, kiln_vec3 origin)
 {
     for (int i = 0; i < polygon->count; i++)
-        polygon->corners[i] = in_frame(frame, kiln_sub(polygon->corners[i], origin));
-    polygon->centre = in_frame(frame, kiln_sub(polygon->centre, origin));
-    polygon->plane = (kiln_plane){in_frame(frame, polygon->plane.normal),
+        polygon->corners[i] = kiln_to_frame(frame, kiln_sub(polygon->corners[i], origin));
+    polygon->centre = kiln_to_frame(frame, kiln_sub(polygon->centre, origin));
+    polygon->plane = (kiln_plane){kiln_to_frame(frame, polygon->plane.normal),
                                   -kiln_plane_height(polygon->plane, origin)};
 }
 

@@ -3,25 +3,18 @@
 #include "solver/exact/shadow.h"
 
 #include "base/memory.h"
+#include "mesh/point.h"
 #include "solver/exact/contour.h"
 
 enum { OUTLINE_CORNERS = 2 * KILN_POLYGON_CORNERS };
 
 typedef struct {
-    double x, y;
-} point2;
-
-typedef struct {
-    point2 low, high;
-} box2;
-
-typedef struct {
     int count;
-    point2 corners[OUTLINE_CORNERS];
+    kiln_point corners[OUTLINE_CORNERS];
 } outline;
 
 struct kiln_shadow {
-    box2 box;
+    kiln_rectangle box;
     const kiln_polygon *blocker;
 };
 
@@ -46,43 +39,38 @@ void kiln_shadow_memory_free(kiln_shadow_memory *memory)
     kiln_free(memory->lists);
 }
 
-static const box2 empty_box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+static const kiln_rectangle empty_box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
 
-static box2 box_with(box2 box, point2 p)
+static kiln_rectangle outline_box(const outline *shape)
 {
-    return (box2){{kiln_min(box.low.x, p.x), kiln_min(box.low.y, p.y)},
-                  {kiln_max(box.high.x, p.x), kiln_max(box.high.y, p.y)}};
-}
-
-static box2 outline_box(const outline *shape)
-{
-    box2 box = empty_box;
+    kiln_rectangle box = empty_box;
     for (int i = 0; i < shape->count; i++)
-        box = box_with(box, shape->corners[i]);
+        box = kiln_rectangle_with(box, shape->corners[i]);
     return box;
 }
 
-static bool boxes_overlap(const box2 *a, const box2 *b)
+static bool boxes_overlap(const kiln_rectangle *a, const kiln_rectangle *b)
 {
     return (a->low.x < b->high.x) & (b->low.x < a->high.x) & (a->low.y < b->high.y) &
            (b->low.y < a->high.y);
 }
 
 /* Corners above the point cast no shadow, and an edge that rises past it casts an endless one. */
-static box2 shadow_box(const kiln_polygon *blocker, kiln_vec3 point)
+static kiln_rectangle shadow_box(const kiln_polygon *blocker, kiln_vec3 point)
 {
-    box2 box = empty_box;
+    kiln_rectangle box = empty_box;
     const double level = (1 - 1e-9) * point.z;
     for (int i = 0; i < blocker->count; i++) {
         const kiln_vec3 from = blocker->corners[i], to = kiln_polygon_next(blocker, i);
         if (from.z < level) {
             const double stretch = point.z / (point.z - from.z);
-            box =
-                box_with(box, (point2){(from.x - point.x) * stretch, (from.y - point.y) * stretch});
+            box = kiln_rectangle_with(
+                box, (kiln_point){(from.x - point.x) * stretch, (from.y - point.y) * stretch});
         }
         if ((from.z < level) != (to.z < level)) {
             const kiln_vec3 at = kiln_lerp(from, to, (level - from.z) / (to.z - from.z));
-            box = box_with(box, (point2){(at.x - point.x) * 1e9, (at.y - point.y) * 1e9});
+            box = kiln_rectangle_with(box,
+                                      (kiln_point){(at.x - point.x) * 1e9, (at.y - point.y) * 1e9});
         }
     }
     return box;
@@ -90,7 +78,7 @@ static box2 shadow_box(const kiln_polygon *blocker, kiln_vec3 point)
 
 static double lambert_sum(const clipper *c, const outline *shape)
 {
-    const point2 last = shape->corners[shape->count - 1];
+    const kiln_point last = shape->corners[shape->count - 1];
     kiln_vec3 from = {last.x, last.y, -c->point.z};
     double sum = 0;
     for (int i = 0; i < shape->count; i++) {
@@ -101,7 +89,7 @@ static double lambert_sum(const clipper *c, const outline *shape)
     return sum;
 }
 
-static void append(outline *shape, point2 corner)
+static void append(outline *shape, kiln_point corner)
 {
     if (shape->count < OUTLINE_CORNERS)
         shape->corners[shape->count++] = corner;
@@ -134,11 +122,11 @@ static split_result split(const clipper *c, const outline *shape, kiln_vec3 inwa
         return ALL_OUTSIDE;
     inside->count = outside->count = 0;
     for (int i = 0, before = shape->count - 1; i < shape->count; before = i++) {
-        const point2 a = shape->corners[before], b = shape->corners[i];
+        const kiln_point a = shape->corners[before], b = shape->corners[i];
         const double from = depths[before], to = depths[i];
         if (kiln_min(from, to) < -slack && kiln_max(from, to) > slack) {
             const double t = from / (from - to);
-            const point2 crossing = {a.x + t * (b.x - a.x), a.y + t * (b.y - a.y)};
+            const kiln_point crossing = {a.x + t * (b.x - a.x), a.y + t * (b.y - a.y)};
             append(inside, crossing);
             append(outside, crossing);
         }
@@ -211,7 +199,7 @@ static double settle_part(clipper *c)
         push_halves(c, &shape, parent, begin);
         return 0;
     }
-    const box2 box = outline_box(&shape);
+    const kiln_rectangle box = outline_box(&shape);
     size_t end = begin;
     for (size_t i = parent; i < begin; i++) {
         memory->lists[end] = memory->lists[i];
@@ -223,8 +211,8 @@ static double settle_part(clipper *c)
     return lambert_sum(c, &shape);
 }
 
-double kiln_visible_factor(kiln_context *ctx, kiln_shadow_memory *memory, const kiln_view *view,
-                           kiln_vec3 point, kiln_vec3 normal)
+double kiln_visible_factor(kiln_context *ctx, kiln_shadow_memory *memory,
+                           const kiln_blocked_view *view, kiln_vec3 point, kiln_vec3 normal)
 {
     if (point.z <= 0 || !KILN_RESERVE(ctx, memory->shadows, view->chosen_count) ||
         !KILN_RESERVE(ctx, memory->lists, view->chosen_count) ||
@@ -238,7 +226,7 @@ double kiln_visible_factor(kiln_context *ctx, kiln_shadow_memory *memory, const 
     whole->outline.count = target->count;
     for (int i = 0; i < target->count; i++)
         whole->outline.corners[i] =
-            (point2){target->corners[i].x - point.x, target->corners[i].y - point.y};
+            (kiln_point){target->corners[i].x - point.x, target->corners[i].y - point.y};
     for (uint32_t i = 0; i < view->chosen_count; i++) {
         const kiln_polygon *blocker = &view->blockers[view->chosen[i]];
         memory->shadows[i] = (struct kiln_shadow){shadow_box(blocker, point), blocker};

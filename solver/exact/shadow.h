@@ -18,9 +18,9 @@ typedef struct {
     const kiln_polygon *blockers;
     const uint32_t *chosen; /* the blockers to try; it is quickest with the large ones first */
     size_t chosen_count;
-} kiln_view;
+} kiln_blocked_view;
 
 /* The view factor from a point above the target's plane, whose horizon the target does not cross.
  * If memory runs out, the result is 0 and the cause is in the context. */
-double kiln_visible_factor(kiln_context *ctx, kiln_shadow_memory *memory, const kiln_view *view,
-                           kiln_vec3 point, kiln_vec3 normal);
+double kiln_visible_factor(kiln_context *ctx, kiln_shadow_memory *memory,
+                           const kiln_blocked_view *view, kiln_vec3 point, kiln_vec3 normal);

@@ -25,11 +25,7 @@ static void narrow(kiln_span *when, double time, bool after)
 
 static bool reaches_above(const kiln_box *box, kiln_plane plane)
 {
-    const kiln_vec3 n = plane.normal;
-    const kiln_vec3 corner = {n.x > 0 ? box->high.x : box->low.x,
-                              n.y > 0 ? box->high.y : box->low.y,
-                              n.z > 0 ? box->high.z : box->low.z};
-    return kiln_plane_height(plane, corner) > 0;
+    return kiln_plane_height(plane, kiln_box_extreme(*box, plane.normal)) > 0;
 }
 
 /* The box of one end turns into that of the other as time runs from 0 to 1, and so sweeps over the
@@ -71,7 +67,7 @@ static kiln_hiding hiding_across(const kiln_polygon *a, const kiln_polygon *b,
         const double margin = slack * (fabs(inward.x) + fabs(inward.y) + fabs(inward.z));
         double deepest = 0, shallowest = 0;
         for (int e = 0; e < 2; e++) {
-            kiln_span span = {INFINITY, -INFINITY};
+            kiln_span span = kiln_span_empty();
             for (int i = 0; i < ends[e]->count; i++) {
                 const double depth = kiln_plane_height(side, ends[e]->corners[i]);
                 span.low = kiln_min(span.low, (depth + margin) * nearness[e][i]);

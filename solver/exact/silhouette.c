@@ -1,6 +1,7 @@
 #include "solver/exact/silhouette.h"
 
 #include "base/memory.h"
+#include "mesh/hash.h"
 
 #include <string.h>
 
@@ -22,11 +23,11 @@ static void add_edge(kiln_silhouette *s, size_t slot_count, const kiln_polygon *
                               (kiln_same_point(edge->from, to) && kiln_same_point(edge->to, from));
         if (direction && !edge->blockers[1]) {
             edge->blockers[1] = blocker;
-            edge->directions[1] = direction;
+            edge->direction = direction;
             return;
         }
     }
-    s->edges[s->count++] = (kiln_rim_edge){from, to, {blocker, NULL}, {1, 0}};
+    s->edges[s->count++] = (kiln_rim_edge){from, to, {blocker, NULL}, 0};
     s->slots[slot] = (uint32_t)s->count;
 }
 
@@ -40,18 +41,16 @@ static int side_of(const kiln_polygon *cell, const kiln_polygon *blocker)
 static bool always_cancels(const kiln_rim_edge *edge, const kiln_polygon *cell)
 {
     return edge->blockers[1] &&
-           side_of(cell, edge->blockers[0]) * side_of(cell, edge->blockers[1]) ==
-               -edge->directions[1];
+           side_of(cell, edge->blockers[0]) * side_of(cell, edge->blockers[1]) == -edge->direction;
 }
 
-bool kiln_silhouette_find(kiln_context *ctx, kiln_silhouette *s, const kiln_view *view,
+bool kiln_silhouette_find(kiln_context *ctx, kiln_silhouette *s, const kiln_blocked_view *view,
                           const kiln_polygon *cell)
 {
-    size_t edge_count = 0, slot_count = 1;
+    size_t edge_count = 0;
     for (size_t i = 0; i < view->chosen_count; i++)
         edge_count += (size_t)view->blockers[view->chosen[i]].count;
-    while (slot_count < 2 * edge_count)
-        slot_count *= 2;
+    const size_t slot_count = kiln_hash_table_size(edge_count);
     s->count = s->level_count = 0;
     if (!KILN_RESERVE(ctx, s->edges, edge_count) || !KILN_RESERVE(ctx, s->slots, slot_count) ||
         !kiln_reserve(ctx, &s->level, view->chosen_count, sizeof(kiln_polygon *)))

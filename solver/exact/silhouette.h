@@ -7,7 +7,7 @@
 typedef struct {
     kiln_vec3 from, to;
     const kiln_polygon *blockers[2]; /* the second may be NULL */
-    int directions[2];               /* 1 if the blocker's edge runs from `from`, else -1 */
+    int direction;                   /* 1 if the second one's edge runs from `from`, else -1 */
 } kiln_rim_edge;
 
 /* Start with zeros. Finding it again reuses its memory. */
@@ -21,6 +21,6 @@ typedef struct {
 } kiln_silhouette;
 
 /* Finds the silhouette of the view's blockers for all the points of `cell`. */
-bool kiln_silhouette_find(kiln_context *ctx, kiln_silhouette *silhouette, const kiln_view *view,
-                          const kiln_polygon *cell);
+bool kiln_silhouette_find(kiln_context *ctx, kiln_silhouette *silhouette,
+                          const kiln_blocked_view *view, const kiln_polygon *cell);
 void kiln_silhouette_free(kiln_silhouette *silhouette);

@@ -81,7 +81,7 @@ static int facing(const sweep *s, const kiln_polygon *blocker)
 static void add_rim_edge(sweep *s, const kiln_rim_edge *rim)
 {
     const int weight = facing(s, rim->blockers[0]) +
-                       (rim->blockers[1] ? rim->directions[1] * facing(s, rim->blockers[1]) : 0);
+                       (rim->blockers[1] ? rim->direction * facing(s, rim->blockers[1]) : 0);
     const bool from_below = rim->from.z < s->level, to_below = rim->to.z < s->level;
     if (weight != 0 && (from_below || to_below))
         add_edge(s, from_below ? rim->from : at_level(s, rim->from, rim->to),
@@ -107,7 +107,7 @@ static void add_cut_edge(sweep *s, const kiln_polygon *blocker)
 static int compare_left_ends(const void *left, const void *right)
 {
     const edge *a = left, *b = right;
-    return (a->left > b->left) - (a->left < b->left);
+    return kiln_compare(a->left, b->left);
 }
 
 /* Sorts the active edges upward, and returns where the strip from `left` ends: at `right`, or
@@ -181,7 +181,7 @@ static double sweep_sum(sweep *s)
     return sum;
 }
 
-bool kiln_swept_factor(kiln_context *ctx, kiln_sweep_memory *memory, const kiln_view *view,
+bool kiln_swept_factor(kiln_context *ctx, kiln_sweep_memory *memory, const kiln_blocked_view *view,
                        const kiln_silhouette *silhouette, kiln_vec3 point, kiln_vec3 normal,
                        double *factor)
 {

@@ -266,7 +266,7 @@ static void sweeping_and_clipping_see_the_same(void **state)
     const kiln_vec3 x = {1, 0, 0}, normal = {0, 0, -1};
     const kiln_polygon floor = rectangle((kiln_vec3){0, 0, 0}, x, (kiln_vec3){0.2, 1, 0});
     const kiln_polygon cell = rectangle((kiln_vec3){0, 0.2, 0.2}, x, (kiln_vec3){0, 0.6, 0.6});
-    const kiln_view view = {&floor, ring, chosen, 50};
+    const kiln_blocked_view view = {&floor, ring, chosen, 50};
     kiln_shaded_memory memory = {0};
     assert_true(kiln_silhouette_find(*state, &memory.silhouette, &view, &cell));
     uint64_t seed = 4;

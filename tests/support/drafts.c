@@ -192,16 +192,10 @@ const char *draft_note(const draft *d, const char *code)
     return text;
 }
 
-static kiln_vec3 turned_back(const draft *d, kiln_vec3 v)
-{
-    return (kiln_vec3){kiln_dot(v, d->turn.tangent), kiln_dot(v, d->turn.bitangent),
-                       kiln_dot(v, d->turn.normal)};
-}
-
 static kiln_vec3 moved_back(const draft *d, kiln_vec3 point)
 {
     const kiln_vec3 offset = kiln_add(point, kiln_sub(d->model.origin, d->offset));
-    return kiln_scale(turned_back(d, offset), 1 / d->scale);
+    return kiln_scale(kiln_to_frame(&d->turn, offset), 1 / d->scale);
 }
 
 kiln_vec3 draft_vertex(const draft *d, uint32_t vertex)
@@ -216,7 +210,7 @@ kiln_vec3 draft_centre(const draft *d, size_t element)
 
 kiln_vec3 draft_normal(const draft *d, size_t element)
 {
-    return turned_back(d, kiln_side_normal(&d->mesh, 2 * element));
+    return kiln_to_frame(&d->turn, kiln_side_normal(&d->mesh, 2 * element));
 }
 
 double draft_element_area(const draft *d, size_t element)

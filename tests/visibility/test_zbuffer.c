@@ -107,22 +107,21 @@ static void a_floor_that_runs_behind_the_eye_has_true_depths_and_barycentrics(vo
     kiln_zbuffer_free(&buffer);
 }
 
-static bool keeps_left_of_fronts(const void *user, const kiln_fragment *fragment)
+static bool keeps_left(const void *user, const kiln_fragment *fragment)
 {
-    return fragment->front && kiln_interpolate(user, fragment->at).x < 0;
+    return kiln_interpolate(user, fragment->at).x < 0;
 }
 
 static void the_nearest_fragment_that_passes_its_test_wins(void **state)
 {
     kiln_zbuffer buffer = open_buffer(state);
-    const kiln_projection view =
-        kiln_projection_parallel((kiln_vec3){0, 0, 0}, upright, (kiln_vec3){1, 1, 1});
+    const kiln_projection view = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .offsets.w = 1};
     const double heights[] = {-3, 0.5, 0, 0, 2}; /* the last is before the near plane */
     for (uint32_t i = 0; i < 5; i++) {
         const kiln_vec3 sheet[3] = {{-9, -9, heights[i]}, {9, -9, heights[i]}, {0, 9, heights[i]}};
         kiln_clip corners[3];
         project(&view, sheet, corners);
-        kiln_zbuffer_draw(&buffer, corners, i, i == 1 ? keeps_left_of_fronts : NULL, sheet);
+        kiln_zbuffer_draw(&buffer, corners, i, i == 1 ? keeps_left : NULL, sheet);
     }
     for (int i = 0; i < PIXELS; i++)
         assert_int_equal(buffer.items[i], i % WIDTH < WIDTH / 2 ? 1 : 2);

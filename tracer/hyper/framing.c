@@ -1,6 +1,5 @@
 #include "tracer/hyper/picture.h"
 
-#define RADIANS (KILN_PI / 180)
 #define USUAL_FOV 30
 #define MARGIN 1.02
 
@@ -8,12 +7,12 @@
  * w instead, so that the middle one is the ordinary picture of that space. */
 static kiln_vec3 side_of(const kiln_scene *scene, const kiln_observer *observer, kiln_retina retina)
 {
-    const kiln_vec3 right = {1, 0, 0}, front = kiln_cross(right, scene->up);
+    const kiln_frame axes = kiln_scene_axes(scene);
     if (retina == KILN_RETINA_SMOKY || retina == KILN_RETINA_OPAQUE)
-        return kiln_unit(kiln_add_scaled(kiln_add_scaled(front, right, 0.42), scene->up, 0.3));
+        return kiln_unit(kiln_from_frame(&axes, (kiln_vec3){0.42, 0.3, 1}));
     return fabs(observer->forward.at[3]) < 1e-9
                ? kiln_scale(kiln_observer_across(observer, kiln_axis4(3)), -1)
-               : front;
+               : axes.normal;
 }
 
 bool kiln_hyper_frame(kiln_context *ctx, const kiln_scene *scene, const kiln_space *space,
@@ -28,7 +27,7 @@ bool kiln_hyper_frame(kiln_context *ctx, const kiln_scene *scene, const kiln_spa
         return false;
     camera->fov = camera->fov > 0 ? camera->fov : USUAL_FOV;
     const double narrowness = kiln_min((double)options->width / options->height, 1);
-    const double distance = MARGIN / sin(atan(narrowness * tan(camera->fov * RADIANS / 2)));
+    const double distance = MARGIN / sin(atan(narrowness * tan(camera->fov * KILN_DEGREE / 2)));
     const kiln_vec3 side = side_of(scene, &observer, options->retina);
     for (int k = 0; k < 3; k++) {
         if (!camera->has_look_at)

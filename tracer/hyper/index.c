@@ -12,8 +12,7 @@ typedef struct {
 static int compare_entries(const void *first, const void *second)
 {
     const entry *a = first, *b = second;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->solid > b->solid) - (a->solid < b->solid);
+    return a->key != b->key ? kiln_compare(a->key, b->key) : kiln_compare(a->solid, b->solid);
 }
 
 /* A subtree of n solids has 2 n - 1 nodes. */
@@ -25,14 +24,13 @@ static void build(kiln_space *space, entry *entries, uint32_t count, uint32_t in
     int widest = 0;
     double spread = 0;
     for (int k = 0; k < KILN_AXES; k++) {
-        kiln_span centres = {INFINITY, -INFINITY}, bounds = centres;
+        kiln_span centres = kiln_span_empty(), bounds = centres;
         for (uint32_t i = 0; i < count; i++) {
             const kiln_solid *solid = &space->solids[entries[i].solid];
             const double centre = solid->centre.at[k];
             const double extent = kiln_solid_extent(solid, kiln_axis4(k)) + space->gap;
-            centres = (kiln_span){kiln_min(centres.low, centre), kiln_max(centres.high, centre)};
-            bounds = (kiln_span){kiln_min(bounds.low, centre - extent),
-                                 kiln_max(bounds.high, centre + extent)};
+            centres = kiln_span_with(centres, centre);
+            bounds = kiln_span_with(kiln_span_with(bounds, centre - extent), centre + extent);
         }
         node->low.at[k] = bounds.low;
         node->high.at[k] = bounds.high;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#define RADIANS (KILN_PI / 180)
 #define USUAL_FOV 45
 #define WIDEST_FOV 100 /* that Kiln chooses */
 
@@ -43,7 +42,7 @@ bool kiln_observer_of(kiln_context *ctx, const kiln_space *space, const char *na
     const kiln_vec4 target =
         view->camera.has_look_at ? kiln_vec4_from(view->look_at) : subject->centre;
     const double radius = subject->radius + kiln_length4(kiln_sub4(target, subject->centre));
-    double half_angle = (view->camera.fov > 0 ? view->camera.fov : USUAL_FOV) * RADIANS / 2;
+    double half_angle = (view->camera.fov > 0 ? view->camera.fov : USUAL_FOV) * KILN_DEGREE / 2;
     observer->eye = view->camera.has_eye ? kiln_vec4_from(view->eye)
                                          : kiln_add_scaled4(target, kiln_unit4(usual_side),
                                                             radius / sin(half_angle));
@@ -54,7 +53,7 @@ bool kiln_observer_of(kiln_context *ctx, const kiln_space *space, const char *na
                          space->description->path, view->line);
     if (view->camera.fov == 0)
         half_angle =
-            kiln_min(asin(kiln_min(radius / kiln_length4(sight), 1)), WIDEST_FOV * RADIANS / 2);
+            kiln_min(asin(kiln_min(radius / kiln_length4(sight), 1)), WIDEST_FOV * KILN_DEGREE / 2);
     observer->forward = kiln_unit4(sight);
     observer->spread = tan(half_angle);
     orient(observer, space->description->z_up ? 2 : 1);

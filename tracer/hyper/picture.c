@@ -7,9 +7,7 @@
 #include "scene/image.h"
 #include "tracer/hyper/sheet.h"
 
-#define MIDDLE_GREY 0.18
 #define SHARP_BEND 0.06f /* in the root of the exposed colour */
-#define GOLDEN 0.6180339887498949
 
 enum { TILE = 32, BORDERED = TILE + 2 };
 
@@ -87,8 +85,8 @@ static kiln_rgb sample(const tile *part, double x, double y)
 static kiln_rgb refine(const tile *part, double x, double y, kiln_rgb sum, int count)
 {
     for (int i = 1; i < count; i++)
-        sum = kiln_rgb_add(
-            sum, sample(part, x + remainder((double)i / count, 1), y + remainder(i * GOLDEN, 1)));
+        sum = kiln_rgb_add(sum, sample(part, x + remainder((double)i / count, 1),
+                                       y + remainder(i * KILN_GOLDEN, 1)));
     return kiln_rgb_scale(sum, 1.0f / (float)count);
 }
 
@@ -181,7 +179,7 @@ bool kiln_hyper_expose(kiln_context *ctx, const kiln_scene *scene, const kiln_sp
     kiln_free(self.outlines);
     if (ok && options->stride == 1)
         kiln_sheet_label(&self.gaze, &self.sheet, image);
-    image->typical_radiance = MIDDLE_GREY * space->strength;
+    image->typical_radiance = KILN_MIDDLE_GREY * space->strength;
     image->mean_samples = (double)self.samples / image->width / image->height;
     return ok;
 }

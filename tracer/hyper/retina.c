@@ -79,7 +79,7 @@ static void cross_stretch(const kiln_gaze *gaze, const kiln_chord *chord,
 static int compare_starts(const void *first, const void *second)
 {
     const kiln_crossing *a = first, *b = second;
-    return a->span.low != b->span.low ? (a->span.low > b->span.low) - (a->span.low < b->span.low)
+    return a->span.low != b->span.low ? kiln_compare(a->span.low, b->span.low)
                                       : (a->solid > b->solid) - (a->solid < b->solid);
 }
 

@@ -19,10 +19,6 @@ typedef struct {
     const kiln_object *object;
 } kiln_solid;
 
-typedef struct {
-    double low, high; /* empty unless low <= high */
-} kiln_span;
-
 /* `endless` is half the side of a plane that has no size. False if the shape is only a point or a
  * line, which no ray can meet. */
 bool kiln_solid_make(const kiln_shape *shape, const kiln_placement *placement, double endless,

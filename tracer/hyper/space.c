@@ -74,7 +74,7 @@ static kiln_ball4 subject_of(const kiln_description *description)
 {
     kiln_ball4 ball = {{{0}}, 0};
     for (int k = 0; k < KILN_AXES; k++) {
-        kiln_span bounds = {INFINITY, -INFINITY};
+        kiln_span bounds = kiln_span_empty();
         kiln_solid solid;
         for (size_t i = 0; i < description->object_count; i++)
             if (make_solid(description, i, 0, &solid)) {

@@ -14,11 +14,6 @@ typedef struct {
     kiln_span span;
 } fan;
 
-static void widen(kiln_span *span, double s)
-{
-    *span = (kiln_span){kiln_min(span->low, s), kiln_max(span->high, s)};
-}
-
 /* Takes in a point that is known to lie within the round side, if it is within the flat ones. */
 static void offer(fan *self, double u, double s)
 {
@@ -28,7 +23,7 @@ static void offer(fan *self, double u, double s)
         if (fabs(u * self->eye.at[k] + self->start.at[k] + s * self->sweep.at[k]) >
             u * (self->solid->half[k] + SLACK))
             return;
-    widen(&self->span, s);
+    self->span = kiln_span_with(self->span, s);
 }
 
 /* Of a x^2 + 2 b x + c, in the form that subtracts nothing. One is infinite if a is 0. */
@@ -102,11 +97,9 @@ static bool meets(const kiln_solid *solid, const kiln_ray4 *ray, kiln_vec4 sweep
 kiln_span kiln_solid_span(const kiln_solid *solid, const kiln_ray4 *ray, kiln_vec4 sweep,
                           kiln_span window)
 {
-    fan self = {solid,
-                kiln_solid_local(solid, kiln_sub4(ray->origin, solid->centre)),
-                kiln_solid_local(solid, ray->direction),
-                kiln_solid_local(solid, sweep),
-                {INFINITY, -INFINITY}};
+    fan self = {solid, kiln_solid_local(solid, kiln_sub4(ray->origin, solid->centre)),
+                kiln_solid_local(solid, ray->direction), kiln_solid_local(solid, sweep),
+                kiln_span_empty()};
     if (solid->round && !offer_tangents(&self))
         return self.span;
     for (int side = 2 * solid->round; side < 2 * KILN_AXES; side++) {
@@ -117,8 +110,8 @@ kiln_span kiln_solid_span(const kiln_solid *solid, const kiln_ray4 *ray, kiln_ve
     }
     /* The image of a solid that reaches behind the eye has no end on that side. */
     if (self.span.low > window.low && meets(solid, ray, sweep, window.low))
-        widen(&self.span, window.low);
+        self.span = kiln_span_with(self.span, window.low);
     if (self.span.high < window.high && meets(solid, ray, sweep, window.high))
-        widen(&self.span, window.high);
+        self.span = kiln_span_with(self.span, window.high);
     return (kiln_span){kiln_max(self.span.low, window.low), kiln_min(self.span.high, window.high)};
 }

@@ -5,7 +5,6 @@
 #include "base/sort.h"
 #include "light/sky.h"
 
-#define GOLDEN_STEP 0.6180339887498949
 #define EDGE_FADE 4 /* an area lamp fades out over this many times less than a cosine would */
 
 enum { SPARKS = 2048 };
@@ -39,7 +38,7 @@ static void scatter_sparks(const kiln_preview_stage *stage, double total, spark 
             kiln_vec3 corners[3];
             kiln_stage_corners(stage, face, corners);
             const double u = (reached - (count + 0.5) / SPARKS * total) / power;
-            const kiln_uv at = kiln_sample_triangle(u, fmod(count * GOLDEN_STEP, 1));
+            const kiln_uv at = kiln_sample_triangle(u, fmod(count * KILN_GOLDEN, 1));
             sparks[count] = (spark){kiln_interpolate(corners, at), stage->normals[face],
                                     kiln_rgb_scale(color, (float)(1 / power))};
         }
@@ -173,8 +172,7 @@ bool kiln_preview_lamps_find(kiln_context *ctx, const kiln_preview_stage *stage,
     if (!add_point_lamps(ctx, scene, found) || !add_area_lamps(ctx, stage, area_points, found))
         return false;
     if (found->count == 0) { /* the sky alone: a slant tells the faces of a box apart */
-        const kiln_vec3 right = {1, 0, 0};
-        const kiln_frame axes = {right, scene->up, kiln_cross(right, scene->up)};
+        const kiln_frame axes = kiln_scene_axes(scene);
         found->lamps[found->count++] = (kiln_preview_lamp){
             .is_distant = true,
             .place = kiln_unit(kiln_from_frame(&axes, (kiln_vec3){0.25, 1, 0.5})),

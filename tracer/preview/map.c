@@ -58,12 +58,12 @@ static void close_maps(void *state)
 
 typedef struct {
     maps *self;
-    const kiln_canvas *view;
+    const kiln_viewport *view;
     const kiln_preview_lamp *lamp;
     float *shares;
     kiln_window windows[CUBE_FACES];
     size_t current; /* the group that the map is for */
-    kiln_canvas map;
+    kiln_viewport map;
 } map_job;
 
 static kiln_window lamp_window(const kiln_preview_stage *stage, const kiln_preview_lamp *lamp,
@@ -100,12 +100,12 @@ static inline kiln_vec3 on_film(const kiln_window *window, kiln_vec3 point)
 
 static uint8_t join_group(const map_job *job, int x, int y, group *groups)
 {
-    const kiln_canvas *view = job->view;
-    const kiln_vec3 point = kiln_canvas_point(view, x, y);
+    const kiln_viewport *view = job->view;
+    const kiln_vec3 point = kiln_viewport_point(view, x, y);
     const int face = job->lamp->is_distant ? 0 : cube_face_of(kiln_sub(point, job->lamp->place));
     const kiln_vec3 film = on_film(&job->windows[face], point);
-    const double distance = kiln_canvas_distance(view, kiln_canvas_index(view, x, y));
-    const double footprint = kiln_canvas_footprint(view, distance) * film.z;
+    const double distance = kiln_viewport_distance(view, kiln_viewport_index(view, x, y));
+    const double footprint = kiln_viewport_footprint(view, distance) * film.z;
     if (!isnormal(footprint))
         return UNLIT;
     /* Steps of four. Those that wrap round to the same number are too far apart to meet. */
@@ -124,7 +124,7 @@ static void group_rows(void *user, size_t begin, size_t end)
         groups[i] = (group){.bounds = kiln_box_empty()};
     for (int y = (int)begin; y < (int)end; y++)
         for (int x = 0; x < job->view->buffer.width; x++) {
-            const size_t i = kiln_canvas_index(job->view, x, y);
+            const size_t i = kiln_viewport_index(job->view, x, y);
             job->self->group_of[i] = job->shares[i] > 0 ? join_group(job, x, y, groups) : UNLIT;
         }
 }
@@ -146,7 +146,7 @@ static void fit_map(map_job *job, const group *pixels)
     window.pixel = texel;
     window.left = pixels->bounds.low.x - (MARGIN - 1) * texel;
     window.top = pixels->bounds.high.y + (MARGIN - 1) * texel;
-    kiln_canvas_aim(&job->map, window);
+    kiln_viewport_aim(&job->map, window);
 }
 
 typedef struct {
@@ -166,10 +166,11 @@ static bool plane_is_between(const kiln_preview_stage *stage, uint32_t item, con
     return (kiln_dot(normal, at->toward_lamp) > 0 ? gap : -gap) > at->slack;
 }
 
-static bool texel_is_above(const kiln_canvas *map, int x, int y, const receiver *at)
+static bool texel_is_above(const kiln_viewport *map, int x, int y, const receiver *at)
 {
-    const double rounding = FLT_EPSILON * kiln_canvas_distance(map, kiln_canvas_index(map, x, y));
-    return kiln_dot(at->normal, kiln_sub(kiln_canvas_point(map, x, y), at->point)) >
+    const double rounding =
+        FLT_EPSILON * kiln_viewport_distance(map, kiln_viewport_index(map, x, y));
+    return kiln_dot(at->normal, kiln_sub(kiln_viewport_point(map, x, y), at->point)) >
            at->slack + rounding;
 }
 
@@ -189,7 +190,7 @@ static bool is_pierced(const kiln_preview_stage *stage, uint32_t item, const rec
 /* A texel is not compared with the receiver's depth, which would take a bias to suit the slope.
  * It shades if its point is above the receiver's plane, which clears a surface that curves away,
  * and its own plane is above the receiver, which clears one that is flat or hollow. */
-static float lit_share(const kiln_canvas *map, const receiver *at)
+static float lit_share(const kiln_viewport *map, const receiver *at)
 {
     const kiln_window *window = &map->window;
     const kiln_vec3 film = on_film(window, at->point);
@@ -202,7 +203,7 @@ static float lit_share(const kiln_canvas *map, const receiver *at)
     double lit = 0;
     for (int tap = 0; tap < 4; tap++) {
         const int x = left + tap % 2, y = top + tap / 2;
-        const uint32_t item = map->buffer.items[kiln_canvas_index(map, x, y)];
+        const uint32_t item = map->buffer.items[kiln_viewport_index(map, x, y)];
         if (item != KILN_NONE && item != at->item &&
             ((count > 0 && item == blockers[count - 1]) ||
              (plane_is_between(map->stage, item, at) && texel_is_above(map, x, y, at))))
@@ -221,11 +222,11 @@ static float lit_share(const kiln_canvas *map, const receiver *at)
 
 static float look_up(const map_job *job, int x, int y)
 {
-    const kiln_canvas *view = job->view;
-    const size_t i = kiln_canvas_index(view, x, y);
+    const kiln_viewport *view = job->view;
+    const size_t i = kiln_viewport_index(view, x, y);
     receiver at = {.item = view->buffer.items[i],
-                   .point = kiln_canvas_point(view, x, y),
-                   .slack = kiln_canvas_slack(view, kiln_canvas_distance(view, i))};
+                   .point = kiln_viewport_point(view, x, y),
+                   .slack = kiln_viewport_slack(view, kiln_viewport_distance(view, i))};
     at.toward_lamp = kiln_toward_lamp(job->lamp, at.point);
     at.normal = view->stage->normals[at.item];
     if (kiln_dot(at.normal, at.toward_lamp) < 0)
@@ -240,7 +241,7 @@ static void shade_rows(void *user, size_t begin, size_t end)
         return;
     for (int y = (int)begin; y < (int)end; y++)
         for (int x = 0; x < job->view->buffer.width; x++) {
-            const size_t i = kiln_canvas_index(job->view, x, y);
+            const size_t i = kiln_viewport_index(job->view, x, y);
             if (job->self->group_of[i] == job->current)
                 job->shares[i] *= look_up(job, x, y);
         }
@@ -257,7 +258,7 @@ static group whole_group(const maps *self, size_t index, size_t blocks)
     return sum;
 }
 
-static bool cast_maps(kiln_context *ctx, void *state, const kiln_canvas *view,
+static bool cast_maps(kiln_context *ctx, void *state, const kiln_viewport *view,
                       const kiln_preview_lamp *lamp, float *shares)
 {
     map_job job = {state, view, lamp, shares, .map.stage = view->stage};
@@ -270,7 +271,7 @@ static bool cast_maps(kiln_context *ctx, void *state, const kiln_canvas *view,
         if (pixels.count == 0)
             continue;
         fit_map(&job, &pixels);
-        ok = kiln_canvas_draw(ctx, &job.map, kiln_lamp_passes(lamp)) &&
+        ok = kiln_viewport_draw(ctx, &job.map, kiln_lamp_passes(lamp)) &&
              kiln_parallel_for(ctx, rows, ROWS_PER_BLOCK, shade_rows, &job);
     }
     return ok;

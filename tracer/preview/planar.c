@@ -30,7 +30,7 @@ static int compare_tiles(const void *first, const void *second)
 {
     const tile *a = first, *b = second;
     const int order = memcmp(a->plane, b->plane, sizeof a->plane);
-    return order ? order : (a->face > b->face) - (a->face < b->face);
+    return order ? order : kiln_compare(a->face, b->face);
 }
 
 /* Lists the faces whose fronts (`side` 1) or backs (-1) face up, plane by plane. */
@@ -125,7 +125,7 @@ static void close_planar(void *state)
 
 typedef struct {
     const planar *self;
-    const kiln_canvas *view;
+    const kiln_viewport *view;
     const kiln_preview_lamp *lamp;
     float *shares;
     kiln_clip lamp_clip;
@@ -210,12 +210,13 @@ static void draw_shadow(const planar_job *job, const kiln_zbuffer *band, size_t 
 
 static bool shows_ground(const planar_job *job, int x, int y)
 {
-    const kiln_canvas *view = job->view;
-    const size_t i = kiln_canvas_index(view, x, y);
+    const kiln_viewport *view = job->view;
+    const size_t i = kiln_viewport_index(view, x, y);
     const kiln_vec3 normal = job->self->normal;
-    const double height = kiln_dot(normal, kiln_canvas_point(view, x, y)) - job->self->level;
+    const double height = kiln_dot(normal, kiln_viewport_point(view, x, y)) - job->self->level;
     return fabs(kiln_dot(normal, view->stage->normals[view->buffer.items[i]])) > 0.99 &&
-           fabs(height) < job->thickness + kiln_canvas_slack(view, kiln_canvas_distance(view, i));
+           fabs(height) <
+               job->thickness + kiln_viewport_slack(view, kiln_viewport_distance(view, i));
 }
 
 static void shade_band(const void *user, const kiln_zbuffer *band)
@@ -228,13 +229,13 @@ static void shade_band(const void *user, const kiln_zbuffer *band)
             draw_shadow(job, band, face);
     for (int y = band->first_row; y < band->end_row; y++)
         for (int x = 0; x < band->width; x++) {
-            const size_t i = kiln_canvas_index(job->view, x, y);
+            const size_t i = kiln_viewport_index(job->view, x, y);
             if (job->shares[i] > 0 && band->depths[i] > -INFINITY && shows_ground(job, x, y))
                 job->shares[i] = 0;
         }
 }
 
-static bool cast_planar(kiln_context *ctx, void *state, const kiln_canvas *view,
+static bool cast_planar(kiln_context *ctx, void *state, const kiln_viewport *view,
                         const kiln_preview_lamp *lamp, float *shares)
 {
     const planar *self = state;

@@ -13,7 +13,6 @@
 #include <string.h>
 
 #define DEFAULT_AMBIENT 0.2
-#define UNIT_EXPOSURE 0.18 /* the typical radiance that automatic exposure leaves as it is */
 
 enum { STRIP_PIXELS = 1 << 21, SMALL_PICTURE = 250000, ROWS_PER_BLOCK = 16 };
 
@@ -47,7 +46,7 @@ typedef struct {
     const kiln_preview_lamp *lamp;
     const kiln_shadowing *shadowing; /* may be NULL */
     void *shadows;
-    kiln_canvas view;
+    kiln_viewport view;
     kiln_preview_surface *surfaces; /* these three per pixel of the strip */
     float *shares;
     lighting *light;
@@ -59,14 +58,15 @@ static void face_lamp_rows(void *user, size_t begin, size_t end)
     const raster *self = user;
     for (int y = (int)begin; y < (int)end; y++)
         for (int x = 0; x < self->view.buffer.width; x++) {
-            const size_t i = kiln_canvas_index(&self->view, x, y);
+            const size_t i = kiln_viewport_index(&self->view, x, y);
             self->shares[i] = 0;
             if (self->view.buffer.items[i] == KILN_NONE)
                 continue;
             const kiln_vec3 toward =
                 self->lamp->is_distant
                     ? self->lamp->place
-                    : kiln_unit(kiln_sub(self->lamp->place, kiln_canvas_point(&self->view, x, y)));
+                    : kiln_unit(
+                          kiln_sub(self->lamp->place, kiln_viewport_point(&self->view, x, y)));
             const double cosine = kiln_dot(kiln_preview_normal(&self->surfaces[i]), toward);
             if (cosine > 0)
                 self->shares[i] =
@@ -79,13 +79,13 @@ static void add_lamp_rows(void *user, size_t begin, size_t end)
     const raster *self = user;
     for (int y = (int)begin; y < (int)end; y++)
         for (int x = 0; x < self->view.buffer.width; x++) {
-            const size_t i = kiln_canvas_index(&self->view, x, y);
+            const size_t i = kiln_viewport_index(&self->view, x, y);
             if (self->view.buffer.items[i] == KILN_NONE)
                 continue;
             kiln_rgb irradiance = self->lamp->intensity;
             if (!self->lamp->is_distant) {
                 const kiln_vec3 d =
-                    kiln_sub(self->lamp->place, kiln_canvas_point(&self->view, x, y));
+                    kiln_sub(self->lamp->place, kiln_viewport_point(&self->view, x, y));
                 const double nearest = self->stage.tolerance * self->stage.tolerance;
                 irradiance = kiln_rgb_scale(irradiance, (float)(1 / (kiln_dot(d, d) + nearest)));
             }
@@ -125,7 +125,7 @@ static kiln_window strip_window(const raster *self, int sample)
     const kiln_render_options *options = self->options;
     const kiln_view view =
         kiln_view_of(self->stage.scene, &options->camera, options->width, options->height);
-    const double golden = 0.6180339887498949 * (sample - 0.5 * (self->samples - 1));
+    const double golden = KILN_GOLDEN * (sample - 0.5 * (self->samples - 1));
     const int stride = options->stride, middle = stride / 2;
     const double x = middle + (sample + 0.5) / self->samples - 0.5 * stride;
     const double y = middle + golden - round(golden) + 0.5 + (self->first_row - 0.5) * stride;
@@ -159,7 +159,7 @@ static bool light_strip(kiln_context *ctx, raster *self)
 static void explain_flatness(kiln_context *ctx, const raster *self)
 {
     size_t covered = 0, lit = 0;
-    for (size_t i = 0; i < kiln_canvas_index(&self->view, 0, self->view.buffer.height); i += 7) {
+    for (size_t i = 0; i < kiln_viewport_index(&self->view, 0, self->view.buffer.height); i += 7) {
         covered += self->view.buffer.items[i] != KILN_NONE;
         lit += kiln_rgb_peak(self->light[i].sum) > 0;
     }
@@ -177,9 +177,9 @@ static bool draw_strips(kiln_context *ctx, raster *self)
         const int used = (int)kiln_min(rows, height - self->first_row);
         for (int sample = 0; ok && sample < self->samples; sample++) {
             const double done = (self->first_row + used * (sample + 1.0) / self->samples) / height;
-            kiln_canvas_aim(&self->view, strip_window(self, sample));
+            kiln_viewport_aim(&self->view, strip_window(self, sample));
             ok = kiln_stage(ctx, "drawing", ctx->stage_end) &&
-                 kiln_canvas_draw(ctx, &self->view, 0) &&
+                 kiln_viewport_draw(ctx, &self->view, 0) &&
                  kiln_preview_surfaces_find(ctx, &self->view, self->surfaces) &&
                  light_strip(ctx, self) && kiln_stage(ctx, "drawing", done) &&
                  kiln_parallel_for(ctx, (size_t)used, ROWS_PER_BLOCK, develop_rows, self);
@@ -195,7 +195,7 @@ static bool open_raster(kiln_context *ctx, raster *self)
     const int rows = (height + strips - 1) / strips;
     const size_t pixels = (size_t)width * (size_t)rows;
     const unsigned planes = KILN_ZBUFFER_ITEMS | (self->shadowing ? self->shadowing->planes : 0);
-    self->view = (kiln_canvas){&self->stage, .ranks_faces = true};
+    self->view = (kiln_viewport){&self->stage, .ranks_faces = true};
     if (!kiln_zbuffer_open(ctx, width, rows, planes, &self->view.buffer) ||
         !KILN_NEW(ctx, self->surfaces, pixels))
         return false;
@@ -225,7 +225,7 @@ bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_sol
         explain_flatness(ctx, &self);
     image->mean_samples = self.samples;
     image->typical_radiance =
-        ok && solution ? kiln_noise_meter(image, self.tallies) : UNIT_EXPOSURE;
+        ok && solution ? kiln_noise_meter(image, self.tallies) : KILN_MIDDLE_GREY;
     if (self.shadowing)
         self.shadowing->close(self.shadows);
     kiln_free(self.tallies);

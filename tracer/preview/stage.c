@@ -28,8 +28,7 @@ static void survey_chunks(void *user, size_t begin, size_t end)
             stage->normals[i] = kiln_unit(kiln_area_normal(corners));
             if (kiln_dot(stage->normals[i], stage->normals[i]) > 0)
                 stage->traits[i] = traits_of(stage->scene, kiln_stage_face(stage, i));
-            for (int k = 0; k < 3; k++)
-                box = kiln_box_with(box, corners[k]);
+            box = kiln_box_union(box, kiln_triangle_box(corners));
         }
         stage->chunks[chunk] = box;
     }

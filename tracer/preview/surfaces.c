@@ -41,7 +41,7 @@ static kiln_rgb within_white(kiln_rgb color, kiln_rgb brightest)
     return kiln_rgb_scale(color, 1 / fmaxf(kiln_rgb_peak(brightest), 1));
 }
 
-static kiln_preview_surface sky_at(const kiln_preview_stage *stage, kiln_sight sight)
+static kiln_preview_surface sky_at(const kiln_preview_stage *stage, kiln_sightline sight)
 {
     const kiln_rgb sky = kiln_sky_backdrop(stage->scene, kiln_unit(sight.direction));
     return (kiln_preview_surface){
@@ -50,7 +50,8 @@ static kiln_preview_surface sky_at(const kiln_preview_stage *stage, kiln_sight s
 
 /* The pixel's line of sight meets the triangle's plane in space, which is correct in perspective.
  */
-static kiln_preview_surface surface_at(const kiln_canvas *view, const facet *on, kiln_sight sight)
+static kiln_preview_surface surface_at(const kiln_viewport *view, const facet *on,
+                                       kiln_sightline sight)
 {
     const kiln_preview_stage *stage = view->stage;
     const kiln_model *model = &stage->scene->model;
@@ -63,7 +64,7 @@ static kiln_preview_surface surface_at(const kiln_canvas *view, const facet *on,
     const kiln_uv at = {(float)u, (float)kiln_clamp(kiln_dot(offset, on->v), 0, 1 - u)};
     const kiln_uv in_face = kiln_stage_in_face(stage, on->item, at);
     const kiln_uv uv = kiln_face_uv(model, on->face, in_face);
-    const float width = (float)(TEXTURE_BLUR * kiln_canvas_footprint(view, distance) *
+    const float width = (float)(TEXTURE_BLUR * kiln_viewport_footprint(view, distance) *
                                 on->uv_density / sqrt(kiln_max(fabs(slant), 1e-3)));
 
     const bool is_back = slant > 0, glows = !is_back && stage->traits[on->item] & KILN_STAGE_GLOWS;
@@ -88,20 +89,20 @@ static kiln_preview_surface surface_at(const kiln_canvas *view, const facet *on,
 }
 
 typedef struct {
-    const kiln_canvas *view;
+    const kiln_viewport *view;
     kiln_preview_surface *surfaces;
 } surface_job;
 
 static void find_rows(void *user, size_t begin, size_t end)
 {
     const surface_job *job = user;
-    const kiln_canvas *view = job->view;
+    const kiln_viewport *view = job->view;
     facet last = {.item = KILN_NONE};
     for (int y = (int)begin; y < (int)end; y++)
         for (int x = 0; x < view->buffer.width; x++) {
-            const size_t i = kiln_canvas_index(view, x, y);
+            const size_t i = kiln_viewport_index(view, x, y);
             const uint32_t item = view->buffer.items[i];
-            const kiln_sight sight = kiln_canvas_sight(view, x, y);
+            const kiln_sightline sight = kiln_viewport_sightline(view, x, y);
             if (item == KILN_NONE) {
                 job->surfaces[i] = sky_at(view->stage, sight);
                 continue;
@@ -112,7 +113,7 @@ static void find_rows(void *user, size_t begin, size_t end)
         }
 }
 
-bool kiln_preview_surfaces_find(kiln_context *ctx, const kiln_canvas *view,
+bool kiln_preview_surfaces_find(kiln_context *ctx, const kiln_viewport *view,
                                 kiln_preview_surface *surfaces)
 {
     return kiln_parallel_for(ctx, (size_t)view->buffer.height, 16, find_rows,

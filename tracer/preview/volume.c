@@ -26,14 +26,8 @@ static bool weld_stage(kiln_context *ctx, const kiln_preview_stage *stage, kiln_
     const bool ok = kiln_welder_open(ctx, mesh, KILN_COINCIDENT * stage->size,
                                      model->position_count, &welder) &&
                     KILN_NEW(ctx, mesh->elements, stage->count);
-    for (size_t face = 0; ok && face < stage->count; face++) {
-        kiln_element *element = &mesh->elements[mesh->element_count];
-        element->face = (uint32_t)face;
-        uint32_t *v = element->vertex;
-        for (int i = 0; i < 3; i++)
-            v[i] = kiln_weld(&welder, model->positions[model->faces[face].position[i]]);
-        mesh->element_count += v[0] != v[1] && v[1] != v[2] && v[2] != v[0];
-    }
+    for (uint32_t face = 0; ok && face < stage->count; face++)
+        kiln_weld_face(&welder, model, face);
     kiln_welder_close(&welder);
     return ok;
 }
@@ -67,12 +61,12 @@ static void close_volumes(void *state)
 }
 
 /* A volume starts a little way down the light's rays, to leave its own triangle lit. */
-static void extrude(volumes *self, const kiln_canvas *view, const kiln_preview_lamp *lamp)
+static void extrude(volumes *self, const kiln_viewport *view, const kiln_preview_lamp *lamp)
 {
     for (size_t i = 0; i < self->mesh.vertex_count; i++) {
         const kiln_vec3 point = self->mesh.positions[i];
         const kiln_vec3 away = kiln_scale(kiln_unit(kiln_toward_lamp(lamp, point)), -1);
-        const double start = 4 * kiln_canvas_slack(view, kiln_distance(point, view->window.eye));
+        const double start = 4 * kiln_viewport_slack(view, kiln_distance(point, view->window.eye));
         const kiln_projection *projection = &view->projection;
         self->near[i] = kiln_project_point(projection, kiln_add_scaled(point, away, start));
         self->far[i] =
@@ -100,7 +94,7 @@ static bool may_reach(const kiln_vec3 corners[3], int facing, const kiln_preview
 
 /* Sets `facing`. Counting from the eye (z-pass) needs no caps, but is right only if the near plane
  * is outside all volumes. Otherwise the count is from infinity (z-fail). */
-static kiln_stencil_rule face_lamp(volumes *self, const kiln_canvas *view,
+static kiln_stencil_rule face_lamp(volumes *self, const kiln_viewport *view,
                                    const kiln_preview_lamp *lamp)
 {
     const kiln_window *window = &view->window;
@@ -137,7 +131,7 @@ static void find_silhouettes(volumes *self)
 
 typedef struct {
     const volumes *self;
-    const kiln_canvas *view;
+    const kiln_viewport *view;
     kiln_stencil_rule rule;
     float *shares;
 } volume_job;
@@ -183,13 +177,13 @@ static void shade_band(const void *user, const kiln_zbuffer *band)
     kiln_zbuffer_clear_stencil(band);
     count_sides(job, band);
     count_caps(job, band);
-    const size_t end = kiln_canvas_index(job->view, 0, band->end_row);
-    for (size_t i = kiln_canvas_index(job->view, 0, band->first_row); i < end; i++)
+    const size_t end = kiln_viewport_index(job->view, 0, band->end_row);
+    for (size_t i = kiln_viewport_index(job->view, 0, band->first_row); i < end; i++)
         if (band->stencil[i] > 0)
             job->shares[i] = 0;
 }
 
-static bool cast_volumes(kiln_context *ctx, void *state, const kiln_canvas *view,
+static bool cast_volumes(kiln_context *ctx, void *state, const kiln_viewport *view,
                          const kiln_preview_lamp *lamp, float *shares)
 {
     volumes *self = state;

@@ -1,4 +1,4 @@
-#include "tracer/preview/canvas.h"
+#include "tracer/preview/viewport.h"
 
 #include "base/parallel.h"
 
@@ -7,34 +7,35 @@
 
 enum { FRUSTUM_PLANES = 5 };
 
-void kiln_canvas_aim(kiln_canvas *canvas, kiln_window window)
+void kiln_viewport_aim(kiln_viewport *viewport, kiln_window window)
 {
-    const kiln_preview_stage *stage = canvas->stage;
-    const double half_width = window.pixel * canvas->buffer.width / 2;
-    const double half_height = window.pixel * canvas->buffer.height / 2;
+    const kiln_preview_stage *stage = viewport->stage;
+    const double half_width = window.pixel * viewport->buffer.width / 2;
+    const double half_height = window.pixel * viewport->buffer.height / 2;
     const double middle_x = (window.left + half_width) / half_width;
     const double middle_y = (window.top - half_height) / half_height;
     const kiln_vec3 across = kiln_scale(window.right, 1 / half_width);
     const kiln_vec3 upward = kiln_scale(window.up, 1 / half_height);
-    canvas->near = stage->tolerance;
-    canvas->range = 2 * stage->size;
+    viewport->near = stage->tolerance;
+    viewport->range = 2 * stage->size;
     if (window.parallel) { /* depths are spent on the scene, not on the way there */
         const kiln_vec3 toward = kiln_sub(kiln_box_centre(stage->scene->model.bounds), window.eye);
         const double gap = kiln_dot(toward, window.forward) - 0.6 * stage->size;
         window.eye = kiln_add_scaled(window.eye, window.forward, kiln_max(gap, 0));
-        canvas->projection =
+        viewport->projection =
             (kiln_projection){window.eye,
-                              {across, upward, kiln_scale(window.forward, -1 / canvas->range)},
+                              {across, upward, kiln_scale(window.forward, -1 / viewport->range)},
                               {-middle_x, -middle_y, 1, 1}};
     } else {
-        canvas->projection = (kiln_projection){window.eye,
-                                               {kiln_add_scaled(across, window.forward, -middle_x),
-                                                kiln_add_scaled(upward, window.forward, -middle_y),
-                                                {0, 0, 0},
-                                                window.forward},
-                                               {.z = canvas->near}};
+        viewport->projection =
+            (kiln_projection){window.eye,
+                              {kiln_add_scaled(across, window.forward, -middle_x),
+                               kiln_add_scaled(upward, window.forward, -middle_y),
+                               {0, 0, 0},
+                               window.forward},
+                              {.z = viewport->near}};
     }
-    canvas->window = window;
+    viewport->window = window;
 }
 
 typedef struct {
@@ -79,14 +80,9 @@ static half_space clip_space_half(const kiln_projection *projection, kiln_clip w
 
 static bool is_outside(const half_space planes[FRUSTUM_PLANES], const kiln_box *box)
 {
-    for (const half_space *plane = planes; plane < planes + FRUSTUM_PLANES; plane++) {
-        const kiln_vec3 n = plane->normal;
-        const kiln_vec3 inmost = {n.x > 0 ? box->high.x : box->low.x,
-                                  n.y > 0 ? box->high.y : box->low.y,
-                                  n.z > 0 ? box->high.z : box->low.z};
-        if (kiln_dot(n, inmost) + plane->offset < 0)
+    for (const half_space *plane = planes; plane < planes + FRUSTUM_PLANES; plane++)
+        if (kiln_dot(plane->normal, kiln_box_extreme(*box, plane->normal)) + plane->offset < 0)
             return true;
-    }
     return false;
 }
 
@@ -95,41 +91,41 @@ static bool is_no_hole(const void *stage, const kiln_fragment *fragment)
     return kiln_stage_covers(stage, fragment->item, fragment->at);
 }
 
-static void draw_triangle(const kiln_canvas *canvas, const kiln_zbuffer *band, size_t item)
+static void draw_triangle(const kiln_viewport *viewport, const kiln_zbuffer *band, size_t item)
 {
-    const kiln_preview_stage *stage = canvas->stage;
-    const kiln_window *window = &canvas->window;
+    const kiln_preview_stage *stage = viewport->stage;
+    const kiln_window *window = &viewport->window;
     kiln_vec3 corners[3];
     kiln_stage_corners(stage, item, corners);
     const kiln_vec3 sight = window->parallel ? window->forward : kiln_sub(corners[0], window->eye);
-    const int rank = !canvas->ranks_faces || kiln_dot(stage->normals[item], sight) > 0 ? 0
-                     : stage->traits[item] & KILN_STAGE_GLOWS                          ? 2
-                                                                                       : 1;
+    const int rank = !viewport->ranks_faces || kiln_dot(stage->normals[item], sight) > 0 ? 0
+                     : stage->traits[item] & KILN_STAGE_GLOWS                            ? 2
+                                                                                         : 1;
     kiln_clip clip[3];
     for (int i = 0; i < 3; i++) {
-        clip[i] = kiln_project_point(&canvas->projection, corners[i]);
-        clip[i].z += rank * PRECEDENCE * canvas->projection.offsets.z;
+        clip[i] = kiln_project_point(&viewport->projection, corners[i]);
+        clip[i].z += rank * PRECEDENCE * viewport->projection.offsets.z;
     }
     kiln_zbuffer_draw(band, clip, (uint32_t)item,
                       stage->traits[item] & KILN_STAGE_CUT ? is_no_hole : NULL, stage);
 }
 
 typedef struct {
-    const kiln_canvas *canvas;
+    const kiln_viewport *viewport;
     unsigned unless;
 } stage_job;
 
 static void draw_stage(const void *user, const kiln_zbuffer *band)
 {
     const stage_job *job = user;
-    const kiln_preview_stage *stage = job->canvas->stage;
+    const kiln_preview_stage *stage = job->viewport->stage;
     const double top = 1 - 2.0 * band->first_row / band->height;
     const double bottom = 1 - 2.0 * band->end_row / band->height;
     const kiln_clip sides[FRUSTUM_PLANES] = {
         {0, -1, 0, top}, {0, 1, 0, -bottom}, {1, 0, 0, 1}, {-1, 0, 0, 1}, {0, 0, -1, 1}};
     half_space planes[FRUSTUM_PLANES];
     for (int i = 0; i < FRUSTUM_PLANES; i++)
-        planes[i] = clip_space_half(&job->canvas->projection, sides[i]);
+        planes[i] = clip_space_half(&job->viewport->projection, sides[i]);
     kiln_zbuffer_clear(band);
     for (size_t chunk = 0; chunk < stage->chunk_count; chunk++) {
         if (is_outside(planes, &stage->chunks[chunk]))
@@ -137,11 +133,11 @@ static void draw_stage(const void *user, const kiln_zbuffer *band)
         const size_t first = chunk * KILN_STAGE_CHUNK;
         for (size_t i = first; i < first + KILN_STAGE_CHUNK && i < stage->count; i++)
             if (kiln_stage_has(stage, i, job->unless))
-                draw_triangle(job->canvas, band, i);
+                draw_triangle(job->viewport, band, i);
     }
 }
 
-bool kiln_canvas_draw(kiln_context *ctx, const kiln_canvas *canvas, unsigned unless)
+bool kiln_viewport_draw(kiln_context *ctx, const kiln_viewport *viewport, unsigned unless)
 {
-    return kiln_draw_in_bands(ctx, &canvas->buffer, draw_stage, &(stage_job){canvas, unless});
+    return kiln_draw_in_bands(ctx, &viewport->buffer, draw_stage, &(stage_job){viewport, unless});
 }

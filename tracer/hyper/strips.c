@@ -23,10 +23,9 @@ static void add_strip(kiln_strips *outline, const kiln_vec3 *corners, kiln_vec3 
     if (kiln_length(along) == 0)
         return;
     const kiln_vec3 normal = kiln_unit((kiln_vec3){-along.y, along.x, 0});
-    kiln_span range = {INFINITY, -INFINITY};
+    kiln_span range = kiln_span_empty();
     for (int i = 0; i < KILN_SOLID_CORNERS; i++)
-        range = (kiln_span){kiln_min(range.low, kiln_dot(normal, corners[i])),
-                            kiln_max(range.high, kiln_dot(normal, corners[i]))};
+        range = kiln_span_with(range, kiln_dot(normal, corners[i]));
     outline->strips[outline->count].x = normal.x;
     outline->strips[outline->count].y = normal.y;
     outline->strips[outline->count++].range = range;
