@@ -56,8 +56,8 @@ void kiln_memory_release(kiln_context *ctx, size_t bytes)
     atomic_fetch_sub(&ctx->memory_used, bytes);
 }
 
-/* Gives `old`, or a new zeroed block if it is NULL, room for `count` items. */
-static void *resize(kiln_context *ctx, header *old, size_t count, size_t size)
+/* Gives `old`, which may be NULL, room for `count` items. Only a new block can be `zeroed`. */
+static void *resize(kiln_context *ctx, header *old, size_t count, size_t size, bool zeroed)
 {
     const double wanted = (double)count * (double)size;
     const bool injected = ctx->allocations_left > 0 && --ctx->allocations_left == 0;
@@ -69,7 +69,7 @@ static void *resize(kiln_context *ctx, header *old, size_t count, size_t size)
     kiln_context *owner = old ? old->ctx : ctx;
     if (!kiln_memory_claim(owner, growth))
         return NULL;
-    header *block = old ? realloc(old, sizeof *block + bytes) : calloc(1, sizeof *block + bytes);
+    header *block = zeroed ? calloc(1, sizeof *block + bytes) : realloc(old, sizeof *block + bytes);
     if (!block) {
         kiln_memory_release(owner, growth);
         out_of_memory(ctx, wanted);
@@ -81,7 +81,7 @@ static void *resize(kiln_context *ctx, header *old, size_t count, size_t size)
 
 void *kiln_alloc(kiln_context *ctx, size_t count, size_t size)
 {
-    return resize(ctx, NULL, count, size);
+    return resize(ctx, NULL, count, size, true);
 }
 
 void kiln_free(void *block)
@@ -94,7 +94,7 @@ void kiln_free(void *block)
 
 void *kiln_copy(kiln_context *ctx, const void *items, size_t count, size_t size)
 {
-    void *copy = kiln_alloc(ctx, count, size);
+    void *copy = resize(ctx, NULL, count, size, false);
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 
@@ -111,7 +111,8 @@ bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t s
     if (array && count <= capacity)
         return true;
     const size_t roomy = capacity + capacity / 2 + 8;
-    array = resize(ctx, array ? header_of(array) : NULL, count > roomy ? count : roomy, size);
+    array =
+        resize(ctx, array ? header_of(array) : NULL, count > roomy ? count : roomy, size, false);
     if (array)
         memcpy(array_address, &array, sizeof array);
     return array != NULL;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 enum { FEW = 32 }; /* up to here, qsort's overhead would dominate */
 
 static int ascending(const void *left, const void *right)
@@ -29,47 +29,55 @@ void kiln_sort_numbers(uint64_t *numbers, size_t count)
     }
 }
 
-uint32_t *kiln_sort_by_key(kiln_context *ctx, const uint32_t *keys, size_t count)
+/* Each entry is a key above an index. Frees them, and returns the indices by key. */
+static uint32_t *sort_entries(kiln_context *ctx, uint64_t *entries, size_t count)
 {
-    uint32_t *order = NULL, *spare = NULL;
-    if (!KILN_NEW(ctx, order, count) || !KILN_NEW(ctx, spare, count)) {
-        kiln_free(order);
-        return NULL;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    for (int shift = 0; shift < 32; shift += DIGIT_BITS) {
-        size_t next[DIGITS + 1] = {0};
+    uint64_t *spare = NULL;
+    uint32_t *order = NULL;
+    const bool ok = KILN_RESERVE(ctx, spare, count) && KILN_RESERVE(ctx, order, count);
+    for (int shift = 32; ok && shift < 64; shift += DIGIT_BITS) {
+        uint32_t next[DIGITS + 1] = {0};
         for (size_t i = 0; i < count; i++)
-            next[(keys[i] >> shift) % DIGITS + 1]++;
+            next[(entries[i] >> shift) % DIGITS + 1]++;
         for (int digit = 0; digit < DIGITS; digit++)
             next[digit + 1] += next[digit];
         for (size_t i = 0; i < count; i++)
-            spare[next[(keys[order[i]] >> shift) % DIGITS]++] = order[i];
-        uint32_t *sorted = spare;
-        spare = order;
-        order = sorted;
+            spare[next[(entries[i] >> shift) % DIGITS]++] = entries[i];
+        uint64_t *sorted = spare;
+        spare = entries;
+        entries = sorted;
     }
+    for (size_t i = 0; ok && i < count; i++)
+        order[i] = (uint32_t)entries[i];
     kiln_free(spare);
+    kiln_free(entries);
     return order;
+}
+
+uint32_t *kiln_sort_by_key(kiln_context *ctx, const uint32_t *keys, size_t count)
+{
+    uint64_t *entries = NULL;
+    if (!KILN_RESERVE(ctx, entries, count))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (uint64_t)keys[i] << 32 | i;
+    return sort_entries(ctx, entries, count);
 }
 
 uint32_t *kiln_rank(kiln_context *ctx, const float *scores, size_t count, size_t *ranked)
 {
-    uint32_t *keys = kiln_alloc(ctx, count, sizeof *keys);
-    if (!keys)
+    uint64_t *entries = NULL;
+    if (!KILN_RESERVE(ctx, entries, count))
         return NULL;
-    *ranked = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (scores[i] > 0) { /* positive floats are ordered as their bits are */
-            memcpy(&keys[i], &scores[i], sizeof *keys);
-            ++*ranked;
-        }
-        keys[i] = ~keys[i];
+        uint32_t bits; /* positive floats are ordered as their bits are */
+        memcpy(&bits, &scores[i], sizeof bits);
+        entries[kept] = (uint64_t)~bits << 32 | i;
+        kept += scores[i] > 0;
     }
-    uint32_t *order = kiln_sort_by_key(ctx, keys, count);
-    kiln_free(keys);
-    return order;
+    *ranked = kept;
+    return sort_entries(ctx, entries, kept);
 }
 
 bool kiln_buckets_fill(kiln_context *ctx, const uint32_t *labels, size_t item_count,

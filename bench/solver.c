@@ -48,7 +48,7 @@ static double cpu_seconds(void)
 static void make_patches(room *r)
 {
     const kiln_model *model = &r->scene->model;
-    kiln_mesh mesh = {model->position_count, model->face_count, model->positions, NULL};
+    kiln_mesh mesh = {model->position_count, model->face_count, model->positions, NULL, NULL};
     kiln_clusters *patches = &r->patches;
     patches->count = r->count;
     need(r, KILN_NEW(r->ctx, mesh.elements, model->face_count) &&

@@ -1,6 +1,7 @@
 #include "mesh/cluster.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
 #include <string.h>
 
@@ -10,6 +11,9 @@ typedef struct {
 } element_shape;
 
 typedef struct {
+    const kiln_model *model;
+    const kiln_mesh *mesh;
+    kiln_clusters *clusters;
     const uint32_t *links;
     const float *sizes;
     element_shape *shapes;
@@ -23,17 +27,19 @@ static kiln_vec3 normal_of(const grower *g, size_t side)
     return kiln_scale(g->shapes[side / 2].normal, side % 2 ? -1 : 1);
 }
 
-static void measure_elements(const kiln_model *model, const kiln_mesh *mesh, element_shape *shapes)
+static void measure_elements(void *user, size_t begin, size_t end)
 {
+    const grower *g = user;
+    const kiln_mesh *mesh = g->mesh;
     const kiln_uv middle = {1.0f / 3, 1.0f / 3};
-    for (size_t i = 0; i < mesh->element_count; i++) {
+    for (size_t i = begin; i < end; i++) {
         const kiln_element *element = &mesh->elements[i];
         const kiln_vec3 flat = kiln_element_area_normal(mesh, i);
-        shapes[i] = (element_shape){kiln_element_centre(mesh, i),
-                                    kiln_face_normal(model, element->face,
-                                                     kiln_interpolate_uv(element->at, middle),
-                                                     kiln_unit(flat)),
-                                    kiln_length(flat)};
+        g->shapes[i] = (element_shape){kiln_element_centre(mesh, i),
+                                       kiln_face_normal(g->model, element->face,
+                                                        kiln_interpolate_uv(element->at, middle),
+                                                        kiln_unit(flat)),
+                                       kiln_length(flat)};
     }
 }
 
@@ -76,14 +82,14 @@ static void grow_all(grower *g, double flatness, double least_fill)
             for (size_t i = 0; i < size; i++)
                 g->labels[g->queue[i]] = scrap;
     }
-    for (size_t side = 0; side < g->side_count; side++)
+    for (size_t side = 0; least_fill > 0 && side < g->side_count; side++)
         if (g->labels[side] == scrap)
             g->labels[side] = KILN_NONE;
 }
 
-static void measure_cluster(const grower *g, const kiln_mesh *mesh, kiln_clusters *clusters,
-                            size_t label)
+static kiln_cluster measure_cluster(const grower *g, size_t label)
 {
+    const kiln_clusters *clusters = g->clusters;
     const uint32_t begin = clusters->members.first[label], end = clusters->members.first[label + 1];
     const uint32_t *sides = clusters->members.items;
     kiln_cluster shape = {0};
@@ -101,7 +107,7 @@ static void measure_cluster(const grower *g, const kiln_mesh *mesh, kiln_cluster
     for (uint32_t i = begin; i < end; i++) {
         kiln_vec3 corners[3], sum = {0};
         double squares = 0;
-        kiln_element_corners(mesh, sides[i] / 2, corners);
+        kiln_element_corners(g->mesh, sides[i] / 2, corners);
         for (int k = 0; k < 3; k++) {
             const kiln_vec3 offset = kiln_sub(corners[k], shape.centre);
             squares += kiln_dot(offset, offset);
@@ -110,7 +116,14 @@ static void measure_cluster(const grower *g, const kiln_mesh *mesh, kiln_cluster
         moment += (g->shapes[sides[i] / 2].area + 1e-300) * (squares + kiln_dot(sum, sum)) / 12;
     }
     shape.radius = 2 * sqrt(moment / shape.area);
-    clusters->shapes[label] = shape;
+    return shape;
+}
+
+static void measure_clusters(void *user, size_t begin, size_t end)
+{
+    const grower *g = user;
+    for (size_t label = begin; label < end; label++)
+        g->clusters->shapes[label] = measure_cluster(g, label);
 }
 
 bool kiln_clusters_grow(kiln_context *ctx, const kiln_model *model, const kiln_mesh *mesh,
@@ -118,23 +131,23 @@ bool kiln_clusters_grow(kiln_context *ctx, const kiln_model *model, const kiln_m
                         kiln_clusters *clusters)
 {
     *clusters = (kiln_clusters){0};
-    grower g = {.links = links, .sizes = options->sizes, .side_count = 2 * mesh->element_count};
-    bool ok = KILN_NEW(ctx, g.shapes, mesh->element_count) &&
-              KILN_NEW(ctx, g.queue, g.side_count) &&
-              KILN_NEW(ctx, clusters->of_side, g.side_count);
+    grower g = {model, mesh,           clusters,
+                links, options->sizes, .side_count = 2 * mesh->element_count};
+    bool ok = KILN_RESERVE(ctx, g.shapes, mesh->element_count) &&
+              KILN_RESERVE(ctx, g.queue, g.side_count) &&
+              KILN_RESERVE(ctx, clusters->of_side, g.side_count) &&
+              kiln_parallel_aside(ctx, mesh->element_count, 2048, measure_elements, &g);
     if (ok) {
         g.labels = memset(clusters->of_side, 0xff, g.side_count * sizeof *g.labels);
-        measure_elements(model, mesh, g.shapes);
         if (options->wrap_small_ones)
             grow_all(&g, options->flatness, 0.05);
         grow_all(&g, options->wrap_small_ones ? -2 : options->flatness, 0);
         clusters->count = g.count;
         ok = kiln_buckets_fill(ctx, g.labels, g.side_count, g.count, &clusters->members) &&
-             KILN_NEW(ctx, clusters->shapes, g.count) &&
-             KILN_NEW(ctx, clusters->area_ends, clusters->members.first[g.count]);
+             KILN_RESERVE(ctx, clusters->shapes, g.count) &&
+             KILN_RESERVE(ctx, clusters->area_ends, clusters->members.first[g.count]) &&
+             kiln_parallel_aside(ctx, g.count, 256, measure_clusters, &g);
     }
-    for (size_t label = 0; ok && label < g.count; label++)
-        measure_cluster(&g, mesh, clusters, label);
     kiln_free(g.queue);
     kiln_free(g.shapes);
     return ok;

@@ -14,6 +14,22 @@ typedef struct {
 bool kiln_edges_find(kiln_context *ctx, const kiln_mesh *mesh, kiln_edges *edges);
 void kiln_edges_free(kiln_edges *edges);
 
+/* The half-edges of each edge as a ring: returns the next of each, for the caller to free. One on a
+ * border is its own next. Unlike the lists above, rings can follow a change of the mesh. */
+uint32_t *kiln_rings_find(kiln_context *ctx, const kiln_mesh *mesh);
+
+static inline void kiln_ring_pair(uint32_t *rings, uint32_t a, uint32_t b)
+{
+    rings[a] = b;
+    rings[b] = a;
+}
+
+/* The half-edge that is `steps` further round the same element. */
+static inline uint32_t kiln_half_after(uint32_t half, uint32_t steps)
+{
+    return half - half % 3 + (half + steps) % 3;
+}
+
 static inline uint32_t kiln_half_from(const kiln_mesh *mesh, size_t half)
 {
     return mesh->elements[half / 3].vertex[half % 3];

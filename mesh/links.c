@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "mesh/edges.h"
 
 #include <stdlib.h>
 
@@ -53,17 +54,18 @@ static int by_angle(const void *left, const void *right)
 
 /* Going round the edge, a side that looks onward shares its air with the next one that looks back.
  */
-static void link_fan(const kiln_mesh *mesh, const uint32_t *halves, size_t count, spoke *spokes,
-                     uint32_t *links)
+static void link_fan(const kiln_mesh *mesh, const uint32_t *rings, uint32_t lowest, size_t count,
+                     spoke *spokes, uint32_t *links)
 {
     const double thickness = 1e-3; /* sets twins back to back despite rounding */
-    const uint32_t from = kiln_half_from(mesh, halves[0]);
+    const uint32_t from = kiln_half_from(mesh, lowest);
     const kiln_vec3 start = mesh->positions[from];
-    const kiln_frame frame = kiln_frame_about(
-        kiln_unit(kiln_sub(mesh->positions[kiln_half_to(mesh, halves[0])], start)));
+    const kiln_frame frame =
+        kiln_frame_about(kiln_unit(kiln_sub(mesh->positions[kiln_half_to(mesh, lowest)], start)));
     size_t spoke_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t half = halves[i], tip = mesh->elements[half / 3].vertex[(half + 2) % 3];
+    for (uint32_t half = lowest; count > 0; count--, half = rings[half]) {
+        links[slot_of(half, 0)] = links[slot_of(half, 1)] = KILN_NONE;
+        const uint32_t tip = mesh->elements[half / 3].vertex[(half + 2) % 3];
         const kiln_vec3 out = kiln_sub(mesh->positions[tip], start);
         const double angle = angle_of(kiln_dot(out, frame.tangent), kiln_dot(out, frame.bitangent));
         for (uint32_t back = 0; back < 2 && kiln_side_exists(mesh, half / 3 * 2 + back); back++) {
@@ -81,51 +83,68 @@ static void link_fan(const kiln_mesh *mesh, const uint32_t *halves, size_t count
     }
 }
 
+/* The usual edge: between two elements without twins, or within one face. */
+static bool is_plain(const kiln_mesh *mesh, uint32_t half, uint32_t other)
+{
+    const kiln_element *a = &mesh->elements[half / 3], *b = &mesh->elements[other / 3];
+    return (a->twin == KILN_NONE && b->twin == KILN_NONE) ||
+           (a->face == b->face && a->twin == b->twin);
+}
+
+static void link_plain(const kiln_mesh *mesh, uint32_t half, uint32_t other, uint32_t *links)
+{
+    const kiln_element *a = &mesh->elements[half / 3], *b = &mesh->elements[other / 3];
+    const bool turned = a->vertex[half % 3] == b->vertex[other % 3];
+    for (uint32_t back = 0; back < 2; back++) {
+        const bool parted =
+            half == other || (back && a->twin != KILN_NONE) ||
+            (a->walled[back] >> half % 3 | b->walled[back ^ turned] >> other % 3) & 1;
+        links[slot_of(half, back)] = parted ? KILN_NONE : slot_of(other, back ^ turned);
+    }
+}
+
+/* The size of the ring, if `half` is its lowest member; else 0. */
+static size_t size_if_lowest(const uint32_t *rings, uint32_t half)
+{
+    size_t count = 1;
+    uint32_t other = rings[half];
+    for (; other > half; other = rings[other])
+        count++;
+    return other == half ? count : 0;
+}
+
 typedef struct {
     kiln_context *ctx;
     const kiln_mesh *mesh;
-    const kiln_edges *edges;
+    const uint32_t *rings;
     uint32_t *links;
 } linking;
 
 static void link_block(void *user, size_t begin, size_t end)
 {
     const linking *job = user;
-    const kiln_mesh *mesh = job->mesh;
     spoke *spokes = NULL;
-    for (size_t edge = begin; edge < end; edge++) {
-        const uint32_t *halves = &job->edges->halves[job->edges->first[edge]];
-        const size_t count = job->edges->first[edge + 1] - job->edges->first[edge];
-        for (size_t i = 0; i < count; i++)
-            job->links[slot_of(halves[i], 0)] = job->links[slot_of(halves[i], 1)] = KILN_NONE;
-        if (count == 2 && mesh->elements[halves[0] / 3].twin == KILN_NONE &&
-            mesh->elements[halves[1] / 3].twin == KILN_NONE) {
-            const bool opposed = kiln_half_from(mesh, halves[0]) == kiln_half_from(mesh, halves[1]);
-            for (uint32_t back = 0; back < 2; back++)
-                link_slots(mesh, slot_of(halves[0], back), slot_of(halves[1], back ^ opposed),
-                           job->links);
-        } else if (count > 1 && KILN_RESERVE(job->ctx, spokes, 2 * count)) {
-            link_fan(mesh, halves, count, spokes, job->links);
+    for (uint32_t half = 3 * (uint32_t)begin; half < 3 * end; half++) {
+        const uint32_t other = job->rings[half];
+        if (job->rings[other] == half && is_plain(job->mesh, half, other)) {
+            link_plain(job->mesh, half, other, job->links);
+            continue;
         }
+        const size_t count = size_if_lowest(job->rings, half);
+        if (count > 0 && KILN_RESERVE(job->ctx, spokes, 2 * count))
+            link_fan(job->mesh, job->rings, half, count, spokes, job->links);
     }
     kiln_free(spokes);
 }
 
-uint32_t *kiln_links_across(kiln_context *ctx, const kiln_mesh *mesh, const kiln_edges *edges)
-{
-    linking job = {ctx, mesh, edges, NULL};
-    if (KILN_NEW(ctx, job.links, 6 * mesh->element_count) &&
-        kiln_parallel_aside(ctx, edges->count, 8192, link_block, &job))
-        return job.links;
-    kiln_free(job.links);
-    return NULL;
-}
-
 uint32_t *kiln_links_find(kiln_context *ctx, const kiln_mesh *mesh)
 {
-    kiln_edges edges;
-    uint32_t *links =
-        kiln_edges_find(ctx, mesh, &edges) ? kiln_links_across(ctx, mesh, &edges) : NULL;
-    kiln_edges_free(&edges);
-    return links;
+    uint32_t *found = mesh->rings ? NULL : kiln_rings_find(ctx, mesh);
+    linking job = {ctx, mesh, found ? found : mesh->rings, NULL};
+    const bool ok = job.rings && KILN_RESERVE(ctx, job.links, 6 * mesh->element_count) &&
+                    kiln_parallel_aside(ctx, mesh->element_count, 2048, link_block, &job);
+    kiln_free(found);
+    if (!ok)
+        kiln_free(job.links);
+    return ok ? job.links : NULL;
 }

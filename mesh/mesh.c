@@ -4,6 +4,7 @@
 
 void kiln_mesh_free(kiln_mesh *mesh)
 {
+    kiln_free(mesh->rings);
     kiln_free(mesh->elements);
     kiln_free(mesh->positions);
     *mesh = (kiln_mesh){0};
@@ -14,5 +15,7 @@ bool kiln_mesh_copy(kiln_context *ctx, const kiln_mesh *mesh, kiln_mesh *copy)
     *copy = *mesh;
     copy->positions = kiln_copy(ctx, mesh->positions, mesh->vertex_count, sizeof *mesh->positions);
     copy->elements = kiln_copy(ctx, mesh->elements, mesh->element_count, sizeof *mesh->elements);
-    return copy->positions && copy->elements;
+    if (mesh->rings)
+        copy->rings = kiln_copy(ctx, mesh->rings, 3 * mesh->element_count, sizeof *mesh->rings);
+    return copy->positions && copy->elements && (copy->rings || !mesh->rings);
 }

@@ -21,6 +21,8 @@ typedef struct {
     size_t vertex_count, element_count;
     kiln_vec3 *positions;
     kiln_element *elements;
+    /* As from kiln_rings_find, or NULL. Subdivision finds them once and keeps them up to date. */
+    uint32_t *rings;
 } kiln_mesh;
 
 void kiln_mesh_free(kiln_mesh *mesh);
@@ -43,6 +45,24 @@ static inline kiln_vec3 kiln_element_area_normal(const kiln_mesh *mesh, size_t e
 static inline double kiln_element_area(const kiln_mesh *mesh, size_t element)
 {
     return kiln_length(kiln_element_area_normal(mesh, element));
+}
+
+static inline void kiln_element_squared_edges(const kiln_mesh *mesh, size_t element,
+                                              double squares[3])
+{
+    kiln_vec3 corners[3];
+    kiln_element_corners(mesh, element, corners);
+    for (int from = 2, to = 0; to < 3; from = to++) {
+        const kiln_vec3 along = kiln_sub(corners[to], corners[from]);
+        squares[from] = kiln_dot(along, along);
+    }
+}
+
+static inline double kiln_element_longest_edge(const kiln_mesh *mesh, size_t element)
+{
+    double squares[3];
+    kiln_element_squared_edges(mesh, element, squares);
+    return sqrt(kiln_max(kiln_max(squares[0], squares[1]), squares[2]));
 }
 
 static inline kiln_vec3 kiln_element_centre(const kiln_mesh *mesh, size_t element)

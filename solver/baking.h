@@ -24,8 +24,7 @@ void kiln_baking_free(kiln_baking *baking);
 
 /* Splits the elements of the greatest positive `need` once, until the mesh costs `most`. Returns
  * each element's old index, for the caller to free. */
-uint32_t *kiln_baking_split(kiln_context *ctx, kiln_baking *baking, const kiln_edges *edges,
-                            const float *need, size_t most);
+uint32_t *kiln_baking_split(kiln_context *ctx, kiln_baking *baking, const float *need, size_t most);
 
 static inline uint32_t kiln_patch_of(const kiln_baking *baking, size_t side)
 {

@@ -142,10 +142,7 @@ static void need_block(void *user, size_t begin, size_t end)
 static bool split_neediest(kiln_context *ctx, refining_job *job, size_t most)
 {
     kiln_baking *baking = job->baking;
-    kiln_edges edges;
-    uint32_t *parents = kiln_edges_find(ctx, &baking->mesh, &edges)
-                            ? kiln_baking_split(ctx, baking, &edges, job->need, most)
-                            : NULL;
+    uint32_t *parents = kiln_baking_split(ctx, baking, job->need, most);
     const size_t count = baking->mesh.element_count;
     const bool ok =
         parents && kiln_inherit(ctx, &job->tallies, 2 * sizeof *job->tallies, parents, count);
@@ -153,7 +150,6 @@ static bool split_neediest(kiln_context *ctx, refining_job *job, size_t most)
         for (size_t side = 2 * i - 2; parents[i] == parents[i - 1] && side < 2 * i + 2; side++)
             job->tallies[side].is_known = false;
     kiln_free(parents);
-    kiln_edges_free(&edges);
     return ok;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     kiln_field *soft;
     kiln_sharp_light *sharp;
     uint64_t seed;
-    const uint32_t *parents; /* from the last split; NULL before the first */
+    uint32_t *parents; /* from the last split; NULL before the first */
     const uint32_t *links;
     float *need;        /* per element: the error that splitting it would lessen */
     float (*claims)[2]; /* per side: its claim on more beams, and how many would be enough */
@@ -146,10 +146,20 @@ static double relative_step(const sharp_job *job, size_t side)
     return largest;
 }
 
+static bool is_beside_new(const sharp_job *job, size_t element)
+{
+    for (size_t slot = 6 * element; slot < 6 * element + 6; slot++)
+        if (job->links[slot] != KILN_NONE && is_new(job, job->links[slot] / 6))
+            return true;
+    return false;
+}
+
 static void judge_block(void *user, size_t begin, size_t end)
 {
     const sharp_job *job = user;
     for (size_t element = begin; element < end; element++) {
+        if (!is_new(job, element) && !is_beside_new(job, element))
+            continue;
         double need = 0;
         for (size_t side = 2 * element; side < 2 * element + 2; side++) {
             if (!is_lit(job, side))
@@ -169,10 +179,10 @@ static void judge_results(void *user, size_t element, kiln_parcel *parcel)
     KILN_PARCEL_MOVE(parcel, &((sharp_job *)user)->need[element], 1);
 }
 
-static bool judge(kiln_context *ctx, sharp_job *job, const kiln_edges *edges)
+static bool judge(kiln_context *ctx, sharp_job *job)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
-    uint32_t *links = kiln_links_across(ctx, mesh, edges);
+    uint32_t *links = kiln_links_find(ctx, mesh);
     job->links = links;
     const bool ok = links && KILN_RESERVE(ctx, job->need, mesh->element_count) &&
                     kiln_team_for(ctx, mesh->element_count, 2048,
@@ -182,14 +192,13 @@ static bool judge(kiln_context *ctx, sharp_job *job, const kiln_edges *edges)
 }
 
 /* As kiln_baking_split, keeping the samples and the cells in step. */
-static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, const kiln_edges *edges,
-                                size_t most)
+static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
 {
     kiln_baking *baking = job->baking;
-    uint32_t *parents = kiln_baking_split(ctx, baking, edges, job->need, most);
+    uint32_t *parents = kiln_baking_split(ctx, baking, job->need, most);
     const size_t count = baking->mesh.element_count;
     const size_t quarters_size = 2 * KILN_QUARTERS * baking->world.sets.count * sizeof(kiln_rgb);
-    if (parents &&
+    if (parents && kiln_inherit(ctx, &job->need, sizeof *job->need, parents, count) &&
         kiln_inherit(ctx, &job->soft->cells.of_side, 2 * sizeof(uint32_t), parents, count) &&
         kiln_inherit(ctx, &job->sharp->quarters, quarters_size, parents, count) &&
         kiln_inherit(ctx, &job->sharp->noise, 2 * sizeof(float), parents, count))
@@ -207,15 +216,13 @@ static bool refine(kiln_context *ctx, sharp_job *job)
     for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
         const double share = pow((double)round / ROUNDS, 2.2);
         const size_t most = start + (size_t)(share * (double)(budget->most - start));
-        kiln_edges edges;
-        ok = kiln_edges_find(ctx, &job->baking->mesh, &edges) && judge(ctx, job, &edges);
-        uint32_t *parents = ok ? split_neediest(ctx, job, &edges, most) : NULL;
-        kiln_edges_free(&edges);
-        job->parents = parents;
+        ok = judge(ctx, job);
+        kiln_free(job->parents);
+        job->parents = ok ? split_neediest(ctx, job, most) : NULL;
         job->seed = kiln_seed_for(job->seed, 0);
-        ok = parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && scout(ctx, job);
-        kiln_free(parents);
+        ok = job->parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && scout(ctx, job);
     }
+    kiln_free(job->parents);
     return ok;
 }
 
