@@ -18,7 +18,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_XOPEN_SOURCE=700)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -fno-math-errno -ffp-contract=off $<$<BOOL:${KILN_WERROR}>:-Werror>)
+                    -fno-math-errno -fno-trapping-math -ffp-contract=off
+                    $<$<BOOL:${KILN_WERROR}>:-Werror>)
 if(KILN_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
     add_link_options(-fsanitize=address,undefined)

@@ -73,7 +73,7 @@ static inline kiln_vec3 kiln_sample_disc(double u, double v)
     const double a = 2 * u - 1, b = 2 * v - 1;
     const bool wide = fabs(a) > fabs(b);
     const double radius = wide ? a : b;
-    const double t = radius == 0 ? 0 : KILN_PI / 4 * (wide ? b : a) / radius, t2 = t * t;
+    const double t = KILN_PI / 4 * (wide ? b : a) / (radius == 0 ? 1 : radius), t2 = t * t;
     const double sine = t * (1 - t2 * (1.0 / 6 - t2 * (1.0 / 120 - t2 * (1.0 / 5040))));
     const double cosine = 1 - t2 * (0.5 - t2 * (1.0 / 24 - t2 * (1.0 / 720 - t2 * (1.0 / 40320))));
     return (kiln_vec3){radius * (wide ? cosine : sine), radius * (wide ? sine : cosine), 0};

@@ -23,6 +23,15 @@ static inline uint32_t kiln_morton_code(uint32_t x, uint32_t y)
     return (uint32_t)(both | both >> 31);
 }
 
+/* The same for three numbers of 10 bits. */
+static inline uint32_t kiln_morton_code_3d(uint32_t x, uint32_t y, uint32_t z)
+{
+    uint32_t code = 0;
+    for (int bit = 0; bit < 10; bit++)
+        code |= ((x >> bit & 1) | (y >> bit & 1) << 1 | (z >> bit & 1) << 2) << 3 * bit;
+    return code;
+}
+
 /* Items listed by label: label k has items[first[k]] to items[first[k + 1] - 1], ascending. */
 typedef struct {
     uint32_t *first, *items;

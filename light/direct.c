@@ -20,10 +20,8 @@ bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, 
            kiln_dot(normal, sky->sun) + normal_slack + sky->sun_radius > 0;
 }
 
-kiln_vec3 kiln_start_toward(const kiln_world *world, const kiln_site *site, kiln_vec3 direction)
+kiln_vec3 kiln_site_lifted(const kiln_world *world, const kiln_site *site)
 {
-    if (kiln_dot(direction, site->flat) > 0)
-        return site->position;
     const kiln_model *model = &world->scene->model;
     const kiln_uv corner_at[3] = {{0, 0}, {1, 0}, {0, 1}};
     kiln_vec3 corners[3], lifts[3];
@@ -93,35 +91,47 @@ static bool draw_point(const kiln_world *world, const kiln_point_lamp *lamp, dou
     return reach > 0;
 }
 
-/* E = L cos cos' / distance^2 * area / probability */
-static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
-                      double v, kiln_beam *beam)
+/* A place on a lamp. */
+typedef struct {
+    const kiln_lamp *lamp;
+    kiln_uv at;
+    double probability; /* of the lamp */
+} lamp_spot;
+
+static lamp_spot draw_spot(const kiln_world *world, const kiln_aim *aim, double u, double v)
 {
-    double probability;
-    const kiln_lamp *lamp = kiln_lamps_draw(&world->lamps, &aim->lamps, &u, &probability);
+    lamp_spot spot;
+    spot.lamp = kiln_lamps_draw(&world->lamps, &aim->lamps, &u, &spot.probability);
+    spot.at = kiln_sample_triangle(u, v);
+    return spot;
+}
+
+/* E = L cos cos' / distance^2 * area / probability */
+static inline bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_site *site,
+                             const lamp_spot *spot, kiln_beam *beam)
+{
+    const kiln_lamp *lamp = spot->lamp;
     if (lamp->point)
-        return draw_point(world, lamp->point, probability, site, beam);
-    const kiln_uv at = kiln_sample_triangle(u, v);
-    const kiln_vec3 target =
-        kiln_add_scaled(kiln_interpolate(lamp->corners, at), lamp->normal, 2 * world->clearance);
+        return draw_point(world, lamp->point, spot->probability, site, beam);
+    const kiln_vec3 target = kiln_add_scaled(kiln_interpolate(lamp->corners, spot->at),
+                                             lamp->normal, 2 * world->clearance);
     const kiln_vec3 toward = kiln_sub(target, site->position);
     const double arriving = kiln_dot(toward, site->normal);
     const double leaving = -kiln_dot(toward, lamp->normal);
     if (arriving <= 0 || leaving <= 0)
         return false;
-    const double squared = kiln_dot(toward, toward);
-    const float broad = aim->with_broad_share
-                            ? 0
-                            : kiln_lamps_broad_share(&world->lamps, lamp->face, sqrt(squared));
-    double weight =
-        (1 - broad) * arriving * leaving * lamp->area / (squared * squared * probability);
-    if (weight <= 0)
+    const double falloff = 1 / kiln_dot(toward, toward);
+    const double broad =
+        aim->with_broad_share ? 0 : kiln_broad_share(world->lamps.extent[lamp->face] * falloff);
+    if (broad == 1)
         return false;
+    double weight =
+        (1 - broad) * arriving * leaving * falloff * falloff * (lamp->area / spot->probability);
     const kiln_material *material = kiln_face_material(world->scene, lamp->face);
     kiln_rgb radiance = material->emission;
     if (material->emission_map.texture || kiln_material_has_holes(material)) {
         const kiln_uv uv =
-            kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, at));
+            kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, spot->at));
         radiance = kiln_material_emission(material, uv, 0);
         weight *= kiln_material_opacity(material, uv);
     }
@@ -135,15 +145,26 @@ static bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const kiln_s
     return true;
 }
 
-bool kiln_beam_draw(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
-                    double v, kiln_beam *beam)
+/* Each step is a loop of its own. One beam is a long chain of divisions, and short loops let the
+ * processor work on several at once. */
+size_t kiln_beams_draw(const kiln_world *world, const kiln_aim *aim, const kiln_beam_start *starts,
+                       size_t count, kiln_beam *beams)
 {
-    if (!(aim->source == KILN_SOURCE_SUN   ? draw_sun(world, aim, site, u, v, beam)
-          : aim->source == KILN_SOURCE_SKY ? draw_sky(world, site, u, v, beam)
-                                           : draw_lamp(world, aim, site, u, v, beam)))
-        return false;
-    beam->ray.seed = (uint32_t)(u * 0x1p32) ^ (uint32_t)(v * 0x1p23);
-    return true;
+    lamp_spot spots[KILN_RAY_BATCH];
+    for (size_t i = 0; aim->source == KILN_SOURCE_LAMPS && i < count; i++)
+        spots[i] = draw_spot(world, aim, starts[i].u, starts[i].v);
+    size_t drawn = 0;
+    for (size_t i = 0; i < count; i++) {
+        const kiln_site *site = starts[i].site;
+        const double u = starts[i].u, v = starts[i].v;
+        kiln_beam *beam = &beams[drawn];
+        drawn += aim->source == KILN_SOURCE_SUN   ? draw_sun(world, aim, site, u, v, beam)
+                 : aim->source == KILN_SOURCE_SKY ? draw_sky(world, site, u, v, beam)
+                                                  : draw_lamp(world, aim, site, &spots[i], beam);
+        beam->ray.seed = (uint32_t)(u * 0x1p32) ^ (uint32_t)(v * 0x1p23);
+        beam->start = (uint32_t)i;
+    }
+    return drawn;
 }
 
 void kiln_beams_shade(const kiln_world *world, kiln_beam *beams, size_t count)
@@ -171,12 +192,14 @@ void kiln_direct_at(const kiln_world *world, const kiln_site *site, size_t sampl
         for (size_t done = 0; done < samples;) {
             kiln_beam beams[KILN_RAY_BATCH];
             kiln_rgb sums[KILN_MOST_SETS] = {0};
+            kiln_beam_start starts[KILN_RAY_BATCH];
             size_t count = 0;
             for (; done < samples && count < KILN_RAY_BATCH; done++) {
                 double u[KILN_SOBOL_DIMENSIONS];
                 kiln_sobol_next(&sobol, u);
-                count += kiln_beam_draw(world, &aim, site, u[0], u[1], &beams[count]);
+                starts[count++] = (kiln_beam_start){site, u[0], u[1]};
             }
+            count = kiln_beams_draw(world, &aim, starts, count, beams);
             kiln_beams_shade(world, beams, count);
             for (size_t i = 0; i < count; i++)
                 sums[beams[i].set] = kiln_rgb_add(sums[beams[i].set], beams[i].irradiance);

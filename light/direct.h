@@ -18,9 +18,16 @@ typedef struct {
 bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, double radius,
                  kiln_vec3 normal, double normal_slack, kiln_aim *aim);
 
-/* A smooth normal can face light that its flat face is turned away from. The ray then starts on the
- * curved surface that the normals imply (Hanika, 2021), unless another surface lies in between. */
-kiln_vec3 kiln_start_toward(const kiln_world *world, const kiln_site *site, kiln_vec3 direction);
+/* The site's place on the curved surface that the smooth normals imply (Hanika, 2021), unless
+ * another surface lies in between. */
+kiln_vec3 kiln_site_lifted(const kiln_world *world, const kiln_site *site);
+
+/* Where a ray starts. A smooth normal can face light that its flat face is turned away from. */
+static inline kiln_vec3 kiln_start_toward(const kiln_world *world, const kiln_site *site,
+                                          kiln_vec3 direction)
+{
+    return kiln_dot(direction, site->flat) > 0 ? site->position : kiln_site_lifted(world, site);
+}
 
 /* One ray toward a source, and the irradiance that it stands for if nothing is in its way. */
 typedef struct {
@@ -28,11 +35,24 @@ typedef struct {
     kiln_rgb irradiance;
     uint32_t set;
     uint32_t lamp_face; /* only from a lamp; KILN_NONE for a point */
+    uint32_t start;     /* which of those that it was drawn with */
 } kiln_beam;
 
-/* Draws a beam by two uniform numbers. Returns false if it would bring nothing. */
-bool kiln_beam_draw(const kiln_world *world, const kiln_aim *aim, const kiln_site *site, double u,
-                    double v, kiln_beam *beam);
+typedef struct {
+    const kiln_site *site;
+    double u, v; /* uniform */
+} kiln_beam_start;
+
+/* Draws a beam for each of up to KILN_RAY_BATCH starts. Leaves out those that would bring nothing,
+ * and returns how many are left. */
+size_t kiln_beams_draw(const kiln_world *world, const kiln_aim *aim, const kiln_beam_start *starts,
+                       size_t count, kiln_beam *beams);
+
+static inline bool kiln_beam_draw(const kiln_world *world, const kiln_aim *aim,
+                                  const kiln_site *site, double u, double v, kiln_beam *beam)
+{
+    return kiln_beams_draw(world, aim, &(kiln_beam_start){site, u, v}, 1, beam) == 1;
+}
 
 /* Dims up to KILN_RAY_BATCH beams by what stands in their way. */
 void kiln_beams_shade(const kiln_world *world, kiln_beam *beams, size_t count);

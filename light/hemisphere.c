@@ -1,5 +1,10 @@
 #include "light/hemisphere.h"
 
+#include "base/wide.h"
+
+/* Light changes far more with the direction than over a receiver, so roots serve several rays. */
+enum { RAYS_PER_ROOT = 8, KEPT_FACETS = 16 };
+
 kiln_receiver kiln_receiver_at(const kiln_site *site)
 {
     return (kiln_receiver){.frame = kiln_frame_about(site->normal), .site = *site};
@@ -13,19 +18,6 @@ kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clu
                            .sides = &clusters->members.items[first[0]],
                            .area_ends = &clusters->area_ends[first[0]],
                            .side_count = first[1] - first[0]};
-}
-
-/* The inverse of kiln_sample_disc, with atan(t) 4 / pi taken as t (1.347 - 0.347 |t|). */
-kiln_uv kiln_bin_of(kiln_vec3 local)
-{
-    const bool wide = fabs(local.x) > fabs(local.y);
-    const double major = wide ? local.x : local.y, minor = wide ? local.y : local.x;
-    const double radius = copysign(sqrt(major * major + minor * minor), major);
-    const double t = major == 0 ? 0 : minor / major,
-                 across = radius * t * (1.347 - 0.347 * fabs(t));
-    const double half = KILN_BINS_ACROSS / 2.0;
-    return (kiln_uv){(float)(half * (1 + (wide ? radius : across))),
-                     (float)(half * (1 + (wide ? across : radius)))};
 }
 
 void kiln_fan_open(const kiln_world *world, const kiln_receiver *receiver, const kiln_guide *guide,
@@ -44,29 +36,51 @@ void kiln_fan_open(const kiln_world *world, const kiln_receiver *receiver, const
     fan->smooth = smooth;
     fan->count = count;
     fan->drawn = 0;
-    fan->sobol = kiln_sobol_start(seed);
+    fan->for_roots = fan->for_directions = kiln_sobol_start(seed);
     fan->step = total / (double)count;
     fan->bin = -1;
     fan->bin_end = 0;
-    for (size_t i = 0; receiver->side_count <= KILN_KEPT_FACETS && i < receiver->side_count; i++)
-        fan->facets[i] = kiln_facet_of(receiver->mesh, receiver->sides[i], world->clearance);
     *world->ray_count += count;
 }
 
-static kiln_site draw_site(const kiln_fan *fan, double which, double u, double v)
+/* Turns a frame to `normal` by the shortest arc. */
+static kiln_frame turned(const kiln_frame *frame, kiln_vec3 normal)
+{
+    const double cosine = kiln_dot(frame->normal, normal);
+    if (cosine < -0.9)
+        return kiln_frame_about(normal);
+    const kiln_vec3 halfway = kiln_scale(kiln_add(frame->normal, normal), -1 / (1 + cosine));
+    return (kiln_frame){
+        kiln_add_scaled(frame->tangent, halfway, kiln_dot(frame->tangent, normal)),
+        kiln_add_scaled(frame->bitangent, halfway, kiln_dot(frame->bitangent, normal)), normal};
+}
+
+static void draw_roots(kiln_fan *fan, size_t count)
 {
     const kiln_receiver *receiver = fan->receiver;
-    const size_t count = receiver->side_count;
-    if (count == 0)
-        return receiver->site;
-    const size_t i =
-        kiln_find_interval(receiver->area_ends, count, which * receiver->area_ends[count - 1]);
-    const kiln_model *model = &fan->world->scene->model;
-    if (count <= KILN_KEPT_FACETS)
-        return kiln_facet_site(model, &fan->facets[i], kiln_sample_triangle(u, v));
-    const kiln_facet facet =
-        kiln_facet_of(receiver->mesh, receiver->sides[i], fan->world->clearance);
-    return kiln_facet_site(model, &facet, kiln_sample_triangle(u, v));
+    const size_t sides = receiver->side_count;
+    const double clearance = fan->world->clearance;
+    kiln_facet kept[KEPT_FACETS];
+    for (size_t i = 0; sides <= KEPT_FACETS && i < sides; i++)
+        kept[i] = kiln_facet_of(receiver->mesh, receiver->sides[i], clearance);
+    for (size_t i = 0; i < count; i++) {
+        kiln_site site = receiver->site;
+        if (sides > 0) {
+            double u[KILN_SOBOL_DIMENSIONS];
+            kiln_sobol_next(&fan->for_roots, u);
+            const size_t k = kiln_find_interval(receiver->area_ends, sides,
+                                                u[0] * receiver->area_ends[sides - 1]);
+            if (sides > KEPT_FACETS)
+                kept[0] = kiln_facet_of(receiver->mesh, receiver->sides[k], clearance);
+            site = kiln_facet_site(&fan->world->scene->model, &kept[sides > KEPT_FACETS ? 0 : k],
+                                   kiln_sample_triangle(u[1], u[2]));
+        }
+        fan->roots[i].position = site.position;
+        fan->roots[i].flat = site.flat;
+        fan->roots[i].frame.normal = fan->smooth ? site.normal : site.flat;
+    }
+    for (kiln_fan_root *root = fan->roots; root < fan->roots + count; root++)
+        root->frame = turned(&receiver->frame, root->frame.normal);
 }
 
 /* Moves along the curve to `target`, and returns the density of the bin there. */
@@ -85,43 +99,47 @@ static float seek_bin(kiln_fan *fan, double target, kiln_bin *bin)
     return fan->guide->density[bin->row][bin->column];
 }
 
-/* Turns `local` from the receiver's frame to the one about `normal`, by the shortest arc. */
-static kiln_vec3 about_normal(const kiln_frame *frame, kiln_vec3 normal, kiln_vec3 local)
+/* Takes points of the unit square in x and y, and leaves directions. */
+KILN_WIDE static void square_to_hemisphere(double *restrict x, double *restrict y,
+                                           double *restrict z, size_t count)
 {
-    const double cosine = kiln_dot(frame->normal, normal);
-    if (cosine > 1 - 1e-12)
-        return kiln_from_frame(frame, local);
-    if (cosine < -0.9) {
-        const kiln_frame own = kiln_frame_about(normal);
-        return kiln_from_frame(&own, local);
+    for (size_t i = 0; i < count; i++) {
+        const kiln_vec3 local = kiln_sample_cosine(x[i], y[i]);
+        x[i] = local.x;
+        y[i] = local.y;
+        z[i] = local.z;
     }
-    const kiln_vec3 across =
-        kiln_add_scaled(kiln_scale(frame->tangent, local.x), frame->bitangent, local.y);
-    return kiln_add_scaled(kiln_add_scaled(across, normal, local.z),
-                           kiln_add(frame->normal, normal),
-                           -kiln_dot(across, normal) / (1 + cosine));
 }
 
 size_t kiln_fan_cast(kiln_fan *fan, kiln_ray *rays, kiln_fan_ray *shares, kiln_hit *hits)
 {
-    size_t count = 0;
-    for (; count < KILN_RAY_BATCH && fan->drawn < fan->count; count++, fan->drawn++) {
+    const size_t left = fan->count - fan->drawn;
+    const size_t count = left < KILN_RAY_BATCH ? left : KILN_RAY_BATCH;
+    if (fan->drawn % ((size_t)RAYS_PER_ROOT * KILN_RAY_BATCH) == 0)
+        draw_roots(fan, count);
+    double x[KILN_RAY_BATCH], y[KILN_RAY_BATCH], z[KILN_RAY_BATCH];
+    kiln_sobol sobol = fan->for_directions;
+    const float weight = (float)(fan->step / KILN_BINS);
+    for (size_t i = 0; i < count; i++) {
         double u[KILN_SOBOL_DIMENSIONS];
-        kiln_sobol_next(&fan->sobol, u);
+        kiln_sobol_next(&sobol, u);
         kiln_bin bin;
-        const float density = seek_bin(fan, ((double)fan->drawn + u[5]) * fan->step, &bin);
-        const kiln_vec3 local = kiln_sample_cosine((bin.column + u[3]) / KILN_BINS_ACROSS,
-                                                   (bin.row + u[4]) / KILN_BINS_ACROSS);
-        const kiln_site site = draw_site(fan, u[0], u[1], u[2]);
-        kiln_vec3 direction =
-            about_normal(&fan->receiver->frame, fan->smooth ? site.normal : site.flat, local);
+        shares[i].weight = weight / seek_bin(fan, ((double)fan->drawn++ + u[5]) * fan->step, &bin);
+        x[i] = (bin.column + u[3]) / KILN_BINS_ACROSS;
+        y[i] = (bin.row + u[4]) / KILN_BINS_ACROSS;
+        rays[i].seed = sobol.bits[0] ^ sobol.bits[5] >> 7;
+    }
+    fan->for_directions = sobol;
+    square_to_hemisphere(x, y, z, count);
+    for (size_t i = 0; i < count; i++) {
+        const kiln_fan_root *root = &fan->roots[i];
+        shares[i].local = (kiln_vec3){x[i], y[i], z[i]};
+        const kiln_vec3 direction = kiln_from_frame(&root->frame, shares[i].local);
         /* What a smooth normal sends into its own face is mirrored back out of it. */
-        const double height = kiln_dot(direction, site.flat);
-        if (height < 0)
-            direction = kiln_add_scaled(direction, site.flat, -2 * height);
-        rays[count] = (kiln_ray){site.position, direction, INFINITY,
-                                 fan->sobol.bits[0] ^ fan->sobol.bits[5] >> 7};
-        shares[count] = (kiln_fan_ray){local, (float)(fan->step / KILN_BINS) / density};
+        const double depth = kiln_min(kiln_dot(direction, root->flat), 0);
+        rays[i].origin = root->position;
+        rays[i].direction = kiln_add_scaled(direction, root->flat, -2 * depth);
+        rays[i].reach = INFINITY;
     }
     kiln_rays_cast(fan->world->rays, rays, count, hits);
     return count;

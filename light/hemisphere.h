@@ -27,10 +27,25 @@ typedef struct {
     float density[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
 } kiln_guide;
 
-/* The fractional column and row of the bin for a unit direction in the receiver's frame. */
-kiln_uv kiln_bin_of(kiln_vec3 local);
+/* The fractional column and row of the bin for a unit direction in the receiver's frame: the
+ * inverse of kiln_sample_disc, with atan(t) 4 / pi taken as t (1.347 - 0.347 |t|). */
+static inline kiln_uv kiln_bin_of(kiln_vec3 local)
+{
+    const bool wide = fabs(local.x) > fabs(local.y);
+    const double major = wide ? local.x : local.y, minor = wide ? local.y : local.x;
+    const double radius = copysign(sqrt(major * major + minor * minor), major);
+    const double t = minor / (major == 0 ? 1 : major);
+    const double across = radius * t * (1.347 - 0.347 * fabs(t));
+    const double half = KILN_BINS_ACROSS / 2.0;
+    return (kiln_uv){(float)(half * (1 + (wide ? radius : across))),
+                     (float)(half * (1 + (wide ? across : radius)))};
+}
 
-enum { KILN_KEPT_FACETS = 16 };
+/* Where on the receiver a ray starts. */
+typedef struct {
+    kiln_vec3 position, flat;
+    kiln_frame frame; /* the receiver's, turned to the normal here */
+} kiln_fan_root;
 
 typedef struct {
     const kiln_world *world;
@@ -38,11 +53,11 @@ typedef struct {
     const kiln_guide *guide;
     bool smooth;
     size_t count, drawn;
-    kiln_sobol sobol;
-    double step;                         /* between rays, in summed density */
-    int bin;                             /* the place along the curve */
-    double bin_end;                      /* the density summed up to and including that bin */
-    kiln_facet facets[KILN_KEPT_FACETS]; /* of a receiver with no more sides than that */
+    kiln_sobol for_roots, for_directions;
+    double step;    /* between rays, in summed density */
+    int bin;        /* the place along the curve */
+    double bin_end; /* the density summed up to and including that bin */
+    kiln_fan_root roots[KILN_RAY_BATCH];
 } kiln_fan;
 
 typedef struct {

@@ -65,10 +65,14 @@ double kiln_lamps_probability(const kiln_lamps *lamps, const kiln_lamp_choice *c
 /* Rays over the hemisphere find a lamp that looks broad with less noise than rays aimed at it do.
  * This is the share of a face's light, at a distance, that is left to them; aimed rays take the
  * rest. It rises from 0 to 1 as the lamp's extent / distance^2 goes from 1 to 3. */
+static inline double kiln_broad_share(double extent_over_squared_distance)
+{
+    const double t = kiln_clamp((extent_over_squared_distance - 1) / 2, 0, 1);
+    return t * t * (3 - 2 * t);
+}
+
 static inline float kiln_lamps_broad_share(const kiln_lamps *lamps, size_t face, double distance)
 {
-    if (face == KILN_NONE)
-        return 0;
-    const double t = kiln_clamp((lamps->extent[face] / (distance * distance) - 1) / 2, 0, 1);
-    return (float)(t * t * (3 - 2 * t));
+    return face == KILN_NONE ? 0
+                             : (float)kiln_broad_share(lamps->extent[face] / (distance * distance));
 }

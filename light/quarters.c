@@ -111,41 +111,54 @@ static double unshaded_irradiance(const kiln_world *world, const kiln_lamp_choic
     return irradiance;
 }
 
+/* Casts `count` beams, of which `per_quarter` go to each quarter in turn, from beam `first` on. */
+static void add_batch(const kiln_world *world, const kiln_facet *facet, const kiln_aim *aim,
+                      size_t first, size_t count, size_t per_quarter, beam_tally *tally)
+{
+    kiln_site sites[KILN_RAY_BATCH];
+    kiln_beam_start starts[KILN_RAY_BATCH];
+    int quarters[KILN_RAY_BATCH];
+    kiln_sobol sobol = tally->sobol;
+    for (size_t i = 0; i < count; i++) {
+        double u[KILN_SOBOL_DIMENSIONS];
+        kiln_sobol_next(&sobol, u);
+        quarters[i] = (int)((uint32_t)(first + i) / (uint32_t)per_quarter);
+        sites[i] = site_in_quarter(world, facet, quarters[i], kiln_sample_triangle(u[2], u[3]));
+        starts[i] = (kiln_beam_start){&sites[i], u[0], u[1]};
+    }
+    tally->sobol = sobol;
+    kiln_beam beams[KILN_RAY_BATCH];
+    double controls[KILN_RAY_BATCH];
+    const size_t drawn = kiln_beams_draw(world, aim, starts, count, beams);
+    for (size_t i = 0; i < drawn; i++)
+        controls[i] = tally->exact ? kiln_rgb_mean(beams[i].irradiance) : 1;
+    kiln_beams_shade(world, beams, drawn);
+    for (size_t i = 0; i < drawn; i++) {
+        const double x = controls[i], y = kiln_rgb_mean(beams[i].irradiance);
+        const int quarter = quarters[beams[i].start];
+        quarter_sums *sums = &tally->sums[quarter];
+        kiln_rgb *light = &tally->light[quarter * world->sets.count + beams[i].set];
+        *light = kiln_rgb_add(*light, beams[i].irradiance);
+        sums->x += x;
+        sums->y += y;
+        sums->xx += x * x;
+        sums->xy += x * y;
+        sums->yy += y * y;
+    }
+}
+
 /* Brings the tally up to `count` beams per quarter. Each quarter gets a stratified run of its own,
  * and together they cover the source more finely still. */
 static void add_beams(const kiln_world *world, const kiln_facet *facet, const kiln_aim *aim,
                       size_t count, beam_tally *tally)
 {
     const size_t added = count - tally->count, total = KILN_QUARTERS * added;
-    for (size_t done = 0; done < total;) {
-        kiln_beam beams[KILN_RAY_BATCH];
-        int quarters[KILN_RAY_BATCH];
-        double controls[KILN_RAY_BATCH];
-        size_t batch = 0;
-        for (; done < total && batch < KILN_RAY_BATCH; done++) {
-            double u[KILN_SOBOL_DIMENSIONS];
-            kiln_sobol_next(&tally->sobol, u);
-            const int quarter = quarters[batch] = (int)(done / added);
-            const kiln_site site =
-                site_in_quarter(world, facet, quarter, kiln_sample_triangle(u[2], u[3]));
-            const bool drawn = kiln_beam_draw(world, aim, &site, u[0], u[1], &beams[batch]);
-            const double x = !tally->exact ? 1 : drawn ? kiln_rgb_mean(beams[batch].irradiance) : 0;
-            tally->sums[quarter].x += controls[batch] = x;
-            tally->sums[quarter].xx += x * x;
-            batch += drawn;
-        }
-        kiln_beams_shade(world, beams, batch);
-        for (size_t i = 0; i < batch; i++) {
-            const double y = kiln_rgb_mean(beams[i].irradiance);
-            quarter_sums *sums = &tally->sums[quarters[i]];
-            kiln_rgb *light = &tally->light[quarters[i] * world->sets.count + beams[i].set];
-            *light = kiln_rgb_add(*light, beams[i].irradiance);
-            sums->y += y;
-            sums->xy += controls[i] * y;
-            sums->yy += y * y;
-        }
-    }
+    for (size_t done = 0; done < total; done += KILN_RAY_BATCH)
+        add_batch(world, facet, aim, done,
+                  total - done < KILN_RAY_BATCH ? total - done : KILN_RAY_BATCH, added, tally);
     tally->count = count;
+    for (int quarter = 0; !tally->exact && quarter < KILN_QUARTERS; quarter++)
+        tally->sums[quarter].x = tally->sums[quarter].xx = (double)count; /* drawn or not */
 }
 
 /* Looks up the formula for the quarters that some light has reached. */

@@ -13,15 +13,19 @@ typedef struct {
 
 typedef struct {
     size_t cell_count;
-    kiln_beacon (*of_cell)[KILN_BEACONS_PER_CELL];
-    uint32_t *order; /* the cells, so that those close in space and direction are close in here */
-    uint32_t *place; /* per cell: where it is in that order */
+    uint32_t *place; /* per cell, in an order that keeps those close in space and direction close */
+    kiln_beacon *by_place; /* KILN_BEACONS_PER_CELL for each */
 } kiln_beacons;
 
 /* Free them after failure too. */
 bool kiln_beacons_open(kiln_context *ctx, const kiln_clusters *cells, kiln_box bounds,
                        kiln_beacons *beacons);
 void kiln_beacons_free(kiln_beacons *beacons);
+
+static inline kiln_beacon *kiln_beacons_of(const kiln_beacons *beacons, size_t cell)
+{
+    return &beacons->by_place[(size_t)beacons->place[cell] * KILN_BEACONS_PER_CELL];
+}
 
 /* Keeps a cell's glimpses that most outshine the `usual` radiance. The sky counts as `far` away. */
 void kiln_beacons_note(kiln_beacons *beacons, size_t cell, const kiln_glimpse *glimpses,

@@ -118,7 +118,7 @@ static void scout_results(void *user, size_t cell, kiln_parcel *parcel)
     soft_job *job = user;
     gather_results(job, cell, parcel);
     KILN_PARCEL_MOVE(parcel, &job->field->ray_counts[cell], 1);
-    KILN_PARCEL_MOVE(parcel, &job->beacons.of_cell[cell], 1);
+    KILN_PARCEL_MOVE(parcel, kiln_beacons_of(&job->beacons, cell), KILN_BEACONS_PER_CELL);
     KILN_PARCEL_MOVE(parcel, &job->need[cell], 1);
 }
 
