@@ -25,7 +25,6 @@ bool cli_verify(cli_job *job, cli_verification *settings, uint64_t seed)
         return true;
     kiln_verdict *verdict = &settings->verdict;
     const bool ok =
-
         cli_job_ok(job, kiln_verify(job->ctx, job->solution, settings->points, seed, verdict));
     cJSON *report = cJSON_AddObjectToObject(job->report, "verify");
     cJSON_AddNumberToObject(report, "points", (double)verdict->points);

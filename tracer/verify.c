@@ -1,7 +1,7 @@
 #include "tracer/verify.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/team.h"
 #include "light/placing.h"
 #include "tracer/glances.h"
 #include "tracer/surface.h"
@@ -104,6 +104,11 @@ static void double_block(void *user, size_t begin, size_t end)
     }
 }
 
+static void witness_results(void *user, size_t i, kiln_parcel *parcel)
+{
+    KILN_PARCEL_MOVE(parcel, &((const trial *)user)->witnesses[i], 1);
+}
+
 static int compare_doubles(const void *first, const void *second)
 {
     const double a = *(const double *)first, b = *(const double *)second;
@@ -187,7 +192,8 @@ static bool hold_trial(trial *t, kiln_verdict *verdict)
     kiln_context *ctx = t->ctx;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         if (!kiln_stage(ctx, "verifying", 1 - pow(0.85, round + 1)) ||
-            !kiln_parallel_for(ctx, t->count, 1, double_block, t))
+            !kiln_team_for(ctx, t->count, 1,
+                           (kiln_shared_loop){double_block, witness_results, NULL}, t))
             return false;
         judge(t, verdict);
         /* Two halves can agree by chance, which few points do not average out. */
