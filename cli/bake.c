@@ -110,7 +110,7 @@ static bool write_outputs(cli_job *job, const export_settings *export, const cli
 {
     if (lightmap->paths.count)
         return cli_lightmap_export(job, lightmap, &export->paths, &export->options);
-    return cli_job_ok(job, kiln_export(job->ctx, job->solution, export->paths.items,
+    return export->paths.count == 0 || cli_job_ok(job, kiln_export(job->ctx, job->solution, export->paths.items,
                                        export->paths.count, &export->options, job->outputs));
 }
 
