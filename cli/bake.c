@@ -81,7 +81,7 @@ static const char *find_mix_misuse(const cli_mix_settings *mix, const export_set
 }
 
 static const char *find_misuse(const cli_mix_settings *mix, const export_settings *export,
-                               const kiln_bake_options *solve, bool verifies)
+                               bool verifies)
 {
     const kiln_export_options *options = &export->options;
     if (!export->paths.count && !verifies)
@@ -92,8 +92,6 @@ static const char *find_misuse(const cli_mix_settings *mix, const export_setting
         return "--light-only and --false-color exclude each other";
     if (verifies && mix->options.pass != KILN_PASS_COMBINED)
         return "--verify checks all the light, and takes no --pass";
-    if (solve->light_groups && mix->dimmers.count == 0 && !names_any(&export->paths, ".kiln .html"))
-        return "--light-groups needs a .kiln or .html output, since a mesh holds one mix of lights";
     const char *misuse = find_mix_misuse(mix, export);
     return misuse ? misuse : cli_false_color_misuse(&options->display);
 }
@@ -110,7 +108,8 @@ static bool write_outputs(cli_job *job, const export_settings *export, const cli
 {
     if (lightmap->paths.count)
         return cli_lightmap_export(job, lightmap, &export->paths, &export->options);
-    return export->paths.count == 0 || cli_job_ok(job, kiln_export(job->ctx, job->solution, export->paths.items,
+    return export->paths.count == 0 ||
+           cli_job_ok(job, kiln_export(job->ctx, job->solution, export->paths.items,
                                        export->paths.count, &export->options, job->outputs));
 }
 
@@ -159,7 +158,7 @@ static int run(char **arguments)
     int status;
     if (!cli_parse(&cli_bake, groups, arguments, &job.scene_path, &status))
         return status;
-    const char *misuse = find_misuse(&job.mix, &export, &solve, verification.wanted);
+    const char *misuse = find_misuse(&job.mix, &export, verification.wanted);
     if (!misuse)
         misuse = cli_lightmap_plan(&lightmap, &export.paths, &export.options, &solve);
     if (misuse)
@@ -169,6 +168,8 @@ static int run(char **arguments)
     export.options.camera = camera.camera;
     if (job.mix.options.pass == KILN_PASS_AO)
         show_as_data(&export.options);
+    if (solve.light_groups && !job.mix.dimmers.count && !names_any(&export.paths, ".kiln .html"))
+        cli_say("warning: --light-groups is for a .kiln or .html output; a mesh holds one mix");
 
     if (cli_job_start(&job, &cli_bake) && cli_job_expect(&job, &export.paths, kiln_export_expect) &&
         cli_job_read_points(&job, verification.path, &verification.points) &&

@@ -79,8 +79,9 @@ static void draw_roots(kiln_fan *fan, size_t count)
         fan->roots[i].flat = site.flat;
         fan->roots[i].frame.normal = fan->smooth ? site.normal : site.flat;
     }
+    /* A guide aims at small things, which its rays would miss if they were turned. */
     for (kiln_fan_root *root = fan->roots; root < fan->roots + count; root++)
-        root->frame = turned(&receiver->frame, root->frame.normal);
+        root->frame = fan->guide ? receiver->frame : turned(&receiver->frame, root->frame.normal);
 }
 
 /* Moves along the curve to `target`, and returns the density of the bin there. */

@@ -3,18 +3,20 @@
 #include "base/memory.h"
 #include "base/wide.h"
 
-enum { GRID_BITS = 9, POOL = 128 };
+#define BRIGHT 2.0    /* times the usual radiance: the least for a beacon */
+#define NARROW 4.0    /* likewise: sky that bright is seen through an opening */
+#define OPENING 0.05  /* radians around a ray, within which its opening's rim is sought */
+#define EAGERNESS 2.0 /* beacons count more, since strata take most noise from the rest */
 
-/* The way that the cell faces, of six, and then its place along a Morton curve. */
+enum { GRID_BITS = 10, POOL = 256, FEELERS = 8 };
+
+/* The cell's place along a Morton curve. */
 static uint32_t place_key(const kiln_cluster *cell, kiln_box bounds)
 {
-    const kiln_vec3 n = cell->normal, size = kiln_sub(bounds.high, bounds.low);
-    const int axis = fabs(n.x) > kiln_max(fabs(n.y), fabs(n.z)) ? 0 : fabs(n.y) > fabs(n.z) ? 1 : 2;
+    const kiln_vec3 size = kiln_sub(bounds.high, bounds.low);
     const double scale = ((1 << GRID_BITS) - 1) / kiln_max(size.x, kiln_max(size.y, size.z));
     const kiln_vec3 grid = kiln_scale(kiln_sub(cell->centre, bounds.low), scale);
-    const uint32_t way = 2 * (uint32_t)axis + (kiln_component(n, axis) < 0);
-    return way << 3 * GRID_BITS |
-           kiln_morton_code_3d((uint32_t)kiln_max(grid.z, 0), (uint32_t)kiln_max(grid.y, 0),
+    return kiln_morton_code_3d((uint32_t)kiln_max(grid.z, 0), (uint32_t)kiln_max(grid.y, 0),
                                (uint32_t)kiln_max(grid.x, 0));
 }
 
@@ -43,22 +45,58 @@ void kiln_beacons_free(kiln_beacons *beacons)
     *beacons = (kiln_beacons){0};
 }
 
-void kiln_beacons_note(kiln_beacons *beacons, size_t cell, const kiln_glimpse *glimpses,
-                       size_t count, double usual, double far)
+/* Other cells see a patch of sky through the same window, not in the same direction. The window is
+ * as far off as the farthest thing that rays close by meet. Returns 0 if they meet nothing. */
+static double distance_to_opening(const kiln_world *world, const kiln_glimpse *glimpse)
+{
+    const kiln_frame frame = kiln_frame_about(glimpse->direction);
+    kiln_ray rays[FEELERS];
+    kiln_hit hits[FEELERS];
+    for (int i = 0; i < FEELERS; i++) {
+        const double angle = i * KILN_PI * (3 - sqrt(5)), off = OPENING * (i + 1) / FEELERS;
+        const kiln_vec3 local = {off * cos(angle), off * sin(angle), 1};
+        rays[i] =
+            (kiln_ray){glimpse->origin, kiln_unit(kiln_from_frame(&frame, local)), INFINITY, 0};
+    }
+    kiln_rays_cast(world->rays, rays, FEELERS, hits);
+    *world->ray_count += FEELERS;
+    double farthest = 0;
+    for (int i = 0; i < FEELERS; i++)
+        farthest = hits[i].side == KILN_NONE ? farthest : kiln_max(farthest, hits[i].distance);
+    return farthest;
+}
+
+static kiln_vec3 spot_of(const kiln_world *world, const kiln_glimpse *glimpse, double usual)
+{
+    double distance = glimpse->distance;
+    if (isinf(distance))
+        distance = glimpse->radiance > NARROW * usual ? distance_to_opening(world, glimpse) : 0;
+    if (distance == 0)
+        distance = 10 * kiln_box_diagonal(world->scene->model.bounds);
+    return kiln_add_scaled(glimpse->origin, glimpse->direction, distance);
+}
+
+void kiln_beacons_note(kiln_beacons *beacons, const kiln_world *world, size_t cell,
+                       const kiln_glimpse *glimpses, size_t count, double usual)
 {
     kiln_beacon *kept = kiln_beacons_of(beacons, cell);
+    const kiln_glimpse *sources[KILN_BEACONS_PER_CELL] = {0};
     for (const kiln_glimpse *glimpse = glimpses; glimpse < glimpses + count; glimpse++) {
         const double ratio = glimpse->radiance / usual;
-        if (!(ratio > 2))
+        if (!(ratio > BRIGHT))
             continue;
-        kiln_beacon *weakest = kept;
+        int weakest = 0;
         for (int i = 1; i < KILN_BEACONS_PER_CELL; i++)
-            weakest = kept[i].strength < weakest->strength ? &kept[i] : weakest;
+            weakest = kept[i].strength < kept[weakest].strength ? i : weakest;
         const float strength = (float)(glimpse->weight * kiln_min(ratio * ratio, 1e6));
-        const kiln_vec3 spot =
-            kiln_add_scaled(glimpse->origin, glimpse->direction, kiln_min(glimpse->distance, far));
-        if (strength > weakest->strength)
-            *weakest = (kiln_beacon){{(float)spot.x, (float)spot.y, (float)spot.z}, strength};
+        if (strength > kept[weakest].strength) {
+            kept[weakest].strength = strength;
+            sources[weakest] = glimpse;
+        }
+    }
+    for (int i = 0; i < KILN_BEACONS_PER_CELL && sources[i]; i++) {
+        const kiln_vec3 spot = spot_of(world, sources[i], usual);
+        kept[i] = (kiln_beacon){{(float)spot.x, (float)spot.y, (float)spot.z}, kept[i].strength};
     }
 }
 
@@ -105,7 +143,7 @@ bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 posi
     float strengths[POOL * KILN_BEACONS_PER_CELL];
     sight(&beacons->by_place[begin * KILN_BEACONS_PER_CELL], count, position, *frame, bins,
           strengths);
-    const float scale = (float)KILN_BINS / (float)(end - begin);
+    const float scale = (float)(EAGERNESS * KILN_BINS / (double)(end - begin));
     float sums[KILN_BINS + 2 * KILN_BINS_ACROSS] = {0}, total = 0;
     for (size_t i = 0; i < count; i++) {
         sums[KILN_BINS_ACROSS + bins[i]] += scale * strengths[i];

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     size_t cell_count;
-    uint32_t *place; /* per cell, in an order that keeps those close in space and direction close */
+    uint32_t *place;       /* per cell, in an order that keeps those close in space close */
     kiln_beacon *by_place; /* KILN_BEACONS_PER_CELL for each */
 } kiln_beacons;
 
@@ -27,9 +27,9 @@ static inline kiln_beacon *kiln_beacons_of(const kiln_beacons *beacons, size_t c
     return &beacons->by_place[(size_t)beacons->place[cell] * KILN_BEACONS_PER_CELL];
 }
 
-/* Keeps a cell's glimpses that most outshine the `usual` radiance. The sky counts as `far` away. */
-void kiln_beacons_note(kiln_beacons *beacons, size_t cell, const kiln_glimpse *glimpses,
-                       size_t count, double usual, double far);
+/* Keeps a cell's glimpses that most outshine the `usual` radiance. */
+void kiln_beacons_note(kiln_beacons *beacons, const kiln_world *world, size_t cell,
+                       const kiln_glimpse *glimpses, size_t count, double usual);
 
 /* Makes a guide for a receiver in `cell`. Returns false if even rays would do as well. */
 bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 position,

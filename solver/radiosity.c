@@ -50,10 +50,11 @@ static void light_patch(const solve_job *job, size_t patch)
         const uint32_t side = receiver.sides[i];
         const double share =
             kiln_element_area(&world->mesh, side / 2) / patches->shapes[patch].area;
-        kiln_direct_effort effort = {KILN_QUARTERS, 0, 0.02, 0};
-        while ((double)effort.least < 0.1 * share * job->out->ray_counts[patch])
+        /* A fixed count: stopping where the first beams found nothing would lose thin rays of
+         * light, and one of those may light a whole room. */
+        kiln_direct_effort effort = {.least = 2 * KILN_QUARTERS};
+        while ((double)effort.least < share * job->out->ray_counts[patch])
             effort.least *= 2;
-        effort.most = 8 * effort.least;
         kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_SETS];
         kiln_direct_on_side(world, &world->mesh, side, &effort, kiln_seed_for(~seed, side),
                             quarters);

@@ -140,8 +140,8 @@ static void scout_block(void *user, size_t begin, size_t end)
             mean += glimpses[i].weight * glimpses[i].radiance;
         const double patch_light = kiln_rgb_mean(
             baking->radiosity.irradiance[kiln_patch_of(baking, first_side(cells, cell))]);
-        kiln_beacons_note(&job->beacons, cell, glimpses, count, (patch_light + job->dim) / KILN_PI,
-                          10 * kiln_box_diagonal(baking->world.scene->model.bounds));
+        kiln_beacons_note(&job->beacons, &baking->world, cell, glimpses, count,
+                          (patch_light + job->dim) / KILN_PI);
         job->need[cell] = (float)(bending(glimpses, count, mean, cells->shapes[cell].radius) /
                                   (patch_light + job->dim));
     }

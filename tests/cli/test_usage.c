@@ -65,8 +65,8 @@ static void what_is_missing_is_named(void **state)
     assert_ended(run_kiln(*state, "bake", "-o", "a.ply"), 2, "no scene");
     assert_ended(run_kiln(*state, "bake", "a.obj"), 2, "no output");
     assert_ended(run_kiln(*state, "bake", "a.obj", "-o", "--quiet"), 2, "found no value");
-    assert_ended(run_kiln(*state, "bake", "a.obj", "-o", "a.ply", "--light-groups"), 2,
-                 "needs a .kiln or .html output");
+    assert_ended(run_kiln(*state, "bake", "a.obj", "-o", "a.ply", "--light-groups"), 1,
+                 "warning: --light-groups is for a .kiln or .html output");
 }
 
 static void arguments_cannot_steer_the_terminal(void **state)
