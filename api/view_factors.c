@@ -4,9 +4,10 @@
 #include "base/memory.h"
 #include "io/view_factors_write.h"
 #include "solver/exact/enclosure.h"
-#include "solver/exact/exchange.h"
+#include "solver/exact/sampled.h"
 
 static const double default_tolerance = 1e-4;
+static const double few_steps = 2.5e9;    /* some seconds, which exact factors are always worth */
 static const double widest_opening = 0.1; /* of a row that is still to be closed */
 
 typedef struct {
@@ -61,12 +62,34 @@ static bool allocate(kiln_context *ctx, request *r, kiln_view_factors *view)
     return true;
 }
 
+static bool find_exchange(kiln_context *ctx, const kiln_exchange_problem *problem,
+                          kiln_view_factor_method method, kiln_view_factors *view)
+{
+    if (method == KILN_FACTORS_EXACT)
+        return kiln_exchange_areas(ctx, problem, view->factors);
+    bool finished = false;
+    const double most_steps = kiln_max(few_steps, kiln_sampled_steps(problem));
+    if (method == KILN_FACTORS_AUTO &&
+        !kiln_exchange_attempt(ctx, problem, most_steps, view->factors, &finished))
+        return false;
+    view->is_sampled = !finished;
+    if (!finished && !kiln_sampled_areas(ctx, problem, view->factors, &view->standard_error))
+        return false;
+    if (view->standard_error > view->tolerance)
+        kiln_report(ctx, KILN_NOTE_WARNING, "rough-factors",
+                    "the rays left a standard error of %.1e, above the tolerance of %g; "
+                    "join surfaces, or allow more rays with a --tolerance below %g",
+                    view->standard_error, view->tolerance,
+                    kiln_min(view->tolerance, default_tolerance));
+    return true;
+}
+
 static bool integrate(kiln_context *ctx, const request *r, kiln_view_factors *view)
 {
     const size_t count = view->count;
     const kiln_exchange_problem problem = {r->source, r->surfaces.polygons, count, view->areas,
                                            view->tolerance};
-    if (!kiln_exchange_areas(ctx, &problem, view->factors))
+    if (!find_exchange(ctx, &problem, r->options.method, view))
         return false;
     for (size_t i = 0; i < r->surfaces.contact_count; i++) {
         const kiln_contact *contact = &r->surfaces.contacts[i];
@@ -90,7 +113,7 @@ static double row_sum(const kiln_view_factors *view, size_t row)
 /* A row's sum that is further than this from 1 is no error of integration. */
 static double plausible_error(const kiln_view_factors *view)
 {
-    return kiln_max(1e-3, 5 * view->tolerance);
+    return kiln_max(1e-3, 5 * kiln_max(view->tolerance, view->standard_error));
 }
 
 static void inspect_rows(kiln_context *ctx, kiln_view_factors *view)

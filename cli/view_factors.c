@@ -5,11 +5,12 @@ enum { FORMAT_AUTO, FORMAT_CSV, FORMAT_VIEW3D };
 
 typedef struct {
     const char *path;
-    int format;
+    int format, method;
     kiln_view_factor_options options;
 } view_settings;
 
 static const char *const formats[] = {"auto", "csv", "view3d", NULL};
+static const char *const methods[] = {"auto", "exact", "rays", NULL};
 
 static const cli_option view_options[] = {
     {.name = "output",
@@ -25,6 +26,13 @@ static const cli_option view_options[] = {
      .choices = formats,
      .help = "one of",
      .by_default = "auto: view3d for a .txt or .out file, else csv"},
+    {.name = "method",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(view_settings, method),
+     .choices = methods,
+     .help = "one of",
+     .by_default = "auto: rays where exact factors would take long"},
     {.name = "per-face",
      .field = offsetof(view_settings, options.per_face),
      .help = "a surface for each face, not for each group"},
@@ -63,6 +71,9 @@ static void report(cJSON *report, const kiln_view_factors *view)
 {
     cJSON_AddNumberToObject(report, "surfaces", (double)view->count);
     cJSON_AddNumberToObject(report, "tolerance", view->tolerance);
+    cJSON_AddStringToObject(report, "method", view->is_sampled ? "rays" : "exact");
+    if (view->is_sampled)
+        cJSON_AddNumberToObject(report, "standard_error", view->standard_error);
     cJSON_AddItemToObject(report, "worst_row", cli_json_text(view->names[view->worst_row]));
     cJSON_AddNumberToObject(report, "worst_row_sum", view->worst_row_sum);
     cJSON_AddNumberToObject(report, "reciprocity_error", view->reciprocity_error);
@@ -73,6 +84,8 @@ static void summarise(const cli_job *job, const kiln_view_factors *view)
     cli_say("%s factors of %s in %s", view->is_total_exchange ? "total exchange" : "view",
             cli_counted(view->count, "surface").text,
             cli_duration(cli_progress_seconds(&job->progress)).text);
+    if (view->is_sampled)
+        cli_say("estimated with rays, to a standard error of at most %.1e", view->standard_error);
     cli_say("worst row sum %.7f, from \"%s\"%s; reciprocity error %.1e", view->worst_row_sum,
             view->names[view->worst_row], view->is_closed ? ", before the rows were closed" : "",
             view->reciprocity_error);
@@ -95,6 +108,7 @@ static int run(char **arguments)
             &cli_view_factors,
             "view factors are written as text, as in -o factors.csv or -o factors.txt");
 
+    settings.options.method = (kiln_view_factor_method)settings.method;
     const cli_path_list paths = {1, {settings.path}};
     kiln_view_factors *view = NULL;
     if (cli_job_start(&job, &cli_view_factors) &&

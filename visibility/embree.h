@@ -7,6 +7,7 @@
 #if KILN_EMBREE >= 4
 #include <embree4/rtcore.h>
 #define QUERY(call, scene, rays, ...) call(__VA_ARGS__ scene, rays, NULL)
+typedef struct RTCRayQueryContext kiln_query_context;
 #else
 #include <embree3/rtcore.h>
 #define QUERY(call, scene, rays, ...)                                                              \
@@ -15,7 +16,30 @@
         rtcInitIntersectContext(&context);                                                         \
         call(__VA_ARGS__ scene, &context, rays);                                                   \
     } while (0)
+typedef struct RTCIntersectContext kiln_query_context;
 #endif
+
+/* Casts one ray, and hands `context` on to the filters. */
+static inline void kiln_intersect_in(kiln_query_context *context, RTCScene tree,
+                                     struct RTCRayHit *query)
+{
+#if KILN_EMBREE >= 4
+    struct RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    rtcInitRayQueryContext(context);
+    arguments.context = context;
+    rtcIntersect1(tree, query, &arguments);
+#else
+    rtcInitIntersectContext(context);
+    rtcIntersect1(tree, context, query);
+#endif
+}
+
+/* A device whose memory counts against the context's budget, or NULL. */
+RTCDevice kiln_embree_device(kiln_context *ctx);
+
+/* Fails if the device or the tree is missing, or something went wrong in building it. */
+bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene tree);
 
 /* Elements go into one Embree geometry per class, so that solid ones pay for no callback. */
 typedef enum {

@@ -80,6 +80,25 @@ static bool count_memory(void *user, ssize_t bytes, bool already_done)
     return true;
 }
 
+RTCDevice kiln_embree_device(kiln_context *ctx)
+{
+    /* One build thread: the tree, and so the winner among equally near hits, is always the same. */
+    RTCDevice device = rtcNewDevice("threads=1");
+    if (device)
+        rtcSetDeviceMemoryMonitorFunction(device, count_memory, ctx);
+    return device;
+}
+
+bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene tree)
+{
+    const enum RTCError error = rtcGetDeviceError(device);
+    if (error == RTC_ERROR_NONE && tree)
+        return true;
+    return kiln_fail(ctx, error == RTC_ERROR_OUT_OF_MEMORY ? KILN_ERR_MEMORY : KILN_ERR_NUMERIC,
+                     "Embree could not build its tree (%s)",
+                     error == RTC_ERROR_OUT_OF_MEMORY ? "out of memory" : "internal error");
+}
+
 /* Every geometry lists all of the run, so that Embree's index is ours. Elements of another class
  * point at the last vertex, which is NaN and makes Embree leave them out. */
 static void attach_class(kiln_rays *rays, kiln_element_run *run, RTCScene tree,
@@ -154,19 +173,9 @@ static bool build_tree(kiln_rays *rays)
         for (int axis = 0; axis < 3; axis++)
             rays->vertices[i][axis] =
                 i < mesh->vertex_count ? (float)kiln_component(mesh->positions[i], axis) : NAN;
-    /* One build thread: the tree, and so the winner among equally near hits, is always the same. */
-    rays->device = rtcNewDevice("threads=1");
-    if (rays->device) {
-        rtcSetDeviceMemoryMonitorFunction(rays->device, count_memory, rays->ctx);
+    if ((rays->device = kiln_embree_device(rays->ctx)))
         plant_trees(rays);
-    }
-    const enum RTCError error = rtcGetDeviceError(rays->device);
-    if (error == RTC_ERROR_NONE && rays->own.tree)
-        return true;
-    return kiln_fail(rays->ctx,
-                     error == RTC_ERROR_OUT_OF_MEMORY ? KILN_ERR_MEMORY : KILN_ERR_NUMERIC,
-                     "Embree could not build its tree (%s)",
-                     error == RTC_ERROR_OUT_OF_MEMORY ? "out of memory" : "internal error");
+    return kiln_embree_check(rays->ctx, rays->device, rays->own.tree);
 }
 
 /* `extended` is the same mesh if the rays are to be exact, else NULL. */

@@ -10,11 +10,18 @@
 #define KILN_FINEST_TOLERANCE 1e-6
 #define KILN_COARSEST_TOLERANCE 1e-2
 
+typedef enum {
+    KILN_FACTORS_AUTO, /* exact, unless that is much work and rays are less */
+    KILN_FACTORS_EXACT,
+    KILN_FACTORS_RAYS,
+} kiln_view_factor_method;
+
 /* All zeros are the defaults. */
 typedef struct {
     double tolerance; /* of each factor and each row's sum; 0: a .vs3 file's `eps`, else 1e-4 */
     bool per_face;    /* a surface for each face, not for each group or combination */
     bool enclosure;   /* nothing escapes: scale the factors until every row sums to 1 */
+    kiln_view_factor_method method;
 } kiln_view_factor_options;
 
 typedef struct {
@@ -25,7 +32,9 @@ typedef struct {
     double *factors;    /* F_ij is factors[i * count + j] */
     double *escaped;    /* what each row lacks: it leaves the model, or meets a back side */
     double tolerance;
-    bool is_closed; /* the rows were scaled to sum to 1 */
+    bool is_sampled;       /* by rays */
+    double standard_error; /* then: of the roughest row; no factor or row's sum has a larger one */
+    bool is_closed;        /* the rows were scaled to sum to 1 */
     /* The factors are Hottel's total exchange factors, which a .vs3 file asks for with `emit=1`.
      * They include reflections, and a row with its `escaped` sums to its emittance. */
     bool is_total_exchange;

@@ -12,6 +12,9 @@
 enum {
     BATCH = 256,          /* pieces whose rows are held at once */
     SAMPLED_PAIRS = 5000, /* from which the work is estimated */
+    /* At the least, so that the estimate gives up on nothing that could be done. */
+    STEPS_PER_PAIR = 20,
+    STEPS_PER_ENCOUNTER = 500,
 };
 
 /* Blockers in the way, summed over all pairs. Each costs some microseconds. */
@@ -25,7 +28,15 @@ typedef struct {
     uint32_t *piece_counts; /* per surface */
     size_t first;           /* the piece that the batch starts with */
     double *rows;           /* from each piece of the batch to each surface */
+    double most_steps;      /* infinite unless there is another way to the answer */
+    _Atomic uint64_t steps; /* spent on shadows */
+    bool hopeless;          /* known to take too many before the first */
 } exchange_job;
+
+static bool gave_up(const exchange_job *job)
+{
+    return job->hopeless || (double)job->steps > job->most_steps;
+}
 
 typedef struct {
     kiln_blocker_list found;
@@ -62,6 +73,7 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
         .allowance = job->problem->tolerance * (open * leeway + noise),
         .precision = precision,
         .thorough = pairs <= 100,
+        .most_steps = job->most_steps,
     };
     return kiln_shaded_exchange(job->ctx, &work->shaded, &pair);
 }
@@ -110,14 +122,16 @@ static double pair_exchange(const exchange_job *job, workspace *work, const kiln
 }
 
 /* Refuses a model that would take hours. The sample is a Fibonacci lattice over the pairs. */
-static bool check_work(const exchange_job *job)
+static bool check_work(exchange_job *job)
 {
     const double count = (double)job->pieces.count, pairs = count * count / 2;
-    if (pairs * (double)job->blockers.polygons.count <= most_encounters)
+    const double allowed =
+        kiln_min(most_encounters, (job->most_steps - STEPS_PER_PAIR * pairs) / STEPS_PER_ENCOUNTER);
+    if (pairs * (double)job->blockers.polygons.count <= allowed)
         return true;
     kiln_blocker_list found = {0};
     double encounters = 0;
-    for (int i = 0; i < SAMPLED_PAIRS && encounters <= most_encounters; i++) {
+    for (int i = 0; i < SAMPLED_PAIRS && encounters <= allowed; i++) {
         const size_t first = (size_t)(count * i / SAMPLED_PAIRS);
         const size_t second = (size_t)(count * fmod(i * KILN_GOLDEN, 1));
         kiln_polygon clipped[2];
@@ -127,7 +141,8 @@ static bool check_work(const exchange_job *job)
             encounters += (double)found.count * pairs / SAMPLED_PAIRS;
     }
     kiln_free(found.items);
-    if (encounters > most_encounters)
+    job->hopeless = encounters > allowed;
+    if (job->hopeless && isinf(job->most_steps))
         return kiln_fail(
             job->ctx, KILN_ERR_INPUT,
             "%s: the %zu flat pieces get in each other's way more than the %.0f million "
@@ -139,16 +154,20 @@ static bool check_work(const exchange_job *job)
 /* Each piece meets the half of the others that follow it round a ring, so rows cost alike. */
 static void fill_rows(void *user, size_t begin, size_t end)
 {
-    const exchange_job *job = user;
+    exchange_job *job = user;
     const kiln_polygon *pieces = job->pieces.items;
     const size_t count = job->pieces.count, surfaces = job->problem->surface_count;
     workspace work = {0};
     for (size_t r = begin; r < end; r++) {
         double *row = memset(job->rows + r * surfaces, 0, surfaces * sizeof *row);
         const size_t i = job->first + r, partners = (i < count / 2 ? count : count - 1) / 2;
-        for (size_t j = i + 1; j <= i + partners && job->ctx->status == KILN_OK; j++) {
+        for (size_t j = i + 1; j <= i + partners && job->ctx->status == KILN_OK && !gave_up(job);
+             j++) {
             const kiln_polygon *partner = &pieces[j < count ? j : j - count];
+            const uint64_t before = work.shaded.shadows.steps;
             row[partner->surface] += pair_exchange(job, &work, &pieces[i], partner);
+            if (work.shaded.shadows.steps > before)
+                job->steps += work.shaded.shadows.steps - before;
         }
     }
     kiln_free(work.found.items);
@@ -158,9 +177,11 @@ static void fill_rows(void *user, size_t begin, size_t end)
 static bool add_batches(exchange_job *job, double *exchange)
 {
     const size_t count = job->pieces.count, surfaces = job->problem->surface_count;
-    for (job->first = 0; job->first < count; job->first += BATCH) {
+    const double share = isinf(job->most_steps) ? 1 : 0.5; /* of the progress: rays may follow */
+    for (job->first = 0; job->first < count && !gave_up(job); job->first += BATCH) {
         const size_t rows = count - job->first < BATCH ? count - job->first : BATCH;
-        if (!kiln_stage(job->ctx, "view factors", (double)(job->first + rows) / (double)count) ||
+        if (!kiln_stage(job->ctx, "view factors",
+                        share * (double)(job->first + rows) / (double)count) ||
             !kiln_parallel_for(job->ctx, rows, 1, fill_rows, job))
             return false;
         for (size_t r = 0; r < rows; r++) {
@@ -180,7 +201,8 @@ static bool make_pieces(exchange_job *job, double diagonal)
     if (!kiln_polygons_merge(job->ctx, &job->problem->polygons, true, diagonal, pieces) ||
         !KILN_NEW(job->ctx, job->piece_counts, job->problem->surface_count))
         return false;
-    if (pieces->count > KILN_MOST_PIECES)
+    job->hopeless = pieces->count > KILN_MOST_PIECES;
+    if (job->hopeless && isinf(job->most_steps))
         return kiln_fail(
             job->ctx, KILN_ERR_INPUT,
             "%s: the model has %zu flat convex pieces, and every pair is integrated; at "
@@ -196,21 +218,30 @@ static bool make_pieces(exchange_job *job, double diagonal)
     return true;
 }
 
-bool kiln_exchange_areas(kiln_context *ctx, const kiln_exchange_problem *problem, double *exchange)
+bool kiln_exchange_attempt(kiln_context *ctx, const kiln_exchange_problem *problem,
+                           double most_steps, double *exchange, bool *finished)
 {
     kiln_box bounds = kiln_box_empty();
     for (size_t i = 0; i < problem->polygons.count; i++)
         bounds = kiln_box_union(bounds, kiln_polygon_box(&problem->polygons.items[i]));
     const double diagonal = kiln_box_diagonal(bounds);
-    exchange_job job = {.ctx = ctx, .problem = problem};
+    exchange_job job = {.ctx = ctx, .problem = problem, .most_steps = most_steps};
     const bool ok =
         make_pieces(&job, diagonal) &&
-        kiln_blockers_build(ctx, &problem->polygons, &job.pieces, diagonal, &job.blockers) &&
-        check_work(&job) && KILN_NEW(ctx, job.rows, BATCH * problem->surface_count) &&
-        add_batches(&job, exchange);
+        (job.hopeless ||
+         (kiln_blockers_build(ctx, &problem->polygons, &job.pieces, diagonal, &job.blockers) &&
+          check_work(&job) && KILN_NEW(ctx, job.rows, BATCH * problem->surface_count) &&
+          add_batches(&job, exchange)));
+    *finished = !gave_up(&job);
     kiln_free(job.rows);
     kiln_blockers_free(&job.blockers);
     kiln_free(job.piece_counts);
     kiln_free(job.pieces.items);
     return ok;
+}
+
+bool kiln_exchange_areas(kiln_context *ctx, const kiln_exchange_problem *problem, double *exchange)
+{
+    bool finished;
+    return kiln_exchange_attempt(ctx, problem, INFINITY, exchange, &finished);
 }

@@ -17,3 +17,9 @@ typedef struct {
 
 /* Adds to the surface_count^2 `exchange` areas, which stay symmetric. */
 bool kiln_exchange_areas(kiln_context *ctx, const kiln_exchange_problem *problem, double *exchange);
+
+/* The same, but where that would refuse the model, or take more than `most_steps` of a few
+ * nanoseconds each, this clears *finished and leaves `exchange` undefined. Steps are counted, never
+ * timed, so the outcome depends on the problem alone. */
+bool kiln_exchange_attempt(kiln_context *ctx, const kiln_exchange_problem *problem,
+                           double most_steps, double *exchange, bool *finished);

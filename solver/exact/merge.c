@@ -33,9 +33,14 @@ typedef struct {
 
 /* Files round their coordinates, so planes need some thickness; but a small part of a large model
  * must keep its shape. */
+double kiln_polygon_slack(const kiln_polygon *polygon, double diagonal)
+{
+    return kiln_min(KILN_COINCIDENT * diagonal, 1e-3 * polygon->area / polygon->radius);
+}
+
 static double slack_of(const merger *m, const kiln_polygon *polygon)
 {
-    return kiln_min(KILN_COINCIDENT * m->diagonal, 1e-3 * polygon->area / polygon->radius);
+    return kiln_polygon_slack(polygon, m->diagonal);
 }
 
 static int compare_points(kiln_vec3 a, kiln_vec3 b)

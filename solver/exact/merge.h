@@ -8,3 +8,6 @@
  * for a model whose bounds have the length `diagonal`. The order of the surfaces is not kept. */
 bool kiln_polygons_merge(kiln_context *ctx, const kiln_polygons *polygons, bool by_surface,
                          double diagonal, kiln_polygons *merged);
+
+/* That slack, for one polygon. */
+double kiln_polygon_slack(const kiln_polygon *polygon, double diagonal);

@@ -9,7 +9,8 @@
 enum {
     DEEPEST = 64,     /* cuts of one cell */
     FEW_BLOCKERS = 4, /* with more, kinks are too many to follow, and each is slight */
-    FEW_AROUND_A_GLIMPSE = 12
+    FEW_AROUND_A_GLIMPSE = 12,
+    STEPS_PER_BLOCKER = 10 /* at each sample point */
 };
 
 /* Everything here is in the target's frame. */
@@ -50,6 +51,7 @@ static double integrand(const integration *in, const kiln_blocked_view *view, co
     const kiln_vec3 point = kiln_quad_point(quad, u, v), normal = in->source.plane.normal;
     /* Clipping suits loose polygons, and the sweep a mesh, most of whose edges cancel. */
     const size_t blockers = view->chosen_count;
+    memory->shadows.steps += STEPS_PER_BLOCKER * blockers;
     double factor;
     if (blockers <= 12 || memory->silhouette.count >= 2 * blockers ||
         !kiln_swept_factor(in->ctx, &memory->sweep, view, &memory->silhouette, point, normal,
@@ -145,7 +147,7 @@ static double integrate(const integration *in, const kiln_polygon *cell, lineage
 static double integrate_part(const integration *in, const kiln_polygon *cell, lineage parent)
 {
     kiln_shaded_memory *memory = in->memory;
-    if (in->ctx->status != KILN_OK ||
+    if (in->ctx->status != KILN_OK || (double)memory->shadows.steps > in->pair->most_steps ||
         !KILN_RESERVE(in->ctx, memory->chosen, 2 * parent.end - parent.begin))
         return 0;
     const kiln_shaft shaft = kiln_shaft_between(cell, &in->target);

@@ -20,10 +20,11 @@ typedef struct {
     const kiln_polygon *blockers;
     const uint32_t *chosen; /* those that may be in the way */
     size_t chosen_count;
-    double open;      /* the exchange area with nothing in the way, roughly */
-    double allowance; /* for the error of the exchange area */
-    double precision; /* relative, for the parts with nothing in the way */
-    bool thorough;    /* follow every kink, so that the thinnest glimpse is found */
+    double open;       /* the exchange area with nothing in the way, roughly */
+    double allowance;  /* for the error of the exchange area */
+    double precision;  /* relative, for the parts with nothing in the way */
+    bool thorough;     /* follow every kink, so that the thinnest glimpse is found */
+    double most_steps; /* once the memory has counted more, the result is worthless */
 } kiln_shaded_pair;
 
 /* If memory runs out, the cause is in the context. */

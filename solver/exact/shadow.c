@@ -6,7 +6,7 @@
 #include "mesh/point.h"
 #include "solver/exact/contour.h"
 
-enum { OUTLINE_CORNERS = 2 * KILN_POLYGON_CORNERS };
+enum { OUTLINE_CORNERS = 2 * KILN_POLYGON_CORNERS, STEPS_PER_PART = 30 };
 
 typedef struct {
     int count;
@@ -187,6 +187,7 @@ static double settle_part(clipper *c)
 {
     kiln_shadow_memory *memory = c->memory;
     const struct kiln_lit_part *top = &memory->parts[--c->part_count];
+    memory->steps += STEPS_PER_PART + top->end - top->begin;
     if (top->begin == top->end)
         return lambert_sum(c, &top->outline);
     const size_t parent = top->begin, begin = top->end;

@@ -8,6 +8,7 @@ typedef struct {
     struct kiln_shadow *shadows;
     struct kiln_lit_part *parts;
     uint32_t *lists;
+    uint64_t steps; /* the work so far; one is a test of two boxes */
 } kiln_shadow_memory;
 
 void kiln_shadow_memory_free(kiln_shadow_memory *memory);

@@ -1,4 +1,5 @@
 #include "kiln/kiln.h"
+#include "solver/exact/exchange.h"
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 #include "tests/support/loading.h"
@@ -57,7 +58,7 @@ static void the_validation_cases_are_within_the_tolerance(void **state)
             snprintf(path, sizeof path, DATA "%s", file);
             snprintf(loaded, sizeof loaded, "%s", file);
             view = factors_of(space->ctx, path, (kiln_view_factor_options){0});
-            assert_true(view->reciprocity_error < 1e-14);
+            assert_true(!view->is_sampled && view->reciprocity_error < 1e-14);
         }
         const double exact = strtod(number, NULL);
         assert_near(view->factors[row_of(view, from) * view->count + row_of(view, to)], exact,
@@ -91,6 +92,58 @@ static void a_face_that_is_not_flat_sees_itself(void **state)
     assert_true(view->factors[0] == 0 || view->factors[3] == 0);
     assert_near(view->factors[1], 0, 0);
     kiln_view_factors_free(view);
+}
+
+/* Whatever their order, each front in one plane is counted, and the back among them hides none. */
+static void rays_match_the_closed_form_within_their_stated_error(void **state)
+{
+    workspace *space = *state;
+    char text[1024];
+    snprintf(text, sizeof text, "%s%s", two_squares,
+             "v 0 0 1.000001\nv 0 1 1.000001\nv 1 1 1.000001\nv 1 0 1.000001\n"
+             "f 1 2 3 4\nf 8 7 6 5\nf 5 6 7 8\nf 9 10 11 12\n");
+    const kiln_view_factor_options options = {
+        .tolerance = 1e-3, .per_face = true, .method = KILN_FACTORS_RAYS};
+    kiln_view_factors *view =
+        factors_of(space->ctx, workspace_write(space, "scene.obj", text), options);
+    assert_true(view->is_sampled && view->standard_error > 0 && view->standard_error <= 1e-3);
+    assert_near(view->factors[1], 0, 0);
+    assert_near(view->factors[2], opposed, 4 * view->standard_error);
+    assert_near(view->factors[3], opposed, 4 * view->standard_error);
+    assert_near(view->factors[2 * 4 + 3], 0, 0);
+    assert_true(view->reciprocity_error < 1e-14);
+    kiln_view_factors_free(view);
+}
+
+/* Loose triangles cannot be joined. These lie in one plane, so all of their rays escape. */
+static void rays_take_over_past_the_limits_of_exact_factors(void **state)
+{
+    const workspace *space = *state;
+    enum { COUNT = KILN_MOST_PIECES + 1 };
+    static double corners[COUNT][9];
+    static uint32_t triangles[COUNT][3];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        const double x = i % 150, y = floor(i / 150.0);
+        memcpy(corners[i], (const double[]){x, y, 0, x + 0.5, y, 0, x, y + 0.5, 0},
+               sizeof *corners);
+        memcpy(triangles[i], (const uint32_t[]){3 * i, 3 * i + 1, 3 * i + 2}, sizeof *triangles);
+    }
+    const kiln_mesh_data mesh = {.vertex_count = 3 * (size_t)COUNT,
+                                 .positions = corners[0],
+                                 .triangle_count = COUNT,
+                                 .triangles = triangles[0]};
+    kiln_scene *scene;
+    kiln_view_factors *view;
+    kiln_view_factor_options options = {.tolerance = 1e-2};
+    assert_int_equal(kiln_scene_from_mesh(space->ctx, &mesh, NULL, &scene), KILN_OK);
+    assert_int_equal(kiln_view_factors_of_scene(space->ctx, scene, &options, &view), KILN_OK);
+    assert_true(view->is_sampled);
+    assert_near(view->escaped[0], 1, 0);
+    kiln_view_factors_free(view);
+    options.method = KILN_FACTORS_EXACT;
+    assert_int_equal(kiln_view_factors_of_scene(space->ctx, scene, &options, &view),
+                     KILN_ERR_INPUT);
+    kiln_scene_free(scene);
 }
 
 static void normals_name_the_front(void **state)
@@ -181,15 +234,14 @@ static void too_many_surfaces_are_refused(void **state)
     kiln_scene_free(scene);
 }
 
-static void threads_do_not_change_a_bit(void **state)
+static void compare_threads(const kiln_view_factor_options *options)
 {
-    (void)state;
     kiln_context *contexts[2];
     kiln_view_factors *views[2];
     for (int i = 0; i < 2; i++) {
         contexts[i] = kiln_context_new(&(kiln_context_options){.threads = i ? 4 : 1});
-        assert_int_equal(kiln_view_factors_of_vs3(contexts[i], DATA "office.vs3", NULL, &views[i]),
-                         KILN_OK);
+        assert_int_equal(
+            kiln_view_factors_of_vs3(contexts[i], DATA "office.vs3", options, &views[i]), KILN_OK);
     }
     assert_memory_equal(views[0]->factors, views[1]->factors,
                         views[0]->count * views[0]->count * sizeof(double));
@@ -197,6 +249,22 @@ static void threads_do_not_change_a_bit(void **state)
         kiln_view_factors_free(views[i]);
         kiln_context_free(contexts[i]);
     }
+}
+
+static void threads_do_not_change_a_bit(void **state)
+{
+    (void)state;
+    compare_threads(NULL);
+    compare_threads(&(kiln_view_factor_options){.tolerance = 1e-2, .method = KILN_FACTORS_RAYS});
+}
+
+static kiln_status job_with_rays(kiln_context *ctx, void *scene)
+{
+    const kiln_view_factor_options options = {.tolerance = 1e-2, .method = KILN_FACTORS_RAYS};
+    kiln_view_factors *view;
+    const kiln_status status = kiln_view_factors_of_scene(ctx, scene, &options, &view);
+    kiln_view_factors_free(view);
+    return status;
 }
 
 /* With a scene as `user`, or else from a .vs3 file. */
@@ -220,6 +288,8 @@ static void every_allocation_may_fail_and_every_stage_be_cancelled(void **state)
     assert_true(fail_each_allocation(rough_job, scene) > 20);
     assert_true(fail_each_allocation(rough_job, NULL) > 50);
     assert_true(cancel_at_each_report(rough_job, NULL) > 1);
+    assert_true(fail_each_allocation(job_with_rays, scene) > 20);
+    assert_true(cancel_at_each_report(job_with_rays, scene) > 1);
     kiln_scene_free(scene);
 }
 
@@ -229,6 +299,8 @@ int main(void)
         workspace_test(the_validation_cases_are_within_the_tolerance),
         workspace_test(a_concave_face_and_its_complement_add_up),
         workspace_test(a_face_that_is_not_flat_sees_itself),
+        workspace_test(rays_match_the_closed_form_within_their_stated_error),
+        workspace_test(rays_take_over_past_the_limits_of_exact_factors),
         workspace_test(normals_name_the_front),
         workspace_test(names_are_distinct_quoted_and_never_a_formula),
         workspace_test(likely_mistakes_are_pointed_out),

@@ -3,6 +3,7 @@
 #include "solver/exact/enclosure.h"
 #include "solver/exact/exchange.h"
 #include "solver/exact/merge.h"
+#include "solver/exact/sampled.h"
 #include "solver/exact/shaded.h"
 #include "tests/support/check.h"
 
@@ -299,6 +300,25 @@ static void a_thicket_is_refused_before_the_work(void **state)
     kiln_free(m.polygons.items);
 }
 
+static void an_attempt_gives_up_and_rays_agree_within_their_error(void **state)
+{
+    model m = unit_room(state);
+    add_box(&m, (kiln_vec3){0.2, 0.3, 0}, (kiln_vec3){0.4, 0.3, 0.5}, false);
+    solve(&m, 1e-4);
+    const kiln_exchange_problem problem = {"test", m.polygons, m.count, m.areas, 3e-3};
+    double exchange[sizeof m.factors / sizeof *m.factors] = {0}, error;
+    bool finished;
+    assert_true(kiln_exchange_attempt(m.ctx, &problem, 1e9, exchange, &finished) && finished);
+    assert_true(kiln_exchange_attempt(m.ctx, &problem, 5e4, exchange, &finished) && !finished);
+    assert_true(kiln_sampled_areas(m.ctx, &problem, exchange, &error) && error <= 3e-3);
+    double squares = 0;
+    for (size_t i = 0; i < m.count * m.count; i++)
+        squares += pow(exchange[i] / m.areas[i / m.count] - m.factors[i], 2);
+    const double per_row = sqrt(squares / (double)m.count);
+    assert_true(per_row < error && per_row > error / 10);
+    kiln_free(m.polygons.items);
+}
+
 static void turning_moving_and_scaling_change_nothing(void **state)
 {
     model m = unit_room(state);
@@ -390,6 +410,7 @@ int main(void)
         context_test(a_room_around_a_ring_closes),
         context_test(sweeping_and_clipping_see_the_same),
         context_test(a_thicket_is_refused_before_the_work),
+        context_test(an_attempt_gives_up_and_rays_agree_within_their_error),
         context_test(turning_moving_and_scaling_change_nothing),
         context_test(flat_neighbours_merge_while_they_stay_convex),
         context_test(closing_the_rows_keeps_reciprocity_and_zeros),

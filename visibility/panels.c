@@ -1,0 +1,137 @@
+#include "visibility/panels.h"
+
+#include "base/memory.h"
+#include "visibility/embree.h"
+
+struct kiln_panels {
+    const kiln_panel *items;
+    kiln_vec3 centre; /* Embree's origin, about which single precision does best */
+    double blur;      /* more than any slack, and than Embree's rounding errors */
+    RTCDevice device;
+    RTCScene tree;
+};
+
+typedef struct {
+    kiln_query_context context; /* first, so that the filter finds the rest from it */
+    const kiln_panel *source;
+    kiln_vec3 origin, direction;
+    double nearest, reach; /* beyond `reach`, no hit can be level with the nearest */
+    int count;
+    struct {
+        double earliest; /* its distance, less the slack */
+        uint32_t label;
+    } fronts[KILN_MOST_OVERLAPS];
+} search;
+
+/* Notes a hit, and leaves the ray just long enough to find those that are level with it. That end
+ * lies beyond the hit, which Embree's manual does not provide for; a test watches over it. */
+static void note_hit(const struct RTCFilterFunctionNArguments *query)
+{
+    const kiln_panels *panels = query->geometryUserPtr;
+    search *s = (search *)query->context;
+    /* There is one lane, so hit and ray are the single structs. */
+    const kiln_panel *panel = &panels->items[((const struct RTCHit *)query->hit)->primID];
+    const double height = kiln_dot(panel->normal, kiln_sub(s->origin, panel->corners[0]));
+    const double descent = -kiln_dot(panel->normal, s->direction);
+    const bool in_source_plane = fabs(height) <= kiln_min(panel->slack, s->source->slack) &&
+                                 fabs(kiln_dot(panel->normal, s->source->normal)) > 0.999;
+    if (in_source_plane || height * descent <= 0) {
+        query->valid[0] = 0;
+        return;
+    }
+    const double stretch = 1 / fabs(descent), distance = fabs(height) * stretch;
+    const double reach = distance + panels->blur * stretch;
+    if (reach < s->nearest)
+        s->count = 0;
+    s->nearest = kiln_min(s->nearest, distance);
+    s->reach = kiln_min(s->reach, reach);
+    if (height > 0 && s->count < KILN_MOST_OVERLAPS) {
+        s->fronts[s->count].earliest = distance - panel->slack * stretch;
+        s->fronts[s->count++].label = panel->label;
+    }
+    ((struct RTCRay *)query->ray)->tfar = (float)s->reach;
+}
+
+int kiln_panels_cast(const kiln_panels *panels, const kiln_panel *source, kiln_vec3 origin,
+                     kiln_vec3 direction, uint32_t labels[KILN_MOST_OVERLAPS])
+{
+    search s;
+    s.source = source;
+    s.origin = origin;
+    s.direction = direction;
+    s.nearest = s.reach = INFINITY;
+    s.count = 0;
+    const kiln_vec3 start = kiln_sub(origin, panels->centre);
+    struct RTCRayHit query = {
+        {.org_x = (float)start.x,
+         .org_y = (float)start.y,
+         .org_z = (float)start.z,
+         .dir_x = (float)direction.x,
+         .dir_y = (float)direction.y,
+         .dir_z = (float)direction.z,
+         .tnear = 1e-3f * (float)panels->blur,
+         .tfar = INFINITY,
+         .mask = UINT32_MAX},
+        {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+    kiln_intersect_in(&s.context, panels->tree, &query);
+    int count = 0;
+    for (int i = 0; i < s.count; i++)
+        if (s.fronts[i].earliest <= s.nearest)
+            labels[count++] = s.fronts[i].label;
+    return count;
+}
+
+static void attach_triangles(kiln_panels *panels, size_t count)
+{
+    RTCGeometry geometry = rtcNewGeometry(panels->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    if (!geometry)
+        return;
+    float(*vertices)[3] = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
+                                                  RTC_FORMAT_FLOAT3, sizeof *vertices, 3 * count);
+    uint32_t *indices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0,
+                                                RTC_FORMAT_UINT3, 3 * sizeof *indices, count);
+    for (uint32_t i = 0; vertices && indices && i < 3 * count; i++) {
+        const kiln_vec3 corner = kiln_sub(panels->items[i / 3].corners[i % 3], panels->centre);
+        for (int axis = 0; axis < 3; axis++)
+            vertices[i][axis] = (float)kiln_component(corner, axis);
+        indices[i] = i;
+    }
+    rtcSetGeometryUserData(geometry, panels);
+    rtcSetGeometryIntersectFilterFunction(geometry, note_hit);
+    rtcCommitGeometry(geometry);
+    if (vertices && indices)
+        rtcAttachGeometry(panels->tree, geometry);
+    rtcReleaseGeometry(geometry);
+}
+
+kiln_panels *kiln_panels_new(kiln_context *ctx, const kiln_panel *items, size_t count,
+                             kiln_box bounds)
+{
+    kiln_panels *panels;
+    if (!KILN_NEW(ctx, panels, 1))
+        return NULL;
+    *panels = (kiln_panels){.items = items,
+                            .centre = kiln_box_centre(bounds),
+                            .blur = 2 * KILN_COINCIDENT * kiln_box_diagonal(bounds),
+                            .device = kiln_embree_device(ctx)};
+    if (panels->device && (panels->tree = rtcNewScene(panels->device))) {
+        rtcSetSceneFlags(panels->tree, RTC_SCENE_FLAG_ROBUST);
+        attach_triangles(panels, count);
+        rtcCommitScene(panels->tree);
+    }
+    if (kiln_embree_check(ctx, panels->device, panels->tree))
+        return panels;
+    kiln_panels_free(panels);
+    return NULL;
+}
+
+void kiln_panels_free(kiln_panels *panels)
+{
+    if (!panels)
+        return;
+    if (panels->tree)
+        rtcReleaseScene(panels->tree);
+    if (panels->device)
+        rtcReleaseDevice(panels->device);
+    kiln_free(panels);
+}
