@@ -41,7 +41,8 @@ bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_m
                         kiln_lamps *lamps);
 void kiln_lamps_free(kiln_lamps *lamps);
 
-enum { KILN_MOST_CHOICES = 32 };
+/* A receiver that faces only a few lamps gets each as a run of its own. */
+enum { KILN_FEW_LAMPS = 12, KILN_MOST_CHOICES = 32 };
 
 /* The runs of lamps that one receiver draws from. Together they hold every lamp that it can see. */
 typedef struct {

@@ -28,7 +28,7 @@ static inline kiln_hit kiln_cast_from(const kiln_world *world, kiln_vec3 origin,
 }
 
 /* Whether a side is meant to be seen. */
-static inline bool kiln_side_is_shown(const kiln_solution *solution, size_t side)
+static inline bool kiln_side_is_seen(const kiln_solution *solution, size_t side)
 {
     const kiln_element *element = &solution->mesh.elements[side / 2];
     const uint8_t shown = solution->shown[element->face];

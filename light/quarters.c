@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-enum { MOST_EXACT_LAMPS = 12 };
 enum { SUN_BEAMS = 16 }; /* to begin with: the sun is small, and these find its shadows' edges */
 
 /* Each beam has a value y, and a control x whose true mean is known: what it would bring with
@@ -73,7 +72,7 @@ static bool shines_evenly(const kiln_point_lamp *lamp, const receiving_side *sid
 static bool formula_fits(const kiln_world *world, const kiln_lamp_choice *choice,
                          const receiving_side *side)
 {
-    if (choice->count > MOST_EXACT_LAMPS || side->normal_slack > 0.3)
+    if (choice->count > KILN_FEW_LAMPS || side->normal_slack > 0.3)
         return false;
     for (size_t i = 0; i < choice->count; i++) {
         const kiln_lamp_node *node = &world->lamps.nodes[choice->nodes[i]];

@@ -31,7 +31,7 @@ static kiln_vec3 cell_centre(const survey *s, size_t cell)
 /* The inner side of a solid is not meant to be seen, and is far darker than the outer. */
 static bool is_inner_side(const kiln_solution *solution, kiln_hit hit)
 {
-    if (kiln_side_is_shown(solution, hit.side))
+    if (kiln_side_is_seen(solution, hit.side))
         return false;
     const float inner =
         kiln_luminance(kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS));

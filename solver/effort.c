@@ -4,22 +4,25 @@
 
 #define PLAIN_ROOM 20.0          /* its importance */
 #define ROOM_TRIANGLES 48000.0   /* what a plain room gets */
+#define TOWN_TRIANGLES 20000.0   /* what each room gets past the tenth, if there are very many */
 #define USUAL_TRIANGLES 760000.0 /* the most, unless the scene has many rooms or triangles */
 
 kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elements,
                             bool has_lamps)
 {
-    const double detail = quality == KILN_QUALITY_DRAFT   ? 0.2
+    const double detail = quality == KILN_QUALITY_DRAFT   ? 0.15
                           : quality == KILN_QUALITY_FINAL ? 3.5
                                                           : 1;
     /* Much of a large scene is far from any one viewer, so it gets a little less than its share. */
     const double rooms = pow(kiln_max(importance / PLAIN_ROOM, 1), 0.75), own = (double)elements;
     const double cells = 4000 * detail * rooms, depth = sqrt(detail);
-    const double most = kiln_max(detail * USUAL_TRIANGLES - own,
-                                 detail * kiln_max(0.5 * own, 0.5 * ROOM_TRIANGLES * (rooms - 8)));
-    const double added = kiln_min(detail * (ROOM_TRIANGLES * rooms + 1100 * sqrt(own)), most);
+    const double for_many = TOWN_TRIANGLES * (importance / PLAIN_ROOM - 10);
+    const double most =
+        kiln_max(detail * USUAL_TRIANGLES - own, detail * kiln_max(0.5 * own, for_many));
+    const double wanted = kiln_max(ROOM_TRIANGLES * rooms + 1100 * sqrt(own), for_many);
+    const double added = kiln_min(detail * wanted, most);
     return (kiln_effort){
-        .patches = 700 * detail * (rooms + 0.7),
+        .patches = 700 * (detail * (rooms + 0.5) + 0.7), /* too few would carry light round doors */
         .patch_rays = 320 * depth,
         .cells = cells,
         /* Without lamps the beams have little to do, and the sky makes the gather noisy. */

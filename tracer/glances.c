@@ -44,7 +44,7 @@ bool kiln_glances_cast(kiln_context *ctx, const kiln_renderer *renderer, uint64_
                           (kiln_vec3){ring * cos(angle), ring * sin(angle), z}, &seed);
         }
         if (path.hit.side != KILN_NONE && !kiln_hit_is_specular(world, path.hit) &&
-            kiln_side_is_shown(renderer->solution, path.hit.side))
+            kiln_side_is_seen(renderer->solution, path.hit.side))
             hits[found++] = path.hit;
     }
     *count = found;
