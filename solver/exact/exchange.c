@@ -64,7 +64,7 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
     const double leeway = kiln_min(sqrt(pairs), 0.1 + pairs / 50);
     const double noise =
         1e-7 * kiln_min(a->area, b->area); /* spares grazing pairs a futile chase */
-    const kiln_shaded_pair pair = {
+    kiln_shaded_pair pair = {
         .ends = {a, b},
         .blockers = job->blockers.polygons.items,
         .chosen = work->found.items,
@@ -75,6 +75,13 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
         .thorough = pairs <= 100,
         .most_steps = job->most_steps,
     };
+    const double rough = kiln_shaded_exchange(job->ctx, &work->shaded, &pair);
+    /* Glimpses that fall between the sample points are errors of one sign, and add up in a group.
+     */
+    const bool is_grouped = job->piece_counts[a->surface] > 1 || job->piece_counts[b->surface] > 1;
+    if (pair.thorough || !is_grouped || pairs > 1e4 || rough >= 0.1 * open)
+        return rough;
+    pair.thorough = true;
     return kiln_shaded_exchange(job->ctx, &work->shaded, &pair);
 }
 

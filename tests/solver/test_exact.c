@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MOST = 24 };
+enum { MOST = 48 };
 
 typedef struct {
     kiln_context *ctx;
@@ -230,6 +230,28 @@ static void the_glimpse_through_two_slits_is_found(void **state)
     kiln_free(m.polygons.items);
 }
 
+/* Its bars glimpse each other past other bars. A sum must not depend on how its terms are named. */
+static void a_window_frame_sees_as_much_of_itself_as_its_faces_do(void **state)
+{
+    model m = {.ctx = *state};
+    add_box(&m, (kiln_vec3){-0.14, -0.02, -0.06}, (kiln_vec3){0.15, 0.04, 2.32}, false);
+    for (int i = 0; i < 3; i++)
+        add_box(&m, (kiln_vec3){0.01, 0.87 * i, 0}, (kiln_vec3){0.05, 0.06, 2.2}, false);
+    for (int i = 0; i < 4; i++)
+        add_box(&m, (kiln_vec3){0, 0, 0.7133 * i}, (kiln_vec3){0.07, 1.8, 0.06}, false);
+    solve(&m, 1e-4);
+    double area = 0, by_faces = 0, as_one = 0;
+    for (size_t i = 0; i < m.count; i++) {
+        area += m.areas[i];
+        by_faces += m.areas[i] * row_sum(&m, i);
+        m.polygons.items[i].surface = 0;
+    }
+    const kiln_exchange_problem problem = {"test", m.polygons, 1, &area, 1e-4};
+    assert_true(kiln_exchange_areas(m.ctx, &problem, &as_one));
+    assert_near(as_one / area, by_faces / area, 1e-4);
+    kiln_free(m.polygons.items);
+}
+
 static kiln_vec3 on_ring(int around, int through)
 {
     const double u = around % 10 * KILN_PI / 5, v = through % 5 * KILN_PI / 2.5;
@@ -407,6 +429,7 @@ int main(void)
         context_test(the_floor_under_a_box_sees_nothing),
         context_test(a_narrow_slit_is_not_missed),
         context_test(the_glimpse_through_two_slits_is_found),
+        context_test(a_window_frame_sees_as_much_of_itself_as_its_faces_do),
         context_test(a_room_around_a_ring_closes),
         context_test(sweeping_and_clipping_see_the_same),
         context_test(a_thicket_is_refused_before_the_work),
