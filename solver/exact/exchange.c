@@ -62,9 +62,11 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
         kiln_min(pairs_in_row(job, a->surface, open), pairs_in_row(job, b->surface, open));
     /* A few large pairs may well err alike, so each of those gets far less. */
     const double leeway = kiln_min(sqrt(pairs), 0.1 + pairs / 50);
+    /* So may the many like parts of a group, such as the bars of a window. */
+    const bool adds_up = job->piece_counts[a->surface] > 8 && job->piece_counts[b->surface] > 8;
     const double noise =
         1e-7 * kiln_min(a->area, b->area); /* spares grazing pairs a futile chase */
-    kiln_shaded_pair pair = {
+    const kiln_shaded_pair pair = {
         .ends = {a, b},
         .blockers = job->blockers.polygons.items,
         .chosen = work->found.items,
@@ -72,16 +74,9 @@ static double shaded_exchange(const exchange_job *job, workspace *work, const ki
         .open = open,
         .allowance = job->problem->tolerance * (open * leeway + noise),
         .precision = precision,
-        .thorough = pairs <= 100,
+        .thorough = pairs <= (adds_up ? 1e4 : 100),
         .most_steps = job->most_steps,
     };
-    const double rough = kiln_shaded_exchange(job->ctx, &work->shaded, &pair);
-    /* Glimpses that fall between the sample points are errors of one sign, and add up in a group.
-     */
-    const bool is_grouped = job->piece_counts[a->surface] > 1 || job->piece_counts[b->surface] > 1;
-    if (pair.thorough || !is_grouped || pairs > 1e4 || rough >= 0.1 * open)
-        return rough;
-    pair.thorough = true;
     return kiln_shaded_exchange(job->ctx, &work->shaded, &pair);
 }
 

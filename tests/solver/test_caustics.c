@@ -66,7 +66,7 @@ static double beside_corner(double width, double height, double distance)
 }
 
 /* The lamp stands behind the point and faces the mirror. The large one looks broad, so that photons
- * and the gather must share its light. */
+ * and the gather must share its light. A draft's noise would be as large as the tolerance. */
 static void a_mirror_lights_the_floor_as_the_image_of_the_lamp_would(void **state)
 {
     for (int large = 0; large < 2; large++) {
@@ -75,7 +75,7 @@ static void a_mirror_lights_the_floor_as_the_image_of_the_lamp_would(void **stat
         props_square(&p, "grey", V(0, 0, -0.5), V(0, 0, 1), V(1, 0, 0));
         props_square(&p, "mirror", V(0, 0, -size / 2), V(0, size, 0), V(0, 0, size));
         props_square(&p, "lamp", V(1, 0, -size / 2), V(0, 0, size), V(0, size, 0));
-        props_bake(&p, &small);
+        props_bake(&p, &(kiln_bake_options){.max_triangles = small.max_triangles});
         const double direct = 2 * beside_corner(size / 2, size, 0.5);
         const double image = 2 * beside_corner(size / 2, size, distance);
         assert_near(props_irradiance(&p, V(0.5, 0, 0), up, KILN_ALL_LAYERS), direct + image,
