@@ -2,17 +2,20 @@
 
 #include <omp.h>
 
+enum { FEW_SHORT_BLOCKS = 6 }; /* done sooner alone than other threads of a busy machine wake */
+
 static bool run_blocks(kiln_context *ctx, size_t count, size_t block, kiln_block_function *run,
-                       void *job, double share)
+                       void *job, bool is_aside)
 {
     const size_t blocks = (count + block - 1) / block;
-#pragma omp parallel for schedule(dynamic) num_threads(ctx->options.threads) if (blocks > 1)
+    const bool is_shared = blocks > (is_aside ? FEW_SHORT_BLOCKS : 1);
+#pragma omp parallel for schedule(dynamic) num_threads(ctx->options.threads) if (is_shared)
     for (size_t i = 0; i < blocks; i++) {
         if (ctx->status != KILN_OK)
             continue;
         run(job, i * block, i + 1 < blocks ? (i + 1) * block : count);
         if (omp_get_thread_num() == 0)
-            kiln_progress(ctx, share * (double)(i + 1) / (double)blocks);
+            kiln_progress(ctx, is_aside ? 0 : (double)(i + 1) / (double)blocks);
     }
     return ctx->status == KILN_OK;
 }
@@ -20,11 +23,11 @@ static bool run_blocks(kiln_context *ctx, size_t count, size_t block, kiln_block
 bool kiln_parallel_for(kiln_context *ctx, size_t count, size_t block, kiln_block_function *run,
                        void *job)
 {
-    return run_blocks(ctx, count, block, run, job, 1);
+    return run_blocks(ctx, count, block, run, job, false);
 }
 
 bool kiln_parallel_aside(kiln_context *ctx, size_t count, size_t block, kiln_block_function *run,
                          void *job)
 {
-    return run_blocks(ctx, count, block, run, job, 0);
+    return run_blocks(ctx, count, block, run, job, true);
 }

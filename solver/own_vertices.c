@@ -6,9 +6,8 @@
 
 #include <string.h>
 
-#define BURIED_WEIGHT                                                                              \
-    0.01 /* of a black piece: what lies under a wall must not dim what is seen                     \
-          */
+/* Of a black piece: what lies under a wall must not dim what is seen. */
+#define BURIED_WEIGHT 0.01
 enum { ITERATIONS = 8 };
 
 /* The normal equations M v = b, with M kept side by side (Kavan, Bargteil and Sloan, 2011). */

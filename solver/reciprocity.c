@@ -6,9 +6,8 @@
 
 #include <string.h>
 
-#define CLOSED                                                                                     \
-    1e-3 /* rows this close to 1 are closed by dividing, which reciprocity then bears              \
-          */
+/* Rows this close to 1 are closed by dividing, which reciprocity then bears. */
+#define CLOSED 1e-3
 enum { MOST_CLOSING_SWEEPS = 30 };
 
 /* Lists every sighting in the rows of both its patches, as a number of rays. */
