@@ -1,14 +1,17 @@
 #!/usr/bin/python3
 """Measures bakes: error, time, peak memory, and speed against Cycles at equal error.
 
-Usage: bench/bake.py KILN DATA_FOLDER [--cycles SAMPLES] [--scene FOLDER]... [KILN_OPTION]...
+Usage: bench/bake.py KILN DATA_FOLDER [--cycles SAMPLES] [--verify] [--scene FOLDER]...
+                     [KILN_OPTION]...
 
 DATA_FOLDER has tools/score.py, tools/cycles_bake.py and the scenes under bench/. A scene is a
 folder with scene.obj, lighting.txt and probes.tsv. --cycles needs Debian's blender: it bakes Kiln's
-own mesh, and its CPU time is scaled to Kiln's error by the 1 / sqrt(samples) law.
+own mesh, and its CPU time is scaled to Kiln's error by the 1 / sqrt(samples) law. --verify bakes
+again with Kiln's own check at the same probes, and compares the error that it states.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -37,11 +40,22 @@ def after(words: list[str], label: str, skipped: int = 0) -> float:
     return float(words[last + 1 + skipped].rstrip("%"))
 
 
+def verdict(bake: list[str], scene: Path, scratch: Path, scored: float) -> str:
+    points, summary = scratch / "points.txt", scratch / "report.json"
+    rows = (scene / "probes.tsv").read_text().splitlines()
+    points.write_text("".join(" ".join(row.split()[:6]) + "\n" for row in rows))
+    cpu, _, _ = measure([*bake, "--verify-points", str(points), "--report", str(summary)])
+    found = json.loads(summary.read_text())["verify"]
+    return (f"; --verify states {found['mean_error']:.2%} with noise {found['noise']:.2%} at "
+            f"{found['points']} points in {cpu:.0f} CPU s: {100 * found['mean_error'] / scored:.2f} "
+            "of the score")
+
+
 def report(arguments: argparse.Namespace, options: list[str], scene: Path, ply: Path) -> None:
     tools = arguments.data / "tools"
     lighting = (scene / "lighting.txt").read_text().split()
-    cpu, wall, memory = measure([arguments.kiln, "bake", str(scene / "scene.obj"), *lighting,
-                                 *options, "--quiet", "-o", str(ply)])
+    bake = [arguments.kiln, "bake", str(scene / "scene.obj"), *lighting, *options, "--quiet"]
+    cpu, wall, memory = measure([*bake, "-o", str(ply)])
     score = words_of("python3", tools / "score.py", ply, scene / "probes.tsv")
     error = after(score, "mean")
     line = (f"{scene.name}: error {error:.2f}%, bias {after(score, 'bias'):+.2f}%, "
@@ -53,6 +67,8 @@ def report(arguments: argparse.Namespace, options: list[str], scene: Path, ply: 
         seconds, their_error = after(cycles, "cycles", 1), after(cycles, "cycles", 2)
         line += (f"; Cycles {their_error:.1f}% in {seconds:.0f} CPU s: "
                  f"{seconds * (their_error / error) ** 2 / cpu:,.0f} times as long at equal error")
+    if arguments.verify:
+        line += verdict(bake, scene, ply.parent, error)
     print(line, flush=True)
 
 
@@ -61,6 +77,7 @@ def main() -> None:
     parser.add_argument("kiln")
     parser.add_argument("data", type=Path)
     parser.add_argument("--cycles", type=int)
+    parser.add_argument("--verify", action="store_true")
     parser.add_argument("--scene", type=Path, action="append")
     arguments, options = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as scratch:
