@@ -216,7 +216,7 @@ kiln_status kiln_verify(kiln_context *ctx, const kiln_solution *solution, const 
     kiln_renderer renderer = {.solution = solution};
     const bool ok = (!points || check_probes(ctx, points)) &&
                     open_world(ctx, solution, &renderer.world) &&
-                    kiln_verify_solution(ctx, &renderer, points, seed, verdict);
+                    kiln_verify_solution(ctx, &renderer, points, seed, KILN_USUAL_PATHS, verdict);
     kiln_world_free(&renderer.world);
     return kiln_leave(ctx, ok);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/team.h"
+#include "light/meter.h"
 #include "light/placing.h"
 #include "tracer/glances.h"
 #include "tracer/surface.h"
@@ -11,14 +12,22 @@
 
 #define WELL_UNDER (1.0 / 3) /* noise this far under an error adds about 6% to it */
 #define NEGLIGIBLE 2e-4
-#define USUAL_PATHS 0x1p24 /* rather than take more, fewer points are kept */
 #define MOST_PATHS 0x1p26
 
-enum { GLANCES = 400, FEWEST_KEPT = 100, FIRST_PATHS = 256, MOST_ROUNDS = 40 };
+enum {
+    GLANCES = 400,
+    FEWEST_KEPT = 100,
+    MOST_SUSPECTS = 2000,
+    FIRST_PATHS = 256,
+    MOST_ROUNDS = 40
+};
 
 typedef struct {
+    uint64_t seed;
     kiln_hit hit;
-    kiln_rgb baked, emitted;
+    kiln_rgb baked, emitted, brdf;
+    double weight;    /* how many of the first points it stands for */
+    double suspicion; /* its error against a gather, once points are thinned out */
     uint32_t paths;
     kiln_rgb halves[2]; /* the reflected radiance, by the earlier and the later paths */
     double variance;    /* of one path */
@@ -27,12 +36,20 @@ typedef struct {
 } witness;
 
 typedef struct {
+    double value, weight;
+} vote;
+
+typedef struct {
     kiln_context *ctx;
     const kiln_renderer *renderer;
     uint64_t seed;
+    double usual_paths;
     size_t count;
     witness *witnesses;
-    double *sorted; /* scratch, one for each */
+    kiln_meter meter; /* opened when points are first thinned out */
+    double dim;       /* the radiance that errors are judged against, beside the point's own */
+    vote *votes;      /* scratch, one for each */
+    uint64_t dropped; /* the paths of the points that were thinned out */
 } trial;
 
 /* As in the solve: no bumps, albedos as capped, and only the diffuse term at the point itself. */
@@ -65,7 +82,7 @@ static kiln_rgb trace_paths(const trial *t, size_t index, uint32_t count)
     for (uint32_t done = 0; done < count && (done % 16384 || kiln_still_wanted(t->ctx));) {
         memset(walk.radiance, 0, sizeof walk.radiance);
         for (branch.slot = 0; branch.slot < KILN_RAY_BATCH; branch.slot++) {
-            branch.sample = (kiln_sample){kiln_seed_for(t->seed, index), w->paths + done++};
+            branch.sample = (kiln_sample){w->seed, w->paths + done++};
             meet_as_solved(&walk, &branch, &surface);
         }
         kiln_walk_finish(&walk);
@@ -109,16 +126,28 @@ static void witness_results(void *user, size_t i, kiln_parcel *parcel)
     KILN_PARCEL_MOVE(parcel, &((const trial *)user)->witnesses[i], 1);
 }
 
-static int compare_doubles(const void *first, const void *second)
+static int by_value(const void *first, const void *second)
 {
-    const double a = *(const double *)first, b = *(const double *)second;
+    const double a = ((const vote *)first)->value, b = ((const vote *)second)->value;
     return (a > b) - (a < b);
+}
+
+static double total_weight(const trial *t)
+{
+    double total = 0;
+    for (size_t i = 0; i < t->count; i++)
+        total += t->witnesses[i].weight;
+    return total;
 }
 
 static double quantile(const trial *t, double share)
 {
-    qsort(t->sorted, t->count, sizeof *t->sorted, compare_doubles);
-    return t->sorted[(size_t)lround(share * (double)(t->count - 1))];
+    qsort(t->votes, t->count, sizeof *t->votes, by_value);
+    double left = share * total_weight(t);
+    size_t i = 0;
+    while (i + 1 < t->count && (left -= t->votes[i].weight) > 0)
+        i++;
+    return t->votes[i].value;
 }
 
 static double share_of(double part, double whole)
@@ -137,27 +166,28 @@ static kiln_rgb traced(const witness *w)
 }
 
 /* The whole of a mean is off by half as much as its two halves are apart. */
-static void judge(const trial *t, kiln_verdict *verdict)
+static void judge(trial *t, kiln_verdict *verdict)
 {
     for (size_t i = 0; i < t->count; i++)
-        t->sorted[i] = kiln_rgb_peak(traced(&t->witnesses[i]));
-    const double dim = 0.1 * quantile(t, 0.5);
+        t->votes[i] = (vote){kiln_rgb_peak(traced(&t->witnesses[i])), t->witnesses[i].weight};
+    const double dim = t->dim = 0.1 * quantile(t, 0.5), total = total_weight(t);
     *verdict = (kiln_verdict){.points = t->count, .missed = verdict->missed};
     for (size_t i = 0; i < t->count; i++) {
         witness *w = &t->witnesses[i];
         const double level = kiln_rgb_peak(kiln_rgb_max(w->baked, traced(w))) + dim;
         const double noise = share_of(worst_gap(w->halves[0], w->halves[1]) / 2, level);
-        t->sorted[i] = share_of(worst_gap(w->baked, traced(w)), level);
-        verdict->mean_error += t->sorted[i] / (double)t->count;
-        verdict->noise += noise / (double)t->count;
+        t->votes[i] = (vote){share_of(worst_gap(w->baked, traced(w)), level), w->weight};
+        verdict->mean_error += t->votes[i].value * w->weight / total;
+        verdict->noise += noise * w->weight / total;
         verdict->paths += w->paths;
-        w->gain = share_of(sqrt(w->variance / w->paths), level) / w->paths;
+        w->gain = w->weight * share_of(sqrt(w->variance / w->paths), level) / w->paths;
     }
     verdict->high_error = quantile(t, 0.95);
     for (size_t i = 0; i < t->count; i++) {
         const double baked = 3 * kiln_rgb_mean(t->witnesses[i].baked);
         const double truth = 3 * kiln_rgb_mean(traced(&t->witnesses[i]));
-        t->sorted[i] = share_of(baked - truth, (baked + truth) / 2 + dim);
+        t->votes[i] =
+            (vote){share_of(baked - truth, (baked + truth) / 2 + dim), t->witnesses[i].weight};
     }
     verdict->bias = quantile(t, 0.5);
 }
@@ -176,15 +206,88 @@ static double choose(const trial *t, uint64_t paths)
     return cost;
 }
 
-/* A fine bake takes many paths at each point to judge, but a hundred points still give its mean
- * error to about a tenth. They are in random order, so the first ones are a fair sample. */
-static void thin_out(trial *t, kiln_verdict *verdict, double allowed)
+static void suspect_block(void *user, size_t begin, size_t end)
 {
-    const double needed = (double)verdict->paths * pow(verdict->noise / allowed, 2);
-    if (needed <= USUAL_PATHS || t->count <= FEWEST_KEPT)
-        return;
-    t->count = (size_t)kiln_max((double)t->count * USUAL_PATHS / needed, FEWEST_KEPT);
-    judge(t, verdict);
+    const trial *t = user;
+    for (witness *w = t->witnesses + begin; w < t->witnesses + end; w++) {
+        const kiln_site site = kiln_hit_site(&t->renderer->world, w->hit);
+        const kiln_rgb light = kiln_meter_read(&t->meter, &site, w->seed).irradiance;
+        const kiln_rgb gathered = kiln_rgb_add(w->emitted, kiln_rgb_mul(w->brdf, light));
+        w->suspicion = share_of(worst_gap(w->baked, gathered),
+                                kiln_rgb_peak(kiln_rgb_max(w->baked, gathered)) + t->dim);
+    }
+}
+
+static int by_suspicion(const void *first, const void *second)
+{
+    const witness *a = first, *b = second;
+    return a->suspicion != b->suspicion
+               ? (a->suspicion > b->suspicion) - (a->suspicion < b->suspicion)
+               : (a->seed > b->seed) - (a->seed < b->seed);
+}
+
+/* A gather from the solution is no independent check, but cheaply foretells where the errors lie.
+ */
+static bool sort_by_suspicion(trial *t)
+{
+    const kiln_renderer *renderer = t->renderer;
+    if (!kiln_meter_open(t->ctx, &renderer->world, renderer->solution, KILN_QUALITY_NORMAL,
+                         &t->meter) ||
+        !kiln_team_for(t->ctx, t->count, 1,
+                       (kiln_shared_loop){suspect_block, witness_results, NULL}, t))
+        return false;
+    qsort(t->witnesses, t->count, sizeof *t->witnesses, by_suspicion);
+    return true;
+}
+
+static double odds_to_stay(const witness *w, double mean_suspicion, double scale)
+{
+    return kiln_min(scale * w->weight * (w->suspicion + mean_suspicion), 1);
+}
+
+/* A fine bake takes many paths at each point to judge, so only some points can stay. An even choice
+ * would miss or overrate the few bad ones. These are spread over all degrees of suspicion, stay
+ * with odds that rise with it, and then weigh their inverse, which keeps every mean fair. */
+static void thin_out(trial *t, double wanted)
+{
+    const double total = total_weight(t);
+    double mean = NEGLIGIBLE;
+    for (const witness *w = t->witnesses; w < t->witnesses + t->count; w++)
+        mean += w->suspicion * w->weight / total;
+    double scale = wanted / (2 * mean * total);
+    for (int step = 0; step < 8; step++) { /* makes up for the odds that are capped at 1 */
+        double staying = 0;
+        for (size_t i = 0; i < t->count; i++)
+            staying += odds_to_stay(&t->witnesses[i], mean, scale);
+        scale *= wanted / staying;
+    }
+    size_t kept = 0;
+    double owed = 0.5;
+    for (size_t i = 0; i < t->count; i++) {
+        witness w = t->witnesses[i];
+        const double odds = odds_to_stay(&w, mean, scale);
+        w.weight /= odds;
+        owed += odds;
+        if (owed >= (double)kept + 1)
+            t->witnesses[kept++] = w;
+        else
+            t->dropped += w.paths;
+    }
+    t->count = kept;
+}
+
+static bool keep_share(trial *t, double share)
+{
+    const double wanted = kiln_max(share * (double)t->count, FEWEST_KEPT);
+    if (!t->meter.reflected) {
+        if (t->count > MOST_SUSPECTS)
+            thin_out(t, MOST_SUSPECTS); /* evenly, since none is suspected yet */
+        if (!sort_by_suspicion(t))
+            return false;
+    }
+    if (wanted < (double)t->count)
+        thin_out(t, wanted);
+    return true;
 }
 
 static bool hold_trial(trial *t, kiln_verdict *verdict)
@@ -201,8 +304,13 @@ static bool hold_trial(trial *t, kiln_verdict *verdict)
         const double allowed = kiln_max(WELL_UNDER * verdict->mean_error, NEGLIGIBLE);
         if (is_sure && verdict->noise <= allowed)
             return true;
-        thin_out(t, verdict, allowed);
-        if ((double)verdict->paths + choose(t, verdict->paths) > MOST_PATHS)
+        const double needed = (double)verdict->paths * pow(verdict->noise / allowed, 2);
+        if (needed > t->usual_paths && t->count > FEWEST_KEPT) {
+            if (!keep_share(t, t->usual_paths / needed))
+                return false;
+            judge(t, verdict);
+        }
+        if ((double)(t->dropped + verdict->paths) + choose(t, verdict->paths) > MOST_PATHS)
             break;
     }
     kiln_report(ctx, KILN_NOTE_WARNING, "noisy-verdict",
@@ -219,14 +327,13 @@ static witness witness_at(const kiln_renderer *renderer, kiln_hit hit)
     const kiln_site site = kiln_hit_site(&renderer->world, hit);
     const uint32_t material = model->faces[site.face].material;
     const kiln_uv uv = kiln_face_uv(model, site.face, site.at);
-    witness w = {.hit = {.side = hit.side, .at = hit.at}, .doubles = true};
+    witness w = {.hit = {.side = hit.side, .at = hit.at}, .weight = 1, .doubles = true};
     if (hit.side % 2 == 0)
         w.emitted = kiln_material_emission(&solution->scene->materials[material], uv, 0);
-    w.baked = kiln_rgb_add_scaled(
+    w.brdf = kiln_rgb_scale(kiln_solved_albedo(solution, material, uv, 0), (float)(1 / KILN_PI));
+    w.baked = kiln_rgb_add(
         w.emitted,
-        kiln_rgb_mul(kiln_solved_albedo(solution, material, uv, 0),
-                     kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS)),
-        (float)(1 / KILN_PI));
+        kiln_rgb_mul(w.brdf, kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS)));
     return w;
 }
 
@@ -237,7 +344,7 @@ static bool call_witnesses(trial *t, const kiln_probes *points, kiln_verdict *ve
     kiln_hit glances[GLANCES];
     size_t count = points ? points->count : GLANCES;
     if ((!points && !kiln_glances_cast(ctx, renderer, t->seed, glances, &count)) ||
-        !KILN_NEW(ctx, t->witnesses, count) || !KILN_NEW(ctx, t->sorted, count))
+        !KILN_NEW(ctx, t->witnesses, count) || !KILN_NEW(ctx, t->votes, count))
         return false;
     for (size_t i = 0; i < count; i++) {
         kiln_hit hit;
@@ -247,9 +354,8 @@ static bool call_witnesses(trial *t, const kiln_probes *points, kiln_verdict *ve
             hit = glances[i];
         if (hit.side == KILN_NONE)
             continue;
-        const size_t place = kiln_seed_for(~t->seed, i) % (t->count + 1); /* a shuffle */
-        t->witnesses[t->count++] = t->witnesses[place];
-        t->witnesses[place] = witness_at(renderer, hit);
+        t->witnesses[t->count] = witness_at(renderer, hit);
+        t->witnesses[t->count++].seed = kiln_seed_for(t->seed, i);
     }
     verdict->missed = count - t->count;
     if (t->count == 0)
@@ -265,13 +371,16 @@ static bool call_witnesses(trial *t, const kiln_probes *points, kiln_verdict *ve
 }
 
 bool kiln_verify_solution(kiln_context *ctx, const kiln_renderer *renderer,
-                          const kiln_probes *points, uint64_t seed, kiln_verdict *verdict)
+                          const kiln_probes *points, uint64_t seed, double usual_paths,
+                          kiln_verdict *verdict)
 {
-    trial t = {.ctx = ctx, .renderer = renderer, .seed = seed};
+    trial t = {.ctx = ctx, .renderer = renderer, .seed = seed, .usual_paths = usual_paths};
     const bool ok = kiln_stage(ctx, "verifying", 0) && call_witnesses(&t, points, verdict) &&
                     hold_trial(&t, verdict) && kiln_stage(ctx, "verifying", 1) &&
                     kiln_progress(ctx, 1);
-    kiln_free(t.sorted);
+    verdict->paths += t.dropped;
+    kiln_free(t.meter.reflected);
+    kiln_free(t.votes);
     kiln_free(t.witnesses);
     return ok;
 }

@@ -2,6 +2,7 @@
 #include "kiln/probe.h"
 #include "tests/support/faults.h"
 #include "tests/support/props.h"
+#include "tracer/verify.h"
 
 static const kiln_probe_options rough = {.quality = KILN_QUALITY_DRAFT};
 
@@ -189,6 +190,32 @@ static void verifying_finds_a_planted_error(void **state)
     props_close(&p);
 }
 
+/* Most of this error lies in a few points, which an even choice of a hundred would misjudge. */
+static void thinning_the_points_keeps_the_verdict(void **state)
+{
+    kiln_context *ctx = ((workspace *)*state)->ctx;
+    props p = props_open(*state);
+    p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
+    props_level(&p, "grey", 0, 1);
+    props_level(&p, "black", 0.5, 0.6);
+    solve(&p);
+    kiln_solution *solution = p.solution;
+    for (size_t i = 0; i < solution->node_count * KILN_LAYER_COUNT; i++)
+        if (i / KILN_LAYER_COUNT % 60 == 0)
+            solution->irradiance[i] = kiln_rgb_scale(solution->irradiance[i], 1.5f);
+    kiln_renderer renderer = {.solution = solution};
+    assert_true(kiln_world_open(ctx, p.scene, &solution->mesh, (kiln_light_sets){.count = 1},
+                                &renderer.world));
+    kiln_verdict all, few;
+    assert_true(kiln_verify_solution(ctx, &renderer, NULL, 1, INFINITY, &all));
+    assert_true(kiln_verify_solution(ctx, &renderer, NULL, 1, 1, &few));
+    assert_int_equal(all.points, 400);
+    assert_int_equal(few.points, 100);
+    assert_near(few.mean_error, all.mean_error, 0.1 * all.mean_error);
+    kiln_world_free(&renderer.world);
+    props_close(&p);
+}
+
 static void a_bad_probe_is_refused(void **state)
 {
     kiln_context *ctx = ((workspace *)*state)->ctx;
@@ -213,6 +240,7 @@ int main(void)
         workspace_test(a_mirror_shows_the_lamp_to_free_air_but_not_through_a_sheet),
         workspace_test(a_work_plane_covers_the_free_floor_of_the_room),
         workspace_test(verifying_finds_a_planted_error),
+        workspace_test(thinning_the_points_keeps_the_verdict),
         workspace_test(a_bad_probe_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
