@@ -47,8 +47,8 @@ def verdict(bake: list[str], scene: Path, scratch: Path, scored: float) -> str:
     cpu, _, _ = measure([*bake, "--verify-points", str(points), "--report", str(summary)])
     found = json.loads(summary.read_text())["verify"]
     return (f"; --verify states {found['mean_error']:.2%} with noise {found['noise']:.2%} at "
-            f"{found['points']} points in {cpu:.0f} CPU s: {100 * found['mean_error'] / scored:.2f} "
-            "of the score")
+            f"{found['points']} points in {cpu:.0f} CPU s: "
+            f"{100 * found['mean_error'] / scored:.2f} of the score")
 
 
 def report(arguments: argparse.Namespace, options: list[str], scene: Path, ply: Path) -> None:

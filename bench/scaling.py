@@ -40,7 +40,8 @@ def main() -> None:
     bake = [arguments.kiln, "bake", str(arguments.scene / "scene.obj"), "--quiet", *options,
             *(arguments.scene / "lighting.txt").read_text().split()]
     mpirun = MPIRUN + ["--allow-run-as-root"] * (os.geteuid() == 0)
-    shared = [*bake, "--threads=2"] if arguments.way == "threads" else [*mpirun, *bake, "--threads=1"]
+    shared = {"threads": [*bake, "--threads=2"],
+              "ranks": [*mpirun, *bake, "--threads=1"]}[arguments.way]
     gains, ceilings = [], []
     with tempfile.TemporaryDirectory() as scratch:
         first, second = f"{scratch}/first.ply", f"{scratch}/second.ply"
@@ -55,8 +56,8 @@ def main() -> None:
             print(f"one core {one:.2f} s, two {two:.2f} s, two bakes at once {both:.2f} s",
                   flush=True)
     gain = statistics.median(gains)
-    print(f"two {arguments.way}: the same bytes, {gain:.2f} times as fast ({100 / gain:.0f}% of the "
-          f"time); two separate bakes gain {statistics.median(ceilings):.2f}")
+    print(f"two {arguments.way}: the same bytes, {gain:.2f} times as fast ({100 / gain:.0f}% of "
+          f"the time); two separate bakes gain {statistics.median(ceilings):.2f}")
 
 
 if __name__ == "__main__":

@@ -150,17 +150,18 @@ static inline bool draw_lamp(const kiln_world *world, const kiln_aim *aim, const
 size_t kiln_beams_draw(const kiln_world *world, const kiln_aim *aim, const kiln_beam_start *starts,
                        size_t count, kiln_beam *beams)
 {
+    const kiln_source source = aim->source;
     lamp_spot spots[KILN_RAY_BATCH];
-    for (size_t i = 0; aim->source == KILN_SOURCE_LAMPS && i < count; i++)
+    for (size_t i = 0; source == KILN_SOURCE_LAMPS && i < count; i++)
         spots[i] = draw_spot(world, aim, starts[i].u, starts[i].v);
     size_t drawn = 0;
     for (size_t i = 0; i < count; i++) {
         const kiln_site *site = starts[i].site;
         const double u = starts[i].u, v = starts[i].v;
         kiln_beam *beam = &beams[drawn];
-        drawn += aim->source == KILN_SOURCE_SUN   ? draw_sun(world, aim, site, u, v, beam)
-                 : aim->source == KILN_SOURCE_SKY ? draw_sky(world, site, u, v, beam)
-                                                  : draw_lamp(world, aim, site, &spots[i], beam);
+        drawn += source == KILN_SOURCE_LAMPS ? draw_lamp(world, aim, site, &spots[i], beam)
+                 : source == KILN_SOURCE_SUN ? draw_sun(world, aim, site, u, v, beam)
+                                             : draw_sky(world, site, u, v, beam);
         beam->ray.seed = (uint32_t)(u * 0x1p32) ^ (uint32_t)(v * 0x1p23);
         beam->start = (uint32_t)i;
     }

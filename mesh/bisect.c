@@ -299,7 +299,7 @@ uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const float *need, con
               KILN_RESERVE(ctx, b.plans, mesh->element_count) &&
               KILN_NEW(ctx, b.before, mesh->element_count / BLOCK + 2);
     const size_t spent = ok ? add_up(ctx, &b, plan_block).spent : 0;
-    ok = ctx->status == KILN_OK && mark_within_budget(ctx, &b, spent) && carry_out(ctx, &b);
+    ok = ok && ctx->status == KILN_OK && mark_within_budget(ctx, &b, spent) && carry_out(ctx, &b);
     kiln_free(b.heirs);
     kiln_free(b.midpoints);
     kiln_free(b.before);
