@@ -6,12 +6,6 @@
 #include "base/sampler.h"
 #include "scene/repaired.h"
 
-static void put_vec3(double values[3], kiln_vec3 a)
-{
-    for (int axis = 0; axis < 3; axis++)
-        values[axis] = kiln_component(a, axis);
-}
-
 static const char *map_name(const kiln_map *map)
 {
     return map->texture ? map->texture->name : NULL;
@@ -76,10 +70,10 @@ static bool count_all(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fac
                                 .textures = scene->texture_count,
                                 .default_daylight = scene->sky.is_default,
                                 .material_count = scene->material_count};
-    put_vec3(facts->low, kiln_add(model->origin, model->bounds.low));
-    put_vec3(facts->high, kiln_add(model->origin, model->bounds.high));
+    kiln_vec3_store(kiln_add(model->origin, model->bounds.low), facts->low);
+    kiln_vec3_store(kiln_add(model->origin, model->bounds.high), facts->high);
     kiln_rgb_store(scene->sky.radiance, facts->sky);
-    put_vec3(facts->sun, scene->sky.sun);
+    kiln_vec3_store(scene->sky.sun, facts->sun);
     kiln_rgb_store(scene->sky.sun_irradiance, facts->sun_irradiance);
     bool *is_object;
     if (!KILN_NEW(ctx, facts->materials, scene->material_count) ||
@@ -110,7 +104,7 @@ static bool list_staging(kiln_context *ctx, const kiln_scene *scene, kiln_scene_
         const double solid_angle = KILN_PI * (2 - lamp->inner_cosine - lamp->outer_cosine);
         listed->name = lamp->name;
         listed->angle = acos(lamp->outer_cosine) * 360 / KILN_PI;
-        put_vec3(listed->position, kiln_add(lamp->position, scene->model.origin));
+        kiln_vec3_store(kiln_add(lamp->position, scene->model.origin), listed->position);
         kiln_rgb_store(lamp->intensity, listed->intensity);
         kiln_rgb_store(kiln_rgb_scale(lamp->intensity, (float)solid_angle), listed->power);
     }

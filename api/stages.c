@@ -19,11 +19,6 @@ struct kiln_stages {
     double *corners;
 };
 
-static void store_point(kiln_vec3 point, double xyz[3])
-{
-    memcpy(xyz, (double[3]){point.x, point.y, point.z}, sizeof(double[3]));
-}
-
 static bool list_patches(kiln_context *ctx, kiln_stages *stages)
 {
     const kiln_clusters *clusters = &stages->baking.radiosity.patches;
@@ -37,16 +32,16 @@ static bool list_patches(kiln_context *ctx, kiln_stages *stages)
         *patch = (kiln_patch){.area = clusters->shapes[i].area,
                               .triangle_count = first[i + 1] - first[i],
                               .corners = stages->corners + 9 * (size_t)first[i]};
-        store_point(kiln_add(origin, clusters->shapes[i].centre), patch->centre);
-        store_point(clusters->shapes[i].normal, patch->normal);
+        kiln_vec3_store(kiln_add(origin, clusters->shapes[i].centre), patch->centre);
+        kiln_vec3_store(clusters->shapes[i].normal, patch->normal);
     }
     for (size_t i = 0; i < first[clusters->count]; i++) {
         const uint32_t side = clusters->members.items[i];
         kiln_vec3 corners[3];
         kiln_element_corners(&stages->baking.world.mesh, side / 2, corners);
         for (size_t k = 0; k < 3; k++)
-            store_point(kiln_add(origin, corners[side % 2 ? 2 - k : k]),
-                        stages->corners + 9 * i + 3 * k);
+            kiln_vec3_store(kiln_add(origin, corners[side % 2 ? 2 - k : k]),
+                            stages->corners + 9 * i + 3 * k);
     }
     return true;
 }

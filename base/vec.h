@@ -61,6 +61,13 @@ static inline kiln_vec3 kiln_vec3_from(const double xyz[3])
     return (kiln_vec3){xyz[0], xyz[1], xyz[2]};
 }
 
+static inline void kiln_vec3_store(kiln_vec3 a, double xyz[3])
+{
+    xyz[0] = a.x;
+    xyz[1] = a.y;
+    xyz[2] = a.z;
+}
+
 static inline double kiln_component(kiln_vec3 a, int axis)
 {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;

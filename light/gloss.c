@@ -7,12 +7,6 @@
 
 enum { TABLE_SAMPLES = 233, TABLE_STEP = 144 }; /* a Fibonacci lattice */
 
-static kiln_vec3 into_frame(const kiln_frame *frame, kiln_vec3 direction)
-{
-    return (kiln_vec3){kiln_dot(direction, frame->tangent), kiln_dot(direction, frame->bitangent),
-                       kiln_dot(direction, frame->normal)};
-}
-
 /* cos (1 + 2 Lambda), with Smith's Lambda for GGX. */
 static double stretched_cosine(double width, double cosine)
 {
@@ -82,7 +76,7 @@ kiln_lobe kiln_lobe_for(const kiln_gloss_table *table, float roughness, kiln_vec
 {
     kiln_lobe lobe = {.frame = kiln_frame_about(normal), .width = width_for(roughness)};
     /* A smooth normal can face away from the viewer, who is then mirrored above its horizon. */
-    lobe.viewer = into_frame(&lobe.frame, viewer);
+    lobe.viewer = kiln_to_frame(&lobe.frame, viewer);
     lobe.viewer.z = kiln_max(fabs(lobe.viewer.z), LOWEST_COSINE);
     lobe.viewer = kiln_unit(lobe.viewer);
     lobe.gain = 1 / kept_share(table, roughness, lobe.viewer.z);
@@ -92,7 +86,7 @@ kiln_lobe kiln_lobe_for(const kiln_gloss_table *table, float roughness, kiln_vec
 /* density = D G1 / (4 cos), with D = a^2 / (pi (a^2 cos^2 h + sin^2 h)^2) at the half vector. */
 double kiln_lobe_value(const kiln_lobe *lobe, kiln_vec3 direction, double *density)
 {
-    const kiln_vec3 light = into_frame(&lobe->frame, direction);
+    const kiln_vec3 light = kiln_to_frame(&lobe->frame, direction);
     *density = 0;
     if (light.z <= 0)
         return 0;

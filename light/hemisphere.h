@@ -44,7 +44,7 @@ static inline kiln_uv kiln_bin_of(kiln_vec3 local)
 /* Where on the receiver a ray starts. */
 typedef struct {
     kiln_vec3 position, flat;
-    kiln_frame frame; /* the receiver's, turned to the normal here */
+    kiln_frame frame; /* the receiver's; with no guide, turned to the normal here */
 } kiln_fan_root;
 
 typedef struct {

@@ -126,9 +126,7 @@ static void gather_again(metering *m, const kiln_guide *guide, kiln_glimpse *gli
 /* Each ray widens the range of radiance that its own bin and those around it are known to hold. */
 static void note_glimpse(metering *m, const kiln_glimpse *glimpse)
 {
-    const kiln_frame *frame = &m->receiver.frame;
-    const kiln_uv bin = kiln_bin_of((kiln_vec3){kiln_dot(glimpse->direction, frame->tangent),
-                                                kiln_dot(glimpse->direction, frame->bitangent), 0});
+    const kiln_uv bin = kiln_bin_of(kiln_to_frame(&m->receiver.frame, glimpse->direction));
     for (int i = 0; i < 9; i++) {
         const int column = (int)bin.u + i % 3 - 1, row = (int)bin.v + i / 3 - 1;
         if (column < 0 || column >= KILN_BINS_ACROSS || row < 0 || row >= KILN_BINS_ACROSS)

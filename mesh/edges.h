@@ -24,7 +24,8 @@ static inline void kiln_ring_pair(uint32_t *rings, uint32_t a, uint32_t b)
     rings[b] = a;
 }
 
-/* The half-edge that is `steps` further round the same element. */
+/* The half-edge that is `steps` further round the same element; or likewise the corner, or the slot
+ * of the links, of the same side. */
 static inline uint32_t kiln_half_after(uint32_t half, uint32_t steps)
 {
     return half - half % 3 + (half + steps) % 3;

@@ -48,8 +48,7 @@ static double wrapped(double angle)
 static int by_angle(const void *left, const void *right)
 {
     const spoke *a = left, *b = right;
-    return a->angle != b->angle ? (a->angle > b->angle) - (a->angle < b->angle)
-                                : (a->slot > b->slot) - (a->slot < b->slot);
+    return a->angle != b->angle ? kiln_compare(a->angle, b->angle) : kiln_compare(a->slot, b->slot);
 }
 
 /* Going round the edge, a side that looks onward shares its air with the next one that looks back.

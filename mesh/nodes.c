@@ -1,6 +1,7 @@
 #include "mesh/nodes.h"
 
 #include "base/sets.h"
+#include "mesh/edges.h"
 #include "mesh/links.h"
 
 #define SAME_NORMAL 0.9995 /* the cosine of 1.8 degrees */
@@ -23,8 +24,8 @@ static void join_across(const kiln_model *model, const kiln_mesh *mesh, uint32_t
     const kiln_vec3 flat_b = one_face ? unused : kiln_side_normal(mesh, b / 3);
     const bool opposed = first->vertex[a % 3] != second->vertex[b % 3];
     for (uint32_t end = 0; end < 2; end++) {
-        const uint32_t here = a - a % 3 + (a + end) % 3;
-        const uint32_t there = b - b % 3 + (b + (end ^ opposed)) % 3;
+        const uint32_t here = kiln_half_after(a, end);
+        const uint32_t there = kiln_half_after(b, end ^ opposed);
         if (one_face || kiln_dot(corner_normal(model, mesh, here, flat_a),
                                  corner_normal(model, mesh, there, flat_b)) > SAME_NORMAL)
             kiln_sets_join(nodes, here, there);

@@ -107,12 +107,12 @@ KILN_WIDE static void sight(const kiln_beacon *restrict pool, size_t count, kiln
     for (size_t i = 0; i < count; i++) {
         const float *spot = pool[i].position;
         const kiln_vec3 path = kiln_sub((kiln_vec3){spot[0], spot[1], spot[2]}, position);
-        const kiln_vec3 toward = kiln_scale(path, 1 / kiln_max(kiln_length(path), 1e-300));
-        const kiln_uv at = kiln_bin_of(
-            (kiln_vec3){kiln_dot(toward, frame.tangent), kiln_dot(toward, frame.bitangent), 0});
+        const kiln_vec3 local =
+            kiln_to_frame(&frame, kiln_scale(path, 1 / kiln_max(kiln_length(path), 1e-300)));
+        const kiln_uv at = kiln_bin_of(local);
         bins[i] = (int)kiln_clamp(at.v, 1, KILN_BINS_ACROSS - 2) * KILN_BINS_ACROSS +
                   (int)kiln_clamp(at.u, 1, KILN_BINS_ACROSS - 2);
-        strengths[i] = pool[i].strength * (float)(kiln_dot(toward, frame.normal) > 0);
+        strengths[i] = pool[i].strength * (float)(local.z > 0);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "mesh/edges.h"
 
 enum { PASSES = 10 };
 
@@ -34,7 +35,7 @@ static void smooth_node(const denoise_job *job, uint32_t node, kiln_rgb *sums)
         sums[set] = kiln_rgb_scale(*direct_of(solution, node, set), total);
     for (uint32_t i = 2 * begin; i < 2 * end; i++) {
         const uint32_t corner = job->corners->items[i / 2];
-        const uint32_t other = solution->nodes[corner - corner % 3 + (corner + 1 + i % 2) % 3];
+        const uint32_t other = solution->nodes[kiln_half_after(corner, 1 + i % 2)];
         const float step = brightness(solution, other, 1u << KILN_LAYER_DIRECT) - own;
         const float surprise = step * step / (6 * (job->variance[node] + job->variance[other]));
         const float weight = 1 / (1 + surprise * surprise);

@@ -128,8 +128,7 @@ static void witness_results(void *user, size_t i, kiln_parcel *parcel)
 
 static int by_value(const void *first, const void *second)
 {
-    const double a = ((const vote *)first)->value, b = ((const vote *)second)->value;
-    return (a > b) - (a < b);
+    return kiln_compare(((const vote *)first)->value, ((const vote *)second)->value);
 }
 
 static double total_weight(const trial *t)
@@ -160,6 +159,12 @@ static double worst_gap(kiln_rgb a, kiln_rgb b)
     return kiln_rgb_peak(kiln_rgb_max(kiln_rgb_sub(a, b), kiln_rgb_sub(b, a)));
 }
 
+/* The light that a gap between the bake and another value is judged against. */
+static double level_of(const trial *t, const witness *w, kiln_rgb other)
+{
+    return kiln_rgb_peak(kiln_rgb_max(w->baked, other)) + t->dim;
+}
+
 static kiln_rgb traced(const witness *w)
 {
     return kiln_rgb_add(w->emitted, reflected(w));
@@ -170,11 +175,12 @@ static void judge(trial *t, kiln_verdict *verdict)
 {
     for (size_t i = 0; i < t->count; i++)
         t->votes[i] = (vote){kiln_rgb_peak(traced(&t->witnesses[i])), t->witnesses[i].weight};
-    const double dim = t->dim = 0.1 * quantile(t, 0.5), total = total_weight(t);
+    t->dim = 0.1 * quantile(t, 0.5);
+    const double total = total_weight(t);
     *verdict = (kiln_verdict){.points = t->count, .missed = verdict->missed};
     for (size_t i = 0; i < t->count; i++) {
         witness *w = &t->witnesses[i];
-        const double level = kiln_rgb_peak(kiln_rgb_max(w->baked, traced(w))) + dim;
+        const double level = level_of(t, w, traced(w));
         const double noise = share_of(worst_gap(w->halves[0], w->halves[1]) / 2, level);
         t->votes[i] = (vote){share_of(worst_gap(w->baked, traced(w)), level), w->weight};
         verdict->mean_error += t->votes[i].value * w->weight / total;
@@ -187,7 +193,7 @@ static void judge(trial *t, kiln_verdict *verdict)
         const double baked = 3 * kiln_rgb_mean(t->witnesses[i].baked);
         const double truth = 3 * kiln_rgb_mean(traced(&t->witnesses[i]));
         t->votes[i] =
-            (vote){share_of(baked - truth, (baked + truth) / 2 + dim), t->witnesses[i].weight};
+            (vote){share_of(baked - truth, (baked + truth) / 2 + t->dim), t->witnesses[i].weight};
     }
     verdict->bias = quantile(t, 0.5);
 }
@@ -213,17 +219,15 @@ static void suspect_block(void *user, size_t begin, size_t end)
         const kiln_site site = kiln_hit_site(&t->renderer->world, w->hit);
         const kiln_rgb light = kiln_meter_read(&t->meter, &site, w->seed).irradiance;
         const kiln_rgb gathered = kiln_rgb_add(w->emitted, kiln_rgb_mul(w->brdf, light));
-        w->suspicion = share_of(worst_gap(w->baked, gathered),
-                                kiln_rgb_peak(kiln_rgb_max(w->baked, gathered)) + t->dim);
+        w->suspicion = share_of(worst_gap(w->baked, gathered), level_of(t, w, gathered));
     }
 }
 
 static int by_suspicion(const void *first, const void *second)
 {
     const witness *a = first, *b = second;
-    return a->suspicion != b->suspicion
-               ? (a->suspicion > b->suspicion) - (a->suspicion < b->suspicion)
-               : (a->seed > b->seed) - (a->seed < b->seed);
+    return a->suspicion != b->suspicion ? kiln_compare(a->suspicion, b->suspicion)
+                                        : (a->seed > b->seed) - (a->seed < b->seed);
 }
 
 /* A gather from the solution is no independent check, but cheaply foretells where the errors lie.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/sort.h"
-#include "mesh/mesh.h"
+#include "mesh/edges.h"
 
 enum { KILN_ATLAS_MOST_PAGES = 256, KILN_ATLAS_MOST_TEXELS = 1 << 28 };
 
@@ -59,7 +59,7 @@ static inline size_t kiln_atlas_page_texels(const kiln_atlas *atlas)
 /* The corner of a side, as 3 * side + corner, at which the edge `slot` ends. */
 static inline uint32_t kiln_slot_end(uint32_t slot)
 {
-    return slot - slot % 3 + (slot + 1) % 3;
+    return kiln_half_after(slot, 1);
 }
 
 /* The corners of the linked edge `other` that meet the start and the end of the edge `slot`. */

@@ -79,8 +79,8 @@ static kiln_ball4 subject_of(const kiln_description *description)
         for (size_t i = 0; i < description->object_count; i++)
             if (make_solid(description, i, 0, &solid)) {
                 const double extent = kiln_solid_extent(&solid, kiln_axis4(k));
-                bounds.low = kiln_min(bounds.low, solid.centre.at[k] - extent);
-                bounds.high = kiln_max(bounds.high, solid.centre.at[k] + extent);
+                bounds = kiln_span_with(kiln_span_with(bounds, solid.centre.at[k] - extent),
+                                        solid.centre.at[k] + extent);
             }
         ball.centre.at[k] = bounds.low <= bounds.high ? (bounds.low + bounds.high) / 2 : 0;
     }
