@@ -40,7 +40,7 @@ pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjs
 
 include(cmake/embed.cmake)
 
-set(library_folders base mesh scene io visibility light solver tracer api)
+set(library_folders base mesh image scene visibility light solution solver tracer measure io api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
 add_library(kiln STATIC ${library_sources})
@@ -56,7 +56,7 @@ target_compile_options(kiln PRIVATE -fno-semantic-interposition)
 kiln_embed(kiln kiln_frames_html io/animation/page.html)
 kiln_embed(kiln kiln_frames_script io/animation/page.js)
 # On damaged data stb_image overflows integers and copies no bytes to NULL; make both harmless.
-set_source_files_properties(io/image_read.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(io/image/image_read.c PROPERTIES COMPILE_OPTIONS
     "-fwrapv;-fno-delete-null-pointer-checks;-fno-sanitize=shift,nonnull-attribute")
 target_include_directories(kiln PUBLIC include PRIVATE .)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"

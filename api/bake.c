@@ -1,8 +1,8 @@
 #include "kiln/bake.h"
 
 #include "base/memory.h"
-#include "scene/lit_mesh.h"
-#include "scene/mix.h"
+#include "solution/lit_mesh.h"
+#include "solution/mix.h"
 #include "solver/bake.h"
 
 kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,

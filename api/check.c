@@ -1,9 +1,9 @@
 #include "kiln/check.h"
 
-#include "api/forecast.h"
 #include "api/hyper.h"
 #include "base/memory.h"
 #include "base/sampler.h"
+#include "measure/forecast.h"
 #include "scene/repaired.h"
 
 static const char *map_name(const kiln_map *map)

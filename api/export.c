@@ -3,10 +3,10 @@
 #include "api/image.h"
 #include "api/viewer.h"
 #include "base/memory.h"
-#include "io/export.h"
-#include "io/path.h"
-#include "io/saved.h"
-#include "scene/lit_mesh.h"
+#include "io/export/export.h"
+#include "io/files/path.h"
+#include "io/saved/saved.h"
+#include "solution/lit_mesh.h"
 
 typedef enum {
     PLAIN_MESH,

@@ -1,8 +1,8 @@
 #include "kiln/groups.h"
 
 #include "base/memory.h"
-#include "scene/mix.h"
-#include "solver/occlusion.h"
+#include "solution/mix.h"
+#include "solver/gather/occlusion.h"
 
 const char *const *kiln_solution_groups(const kiln_solution *solution, size_t *count)
 {

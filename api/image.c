@@ -1,9 +1,9 @@
 #include "api/image.h"
 
 #include "base/memory.h"
-#include "io/image_write.h"
-#include "scene/false_color.h"
-#include "scene/image.h"
+#include "image/image.h"
+#include "io/image/image_write.h"
+#include "measure/false_color.h"
 
 kiln_status kiln_image_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path)
 {

@@ -1,8 +1,8 @@
 /* The steps from light to display colours that stills, animations and exports share. */
 #pragma once
 
-#include "scene/display.h"
-#include "scene/image.h"
+#include "image/display.h"
+#include "image/image.h"
 
 bool kiln_image_check(kiln_context *ctx, const kiln_image *image);
 

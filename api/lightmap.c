@@ -1,7 +1,7 @@
 #include "kiln/lightmap.h"
 
 #include "base/memory.h"
-#include "scene/lightmap/lightmap.h"
+#include "solver/lightmap/lightmap.h"
 
 kiln_status kiln_lightmap_check(kiln_context *ctx, const kiln_scene *scene,
                                 const kiln_lightmap_options *options)

@@ -3,11 +3,11 @@
 #include "api/export.h"
 #include "api/image.h"
 #include "base/memory.h"
-#include "io/image_write.h"
-#include "io/lightmap_files.h"
-#include "io/path.h"
-#include "scene/image.h"
-#include "scene/lightmap/lightmap.h"
+#include "image/image.h"
+#include "io/export/lightmap_files.h"
+#include "io/files/path.h"
+#include "io/image/image_write.h"
+#include "solver/lightmap/lightmap.h"
 
 #include <string.h>
 

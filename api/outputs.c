@@ -1,4 +1,4 @@
-#include "io/output.h"
+#include "io/files/output.h"
 
 kiln_status kiln_outputs_new(kiln_context *ctx, kiln_outputs **out)
 {

@@ -3,14 +3,14 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sampler.h"
-#include "io/points.h"
-#include "light/flights.h"
-#include "light/meter.h"
-#include "light/placing.h"
-#include "light/work_plane.h"
-#include "scene/false_color.h"
-#include "scene/lux_scale.h"
-#include "tracer/verify.h"
+#include "image/lux_scale.h"
+#include "io/tables/points.h"
+#include "measure/false_color.h"
+#include "measure/flights.h"
+#include "measure/meter.h"
+#include "measure/placing.h"
+#include "measure/verify.h"
+#include "measure/work_plane.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/team.h"
 #include "io/animation/sink.h"
-#include "io/path.h"
+#include "io/files/path.h"
 
 #define SLOWEST_RATE 0.1
 #define FASTEST_RATE 240

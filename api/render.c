@@ -1,9 +1,9 @@
 #include "kiln/render.h"
 
 #include "base/memory.h"
+#include "image/image.h"
 #include "kiln/animation.h"
-#include "light/sky.h"
-#include "scene/image.h"
+#include "light/sources/sky.h"
 #include "scene/repaired.h"
 #include "tracer/hyper/picture.h"
 #include "tracer/preview/raster.h"

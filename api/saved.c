@@ -1,8 +1,8 @@
 #include "kiln/saved.h"
 
 #include "base/memory.h"
-#include "io/path.h"
-#include "io/saved.h"
+#include "io/files/path.h"
+#include "io/saved/saved.h"
 
 bool kiln_names_saved_solution(const char *path)
 {

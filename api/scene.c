@@ -2,14 +2,14 @@
 #include "scene/scene.h"
 
 #include "api/hyper.h"
-#include "api/mesh_data.h"
-#include "api/sky.h"
 #include "base/memory.h"
+#include "base/name_set.h"
 #include "io/assembly/assemble.h"
+#include "io/assembly/sky.h"
+#include "io/files/path.h"
 #include "io/lua/read.h"
-#include "io/names.h"
-#include "io/obj_read.h"
-#include "io/path.h"
+#include "io/obj/obj_read.h"
+#include "scene/build/mesh_data.h"
 #include "scene/glass.h"
 
 #include <string.h>

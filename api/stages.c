@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "solver/bake.h"
-#include "solver/given_factors.h"
-#include "solver/own_vertices.h"
 #include "solver/patch_light.h"
+#include "solver/transport/given_factors.h"
+#include "solver/vertices/own_vertices.h"
 
 #include <string.h>
 

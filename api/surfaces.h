@@ -1,10 +1,10 @@
 /* The named surfaces that view factors are computed between, gathered from a scene or a file. */
 #pragma once
 
-#include "io/names.h"
-#include "io/vs3.h"
+#include "base/name_set.h"
+#include "io/view3d/vs3.h"
 #include "scene/scene.h"
-#include "solver/exact/polygon.h"
+#include "solver/view_factors/polygon.h"
 
 /* Two surfaces that lie against each other, so that each sees only the other there. */
 typedef struct {

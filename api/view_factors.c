@@ -2,9 +2,9 @@
 
 #include "api/surfaces.h"
 #include "base/memory.h"
-#include "io/view_factors_write.h"
-#include "solver/exact/enclosure.h"
-#include "solver/exact/sampled.h"
+#include "io/tables/view_factors_write.h"
+#include "solver/view_factors/enclosure.h"
+#include "solver/view_factors/sampled.h"
 
 static const double default_tolerance = 1e-4;
 static const double few_steps = 2.5e9;    /* some seconds, which exact factors are always worth */

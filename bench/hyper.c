@@ -3,8 +3,8 @@
  * whole picture. Times are CPU seconds on one thread.
  *
  * Usage: bench_hyper examples/hyper/tesseract.scene */
+#include "image/image.h"
 #include "kiln/kiln.h"
-#include "scene/image.h"
 #include "tests/support/march.h"
 #include "tracer/hyper/picture.h"
 #include "tracer/renderer.h"

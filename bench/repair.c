@@ -1,6 +1,6 @@
 /* How repair's time and memory grow when the input grows tenfold, on awkward kinds of input.
  * Usage: bench_repair [TRIANGLES [KIND]], with 100,000 triangles and every kind by default. */
-#include "mesh/repair.h"
+#include "mesh/repair/repair.h"
 #include "base/memory.h"
 
 #include <stdio.h>

@@ -6,10 +6,10 @@
  * With --residuals it prints only each solver's residual per sweep, for bench/residual_plot.py. */
 #include "base/memory.h"
 #include "kiln/kiln.h"
-#include "solver/form_factors.h"
-#include "solver/gauss_seidel.h"
-#include "solver/hemicube.h"
-#include "solver/lu.h"
+#include "solver/linear/gauss_seidel.h"
+#include "solver/linear/lu.h"
+#include "solver/transport/form_factors.h"
+#include "solver/transport/hemicube.h"
 
 #include <stdio.h>
 #include <stdlib.h>

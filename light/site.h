@@ -1,7 +1,7 @@
 /* Where light is received. */
 #pragma once
 
-#include "mesh/cluster.h"
+#include "mesh/refine/cluster.h"
 #include "scene/scene.h"
 
 /* A point on a surface, or in free air. */

@@ -1,7 +1,7 @@
 #include "light/world.h"
 
 #include "base/memory.h"
-#include "light/sky.h"
+#include "light/sources/sky.h"
 
 bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene)
 {

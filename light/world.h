@@ -4,10 +4,10 @@
  * `set_count` colours for each place. */
 #pragma once
 
-#include "light/gloss.h"
-#include "light/hilbert.h"
-#include "light/lamps.h"
+#include "base/hilbert.h"
+#include "light/scattering/gloss.h"
 #include "light/site.h"
+#include "light/sources/lamps.h"
 #include "visibility/rays.h"
 
 enum { KILN_MOST_SETS = 16 };
@@ -33,7 +33,7 @@ typedef struct {
     bool has_specular;
     bool is_exact; /* its rays are as kiln_rays_new_exact; to be set between the two steps below */
     double clearance;
-    kiln_bin curve[KILN_BINS]; /* for light/hemisphere.h */
+    kiln_bin curve[KILN_BINS]; /* for light/estimate/hemisphere.h */
     atomic_ullong *ray_count;
 } kiln_world;
 

@@ -1,7 +1,7 @@
 #include "mesh/weld.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
-#include "mesh/hash.h"
 
 /* In tolerances. Most points are then too far from their cell's sides to look beyond them. */
 enum { CELL_WIDTH = 16 };

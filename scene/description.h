@@ -3,9 +3,9 @@
  * read yet. Each item keeps its line, for messages. */
 #pragma once
 
+#include "base/transform.h"
 #include "kiln/render.h"
 #include "scene/material.h"
-#include "scene/placement.h"
 
 enum { KILN_MAX_OBJECTS = 1000000, KILN_MAX_LIGHTS = 100000, KILN_MAX_NESTING = 100 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/color.h"
+#include "base/transform.h"
 #include "kiln/render.h"
-#include "scene/placement.h"
 
 /* What the tracer may intersect in place of an instance's faces. */
 typedef enum {

@@ -1,8 +1,8 @@
 /* A material as Kiln understands it, whatever dialect it was written in. */
 #pragma once
 
+#include "image/texture.h"
 #include "kiln/scene.h"
-#include "scene/texture.h"
 
 #define KILN_MAX_RADIANCE 1e12 /* of a lamp or the sky; the sun's irradiance too */
 

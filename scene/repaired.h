@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/repair.h"
+#include "mesh/repair/repair.h"
 #include "scene/scene.h"
 
 /* kiln_repair, with the roles that the scene's materials have. */

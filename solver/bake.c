@@ -1,13 +1,13 @@
 #include "solver/bake.h"
 
 #include "base/memory.h"
-#include "solver/balance.h"
-#include "solver/caustics.h"
-#include "solver/facing.h"
-#include "solver/own_vertices.h"
+#include "solver/caustics/caustics.h"
+#include "solver/gather/final_gather.h"
 #include "solver/patch_light.h"
-#include "solver/soft_light.h"
-#include "solver/vertex_fit.h"
+#include "solver/radiosity/balance.h"
+#include "solver/vertices/facing.h"
+#include "solver/vertices/own_vertices.h"
+#include "solver/vertices/vertex_fit.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/sampler.h"
-#include "mesh/subdivide.h"
-#include "scene/solution.h"
+#include "mesh/refine/subdivide.h"
+#include "solution/solution.h"
 #include "solver/effort.h"
 #include "solver/importance.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
-#include "light/sky.h"
+#include "light/sources/sky.h"
 
 enum { OBJECTS_NAMED = 3 };
 

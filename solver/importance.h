@@ -5,7 +5,7 @@
  * inside of a cupboard is, hardly matters. */
 #pragma once
 
-#include "solver/radiosity.h"
+#include "solver/radiosity/radiosity.h"
 
 typedef struct {
     float *density;    /* per patch and unit of area */

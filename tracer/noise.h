@@ -1,7 +1,7 @@
 /* How bright an image is, and which of its pixels most need more samples. */
 #pragma once
 
-#include "scene/image.h"
+#include "image/image.h"
 
 typedef struct {
     uint32_t count;

@@ -3,7 +3,7 @@
 
 #include "light/world.h"
 #include "scene/camera.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 #include "tracer/hyper/space.h"
 
 struct kiln_renderer {

@@ -1,6 +1,6 @@
 #include "tracer/sources.h"
 
-#include "light/sky.h"
+#include "light/sources/sky.h"
 
 #define SMALLEST_SUN 1e-6
 #define WIDEST_GLINT 0.25

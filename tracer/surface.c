@@ -1,6 +1,6 @@
 #include "tracer/surface.h"
 
-#include "light/bump.h"
+#include "light/scattering/bump.h"
 
 /* A pixel's samples spread over it, so each needs to average only part of its width. */
 #define TEXTURE_BLUR 0.5

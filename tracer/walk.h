@@ -2,10 +2,10 @@
  * queues so that they can be cast together. A method only says what happens at one surface. */
 #pragma once
 
-#include "light/direct.h"
-#include "light/specular.h"
+#include "base/sequence.h"
+#include "light/estimate/direct.h"
+#include "light/scattering/specular.h"
 #include "tracer/renderer.h"
-#include "tracer/sequence.h"
 
 /* The bounds that lamps were chosen for, as kiln_lamps_choose takes them. */
 typedef struct {

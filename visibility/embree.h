@@ -1,7 +1,7 @@
 /* What the files that talk to Embree share. */
 #pragma once
 
-#include "scene/rounds.h"
+#include "scene/quadrics.h"
 #include "visibility/rays.h"
 
 #if KILN_EMBREE >= 4

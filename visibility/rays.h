@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mesh/mesh.h"
-#include "scene/rounds.h"
+#include "scene/quadrics.h"
 
 typedef struct kiln_rays kiln_rays;
 

@@ -1,8 +1,8 @@
 /* A folder of frames, with a contact sheet and a page that plays them. */
 #include "base/memory.h"
 #include "io/animation/sheet.h"
-#include "io/destination.h"
-#include "io/image_write.h"
+#include "io/files/destination.h"
+#include "io/image/image_write.h"
 
 #include <errno.h>
 #include <stdio.h>

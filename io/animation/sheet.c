@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/vec.h"
-#include "scene/display.h"
+#include "image/display.h"
 
 enum { MOST_CELLS = 64 };
 

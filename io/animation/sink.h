@@ -1,7 +1,7 @@
 /* Where the frames of an animation go. */
 #pragma once
 
-#include "io/output.h"
+#include "io/files/output.h"
 #include "kiln/animation.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "base/memory.h"
 #include "base/sampler.h"
 #include "io/assembly/assembly.h"
-#include "io/input.h"
-#include "scene/flatten.h"
+#include "io/files/input.h"
+#include "scene/build/flatten.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/assembly/assemble.h"
-#include "io/finder.h"
+#include "io/files/finder.h"
 
 /* A mesh in its own coordinates: a file, or a tessellated unit shape. */
 typedef struct {

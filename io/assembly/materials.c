@@ -1,9 +1,9 @@
 /* Gives the scene the materials that its faces use, each once and under a name of its own. */
 #include "base/memory.h"
 #include "io/assembly/assembly.h"
-#include "io/image_read.h"
-#include "io/input.h"
-#include "io/path.h"
+#include "io/files/input.h"
+#include "io/files/path.h"
+#include "io/image/image_read.h"
 #include "kiln/text.h"
 
 #include <string.h>

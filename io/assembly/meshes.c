@@ -1,8 +1,8 @@
 /* Reads each mesh once. */
 #include "base/memory.h"
 #include "io/assembly/assembly.h"
-#include "io/obj_read.h"
-#include "io/path.h"
+#include "io/files/path.h"
+#include "io/obj/obj_read.h"
 
 #include <stdlib.h>
 #include <string.h>

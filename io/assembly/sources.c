@@ -3,7 +3,7 @@
 #include "io/assembly/assemble.h"
 #include "io/assembly/assembly.h"
 #include "mesh/mesh.h"
-#include "scene/shapes.h"
+#include "mesh/shapes.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* A glTF document in the making: its JSON and its one buffer. */
 #pragma once
 
+#include "io/files/json.h"
 #include "io/gltf/looks.h"
-#include "io/json.h"
 
 typedef enum {
     KILN_GLTF_ACCESSORS,

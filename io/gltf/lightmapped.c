@@ -3,8 +3,8 @@
 #include "io/gltf/document.h"
 
 #include "base/memory.h"
-#include "io/lightmap_files.h"
-#include "io/path.h"
+#include "io/export/lightmap_files.h"
+#include "io/files/path.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
  * just the colour that a flat material would show there. */
 #pragma once
 
-#include "io/export.h"
+#include "io/export/export.h"
 #include "io/gltf/print.h"
 
 enum { KILN_PRINTS = 4 }; /* per picture */

@@ -1,7 +1,7 @@
 #include "io/gltf/document.h"
 
 #include "base/memory.h"
-#include "io/bytes.h"
+#include "io/files/bytes.h"
 
 enum { UNSIGNED_SHORT = 5123, UNSIGNED_INT = 5125, FLOAT = 5126 };
 enum { ARRAY_BUFFER = 34962, ELEMENT_ARRAY_BUFFER = 34963 };

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "scene/display.h"
+#include "image/display.h"
 
 enum { LARGEST_UPSCALE = 4096, STATISTICS_SAMPLES = 16384 };
 

@@ -1,8 +1,8 @@
 #include "io/gltf/print.h"
 
 #include "base/memory.h"
-#include "io/image_write.h"
-#include "scene/display.h"
+#include "image/display.h"
+#include "io/image/image_write.h"
 
 #include <string.h>
 

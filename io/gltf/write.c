@@ -2,7 +2,7 @@
 #include "io/gltf/document.h"
 
 #include "base/memory.h"
-#include "io/path.h"
+#include "io/files/path.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Reads the fields of a scene file's tables, and refuses what does not belong in them. */
 #pragma once
 
+#include "base/name_set.h"
 #include "io/lua/globals.h"
-#include "io/names.h"
 #include "scene/description.h"
 
 typedef struct {

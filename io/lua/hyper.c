@@ -1,6 +1,6 @@
 #include "io/lua/hyper.h"
 
-#include "scene/placement.h"
+#include "base/transform.h"
 
 enum { CORNERS = 1 << KILN_AXES, STEPS_PER_TESSERACT = 1000 };
 

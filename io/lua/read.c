@@ -2,9 +2,9 @@
 #include "io/lua/read.h"
 
 #include "base/memory.h"
+#include "io/files/path.h"
 #include "io/lua/items.h"
 #include "io/lua/library.h"
-#include "io/path.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "io/lua/sandbox.h"
 
 #include "base/memory.h"
-#include "io/input.h"
+#include "io/files/input.h"
 #include "io/lua/globals.h"
 #include "io/lua/hyper.h"
 #include "io/lua/library.h"

@@ -1,7 +1,7 @@
 #include "io/saved/archive.h"
 
 #include "base/memory.h"
-#include "io/bytes.h"
+#include "io/files/bytes.h"
 
 #include <zlib.h>
 

@@ -7,7 +7,7 @@
 
 #include "base/color.h"
 #include "base/vec.h"
-#include "io/output.h"
+#include "io/files/output.h"
 
 typedef enum { KILN_MEASURING, KILN_WRITING, KILN_READING } kiln_archive_mode;
 

@@ -1,8 +1,8 @@
 /* The frame of a .kiln file: its header, the table of its sections, and its checksum. */
-#include "io/saved.h"
+#include "io/saved/saved.h"
 
 #include "base/memory.h"
-#include "io/input.h"
+#include "io/files/input.h"
 #include "io/saved/sections.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The sections that hold the scene. */
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "io/environment_read.h"
-#include "io/image_read.h"
+#include "io/image/environment_read.h"
+#include "io/image/image_read.h"
 #include "io/saved/sections.h"
 #include "scene/glass.h"
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "io/saved/archive.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 
 typedef void kiln_section_function(kiln_archive *a, kiln_scene *scene, kiln_solution *solution);
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "io/viewer/sharing.h"
-#include "scene/lit_mesh.h"
+#include "solution/lit_mesh.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/viewer/motion.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 
 typedef struct {
     uint32_t position; /* in the solution's mesh */

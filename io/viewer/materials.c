@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "io/export.h"
-#include "io/image_write.h"
+#include "io/export/export.h"
+#include "io/image/image_write.h"
 
 /* Every WebGL 2 device takes 2048 texels. Up to quality 90, stb halves a JPEG's colour detail. */
 enum { LONGEST_SIDE = 2048, JPEG_QUALITY = 88 };

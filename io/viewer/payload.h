@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/color.h"
-#include "io/json.h"
-#include "io/output.h"
+#include "io/files/json.h"
+#include "io/files/output.h"
 
 /* A failure is remembered in the context, and makes later additions do nothing. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "io/viewer/sharing.h"
 
 #include "base/memory.h"
-#include "mesh/box_tree.h"
+#include "mesh/spatial/box_tree.h"
 
 #define LARGEST_ERROR 0.03 /* of the light, on average over the surface */
 #define OUTSIDE 0.01       /* how far below 0 rounding may take a barycentric coordinate */

@@ -1,8 +1,8 @@
 #include "io/viewer/write.h"
 
-#include "io/path.h"
+#include "image/lux_scale.h"
+#include "io/files/path.h"
 #include "io/viewer/sections.h"
-#include "scene/lux_scale.h"
 
 #include <stdio.h>
 #include <string.h>

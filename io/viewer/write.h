@@ -1,11 +1,11 @@
 /* A solution as one HTML page that shows it with WebGL 2. */
 #pragma once
 
-#include "io/output.h"
+#include "image/display.h"
+#include "io/files/output.h"
 #include "kiln/export.h"
 #include "scene/camera.h"
-#include "scene/display.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 
 typedef struct {
     const kiln_solution *solution;

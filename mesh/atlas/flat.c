@@ -1,7 +1,7 @@
 #include "mesh/atlas/flat.h"
 
 #include "base/memory.h"
-#include "mesh/box_tree.h"
+#include "mesh/spatial/box_tree.h"
 
 bool kiln_flat_span(const kiln_uv corners[3], double top, double bottom, double span[2])
 {

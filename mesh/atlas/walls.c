@@ -2,7 +2,7 @@
 
 #include "base/sets.h"
 #include "mesh/atlas/flat.h"
-#include "mesh/box_tree.h"
+#include "mesh/spatial/box_tree.h"
 
 /* In units of the reach. Light gets round anything shorter, such as the leg of a chair. */
 #define SHORTEST_WALL 2.0

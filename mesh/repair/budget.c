@@ -1,6 +1,6 @@
 #include "mesh/repair/budget.h"
 
-#include "mesh/hash.h"
+#include "base/hash.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The first steps: from faces to welded elements, less those that add nothing. */
+#include "base/hash.h"
 #include "base/sets.h"
-#include "mesh/hash.h"
 #include "mesh/repair/job.h"
 #include "mesh/weld.h"
 

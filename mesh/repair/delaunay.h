@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "mesh/point.h"
+#include "mesh/spatial/point.h"
 
 typedef struct {
     kiln_point at;

@@ -3,8 +3,8 @@
  * of times, wherever the cuts lie. */
 #include "mesh/repair/gaps.h"
 
+#include "base/hash.h"
 #include "base/parallel.h"
-#include "mesh/hash.h"
 #include "mesh/links.h"
 
 #define LIFT 1.5 /* in tolerances: clear of the faces that coincide with the element */

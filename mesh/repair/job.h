@@ -1,9 +1,9 @@
-/* What the steps of a repair share. mesh/repair.c runs them in order. */
+/* What the steps of a repair share. mesh/repair/repair.c runs them in order. */
 #pragma once
 
 #include "base/memory.h"
 #include "mesh/edges.h"
-#include "mesh/repair.h"
+#include "mesh/repair/repair.h"
 
 typedef enum {
     KILN_FAULT_NO_AREA,

@@ -1,7 +1,7 @@
 /* Cutting each of n coincident faces by all the others takes n^2 steps, so deep piles are thinned
  * first. Elements of like size, place and direction share a bin. In a crowded one, each is tested
  * against only the few that were kept before it. */
-#include "mesh/hash.h"
+#include "base/hash.h"
 #include "mesh/repair/cover.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Closes T-junctions. Only rims take part: a finely divided wall that stands on the diagonal of a
  * floor should not divide the floor. */
-#include "mesh/box_tree.h"
 #include "mesh/repair/joins.h"
 #include "mesh/repair/split.h"
+#include "mesh/spatial/box_tree.h"
 #include "mesh/weld.h"
 
 #include <stdlib.h>

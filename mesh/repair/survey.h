@@ -1,8 +1,8 @@
 /* What cutting needs to know of each element, and of the surfaces that it belongs to. */
 #pragma once
 
-#include "mesh/box_tree.h"
 #include "mesh/repair/job.h"
+#include "mesh/spatial/box_tree.h"
 
 /* The gaps that count as contact, as shares of the size of the surface that stops short. */
 #define KILN_WALL_GAP 0.002

@@ -1,6 +1,6 @@
 #include "kiln/kiln.h"
 #include "mesh/atlas/flat.h"
-#include "scene/lightmap/lightmap.h"
+#include "solver/lightmap/lightmap.h"
 #include "tests/support/baked.h"
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"

@@ -1,8 +1,8 @@
 #include "base/sampler.h"
 #include "kiln/probe.h"
+#include "measure/verify.h"
 #include "tests/support/faults.h"
 #include "tests/support/props.h"
-#include "tracer/verify.h"
 
 static const kiln_probe_options rough = {.quality = KILN_QUALITY_DRAFT};
 

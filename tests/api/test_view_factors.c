@@ -1,5 +1,5 @@
 #include "kiln/kiln.h"
-#include "solver/exact/exchange.h"
+#include "solver/view_factors/exchange.h"
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 #include "tests/support/loading.h"

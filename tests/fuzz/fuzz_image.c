@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "io/image_read.h"
+#include "io/image/image_read.h"
 #include "tests/fuzz/harness.h"
 
 enum { MOST_PIXELS = 1 << 16 }; /* larger images are slow, and take the same paths */

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "base/sampler.h"
-#include "io/input.h"
+#include "io/files/input.h"
 #include "kiln/check.h"
 #include "mesh/mesh.h"
 #include "tests/support/faults.h"

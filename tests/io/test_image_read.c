@@ -1,6 +1,6 @@
 #include "base/memory.h"
-#include "io/image_read.h"
-#include "io/input.h"
+#include "io/files/input.h"
+#include "io/image/image_read.h"
 #include "tests/support/check.h"
 
 #include <string.h>

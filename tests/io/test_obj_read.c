@@ -1,4 +1,4 @@
-#include "io/obj_reader.h"
+#include "io/obj/obj_reader.h"
 #include "tests/support/loading.h"
 
 #include <stdlib.h>

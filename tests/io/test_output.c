@@ -1,4 +1,4 @@
-#include "io/output.h"
+#include "io/files/output.h"
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 

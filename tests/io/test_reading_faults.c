@@ -1,6 +1,6 @@
 /* Reading must end cleanly wherever memory runs out, the user cancels, or a file is cut. */
 #include "base/memory.h"
-#include "io/input.h"
+#include "io/files/input.h"
 #include "tests/support/faults.h"
 #include "tests/support/loading.h"
 

@@ -1,7 +1,7 @@
 #include "base/sampler.h"
 #include "kiln/kiln.h"
 #include "scene/glass.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 #include "tests/support/saved.h"

@@ -1,4 +1,4 @@
-#include "io/words.h"
+#include "io/files/words.h"
 #include "tests/support/check.h"
 
 #include <stdio.h>

@@ -16,20 +16,23 @@ static const rule rules[] = {
     {"include", " kiln "},
     {"base", " kiln "},
     {"mesh", " kiln base "},
-    {"scene", " kiln base mesh "},
-    {"io", " kiln base mesh scene "},
-    {"visibility", " kiln base mesh scene embree3 embree4 "},
-    {"light", " kiln base mesh scene visibility "},
-    {"solver", " kiln base mesh scene visibility light "},
-    {"tracer", " kiln base mesh scene visibility light "},
-    {"api", " kiln base mesh scene io visibility light solver tracer "},
+    {"image", " kiln base "},
+    {"scene", " kiln base mesh image "},
+    {"solution", " kiln base mesh image scene "},
+    {"io", " kiln base mesh image scene solution "},
+    {"visibility", " kiln base mesh image scene embree3 embree4 "},
+    {"light", " kiln base mesh image scene visibility "},
+    {"solver", " kiln base mesh image scene solution visibility light "},
+    {"tracer", " kiln base mesh image scene solution visibility light "},
+    {"measure", " kiln base mesh image scene solution visibility light tracer "},
+    {"api", " kiln base mesh image scene solution io visibility light solver tracer measure "},
     {"cli", " kiln/kiln.h "},
     {"examples", " kiln/kiln.h "},
 };
 
 /* Those that may come in angle brackets and are still subject to the rules. */
-static const char guarded[] =
-    " kiln base mesh scene io visibility light solver tracer api cli tests embree3 embree4 ";
+static const char guarded[] = " kiln base mesh image scene solution io visibility light solver "
+                              "tracer measure api cli tests embree3 embree4 ";
 
 static bool lists(const char *list, const char *name)
 {

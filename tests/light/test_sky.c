@@ -1,5 +1,5 @@
-#include "io/environment_read.h"
-#include "light/sky.h"
+#include "io/image/environment_read.h"
+#include "light/sources/sky.h"
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 #include "tests/support/props.h"

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "mesh/links.h"
-#include "mesh/subdivide.h"
+#include "mesh/refine/subdivide.h"
 #include "tests/support/check.h"
 #include "tests/support/drafts.h"
 

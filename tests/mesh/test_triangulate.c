@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "mesh/triangulate.h"
+#include "mesh/triangulate/triangulate.h"
 #include "tests/support/check.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 #include "tests/support/baked.h"
 #include "tests/support/faults.h"
 #include "tests/support/loading.h"

@@ -1,9 +1,9 @@
 #include "base/memory.h"
 #include "base/sampler.h"
-#include "solver/form_factors.h"
-#include "solver/hemicube.h"
+#include "solver/transport/form_factors.h"
+#include "solver/transport/hemicube.h"
 #include "tests/support/props.h"
-#include "visibility/snapshot.h"
+#include "visibility/raster/snapshot.h"
 
 /* Howell's catalogue, C-11 and C-14: the opposite and the adjoining faces of a cube. */
 #define OPPOSITE 0.19982490

@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "base/sampler.h"
-#include "solver/gauss_seidel.h"
-#include "solver/lu.h"
+#include "solver/linear/gauss_seidel.h"
+#include "solver/linear/lu.h"
 #include "tests/support/check.h"
 
 enum { COUNT = 53, SETS = 2, VALUES = COUNT * SETS, SOLVERS = 4, DIRECT = SOLVERS - 1 };

@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "light/lambert.h"
 #include "scene/repaired.h"
-#include "solver/radiosity.h"
+#include "solver/radiosity/radiosity.h"
 #include "tests/support/baked.h"
 
 /* A unit cube seen from inside, whose ceiling glows, solved on patches of a given size. */

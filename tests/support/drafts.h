@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/edges.h"
-#include "mesh/repair.h"
+#include "mesh/repair/repair.h"
 
 enum { PLAIN, OTHER, LAMP, GLASS, HIDDEN, DRAFT_MATERIALS };
 enum { DRAFT_OBJECTS = 64 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "light/world.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 #include "tests/support/loading.h"
 
 #include <stdio.h>

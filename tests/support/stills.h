@@ -1,7 +1,7 @@
 /* Small scenes written as OBJ text, and pictures of them. */
 #pragma once
 
-#include "scene/image.h"
+#include "image/image.h"
 #include "tests/support/loading.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A lit mesh of unit squares in a row along x, facing +z, for tests of the writers. */
 #pragma once
 
-#include "io/export.h"
+#include "io/export/export.h"
 #include "tests/support/contents.h"
 
 enum { MOST_TILES = 64 };

@@ -1,6 +1,6 @@
 #include "base/sampler.h"
 #include "tests/support/check.h"
-#include "visibility/zbuffer.h"
+#include "visibility/raster/zbuffer.h"
 
 enum { WIDTH = 40, HEIGHT = 30, PIXELS = WIDTH * HEIGHT };
 enum { ALL_PLANES = KILN_ZBUFFER_ITEMS | KILN_ZBUFFER_STENCIL };

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/team.h"
-#include "scene/image.h"
+#include "image/image.h"
 #include "tracer/hyper/sheet.h"
 
 #define SHARP_BEND 0.06f /* in the root of the exposed colour */

@@ -1,6 +1,6 @@
 #include "tracer/hyper/sheet.h"
 
-#include "scene/drawing.h"
+#include "image/drawing.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Points and directions in four dimensions. */
 #pragma once
 
-#include "scene/placement.h"
+#include "base/transform.h"
 
 typedef struct {
     double at[KILN_AXES];

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/sampler.h"
 #include "base/sort.h"
-#include "light/sky.h"
+#include "light/sources/sky.h"
 
 #define EDGE_FADE 4 /* an area lamp fades out over this many times less than a cosine would */
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kiln/render.h"
-#include "scene/solution.h"
+#include "solution/solution.h"
 
 /* Takes options with their defaults filled in, and a black image of the right size. It shows the
  * light of `solution` unless that is NULL. */

@@ -2,7 +2,7 @@
  * for repairs, or the elements of a solution. */
 #pragma once
 
-#include "scene/solution.h"
+#include "solution/solution.h"
 
 enum {
     KILN_STAGE_SOLID = 1, /* it is drawn, and casts shadows */

@@ -1,7 +1,7 @@
 #include "tracer/preview/surfaces.h"
 
 #include "base/parallel.h"
-#include "light/sky.h"
+#include "light/sources/sky.h"
 
 #define TEXTURE_BLUR 0.7 /* of a pixel's width */
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tracer/preview/stage.h"
-#include "visibility/zbuffer.h"
+#include "visibility/raster/zbuffer.h"
 
 /* The film is the plane of the eye if the view is parallel, else the plane at distance 1. */
 typedef struct {

@@ -6,7 +6,7 @@ export const VIEWS = ["shaded", "light", "lux", "mesh", "wires"];
 /** Of the texture that holds the vertices' light, with a layer for each set. */
 export const LIGHT_WIDTH = 4096;
 
-// `display` is kiln_display_color of scene/display.c, followed by the sRGB curve.
+// `display` is kiln_display_color of image/display.c, followed by the sRGB curve.
 const COMMON = `#version 300 es
 precision highp float;
 precision highp int;

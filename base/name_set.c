@@ -1,0 +1,102 @@
+#include "base/name_set.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+void kiln_names_free(kiln_names *names)
+{
+    size_t count;
+    char **texts = kiln_names_release(names, &count);
+    for (size_t i = 0; i < count; i++)
+        kiln_free(texts[i]);
+    kiln_free(texts);
+}
+
+char **kiln_names_release(kiln_names *names, size_t *count)
+{
+    char **texts = names->texts;
+    *count = names->count;
+    kiln_free(names->slots);
+    kiln_free(names->values);
+    *names = (kiln_names){0};
+    return texts;
+}
+
+/* The slot that holds the number of `text` plus one, or the empty slot where it belongs.
+ * The hash is FNV-1a. */
+static uint32_t *slot_of(const kiln_names *names, const char *text)
+{
+    uint64_t hash = 0xcbf29ce484222325u;
+    for (const char *c = text; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * 0x100000001b3u;
+    for (hash ^= hash >> 32;; hash++) {
+        uint32_t *slot = &names->slots[hash & (names->slot_count - 1)];
+        if (*slot == 0 || strcmp(names->texts[*slot - 1], text) == 0)
+            return slot;
+    }
+}
+
+uint32_t kiln_names_find(const kiln_names *names, const char *text)
+{
+    return names->count ? *slot_of(names, text) - 1 : KILN_NONE;
+}
+
+static bool double_slots(kiln_context *ctx, kiln_names *names)
+{
+    const size_t count = names->slot_count ? 2 * names->slot_count : 16;
+    uint32_t *slots;
+    if (!KILN_NEW(ctx, slots, count))
+        return false;
+    kiln_free(names->slots);
+    names->slots = slots;
+    names->slot_count = count;
+    for (uint32_t i = 0; i < names->count; i++)
+        *slot_of(names, names->texts[i]) = i + 1;
+    return true;
+}
+
+bool kiln_names_add(kiln_context *ctx, kiln_names *names, const char *text, uint32_t *number)
+{
+    if (2 * names->count >= names->slot_count && !double_slots(ctx, names))
+        return false;
+    uint32_t *slot = slot_of(names, text);
+    if (*slot == 0) {
+        if (!KILN_RESERVE(ctx, names->texts, names->count + 1) ||
+            !KILN_RESERVE(ctx, names->values, names->count + 1))
+            return false;
+        names->values[names->count] = KILN_NONE;
+        names->texts[names->count] = kiln_copy_text(ctx, text);
+        if (!names->texts[names->count])
+            return false;
+        *slot = (uint32_t)++names->count;
+    }
+    *number = *slot - 1;
+    return true;
+}
+
+const char *kiln_name_fold(const char *name, char key[KILN_FOLDED_SIZE])
+{
+    enum { MOST_CODES = KILN_FOLDED_SIZE / 4 - 1 };
+    utf8proc_int32_t codes[MOST_CODES];
+    const utf8proc_ssize_t count =
+        utf8proc_decompose((const utf8proc_uint8_t *)name, 0, codes, MOST_CODES,
+                           UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD);
+    if (count < 0 || count > MOST_CODES)
+        return name;
+    size_t length = 0;
+    for (utf8proc_ssize_t i = 0; i < count; i++) {
+        if (codes[i] > ' ' && codes[i] != '_' && codes[i] != 0xa0)
+            length += (size_t)utf8proc_encode_char(codes[i], (utf8proc_uint8_t *)key + length);
+        else if (length == 0 || key[length - 1] != ' ')
+            key[length++] = ' ';
+    }
+    key[length] = '\0';
+    return key;
+}
+
+bool kiln_name_is_utf8(const char *name)
+{
+    return utf8proc_decompose((const utf8proc_uint8_t *)name, 0, NULL, 0, UTF8PROC_NULLTERM) >= 0;
+}

@@ -1,0 +1,80 @@
+/* The writers of lit meshes, one file each, and what they share. */
+#pragma once
+
+#include "image/display.h"
+#include "image/lux_scale.h"
+#include "io/files/input.h"
+#include "io/files/output.h"
+#include "kiln/lightmap.h"
+#include "scene/scene.h"
+
+typedef struct {
+    const kiln_scene *scene;
+    const kiln_lit_mesh *mesh;
+    kiln_display display; /* with `light_only`: the factor, and KILN_TONEMAP_CLIP */
+    bool light_only;
+    double scale;                      /* metres per unit */
+    const kiln_lux_scale *false_color; /* if not NULL, it gives the colours */
+    /* NULL for vertex colours. Otherwise `mesh` is its mesh, and the rest is set too. */
+    const kiln_lightmap_data *lightmap;
+    const kiln_bytes *pngs; /* per page */
+    const bool *is_extra;   /* per triangle: it is only for viewers that cull back faces */
+} kiln_export_job;
+
+typedef bool kiln_mesh_writer(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
+                              const char *path);
+
+kiln_mesh_writer kiln_write_ply, kiln_write_obj, kiln_write_glb, kiln_write_gltf;
+
+/* The path of the buffer that goes with a .gltf file, for the caller to free. */
+char *kiln_gltf_buffer_path(kiln_context *ctx, const char *path);
+
+static inline kiln_rgb kiln_rgb_of(const float rgb[3])
+{
+    return (kiln_rgb){rgb[0], rgb[1], rgb[2]};
+}
+
+/* Whether the colours leave the materials and their textures out. */
+static inline bool kiln_export_is_bare(const kiln_export_job *job)
+{
+    return job->light_only || job->false_color;
+}
+
+static inline double kiln_vertex_lux(const kiln_lit_vertex *vertex)
+{
+    return KILN_PI * kiln_luminance(kiln_rgb_of(vertex->light));
+}
+
+/* A vertex colour can neither reflect nor refract, so mirrors and glass show their tint under the
+ * light that falls on them. This is the albedo that they gain. */
+static inline kiln_rgb kiln_export_sheen(const kiln_material *material)
+{
+    return material->kind == KILN_MATERIAL_DIFFUSE ? kiln_grey(0) : material->tint;
+}
+
+/* Glass covers what it does not let through, and enough more to be seen. */
+static inline double kiln_export_coverage(const kiln_material *material)
+{
+    if (material->kind == KILN_MATERIAL_GLASS)
+        return kiln_clamp(1 - kiln_rgb_mean(material->tint), 0.1, 0.8);
+    return material->opacity;
+}
+
+/* Each vertex's linear colour, within [0, 1], for the caller to free. */
+kiln_rgb *kiln_export_colors(kiln_context *ctx, const kiln_export_job *job);
+
+/* Whether the mesh lies so far from the origin that floats would lose its detail. If so, `centre`
+ * becomes the middle of its bounds, and otherwise zero. */
+bool kiln_export_is_far(const kiln_lit_mesh *mesh, kiln_vec3 *centre);
+
+/* States how the colours were scaled, in lines that start with `comment`. */
+void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const char *comment);
+
+typedef struct {
+    uint32_t object, look; /* what a look is, is up to the writer */
+    uint32_t triangle;
+} kiln_export_entry;
+
+/* The triangles by object, then look, for the caller to free. NULL `looks` takes the materials. */
+kiln_export_entry *kiln_export_order(kiln_context *ctx, const kiln_lit_mesh *mesh,
+                                     const uint32_t *looks);

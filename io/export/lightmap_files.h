@@ -1,0 +1,39 @@
+/* What the writers of a lightmapped mesh share: its materials, and the pictures beside it. */
+#pragma once
+
+#include "io/export/export.h"
+
+/* The path NAME-lightmap.EXTENSION, or NAME-lightmap-2.EXTENSION and so on for later pages, that
+ * goes with a mesh's. The caller frees it. */
+char *kiln_page_path(kiln_context *ctx, const char *mesh_path, size_t page, const char *extension);
+
+/* The path of the MTL file that goes with an OBJ file, for the caller to free. */
+char *kiln_obj_library_path(kiln_context *ctx, const char *path);
+
+/* A material is written once for each page that it is on. The front of a lamp counts apart. */
+typedef struct {
+    uint32_t material, page;
+    bool emits;
+} kiln_page_look;
+
+static inline size_t kiln_page_look_count(const kiln_export_job *job)
+{
+    return 2 * job->scene->material_count * job->lightmap->page_count;
+}
+
+static inline kiln_page_look kiln_page_look_at(const kiln_export_job *job, uint32_t look)
+{
+    const uint32_t count = (uint32_t)job->scene->material_count;
+    return (kiln_page_look){look / 2 % count, look / 2 / count, look % 2};
+}
+
+/* The look of each triangle, for the caller to free. */
+uint32_t *kiln_page_looks(kiln_context *ctx, const kiln_export_job *job, bool tells_lamps);
+
+/* The material's own name, with the page's number from the second on. */
+void kiln_page_look_name(const kiln_export_job *job, uint32_t look, char name[KILN_MESSAGE_SIZE]);
+
+/* Encodes `count` square pages of `channels` bytes a texel. The caller frees each file's data,
+ * after failure too. */
+bool kiln_pages_encode(kiln_context *ctx, const uint8_t *texels, int size, int channels,
+                       size_t count, kiln_bytes *files);

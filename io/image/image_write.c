@@ -1,0 +1,147 @@
+#include "io/image/image_write.h"
+
+#include "base/memory.h"
+#include "io/files/path.h"
+
+#include <stb_image_write.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tinyexr.h>
+
+enum { JPEG_QUALITY = 92 }; /* above 90, stb keeps colour at full resolution */
+
+static size_t value_count(const kiln_image *image)
+{
+    return 3 * (size_t)image->width * (size_t)image->height;
+}
+
+static void append(void *file, void *bytes, int size)
+{
+    kiln_output_write(file, bytes, (size_t)size);
+}
+
+static bool encoded(kiln_context *ctx, bool succeeded)
+{
+    return succeeded || kiln_fail(ctx, KILN_ERR_MEMORY, "out of memory while encoding a picture");
+}
+
+static bool write_png(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
+{
+    return encoded(ctx, stbi_write_png_to_func(append, file, job->image->width, job->image->height,
+                                               3, job->bytes, 0));
+}
+
+static bool write_jpeg(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
+{
+    return encoded(ctx, stbi_write_jpg_to_func(append, file, job->image->width, job->image->height,
+                                               3, job->bytes, JPEG_QUALITY));
+}
+
+static bool write_bmp(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
+{
+    return encoded(ctx, stbi_write_bmp_to_func(append, file, job->image->width, job->image->height,
+                                               3, job->bytes));
+}
+
+static bool write_hdr(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
+{
+    return encoded(ctx, stbi_write_hdr_to_func(append, file, job->image->width, job->image->height,
+                                               3, job->image->pixels));
+}
+
+static bool write_ppm(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
+{
+    (void)ctx;
+    kiln_output_print(file, "P6\n%d %d\n255\n", job->image->width, job->image->height);
+    kiln_output_write(file, job->bytes, value_count(job->image));
+    return true;
+}
+
+/* Rows run from the bottom; the negative scale says little-endian. */
+static bool write_pfm(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
+{
+    (void)ctx;
+    const kiln_image *image = job->image;
+    const size_t row = 3 * (size_t)image->width;
+    kiln_output_print(file, "PF\n%d %d\n-1.0\n", image->width, image->height);
+    for (size_t y = (size_t)image->height; y-- > 0;)
+        kiln_output_write(file, image->pixels + y * row, row * sizeof *image->pixels);
+    return true;
+}
+
+/* Full floats, since a lamp in cd/m^2 overflows a half. The format wants its channels by name. */
+static bool write_exr(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
+{
+    const kiln_image *image = job->image;
+    const size_t count = value_count(image) / 3;
+    float *values;
+    if (!KILN_NEW(ctx, values, 3 * count))
+        return false;
+    unsigned char *planes[3];
+    for (size_t plane = 0; plane < 3; plane++) {
+        planes[plane] = (unsigned char *)(values + plane * count);
+        for (size_t i = 0; i < count; i++)
+            values[plane * count + i] = image->pixels[3 * i + 2 - plane];
+    }
+    EXRChannelInfo channels[3] = {{.name = "B"}, {.name = "G"}, {.name = "R"}};
+    int types[3] = {TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT};
+    const EXRHeader header = {.num_channels = 3,
+                              .channels = channels,
+                              .pixel_types = types,
+                              .requested_pixel_types = types,
+                              .compression_type = TINYEXR_COMPRESSIONTYPE_ZIP};
+    const EXRImage planar = {
+        .images = planes, .width = image->width, .height = image->height, .num_channels = 3};
+    unsigned char *bytes = NULL;
+    const size_t size = SaveEXRImageToMemory(&planar, &header, &bytes, NULL);
+    if (size > 0)
+        kiln_output_write(file, bytes, size);
+    free(bytes);
+    kiln_free(values);
+    return encoded(ctx, size > 0);
+}
+
+const kiln_image_format *kiln_image_format_of(kiln_context *ctx, const char *path)
+{
+    static const kiln_image_format formats[] = {
+        {".png", false, write_png}, {".jpg", false, write_jpeg}, {".jpeg", false, write_jpeg},
+        {".bmp", false, write_bmp}, {".ppm", false, write_ppm},  {".pfm", true, write_pfm},
+        {".hdr", true, write_hdr},  {".exr", true, write_exr},
+    };
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (kiln_has_extension(path, formats[i].extension))
+            return &formats[i];
+    kiln_record_failure(
+        ctx, KILN_ERR_ARGUMENT,
+        "%s: unknown format; a picture is a .png, .jpg, .bmp, .ppm, .pfm, .hdr or .exr file", path);
+    return NULL;
+}
+
+typedef struct {
+    kiln_context *ctx;
+    kiln_bytes *file;
+} memory_file;
+
+static void append_in_memory(void *user, void *bytes, int size)
+{
+    const memory_file *to = user;
+    kiln_bytes *file = to->file;
+    if (to->ctx->status != KILN_OK || !KILN_RESERVE(to->ctx, file->data, file->size + (size_t)size))
+        return;
+    memcpy(file->data + file->size, bytes, (size_t)size);
+    file->size += (size_t)size;
+}
+
+bool kiln_texels_encode(kiln_context *ctx, kiln_texels texels, int jpeg_quality, kiln_bytes *file)
+{
+    enum { LARGEST_LOSSLESS = 256 * 256 };
+    const int width = texels.width, height = texels.height, channels = texels.channels;
+    memory_file to = {ctx, file};
+    *file = (kiln_bytes){0};
+    const bool succeeded = jpeg_quality && channels == 3 && width * height > LARGEST_LOSSLESS
+                               ? stbi_write_jpg_to_func(append_in_memory, &to, width, height,
+                                                        channels, texels.bytes, jpeg_quality)
+                               : stbi_write_png_to_func(append_in_memory, &to, width, height,
+                                                        channels, texels.bytes, 0);
+    return encoded(ctx, succeeded) && ctx->status == KILN_OK;
+}

@@ -1,0 +1,12 @@
+/* From an MTL definition, in its exporter's dialect, to a material. */
+#pragma once
+
+#include "io/obj/mtl_read.h"
+
+/* What was ambiguous or left out. */
+typedef struct {
+    kiln_tally lone_tr, invisible, normal_maps;
+} kiln_mtl_doubts;
+
+/* The entry's textures must have been loaded. The result has no name. */
+kiln_material kiln_mtl_meaning(const kiln_mtl_entry *entry, kiln_mtl_doubts *doubts);

@@ -1,0 +1,48 @@
+#include "io/tables/view_factors_write.h"
+
+#include "io/tables/csv.h"
+
+bool kiln_view_factors_write_csv(kiln_context *ctx, const kiln_view_factors *view,
+                                 kiln_output *file)
+{
+    const size_t count = view->count;
+    kiln_csv csv = {.file = file};
+    kiln_csv_literal(&csv, "surface,area");
+    for (size_t j = 0; j < count; j++)
+        kiln_csv_text(&csv, view->names[j]);
+    kiln_csv_literal(&csv, "escaped");
+    kiln_csv_end_row(&csv);
+    for (size_t i = 0; i < count; i++) {
+        kiln_csv_text(&csv, view->names[i]);
+        kiln_csv_number(&csv, view->areas[i]);
+        for (size_t j = 0; j < count; j++)
+            kiln_csv_number(&csv, view->factors[i * count + j]);
+        kiln_csv_number(&csv, view->escaped[i]);
+        kiln_csv_end_row(&csv);
+        if (!kiln_output_progress(ctx, file, (double)(i + 1) / (double)count))
+            return false;
+    }
+    return kiln_output_close(ctx, file);
+}
+
+/* Programs that read this format look for its name and version, so those stay View3D's. The header
+ * fills 30 columns, and its first number says that text follows. */
+bool kiln_view_factors_write_view3d(kiln_context *ctx, const kiln_view_factors *view,
+                                    kiln_output *file)
+{
+    const size_t count = view->count;
+    kiln_output_print(file, "View3D 4.0.0 0 %d %d %-11zu\n", view->is_closed,
+                      view->is_total_exchange, count);
+    for (size_t j = 0; j < count; j++)
+        kiln_output_print(file, "%g%c", view->areas[j], j + 1 < count ? ' ' : '\n');
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < count; j++)
+            kiln_output_print(file, "%.6f%c", view->factors[i * count + j],
+                              j + 1 < count ? ' ' : '\n');
+        if (!kiln_output_progress(ctx, file, (double)(i + 1) / (double)count))
+            return false;
+    }
+    for (size_t j = 0; j < count; j++)
+        kiln_output_print(file, "%.3f%c", view->emittances[j], j + 1 < count ? ' ' : '\n');
+    return kiln_output_close(ctx, file);
+}

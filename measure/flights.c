@@ -1,0 +1,170 @@
+#include "measure/flights.h"
+
+#include "base/memory.h"
+#include "light/estimate/photons.h"
+#include "mesh/spatial/box_tree.h"
+
+#define CAUGHT_SHARE 1e-3 /* of all photons, by a disc in the beam of a flat mirror */
+#define STEPS 0x1p32      /* of a sum, to the brightest light on any specular face */
+
+typedef struct {
+    const kiln_world *world;
+    const kiln_site *sites;
+    kiln_box_tree tree;
+    double radius, step;
+    atomic_ullong (*sums)[3]; /* whole steps, which add up alike in any order */
+} catcher;
+
+typedef struct {
+    const catcher *catcher;
+    const kiln_flight *flight;
+} passing;
+
+/* A disc may reach into a wall or a hollow surface. A photon that ends just short of it counts all
+ * the same, but only if the probe can see it, so none comes through from the other side. */
+static bool catch_photon(void *user, uint32_t index)
+{
+    const passing *pass = user;
+    const catcher *c = pass->catcher;
+    const kiln_flight *flight = pass->flight;
+    const kiln_site *site = &c->sites[index];
+    const kiln_ray *ray = &flight->ray;
+    const double cosine = -kiln_dot(ray->direction, site->normal);
+    const double distance = kiln_dot(kiln_sub(ray->origin, site->position), site->normal) / cosine;
+    if (!(cosine > 0 && distance > 0 && distance < ray->reach + c->radius))
+        return true;
+    const double off =
+        kiln_distance(kiln_add_scaled(ray->origin, ray->direction, distance), site->position) /
+        c->radius;
+    if (off >= 1)
+        return true;
+    const double flown = kiln_min(distance, ray->reach - 0.01 * c->radius);
+    const kiln_vec3 gap =
+        kiln_sub(kiln_add_scaled(ray->origin, ray->direction, flown), site->position);
+    kiln_rgb seen = kiln_grey(1);
+    if (kiln_length(gap) > 0)
+        kiln_rays_transmit(c->world->rays,
+                           &(kiln_ray){site->position, kiln_unit(gap), kiln_length(gap), ray->seed},
+                           1, &seen);
+    double weight = 2 * (1 - off * off) / (KILN_PI * c->radius * c->radius * c->step);
+    if (flight->lamp_face != KILN_NONE)
+        weight *= 1 - kiln_lamps_broad_share(&c->world->lamps, flight->lamp_face,
+                                             flight->length + distance);
+    const kiln_rgb power = kiln_rgb_mul(flight->power, seen);
+    const double channels[3] = {power.r, power.g, power.b};
+    for (int k = 0; k < 3; k++)
+        c->sums[index][k] += (uint64_t)kiln_min(channels[k] * weight + 0.5, 0x1p60);
+    return true;
+}
+
+static void watch_flight(void *user, const kiln_flight *flight)
+{
+    const catcher *c = user;
+    const kiln_ray *ray = &flight->ray;
+    const double farthest = 100 * kiln_box_diagonal(c->world->scene->model.bounds);
+    const kiln_vec3 end =
+        kiln_add_scaled(ray->origin, ray->direction, kiln_min(ray->reach, farthest) + c->radius);
+    const kiln_frame frame = kiln_frame_about(ray->direction);
+    const double across = kiln_dot(frame.tangent, ray->origin);
+    const double along = kiln_dot(frame.bitangent, ray->origin);
+    const kiln_region region = {
+        .box = kiln_box_with(kiln_box_with(kiln_box_empty(), ray->origin), end),
+        .slabs = {{frame.tangent, across, across}, {frame.bitangent, along, along}},
+        .slab_count = 2,
+        .skipped_label = KILN_NONE};
+    kiln_box_tree_search(&c->tree, &region, catch_photon, &(passing){c, flight});
+}
+
+static double light_on(const kiln_world *world, const kiln_solution *solution, size_t side)
+{
+    return world->traits[side / 2] & KILN_SPECULAR
+               ? kiln_rgb_peak(
+                     kiln_side_irradiance(solution, side, (kiln_uv){0.33f, 0.33f}, KILN_ALL_LAYERS))
+               : 0;
+}
+
+/* Each lit specular side is a patch of its own. */
+static bool list_mirrors(kiln_context *ctx, const kiln_world *world, const kiln_solution *solution,
+                         kiln_clusters *mirrors)
+{
+    const kiln_mesh *mesh = &world->mesh;
+    size_t count = 0;
+    for (size_t side = 0; side < 2 * mesh->element_count; side++)
+        count += light_on(world, solution, side) > 0;
+    if (!KILN_NEW(ctx, mirrors->shapes, count) || !KILN_NEW(ctx, mirrors->members.items, count) ||
+        !KILN_NEW(ctx, mirrors->members.first, count + 1))
+        return false;
+    for (uint32_t side = 0; mirrors->count < count; side++) {
+        if (!(light_on(world, solution, side) > 0))
+            continue;
+        mirrors->shapes[mirrors->count] =
+            (kiln_cluster){.centre = kiln_element_centre(mesh, side / 2),
+                           .normal = kiln_side_normal(mesh, side),
+                           .area = kiln_element_area(mesh, side / 2)};
+        mirrors->members.items[mirrors->count++] = side;
+        mirrors->members.first[mirrors->count] = (uint32_t)mirrors->count;
+    }
+    return true;
+}
+
+/* Photons go by the root of the light, so that a sunlit window leaves some for a dim mirror. */
+static void share_out(const kiln_solution *solution, const kiln_clusters *mirrors,
+                      size_t photon_count, catcher *c, uint32_t *shot)
+{
+    double total = 0, power = 0, brightest = 0;
+    for (size_t i = 0; i < mirrors->count; i++) {
+        const double light = light_on(c->world, solution, mirrors->members.items[i]);
+        total += mirrors->shapes[i].area * sqrt(light);
+        power += mirrors->shapes[i].area * light;
+        brightest = kiln_max(brightest, light);
+    }
+    for (size_t volley = 0; volley < mirrors->count * KILN_SOURCE_COUNT; volley++) {
+        const size_t i = volley / KILN_SOURCE_COUNT;
+        const double light = light_on(c->world, solution, mirrors->members.items[i]);
+        shot[volley] =
+            1 + (uint32_t)((double)photon_count * mirrors->shapes[i].area * sqrt(light) / total);
+    }
+    const double lit_area = total * total / power;
+    c->radius = sqrt(CAUGHT_SHARE * lit_area / KILN_PI);
+    c->step = brightest / STEPS;
+}
+
+static bool catch_all(kiln_context *ctx, const kiln_clusters *mirrors, uint64_t seed, catcher *c,
+                      kiln_photons *photons)
+{
+    const size_t count = c->tree.count;
+    if (!KILN_NEW(ctx, c->tree.entries, count) || !KILN_NEW(ctx, c->sums, count))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const kiln_box point = {c->sites[i].position, c->sites[i].position};
+        c->tree.entries[i] = kiln_tree_entry_of(kiln_box_grown(point, 1.01 * c->radius), i, 0);
+    }
+    return kiln_box_tree_build(ctx, &c->tree) &&
+           kiln_photons_shoot(ctx, c->world, mirrors, seed, photons);
+}
+
+bool kiln_flights_catch(kiln_context *ctx, const kiln_world *world, const kiln_solution *solution,
+                        size_t photon_count, uint64_t seed, const kiln_site *sites, size_t count,
+                        kiln_rgb *irradiance)
+{
+    kiln_clusters mirrors = {0};
+    catcher c = {.world = world, .sites = sites, .tree.count = count};
+    kiln_photons photons = {.watch = watch_flight, .watcher = &c};
+    bool ok = list_mirrors(ctx, world, solution, &mirrors) &&
+              KILN_NEW(ctx, photons.shot, mirrors.count * KILN_SOURCE_COUNT);
+    if (ok && mirrors.count > 0) {
+        share_out(solution, &mirrors, photon_count, &c, photons.shot);
+        ok = catch_all(ctx, &mirrors, seed, &c, &photons);
+    }
+    for (size_t i = 0; ok && c.sums && i < count; i++) {
+        double caught[3];
+        for (int k = 0; k < 3; k++)
+            caught[k] = (double)c.sums[i][k] * c.step;
+        irradiance[i] = kiln_rgb_add(irradiance[i], kiln_rgb_from(caught));
+    }
+    kiln_free(c.sums);
+    kiln_box_tree_free(&c.tree);
+    kiln_photons_free(&photons);
+    kiln_clusters_free(&mirrors);
+    return ok;
+}

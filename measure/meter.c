@@ -1,0 +1,197 @@
+#include "measure/meter.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "light/estimate/direct.h"
+#include "light/estimate/gather.h"
+
+/* Bounced light is only as good as the solution, so it may keep this many times the noise. */
+#define BOUNCE_SLACK 4
+#define EVEN_SHARE 0.3 /* of a guided gather's rays */
+
+enum { FIRST_BEAMS = 64, LEAST_ROUNDS = 6, DARK_ROUNDS = 12 };
+
+typedef struct {
+    double noise; /* as a share of the light */
+    int most_rounds;
+} effort;
+
+static const effort efforts[] = {
+    [KILN_QUALITY_DRAFT] = {0.005, 10},
+    [KILN_QUALITY_NORMAL] = {0.001, 20},
+    [KILN_QUALITY_FINAL] = {0.0003, 24},
+};
+
+typedef struct {
+    const kiln_solution *solution;
+    kiln_rgb *reflected;
+} reflecting_job;
+
+static void reflect_block(void *user, size_t begin, size_t end)
+{
+    const reflecting_job *job = user;
+    const kiln_solution *solution = job->solution;
+    const kiln_model *model = &solution->scene->model;
+    const kiln_uv middle = {1.0f / 3, 1.0f / 3};
+    for (size_t side = begin; side < end; side++) {
+        const kiln_element *element = &solution->mesh.elements[side / 2];
+        const kiln_uv uv =
+            kiln_face_uv(model, element->face, kiln_interpolate_uv(element->at, middle));
+        const kiln_rgb albedo = kiln_solved_albedo(solution, model->faces[element->face].material,
+                                                   uv, 2 * kiln_element_footprint(model, element));
+        job->reflected[side] = kiln_rgb_scale(
+            kiln_rgb_mul(albedo, kiln_side_irradiance(solution, side, middle, KILN_ALL_LAYERS)),
+            (float)(1 / KILN_PI));
+    }
+}
+
+bool kiln_meter_open(kiln_context *ctx, const kiln_world *world, const kiln_solution *solution,
+                     kiln_quality quality, kiln_meter *meter)
+{
+    const size_t side_count = 2 * solution->mesh.element_count;
+    *meter = (kiln_meter){world, quality, NULL};
+    return KILN_NEW(ctx, meter->reflected, side_count) &&
+           kiln_parallel_for(ctx, side_count, 8192, reflect_block,
+                             &(reflecting_job){solution, meter->reflected});
+}
+
+/* Independent estimates of one value. The rays double every second round. Stratified rays have a
+ * variance of about count^-1.5, so that is how rounds are weighed, and their scatter about the
+ * weighted mean gives the noise. */
+typedef struct {
+    int rounds;
+    double weight, sums[3];
+    double sum, squares; /* of the luminance */
+} series;
+
+static size_t growth(const series *s)
+{
+    return (size_t)1 << s->rounds / 2;
+}
+
+static void add_round(series *s, kiln_rgb value)
+{
+    const double weight = pow((double)growth(s), 1.5), luminance = kiln_luminance(value);
+    s->rounds++;
+    s->weight += weight;
+    s->sums[0] += weight * value.r;
+    s->sums[1] += weight * value.g;
+    s->sums[2] += weight * value.b;
+    s->sum += weight * luminance;
+    s->squares += weight * luminance * luminance;
+}
+
+static kiln_rgb mean_of(const series *s)
+{
+    return kiln_rgb_from(
+        (double[3]){s->sums[0] / s->weight, s->sums[1] / s->weight, s->sums[2] / s->weight});
+}
+
+static double variance_of(const series *s)
+{
+    return kiln_max(s->squares - s->sum * s->sum / s->weight, 0) / ((s->rounds - 1) * s->weight);
+}
+
+typedef struct {
+    const kiln_meter *meter;
+    kiln_receiver receiver;
+    uint64_t seed;
+    series aimed, gathered;
+    double bounced; /* the part of gathered.sum */
+    kiln_guide guide;
+    float least[KILN_BINS_ACROSS][KILN_BINS_ACROSS], most[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
+} metering;
+
+static void aim_again(metering *m)
+{
+    kiln_rgb irradiance = {0};
+    kiln_direct_at(m->meter->world, &m->receiver.site, FIRST_BEAMS * growth(&m->aimed),
+                   kiln_seed_for(m->seed, 2 * (uint64_t)m->aimed.rounds), &irradiance);
+    add_round(&m->aimed, irradiance);
+}
+
+static void gather_again(metering *m, const kiln_guide *guide, kiln_glimpse *glimpses)
+{
+    const kiln_gather_options options = {
+        m->meter->reflected, guide, KILN_BINS / 2 * growth(&m->gathered),
+        kiln_seed_for(m->seed, 2 * (uint64_t)m->gathered.rounds + 1), glimpses};
+    kiln_gathered bands[KILN_GATHERED_LAYERS];
+    kiln_gather(m->meter->world, &m->receiver, &options, bands);
+    const double before = m->gathered.weight;
+    add_round(&m->gathered,
+              kiln_rgb_add(bands[KILN_GLOW].irradiance, bands[KILN_BOUNCE].irradiance));
+    m->bounced += (m->gathered.weight - before) * kiln_luminance(bands[KILN_BOUNCE].irradiance);
+}
+
+/* Each ray widens the range of radiance that its own bin and those around it are known to hold. */
+static void note_glimpse(metering *m, const kiln_glimpse *glimpse)
+{
+    const kiln_uv bin = kiln_bin_of(kiln_to_frame(&m->receiver.frame, glimpse->direction));
+    for (int i = 0; i < 9; i++) {
+        const int column = (int)bin.u + i % 3 - 1, row = (int)bin.v + i / 3 - 1;
+        if (column < 0 || column >= KILN_BINS_ACROSS || row < 0 || row >= KILN_BINS_ACROSS)
+            continue;
+        m->least[row][column] = (float)kiln_min(m->least[row][column], glimpse->radiance);
+        m->most[row][column] = (float)kiln_max(m->most[row][column], glimpse->radiance);
+    }
+}
+
+/* The first rounds are even, and show where the radiance changes. Only there is it noisy. */
+static void scout(metering *m)
+{
+    enum { SCOUTS = KILN_BINS / 2 };
+    for (int bin = 0; bin < KILN_BINS; bin++)
+        m->least[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS] = INFINITY;
+    while (growth(&m->gathered) == 1) {
+        kiln_glimpse glimpses[SCOUTS];
+        gather_again(m, NULL, glimpses);
+        for (int i = 0; i < SCOUTS; i++)
+            note_glimpse(m, &glimpses[i]);
+    }
+    double total = 0;
+    for (int row = 0; row < KILN_BINS_ACROSS; row++)
+        for (int column = 0; column < KILN_BINS_ACROSS; column++)
+            total += m->guide.density[row][column] =
+                (float)kiln_max(m->most[row][column] - m->least[row][column], 0);
+    const double gain = total > 0 ? (1 - EVEN_SHARE) * KILN_BINS / total : 0;
+    for (int bin = 0; bin < KILN_BINS; bin++) {
+        float *density = &m->guide.density[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS];
+        *density = (float)(EVEN_SHARE + gain * *density);
+    }
+}
+
+/* Takes one more round where it does most good. Returns false if none is needed, or left. */
+static bool improve(metering *m)
+{
+    const effort *plan = &efforts[m->meter->quality];
+    const double light = m->aimed.sum / m->aimed.weight +
+                         (m->gathered.sum + (BOUNCE_SLACK - 1) * m->bounced) / m->gathered.weight;
+    const double aimed = variance_of(&m->aimed), gathered = variance_of(&m->gathered);
+    const double allowed = plan->noise * light * plan->noise * light;
+    /* Where all seems black, the rays so far may have missed a sliver of light. */
+    const bool is_dark = light == 0;
+    if (!is_dark && aimed + gathered <= allowed)
+        return false;
+    const int most = is_dark && DARK_ROUNDS < plan->most_rounds ? DARK_ROUNDS : plan->most_rounds;
+    if (m->aimed.rounds < most + 4 && (is_dark || aimed > allowed / 2))
+        aim_again(m);
+    else if (m->gathered.rounds < most && (is_dark || gathered > allowed / 2))
+        gather_again(m, &m->guide, NULL);
+    else
+        return false;
+    return true;
+}
+
+kiln_reading kiln_meter_read(const kiln_meter *meter, const kiln_site *site, uint64_t seed)
+{
+    metering m = {.meter = meter, .receiver = kiln_receiver_at(site), .seed = seed};
+    scout(&m);
+    while (m.gathered.rounds < LEAST_ROUNDS)
+        gather_again(&m, &m.guide, NULL);
+    while (m.aimed.rounds < LEAST_ROUNDS)
+        aim_again(&m);
+    while (improve(&m))
+        continue;
+    return (kiln_reading){kiln_rgb_add(mean_of(&m.aimed), mean_of(&m.gathered)),
+                          sqrt(variance_of(&m.aimed) + variance_of(&m.gathered))};
+}

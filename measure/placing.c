@@ -1,0 +1,92 @@
+#include "measure/placing.h"
+
+/* Shares of the scene's diagonal. The first is a millimetre in a small room. A point may really be
+ * that close before a surface, so it passes through a visible one only within the second. */
+#define ROUNDING 2e-4
+#define FINE_ROUNDING 1e-5
+
+typedef struct {
+    const kiln_world *world;
+    const kiln_solution *solution;
+    kiln_vec3 position, normal;
+    double diagonal;
+} placing;
+
+/* The surface that the line through `point` crosses nearest to it. */
+static uint32_t nearest_side(const placing *p, kiln_vec3 point, kiln_vec3 axis, double reach)
+{
+    const double run_up = 2 * p->world->clearance;
+    kiln_hit nearest = {.side = KILN_NONE};
+    double least = INFINITY;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const kiln_hit hit = kiln_cast_from(p->world, kiln_add_scaled(point, axis, -sign * run_up),
+                                            kiln_scale(axis, sign), reach + run_up);
+        if (hit.side != KILN_NONE && fabs(hit.distance - run_up) < least) {
+            least = fabs(hit.distance - run_up);
+            nearest = hit;
+        }
+    }
+    return nearest.side;
+}
+
+/* A point belongs on a surface's visible side, unless it faces clearly the other way. Returns the
+ * normal of the side that it has taken. */
+static kiln_vec3 step_clear(placing *p, uint32_t side)
+{
+    const kiln_mesh *mesh = &p->world->mesh;
+    const kiln_element *element = &mesh->elements[side / 2];
+    const uint8_t shown = p->solution->shown[element->face];
+    const bool has_two_sides = element->twin != KILN_NONE || shown & KILN_SHOW_BOTH;
+    kiln_vec3 outward = kiln_side_normal(mesh, (side & ~1u) | (shown & KILN_SHOW_BACK));
+    const double facing = kiln_dot(outward, p->normal);
+    const bool turns = facing < (has_two_sides ? -0.01 : -0.5);
+    if (turns)
+        outward = kiln_scale(outward, -1);
+    const double height =
+        kiln_dot(kiln_sub(p->position, mesh->positions[element->vertex[0]]), outward);
+    const bool is_sure = has_two_sides ? fabs(facing) > 0.5 : !turns;
+    const double deepest = (is_sure ? ROUNDING : FINE_ROUNDING) * p->diagonal;
+    if (height < -deepest)
+        return (kiln_vec3){0, 0, 0};
+    if (height < p->world->clearance)
+        p->position = kiln_add_scaled(p->position, outward, p->world->clearance - height);
+    return outward;
+}
+
+static kiln_vec3 step_along_normal(placing *p, double reach)
+{
+    const uint32_t side = nearest_side(p, p->position, p->normal, reach);
+    return side == KILN_NONE ? (kiln_vec3){0, 0, 0} : step_clear(p, side);
+}
+
+/* The lines pass beside the point, since in a corner they would only graze the walls' edges. */
+static void step_sideways(placing *p)
+{
+    const kiln_frame frame = kiln_frame_about(p->normal);
+    for (int i = 0; i < 4; i++) {
+        const kiln_vec3 axis = i % 2 ? frame.tangent : frame.bitangent;
+        const kiln_vec3 beside =
+            kiln_add_scaled(p->normal, kiln_cross(axis, p->normal), i < 2 ? 1 : -1);
+        const uint32_t side =
+            nearest_side(p, kiln_add_scaled(p->position, beside, p->world->clearance / 2), axis,
+                         FINE_ROUNDING * p->diagonal);
+        if (side != KILN_NONE)
+            step_clear(p, side);
+    }
+}
+
+kiln_site kiln_site_clear_of_surfaces(const kiln_world *world, const kiln_solution *solution,
+                                      kiln_vec3 position, kiln_vec3 normal, kiln_hit *under)
+{
+    placing p = {world, solution, position, normal, kiln_box_diagonal(world->scene->model.bounds)};
+    const double reach = ROUNDING * p.diagonal;
+    /* Twice, since that line may miss a floor until it is clear of the wall. */
+    step_along_normal(&p, reach);
+    step_sideways(&p);
+    const kiln_vec3 outward = step_along_normal(&p, reach);
+    if (under)
+        *under = kiln_dot(outward, normal) > 0
+                     ? kiln_cast_from(world, p.position, kiln_scale(normal, -1), 2 * reach)
+                     : (kiln_hit){.side = KILN_NONE};
+    return kiln_site_in_air(p.position, normal);
+}

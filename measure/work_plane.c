@@ -1,0 +1,213 @@
+#include "measure/work_plane.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "image/lux_scale.h"
+#include "measure/placing.h"
+#include "measure/section.h"
+
+enum { LOOKS = 32, SCOUTS_ACROSS = 48, USUAL_POINTS = 1000 };
+
+typedef enum { NO_FLOOR, BURIED, OUTDOORS, INDOORS, PLACE_COUNT } place;
+
+typedef struct {
+    const kiln_world *world;
+    const kiln_solution *solution;
+    kiln_grid grid;
+    uint8_t *places; /* per cell */
+    size_t counts[PLACE_COUNT];
+} survey;
+
+static kiln_vec3 cell_centre(const survey *s, size_t cell)
+{
+    const kiln_grid *grid = &s->grid;
+    const size_t column = cell % grid->columns, row = cell / grid->columns;
+    return kiln_from_plan(s->world->scene,
+                          (kiln_vec3){grid->left + ((double)column + 0.5) * grid->spacing,
+                                      grid->top - ((double)row + 0.5) * grid->spacing,
+                                      grid->height});
+}
+
+/* The inner side of a solid is not meant to be seen, and is far darker than the outer. */
+static bool is_inner_side(const kiln_solution *solution, kiln_hit hit)
+{
+    if (kiln_side_is_seen(solution, hit.side))
+        return false;
+    const float inner =
+        kiln_luminance(kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS));
+    const float outer =
+        kiln_luminance(kiln_side_irradiance(solution, hit.side ^ 1, hit.at, KILN_ALL_LAYERS));
+    return inner <= 0.02 * kiln_max(outer, solution->typical_irradiance);
+}
+
+/* A room has a ceiling and walls on half of its horizon, or walls nearly all around. */
+static place judge(const survey *s, size_t cell)
+{
+    const kiln_scene *scene = s->world->scene;
+    const kiln_vec3 point =
+        kiln_site_clear_of_surfaces(s->world, s->solution,
+                                    kiln_sub(cell_centre(s, cell), scene->model.origin), scene->up,
+                                    NULL)
+            .position;
+    if (kiln_cast_from(s->world, point, kiln_scale(scene->up, -1), INFINITY).side == KILN_NONE)
+        return NO_FLOOR;
+    kiln_ray rays[LOOKS];
+    kiln_hit hits[LOOKS];
+    for (int i = 0; i < LOOKS; i++) {
+        const double angle = 2 * KILN_PI * (i + 0.3) / LOOKS;
+        rays[i] = (kiln_ray){point, kiln_from_plan(scene, (kiln_vec3){cos(angle), sin(angle), 0}),
+                             INFINITY, 0};
+    }
+    kiln_rays_cast(s->world->rays, rays, LOOKS, hits);
+    int walls = 0, inner_sides = 0;
+    for (int i = 0; i < LOOKS; i++) {
+        walls += hits[i].side != KILN_NONE;
+        inner_sides += hits[i].side != KILN_NONE && is_inner_side(s->solution, hits[i]);
+    }
+    const kiln_hit above = kiln_cast_from(s->world, point, scene->up, INFINITY);
+    const bool is_covered = above.side != KILN_NONE;
+    /* Within a wall of two sheets, the rays that run along it may end on anything. */
+    if (inner_sides >=
+        (is_covered && is_inner_side(s->solution, above) ? LOOKS / 2 : LOOKS * 3 / 4))
+        return BURIED;
+    return walls >= (is_covered ? LOOKS / 2 : LOOKS * 7 / 8) ? INDOORS : OUTDOORS;
+}
+
+static void judge_block(void *user, size_t begin, size_t end)
+{
+    const survey *s = user;
+    for (size_t cell = begin; cell < end; cell++)
+        s->places[cell] = (uint8_t)judge(s, cell);
+}
+
+/* Centres a lattice on `area`, and judges each of its cells. */
+static bool take_survey(kiln_context *ctx, kiln_box area, double spacing, survey *s)
+{
+    const kiln_vec3 size = kiln_sub(area.high, area.low), centre = kiln_box_centre(area);
+    const double columns = kiln_max(round(size.x / spacing), 1);
+    const double rows = kiln_max(round(size.y / spacing), 1);
+    if (!(columns * rows <= KILN_MAX_PROBES))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--grid: a spacing of %g over %g by %g makes %.3g points; the limit is %d",
+                         spacing, size.x, size.y, columns * rows, KILN_MAX_PROBES);
+    kiln_free(s->places);
+    *s = (survey){.world = s->world,
+                  .solution = s->solution,
+                  .grid = {.height = s->grid.height,
+                           .spacing = spacing,
+                           .left = centre.x - columns * spacing / 2,
+                           .top = centre.y + rows * spacing / 2,
+                           .columns = (size_t)columns,
+                           .rows = (size_t)rows}};
+    const size_t count = s->grid.columns * s->grid.rows;
+    if (!KILN_NEW(ctx, s->places, count) || !kiln_parallel_for(ctx, count, 256, judge_block, s))
+        return false;
+    for (size_t cell = 0; cell < count; cell++)
+        s->counts[s->places[cell]]++;
+    return true;
+}
+
+static bool scout(kiln_context *ctx, kiln_box area, survey *s)
+{
+    const kiln_vec3 size = kiln_sub(area.high, area.low);
+    const double longer = kiln_max(size.x, size.y);
+    return !(longer > 0) ||
+           take_survey(ctx, area, kiln_max(sqrt(size.x * size.y), longer / 20) / SCOUTS_ACROSS, s);
+}
+
+static kiln_box bounds_of_walls(const survey *s)
+{
+    kiln_box box = kiln_box_empty();
+    for (size_t i = 0; i < s->world->mesh.element_count; i++) {
+        kiln_vec3 ends[2];
+        if (kiln_element_section(s->world->scene, &s->world->mesh, i, s->grid.height, ends))
+            box = kiln_box_with(kiln_box_with(box, ends[0]), ends[1]);
+    }
+    return box;
+}
+
+static kiln_box bounds_of_scene(const kiln_scene *scene)
+{
+    const kiln_model *model = &scene->model;
+    return kiln_box_with(
+        kiln_box_with(kiln_box_empty(),
+                      kiln_to_plan(scene, kiln_add(model->bounds.low, model->origin))),
+        kiln_to_plan(scene, kiln_add(model->bounds.high, model->origin)));
+}
+
+static size_t count_from(const survey *s, place least)
+{
+    return s->counts[INDOORS] + (least == OUTDOORS ? s->counts[OUTDOORS] : 0);
+}
+
+static bool refuse_empty(kiln_context *ctx, const kiln_scene *scene, double height)
+{
+    const kiln_box bounds = bounds_of_scene(scene);
+    const char axis = scene->up.z > 0.5 ? 'z' : 'y';
+    return kiln_fail(ctx, KILN_ERR_INPUT,
+                     "--grid: no point at %c = %.10g has a floor under it and free air around it; "
+                     "the scene's %c runs from %.10g to %.10g. Check the height, the spacing and "
+                     "--up",
+                     axis, height, axis, bounds.low.z, bounds.high.z);
+}
+
+static bool keep_points(kiln_context *ctx, const survey *s, place least, kiln_probes *probes)
+{
+    const size_t count = count_from(s, least);
+    const kiln_vec3 up = s->world->scene->up;
+    probes->grid = s->grid;
+    probes->grid.buried = s->counts[BURIED];
+    probes->grid.outdoors = least == INDOORS ? s->counts[OUTDOORS] : 0;
+    if (!KILN_NEW(ctx, probes->items, count) || !KILN_NEW(ctx, probes->grid.cells, count))
+        return false;
+    /* Rounded, so that 0.3 is not written as 0.300000000000001. */
+    const double fineness = pow(10, 6 - floor(log10(s->grid.spacing)));
+    for (uint32_t cell = 0; probes->count < count; cell++) {
+        if (s->places[cell] < least)
+            continue;
+        const kiln_vec3 centre = cell_centre(s, cell);
+        kiln_probe *probe = &probes->items[probes->count];
+        for (int axis = 0; axis < 3; axis++) {
+            const double exact = kiln_component(centre, axis);
+            probe->normal[axis] = kiln_component(up, axis);
+            probe->position[axis] =
+                probe->normal[axis] != 0 ? exact : round(exact * fineness) / fineness + 0.0;
+        }
+        probes->grid.cells[probes->count++] = cell;
+    }
+    return true;
+}
+
+static bool lay_out(kiln_context *ctx, const kiln_grid_options *options, survey *s,
+                    kiln_probes *probes)
+{
+    const kiln_scene *scene = s->world->scene;
+    kiln_box area = bounds_of_walls(s);
+    if (!kiln_stage(ctx, "finding the floor", 0.3) || (!options->outdoors && !scout(ctx, area, s)))
+        return false;
+    const place least = s->counts[INDOORS] > 0 ? INDOORS : OUTDOORS;
+    if (least == OUTDOORS) {
+        area = bounds_of_scene(scene);
+        if (!kiln_stage(ctx, "finding the floor", 0.6) || !scout(ctx, area, s))
+            return false;
+    }
+    if (count_from(s, least) == 0)
+        return refuse_empty(ctx, scene, options->height);
+    const double spacing =
+        options->spacing > 0
+            ? options->spacing
+            : kiln_round_step(s->grid.spacing * sqrt((double)count_from(s, least) / USUAL_POINTS));
+    return kiln_stage(ctx, "finding the floor", 1) && take_survey(ctx, area, spacing, s) &&
+           (count_from(s, least) > 0 ? keep_points(ctx, s, least, probes)
+                                     : refuse_empty(ctx, scene, options->height));
+}
+
+bool kiln_work_plane_lay_out(kiln_context *ctx, const kiln_world *world,
+                             const kiln_solution *solution, const kiln_grid_options *options,
+                             kiln_probes *probes)
+{
+    survey s = {.world = world, .solution = solution, .grid.height = options->height};
+    const bool ok = lay_out(ctx, options, &s, probes);
+    kiln_free(s.places);
+    return ok;
+}

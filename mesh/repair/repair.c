@@ -1,0 +1,76 @@
+#include "mesh/repair/repair.h"
+
+#include "mesh/repair/job.h"
+#include "mesh/weld.h"
+
+#include <string.h>
+
+static const struct {
+    const char *code, *done, *to_come, *what;
+} repairs[KILN_FAULT_COUNT] = {
+    [KILN_FAULT_NO_AREA] = {"zero-area-faces", "dropped", "will drop", "with no area"},
+    [KILN_FAULT_AGAINST_NORMALS] = {"turned-to-normals", "turned", "will turn",
+                                    "wound against the normals (vn)"},
+    [KILN_FAULT_AGAINST_SURFACE] = {"flipped-faces", "turned", "will turn",
+                                    "wound against the surface around"},
+    [KILN_FAULT_COINCIDENT] = {"coincident-faces", "merged", "will merge", "lying on other faces"},
+    [KILN_FAULT_T_JUNCTION] = {"t-junctions", "stitched", "will stitch", "at T-junctions"},
+};
+
+/* `tally` has room for a count per name, and one for faces that have none. */
+static void report_fault(const kiln_repair_job *job, kiln_fault fault, size_t *tally)
+{
+    const kiln_model *model = job->model;
+    const size_t unnamed = model->name_count;
+    memset(tally, 0, (unnamed + 1) * sizeof *tally);
+    size_t count = 0, worst = 0;
+    for (size_t face = 0; face < model->face_count; face++) {
+        const size_t object = model->faces[face].object;
+        if (job->faults[face] >> fault & 1) {
+            tally[object < unnamed ? object : unnamed]++;
+            count++;
+        }
+    }
+    if (count == 0)
+        return;
+    for (size_t object = 0; object <= unnamed; object++)
+        worst = tally[object] > tally[worst] ? object : worst;
+    const bool named = worst < unnamed && model->names[worst][0];
+    const char *where = !named ? "" : tally[worst] == count ? ", in \"" : ", most in \"";
+    const char *verb = job->options->is_forecast ? repairs[fault].to_come : repairs[fault].done;
+    kiln_report(job->ctx, KILN_NOTE_REPAIR, repairs[fault].code, "%s %zu triangle%s %s%s%.200s%s",
+                verb, count, count == 1 ? "" : "s", repairs[fault].what, where,
+                named ? model->names[worst] : "", named ? "\"" : "");
+}
+
+static bool report_faults(const kiln_repair_job *job)
+{
+    size_t *tally = NULL;
+    if (!KILN_NEW(job->ctx, tally, job->model->name_count + 1))
+        return false;
+    for (kiln_fault fault = 0; fault < KILN_FAULT_COUNT; fault++)
+        report_fault(job, fault, tally);
+    kiln_free(tally);
+    if (job->contacts_left_out > 0 && !job->options->keep_faces)
+        kiln_report(job->ctx, KILN_NOTE_INFO, "cuts-left-out",
+                    "to save triangles, made no cut at %zu of the places where surfaces meet",
+                    job->contacts_left_out);
+    return job->ctx->status == KILN_OK;
+}
+
+bool kiln_repair(kiln_context *ctx, const kiln_model *model, const kiln_repair_options *options,
+                 kiln_mesh *mesh)
+{
+    *mesh = (kiln_mesh){0};
+    const double diagonal = model->face_count ? kiln_box_diagonal(model->bounds) : 0;
+    const double tolerance = KILN_COINCIDENT * (diagonal > 0 ? diagonal : 1);
+    kiln_repair_job job = {
+        ctx, model, options, mesh, .tolerance = tolerance, .snap = 2 * tolerance};
+    const bool ok = KILN_NEW(ctx, job.faults, model->face_count) && kiln_take_faces(&job) &&
+                    kiln_drop_copies(&job) && kiln_thin_piles(&job) && kiln_stitch(&job) &&
+                    kiln_orient(&job) && kiln_cut(&job) && kiln_drop_unused_vertices(ctx, mesh) &&
+                    report_faults(&job);
+    kiln_edges_free(&job.edges);
+    kiln_free(job.faults);
+    return ok;
+}

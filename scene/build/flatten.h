@@ -1,0 +1,21 @@
+/* Copies placed meshes into one model. */
+#pragma once
+
+#include "base/transform.h"
+#include "mesh/model.h"
+
+typedef struct {
+    kiln_model *model;
+    double positions, normals, made_normals, uvs, faces; /* how many are to come */
+    size_t next_normal, next_made_normal;
+} kiln_flattener;
+
+/* First count every copy, then allocate, then add the same copies. */
+void kiln_flatten_count(kiln_flattener *flattener, const kiln_model *source);
+double kiln_flatten_bytes(const kiln_flattener *flattener);
+bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener);
+
+/* The source's material i becomes materials[i], and its name i becomes names[i]. Fronts stay
+ * outward under a mirroring matrix; under a flattening one, faces that collapse are left out. */
+void kiln_flatten_add(kiln_flattener *flattener, const kiln_model *source,
+                      const kiln_affine *matrix, const uint32_t *materials, const uint32_t *names);

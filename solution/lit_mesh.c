@@ -1,0 +1,128 @@
+#include "solution/lit_mesh.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* A node gets one vertex for each object, material and place in a texture that meets at it. */
+typedef struct {
+    uint32_t next; /* 1 + the node's next vertex, or 0 */
+    uint32_t object, material;
+    bool emits;
+} vertex_key;
+
+typedef struct {
+    const kiln_solution *solution;
+    kiln_lit_mesh *lit;
+    uint32_t *first; /* per node: 1 + its first vertex, or 0 */
+    vertex_key *keys;
+} builder;
+
+static void store_rgb(float out[3], kiln_rgb value)
+{
+    memcpy(out, (float[3]){value.r, value.g, value.b}, 3 * sizeof *out);
+}
+
+static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, int corner,
+                                   const vertex_key *key, kiln_uv uv)
+{
+    const kiln_model *model = &solution->scene->model;
+    const kiln_element *element = &solution->mesh.elements[side / 2];
+    const kiln_vec3 position =
+        kiln_add(solution->mesh.positions[element->vertex[corner]], model->origin);
+    const kiln_vec3 normal = kiln_face_normal(model, element->face, element->at[corner],
+                                              kiln_side_normal(&solution->mesh, side));
+    const kiln_rgb light = kiln_rgb_scale(
+        kiln_node_irradiance(solution, solution->nodes[3 * side + corner], KILN_ALL_LAYERS),
+        (float)(1 / KILN_PI));
+    const float width = kiln_element_footprint(model, element);
+    kiln_rgb radiance = kiln_rgb_mul(kiln_solved_albedo(solution, key->material, uv, width), light);
+    if (key->emits)
+        radiance = kiln_rgb_add(
+            radiance,
+            kiln_material_emission(&solution->scene->materials[key->material], uv, width));
+    kiln_lit_vertex vertex = {.position = {position.x, position.y, position.z},
+                              .normal = {(float)normal.x, (float)normal.y, (float)normal.z},
+                              .uv = {uv.u, uv.v}};
+    store_rgb(vertex.light, light);
+    store_rgb(vertex.radiance, radiance);
+    return vertex;
+}
+
+static bool is_close(float a, float b)
+{
+    return fabsf(a - b) <= 2e-6f * (1 + fabsf(a));
+}
+
+static bool find_vertex(kiln_context *ctx, builder *b, size_t side, int corner, vertex_key key,
+                        uint32_t *index)
+{
+    enum { MOST_COMPARED = 16 }; /* the hub of a fan may have a vertex for each of its faces */
+    kiln_lit_mesh *lit = b->lit;
+    const kiln_element *element = &b->solution->mesh.elements[side / 2];
+    const kiln_uv uv = kiln_face_uv(&b->solution->scene->model, element->face, element->at[corner]);
+    uint32_t *first = &b->first[b->solution->nodes[3 * side + corner]];
+    for (uint32_t next = *first, n = 0; next && n < MOST_COMPARED;
+         next = b->keys[*index].next, n++) {
+        *index = next - 1;
+        const vertex_key *other = &b->keys[*index];
+        if (other->object == key.object && other->material == key.material &&
+            other->emits == key.emits && is_close(lit->vertices[*index].uv[0], uv.u) &&
+            is_close(lit->vertices[*index].uv[1], uv.v))
+            return true;
+    }
+    if (!KILN_RESERVE(ctx, lit->vertices, lit->vertex_count + 1) ||
+        !KILN_RESERVE(ctx, b->keys, lit->vertex_count + 1))
+        return false;
+    *index = (uint32_t)lit->vertex_count++;
+    lit->vertices[*index] = make_vertex(b->solution, side, corner, &key, uv);
+    key.next = *first;
+    b->keys[*index] = key;
+    *first = *index + 1;
+    return true;
+}
+
+static bool add_side(kiln_context *ctx, builder *b, size_t side)
+{
+    const kiln_scene *scene = b->solution->scene;
+    const kiln_face *face = &scene->model.faces[b->solution->mesh.elements[side / 2].face];
+    const bool back = side % 2,
+               emits = !back && kiln_material_emits(&scene->materials[face->material]);
+    kiln_lit_triangle triangle = {
+        .object = face->object, .material = face->material, .emits = emits};
+    for (int i = 0; i < 3; i++)
+        if (!find_vertex(ctx, b, side, back ? 2 - i : i,
+                         (vertex_key){0, face->object, face->material, emits}, &triangle.vertex[i]))
+            return false;
+    b->lit->triangles[b->lit->triangle_count++] = triangle;
+    return true;
+}
+
+bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side)
+{
+    const kiln_element *element = &solution->mesh.elements[side / 2];
+    const uint8_t shown = solution->shown[element->face];
+    if (element->twin != KILN_NONE)
+        return side % 2 == 0 && (sides == KILN_SIDES_BOTH || shown & KILN_SHOW_TWINNED);
+    return sides == KILN_SIDES_BOTH || (sides == KILN_SIDES_SHEETS && shown & KILN_SHOW_BOTH) ||
+           side % 2 == (shown & KILN_SHOW_BACK);
+}
+
+bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+                         kiln_lit_mesh *lit)
+{
+    const size_t side_count = 2 * solution->mesh.element_count;
+    *lit = (kiln_lit_mesh){.typical_radiance = solution->typical_radiance};
+    builder b = {.solution = solution, .lit = lit};
+    size_t shown = 0;
+    for (size_t side = 0; side < side_count; side++)
+        shown += kiln_side_is_shown(solution, sides, side);
+    bool ok = KILN_NEW(ctx, b.first, solution->node_count) && KILN_NEW(ctx, b.keys, 1) &&
+              KILN_NEW(ctx, lit->triangles, shown);
+    for (size_t side = 0; ok && side < side_count; side++)
+        ok = (!kiln_side_is_shown(solution, sides, side) || add_side(ctx, &b, side)) &&
+             (side % 65536 != 0 || kiln_progress(ctx, (double)side / (double)side_count));
+    kiln_free(b.keys);
+    kiln_free(b.first);
+    return ok;
+}

@@ -1,0 +1,16 @@
+/* A mix is a solution that borrows another's mesh, and has its own light and its own lamps. */
+#pragma once
+
+#include "solution/solution.h"
+
+/* Fills the zeroed `mix` with the groups scaled by `factors`, in the layers of the pass. An `ao`
+ * pass starts out white and unlit. Free the mix after failure too. */
+bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rgb *factors,
+                   kiln_pass pass, kiln_solution *mix);
+
+/* The mix's scene alone. Free *out with kiln_scene_free, after failure too. */
+bool kiln_mix_scene(kiln_context *ctx, const kiln_scene *source, const kiln_groups *groups,
+                    const kiln_rgb *factors, kiln_pass pass, kiln_scene **out);
+
+/* Frees what a mix does not borrow. */
+void kiln_mix_release(kiln_solution *mix);

@@ -1,0 +1,85 @@
+/* A solution is a refined mesh with irradiance at its nodes, on both sides. It holds no albedo, so
+ * textures stay sharp, and it keeps its layers apart, so a renderer can redo the direct one. */
+#pragma once
+
+#include "kiln/bake.h"
+#include "mesh/mesh.h"
+#include "scene/groups.h"
+
+typedef enum {
+    KILN_LAYER_GLOW,   /* straight from the sky and from the broad share of lamps */
+    KILN_LAYER_BOUNCE, /* by way of other surfaces */
+    KILN_LAYER_DIRECT, /* straight from the sun and lamps: what light/estimate/direct.h gives */
+    KILN_LAYER_COUNT
+} kiln_layer;
+
+/* Which side of a face is meant to be seen. */
+enum {
+    KILN_SHOW_BACK = 1,   /* in place of the front */
+    KILN_SHOW_BOTH = 2,   /* it is a free-standing sheet, lit on both sides */
+    KILN_SHOW_TWINNED = 4 /* its elements that have a twin are shown even where they are dark */
+};
+
+struct kiln_solution {
+    const kiln_scene *scene;
+    kiln_scene *own_scene; /* the same, if it goes with the solution; else NULL */
+    kiln_mesh mesh;
+    uint32_t *nodes; /* at 3 * side + corner; KILN_NONE on a back that a twin stands for */
+    size_t node_count, set_count;
+    kiln_rgb *irradiance; /* at (node * set_count + set) * KILN_LAYER_COUNT + layer */
+    uint8_t *shown;       /* per face */
+    uint32_t *patches;    /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
+    float *importance;    /* per side and unit of area, with 1 for what is typical; may be NULL */
+    float *albedo_caps;   /* per material: 1, or less where the light had no finite sum */
+    double typical_radiance; /* a luminance, for exposure */
+    double typical_irradiance;
+    kiln_groups groups; /* one for each set, or none */
+    struct {
+        const kiln_solution *source;
+        kiln_rgb factors[KILN_MAX_LIGHT_GROUPS];
+        kiln_pass pass;
+    } mixed; /* with a source, this is a mix of it, as solution/mix.h says */
+    kiln_bake_stats stats;
+};
+
+/* The scene as it was solved, before any mix. */
+static inline const kiln_scene *kiln_solved_scene(const kiln_solution *solution)
+{
+    while (solution->mixed.source)
+        solution = solution->mixed.source;
+    return solution->scene;
+}
+
+#define KILN_ALL_LAYERS ((1u << KILN_LAYER_COUNT) - 1)
+
+/* The irradiance of all sets at a node, in the layers whose bits are set. */
+static inline kiln_rgb kiln_node_irradiance(const kiln_solution *solution, size_t node,
+                                            unsigned layers)
+{
+    const size_t count = solution->set_count * KILN_LAYER_COUNT;
+    kiln_rgb sum = {0};
+    for (size_t i = 0; i < count; i++)
+        if (layers >> i % KILN_LAYER_COUNT & 1)
+            sum = kiln_rgb_add(sum, solution->irradiance[node * count + i]);
+    return sum;
+}
+
+/* The same, at barycentric `at` on one side of an element. */
+static inline kiln_rgb kiln_side_irradiance(const kiln_solution *solution, size_t side, kiln_uv at,
+                                            unsigned layers)
+{
+    const float shares[3] = {1 - at.u - at.v, at.u, at.v};
+    kiln_rgb sum = {0};
+    for (int i = 0; i < 3 && solution->nodes[3 * side] != KILN_NONE; i++)
+        sum = kiln_rgb_add_scaled(
+            sum, kiln_node_irradiance(solution, solution->nodes[3 * side + i], layers), shares[i]);
+    return sum;
+}
+
+/* The albedo that the solve used, averaged over `width` in texture coordinates. */
+static inline kiln_rgb kiln_solved_albedo(const kiln_solution *solution, size_t material,
+                                          kiln_uv uv, float width)
+{
+    return kiln_rgb_min(kiln_material_albedo(&solution->scene->materials[material], uv, width),
+                        kiln_grey(solution->albedo_caps[material]));
+}

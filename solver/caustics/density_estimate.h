@@ -1,0 +1,18 @@
+/* From the photons caught at a solution's nodes to smooth irradiance.
+ *
+ * Nodes are merged in pairs, level upon level, and only along the surface, so no light passes a
+ * wall or is lost at a border. From the coarsest level down, each adds the detail that stands out
+ * of its own noise, or whose noise is too faint to see. */
+#pragma once
+
+#include "solution/solution.h"
+
+typedef struct {
+    kiln_rgb *power; /* per node and set */
+    double *squares; /* per node: the sum of its photons' squared mean powers */
+} kiln_catch;
+
+/* Adds the irradiance to the bounce layer. Noise is kept to about the share `noise` of the light at
+ * each node plus `dim`. */
+bool kiln_density_add(kiln_context *ctx, const kiln_catch *caught, double noise, double dim,
+                      kiln_solution *solution);

@@ -1,0 +1,357 @@
+#include "solver/direct/direct_light.h"
+
+#include "base/memory.h"
+#include "base/team.h"
+#include "mesh/links.h"
+
+enum { ROUNDS = 9, FIRST_BEAMS = 32, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
+
+typedef struct {
+    kiln_baking *baking;
+    kiln_field *soft;
+    kiln_sharp_light *sharp;
+    uint64_t seed;
+    uint32_t *parents; /* from the last split; NULL before the first */
+    const uint32_t *links;
+    float *need;        /* per element: the error that splitting it would lessen */
+    float (*claims)[2]; /* per side: its claim on more beams, and how many would be enough */
+    double beams_per_claim;
+} sharp_job;
+
+static kiln_rgb *quarters_of(const sharp_job *job, size_t side)
+{
+    return &job->sharp->quarters[side * KILN_QUARTERS * job->baking->world.sets.count];
+}
+
+/* The light that is there anyway, against which an error in the sharp light is judged. */
+static double ambient_at(const sharp_job *job, size_t side)
+{
+    return kiln_field_brightness(job->soft, job->soft->cells.of_side[side]) +
+           KILN_DIM * job->baking->importance.irradiance;
+}
+
+static bool is_lit(const sharp_job *job, size_t side)
+{
+    return job->soft->cells.of_side[side] != KILN_NONE;
+}
+
+static void sample_side(const sharp_job *job, size_t side, size_t least, size_t most, double noise)
+{
+    const kiln_direct_effort effort = {least, most, noise, ambient_at(job, side)};
+    job->sharp->noise[side] =
+        (float)kiln_direct_on_side(&job->baking->world, &job->baking->mesh, side, &effort,
+                                   kiln_seed_for(job->seed, side), quarters_of(job, side));
+}
+
+static double quarter_means(const sharp_job *job, size_t side, double means[KILN_QUARTERS])
+{
+    const size_t sets = job->baking->world.sets.count;
+    const kiln_rgb *quarters = quarters_of(job, side);
+    double mean = 0;
+    for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
+        means[quarter] = 0;
+        for (size_t set = 0; set < sets; set++)
+            means[quarter] += kiln_rgb_mean(quarters[quarter * sets + set]);
+        mean += means[quarter] / KILN_QUARTERS;
+    }
+    return mean;
+}
+
+/* Linear light has the same mean in the middle quarter as in the whole. A shadow's edge through the
+ * middle has that too, so the spread of the quarters also counts, the more the larger it is.
+ * Each measure first loses what noise alone would give it. */
+static double relative_error(const sharp_job *job, size_t side)
+{
+    double means[KILN_QUARTERS];
+    const double mean = quarter_means(job, side, means), scale = mean + ambient_at(job, side);
+    const double noise = job->sharp->noise[side];
+    const double low = kiln_min(kiln_min(means[0], means[1]), kiln_min(means[2], means[3]));
+    const double high = kiln_max(kiln_max(means[0], means[1]), kiln_max(means[2], means[3]));
+    const double spread = kiln_max(high - low - 5 * noise, 0) / scale;
+    return kiln_max(fabs(means[3] - mean) - 4 * noise, 0) / scale +
+           spread * (0.05 + 0.25 * kiln_min(spread, 1));
+}
+
+/* A sliver is seen along its length, so it counts for more than its area. */
+static double visible_size(const kiln_mesh *mesh, size_t element)
+{
+    const double area = kiln_element_area(mesh, element);
+    const double longest = kiln_element_longest_edge(mesh, element);
+    return kiln_max(area, sqrt(area * 0.03) * longest);
+}
+
+static bool is_new(const sharp_job *job, size_t element)
+{
+    const uint32_t *parents = job->parents;
+    return !parents || (element > 0 && parents[element - 1] == parents[element]) ||
+           (element + 1 < job->baking->mesh.element_count &&
+            parents[element + 1] == parents[element]);
+}
+
+static void scout_block(void *user, size_t begin, size_t end)
+{
+    const sharp_job *job = user;
+    for (size_t side = 2 * begin; side < 2 * end; side++)
+        if (is_new(job, side / 2) && is_lit(job, side))
+            sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, job->baking->effort.noise);
+}
+
+static void side_results(void *user, size_t side, kiln_parcel *parcel)
+{
+    const sharp_job *job = user;
+    if (!is_lit(job, side))
+        return;
+    KILN_PARCEL_MOVE(parcel, quarters_of(job, side), KILN_QUARTERS * job->baking->world.sets.count);
+    KILN_PARCEL_MOVE(parcel, &job->sharp->noise[side], 1);
+}
+
+static void scout_results(void *job, size_t element, kiln_parcel *parcel)
+{
+    for (size_t side = 2 * element; side < 2 * element + 2 && is_new(job, element); side++)
+        side_results(job, side, parcel);
+}
+
+/* Samples the elements that the last split made. */
+static bool scout(kiln_context *ctx, sharp_job *job)
+{
+    const kiln_shared_loop loop = {scout_block, scout_results, job->baking->world.ray_count};
+    return kiln_team_for(ctx, job->baking->mesh.element_count, 256, loop, job);
+}
+
+/* The light in the middle of an edge, on the plane through the side's quarters. */
+static double light_at_edge(const sharp_job *job, uint32_t slot, double *mean)
+{
+    double means[KILN_QUARTERS];
+    *mean = quarter_means(job, slot / 3, means);
+    return *mean + (means[0] + means[1] + means[2]) / 3 - means[(slot + 2) % 3];
+}
+
+/* A shadow's edge that runs along the edge of a side shows only as a step to its neighbour. */
+static double relative_step(const sharp_job *job, size_t side)
+{
+    const kiln_mesh *mesh = &job->baking->mesh;
+    double largest = 0;
+    for (uint32_t slot = 3 * (uint32_t)side; slot < 3 * side + 3; slot++) {
+        const uint32_t other = job->links[slot];
+        if (other == KILN_NONE || !is_lit(job, other / 3))
+            continue;
+        double own, beyond;
+        const double step =
+            fabs(light_at_edge(job, slot, &own) - light_at_edge(job, other, &beyond)) -
+            4 * (job->sharp->noise[side] + job->sharp->noise[other / 3]);
+        if (step > 0 &&
+            kiln_dot(kiln_side_normal(mesh, side), kiln_side_normal(mesh, other / 3)) > 0.9995)
+            largest = kiln_max(largest, step / (kiln_max(own, beyond) + ambient_at(job, side)));
+    }
+    return largest;
+}
+
+static bool is_beside_new(const sharp_job *job, size_t element)
+{
+    for (size_t slot = 6 * element; slot < 6 * element + 6; slot++)
+        if (job->links[slot] != KILN_NONE && is_new(job, job->links[slot] / 6))
+            return true;
+    return false;
+}
+
+static void judge_block(void *user, size_t begin, size_t end)
+{
+    const sharp_job *job = user;
+    for (size_t element = begin; element < end; element++) {
+        if (!is_new(job, element) && !is_beside_new(job, element))
+            continue;
+        double need = 0;
+        for (size_t side = 2 * element; side < 2 * element + 2; side++) {
+            if (!is_lit(job, side))
+                continue;
+            const double error =
+                kiln_max(relative_error(job, side), 0.2 * relative_step(job, side));
+            if (error > 0.2 * job->baking->effort.noise)
+                need += error * kiln_importance_of(job->baking, side);
+        }
+        job->need[element] =
+            need > 0 ? (float)(need * visible_size(&job->baking->mesh, element)) : 0;
+    }
+}
+
+static void judge_results(void *user, size_t element, kiln_parcel *parcel)
+{
+    KILN_PARCEL_MOVE(parcel, &((sharp_job *)user)->need[element], 1);
+}
+
+static bool judge(kiln_context *ctx, sharp_job *job)
+{
+    const kiln_mesh *mesh = &job->baking->mesh;
+    uint32_t *links = kiln_links_find(ctx, mesh);
+    job->links = links;
+    const bool ok = links && KILN_RESERVE(ctx, job->need, mesh->element_count) &&
+                    kiln_team_for(ctx, mesh->element_count, 2048,
+                                  (kiln_shared_loop){judge_block, judge_results, NULL}, job);
+    kiln_free(links);
+    return ok;
+}
+
+/* As kiln_baking_split, keeping the samples and the cells in step. */
+static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
+{
+    kiln_baking *baking = job->baking;
+    uint32_t *parents = kiln_baking_split(ctx, baking, job->need, most);
+    const size_t count = baking->mesh.element_count;
+    const size_t quarters_size = 2 * KILN_QUARTERS * baking->world.sets.count * sizeof(kiln_rgb);
+    if (parents && kiln_inherit(ctx, &job->need, sizeof *job->need, parents, count) &&
+        kiln_inherit(ctx, &job->soft->cells.of_side, 2 * sizeof(uint32_t), parents, count) &&
+        kiln_inherit(ctx, &job->sharp->quarters, quarters_size, parents, count) &&
+        kiln_inherit(ctx, &job->sharp->noise, 2 * sizeof(float), parents, count))
+        return parents;
+    kiln_free(parents);
+    return NULL;
+}
+
+/* Early rounds spend little, so that the worst elements can be split again and again. */
+static bool refine(kiln_context *ctx, sharp_job *job)
+{
+    const kiln_triangle_budget *budget = &job->baking->budget;
+    const size_t start = kiln_budget_spent(budget, &job->baking->mesh);
+    bool ok = scout(ctx, job);
+    for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
+        const double share = pow((double)round / ROUNDS, 2.2);
+        const size_t most = start + (size_t)(share * (double)(budget->most - start));
+        ok = judge(ctx, job);
+        kiln_free(job->parents);
+        job->parents = ok ? split_neediest(ctx, job, most) : NULL;
+        job->seed = kiln_seed_for(job->seed, 0);
+        ok = job->parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && scout(ctx, job);
+    }
+    kiln_free(job->parents);
+    return ok;
+}
+
+/* At the faint end of a penumbra all of a side's beams may agree by chance. So a side counts as no
+ * quieter than the cells around it. */
+static bool spread_noise(kiln_context *ctx, const sharp_job *job)
+{
+    const kiln_field *soft = job->soft;
+    const kiln_mesh *mesh = &job->baking->mesh;
+    double(*sums)[2] = NULL; /* per cell: area times variance, in it and around it */
+    if (!KILN_NEW(ctx, sums, soft->cells.count))
+        return false;
+    float *noise = job->sharp->noise;
+    for (size_t side = 0; side < 2 * mesh->element_count; side++)
+        if (is_lit(job, side) && noise[side] > 0)
+            sums[soft->cells.of_side[side]][0] +=
+                kiln_element_area(mesh, side / 2) * noise[side] * noise[side];
+    for (size_t cell = 0; cell < soft->cells.count; cell++) {
+        double sum = sums[cell][0], area = soft->cells.shapes[cell].area;
+        for (uint32_t i = soft->neighbours.first[cell]; i < soft->neighbours.first[cell + 1]; i++) {
+            const uint32_t other = soft->neighbours.items[i];
+            if (kiln_dot(soft->cells.shapes[other].normal, soft->cells.shapes[cell].normal) >
+                0.95) {
+                sum += sums[other][0];
+                area += soft->cells.shapes[other].area;
+            }
+        }
+        sums[cell][1] = sum / area;
+    }
+    for (size_t side = 0; side < 2 * mesh->element_count; side++)
+        if (is_lit(job, side))
+            noise[side] = fmaxf(noise[side], (float)sqrt(sums[soft->cells.of_side[side]][1]));
+    kiln_free(sums);
+    return true;
+}
+
+/* How many times too noisy a side is. */
+static double excess_noise(const sharp_job *job, size_t side)
+{
+    if (!is_lit(job, side) || job->sharp->noise[side] == 0)
+        return 0;
+    double means[KILN_QUARTERS];
+    return job->sharp->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side)) /
+           job->baking->effort.noise;
+}
+
+/* The beams for a side, as for the gather's rays; 0 if it is left as it is. */
+static size_t beams_for(const sharp_job *job, size_t side, double beams_per_claim)
+{
+    const double wanted = kiln_min(beams_per_claim * job->claims[side][0], job->claims[side][1]);
+    size_t count = SCOUT_BEAMS;
+    while (count < MOST_BEAMS && 1.5 * (double)count < wanted)
+        count *= 2;
+    return count > SCOUT_BEAMS ? count : 0;
+}
+
+/* Finds by bisection the beams per claim that spend the budget. */
+static void share_out_beams(sharp_job *job)
+{
+    const size_t side_count = 2 * job->baking->mesh.element_count;
+    double largest = 0;
+    for (size_t side = 0; side < side_count; side++) {
+        const double excess = excess_noise(job, side);
+        if (excess <= 1)
+            continue;
+        const double weight =
+            kiln_element_area(&job->baking->mesh, side / 2) * kiln_importance_of(job->baking, side);
+        job->claims[side][0] = (float)cbrt(excess * weight * weight);
+        job->claims[side][1] = (float)(1.5 * SCOUT_BEAMS * excess * sqrt(excess));
+        largest = kiln_max(largest, job->claims[side][0]);
+    }
+    double low = largest > 0 ? SCOUT_BEAMS / largest : 0, high = 1e5 * low;
+    for (int step = 0; step < 7; step++) {
+        const double middle = sqrt(low * high);
+        double spent = 0;
+        for (size_t side = 0; side < side_count; side++)
+            spent += (double)beams_for(job, side, middle);
+        *(spent > job->baking->effort.beams ? &high : &low) = middle;
+    }
+    job->beams_per_claim = low;
+}
+
+static void polish_block(void *user, size_t begin, size_t end)
+{
+    const sharp_job *job = user;
+    for (size_t side = begin; side < end; side++) {
+        const size_t count = beams_for(job, side, job->beams_per_claim);
+        if (count == 0)
+            continue;
+        const double expected =
+            job->sharp->noise[side] * pow((double)SCOUT_BEAMS / (double)count, 2.0 / 3);
+        sample_side(job, side, count, count, job->baking->effort.noise);
+        job->sharp->noise[side] = fmaxf(job->sharp->noise[side], (float)expected);
+    }
+}
+
+/* Samples the noisy sides of the finished mesh afresh, with more beams. */
+static bool polish(kiln_context *ctx, sharp_job *job)
+{
+    const size_t side_count = 2 * job->baking->mesh.element_count;
+    if (!kiln_stage(ctx, "shadows", 0.96) || !spread_noise(ctx, job) ||
+        !KILN_NEW(ctx, job->claims, side_count))
+        return false;
+    share_out_beams(job);
+    job->seed = kiln_seed_for(job->seed, 0);
+    return kiln_team_for(
+        ctx, side_count, 256,
+        (kiln_shared_loop){polish_block, side_results, job->baking->world.ray_count}, job);
+}
+
+bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field *soft,
+                             kiln_sharp_light *sharp)
+{
+    const size_t count = baking->mesh.element_count;
+    sharp_job job = {baking, soft, sharp, .seed = kiln_seed_for(baking->seed, 3)};
+    *sharp = (kiln_sharp_light){0};
+    bool ok =
+        kiln_stage(ctx, "shadows", 0.78) &&
+        KILN_NEW(ctx, sharp->quarters, 2 * count * KILN_QUARTERS * baking->world.sets.count) &&
+        KILN_NEW(ctx, sharp->noise, 2 * count) && refine(ctx, &job);
+    ok = ok && polish(ctx, &job);
+    kiln_free(job.claims);
+    kiln_free(job.need);
+    return ok;
+}
+
+void kiln_sharp_light_free(kiln_sharp_light *sharp)
+{
+    kiln_free(sharp->noise);
+    kiln_free(sharp->quarters);
+    *sharp = (kiln_sharp_light){0};
+}

@@ -1,0 +1,156 @@
+#include "solver/gather/guiding.h"
+
+#include "base/memory.h"
+#include "base/wide.h"
+
+#define BRIGHT 2.0    /* times the usual radiance: the least for a beacon */
+#define NARROW 4.0    /* likewise: sky that bright is seen through an opening */
+#define OPENING 0.05  /* radians around a ray, within which its opening's rim is sought */
+#define EAGERNESS 2.0 /* beacons count more, since strata take most noise from the rest */
+
+enum { GRID_BITS = 10, POOL = 256, FEELERS = 8 };
+
+/* The cell's place along a Morton curve. */
+static uint32_t place_key(const kiln_cluster *cell, kiln_box bounds)
+{
+    const kiln_vec3 size = kiln_sub(bounds.high, bounds.low);
+    const double scale = ((1 << GRID_BITS) - 1) / kiln_max(size.x, kiln_max(size.y, size.z));
+    const kiln_vec3 grid = kiln_scale(kiln_sub(cell->centre, bounds.low), scale);
+    return kiln_morton_code_3d((uint32_t)kiln_max(grid.z, 0), (uint32_t)kiln_max(grid.y, 0),
+                               (uint32_t)kiln_max(grid.x, 0));
+}
+
+bool kiln_beacons_open(kiln_context *ctx, const kiln_clusters *cells, kiln_box bounds,
+                       kiln_beacons *beacons)
+{
+    *beacons = (kiln_beacons){.cell_count = cells->count};
+    if (!KILN_NEW(ctx, beacons->by_place, cells->count * KILN_BEACONS_PER_CELL) ||
+        !KILN_NEW(ctx, beacons->place, cells->count))
+        return false;
+    for (size_t cell = 0; cell < cells->count; cell++)
+        beacons->place[cell] = place_key(&cells->shapes[cell], bounds);
+    uint32_t *order = kiln_sort_by_key(ctx, beacons->place, cells->count);
+    if (!order)
+        return false;
+    for (uint32_t i = 0; i < cells->count; i++)
+        beacons->place[order[i]] = i;
+    kiln_free(order);
+    return true;
+}
+
+void kiln_beacons_free(kiln_beacons *beacons)
+{
+    kiln_free(beacons->place);
+    kiln_free(beacons->by_place);
+    *beacons = (kiln_beacons){0};
+}
+
+/* Other cells see a patch of sky through the same window, not in the same direction. The window is
+ * as far off as the farthest thing that rays close by meet. Returns 0 if they meet nothing. */
+static double distance_to_opening(const kiln_world *world, const kiln_glimpse *glimpse)
+{
+    const kiln_frame frame = kiln_frame_about(glimpse->direction);
+    kiln_ray rays[FEELERS];
+    kiln_hit hits[FEELERS];
+    for (int i = 0; i < FEELERS; i++) {
+        const double angle = i * KILN_PI * (3 - sqrt(5)), off = OPENING * (i + 1) / FEELERS;
+        const kiln_vec3 local = {off * cos(angle), off * sin(angle), 1};
+        rays[i] =
+            (kiln_ray){glimpse->origin, kiln_unit(kiln_from_frame(&frame, local)), INFINITY, 0};
+    }
+    kiln_rays_cast(world->rays, rays, FEELERS, hits);
+    *world->ray_count += FEELERS;
+    double farthest = 0;
+    for (int i = 0; i < FEELERS; i++)
+        farthest = hits[i].side == KILN_NONE ? farthest : kiln_max(farthest, hits[i].distance);
+    return farthest;
+}
+
+static kiln_vec3 spot_of(const kiln_world *world, const kiln_glimpse *glimpse, double usual)
+{
+    double distance = glimpse->distance;
+    if (isinf(distance))
+        distance = glimpse->radiance > NARROW * usual ? distance_to_opening(world, glimpse) : 0;
+    if (distance == 0)
+        distance = 10 * kiln_box_diagonal(world->scene->model.bounds);
+    return kiln_add_scaled(glimpse->origin, glimpse->direction, distance);
+}
+
+void kiln_beacons_note(kiln_beacons *beacons, const kiln_world *world, size_t cell,
+                       const kiln_glimpse *glimpses, size_t count, double usual)
+{
+    kiln_beacon *kept = kiln_beacons_of(beacons, cell);
+    const kiln_glimpse *sources[KILN_BEACONS_PER_CELL] = {0};
+    for (const kiln_glimpse *glimpse = glimpses; glimpse < glimpses + count; glimpse++) {
+        const double ratio = glimpse->radiance / usual;
+        if (!(ratio > BRIGHT))
+            continue;
+        int weakest = 0;
+        for (int i = 1; i < KILN_BEACONS_PER_CELL; i++)
+            weakest = kept[i].strength < kept[weakest].strength ? i : weakest;
+        const float strength = (float)(glimpse->weight * kiln_min(ratio * ratio, 1e6));
+        if (strength > kept[weakest].strength) {
+            kept[weakest].strength = strength;
+            sources[weakest] = glimpse;
+        }
+    }
+    for (int i = 0; i < KILN_BEACONS_PER_CELL && sources[i]; i++) {
+        const kiln_vec3 spot = spot_of(world, sources[i], usual);
+        kept[i] = (kiln_beacon){{(float)spot.x, (float)spot.y, (float)spot.z}, kept[i].strength};
+    }
+}
+
+/* Finds the bin of each beacon, never one on the rim; and its strength, 0 below the horizon. */
+KILN_WIDE static void sight(const kiln_beacon *restrict pool, size_t count, kiln_vec3 position,
+                            kiln_frame frame, int *restrict bins, float *restrict strengths)
+{
+    for (size_t i = 0; i < count; i++) {
+        const float *spot = pool[i].position;
+        const kiln_vec3 path = kiln_sub((kiln_vec3){spot[0], spot[1], spot[2]}, position);
+        const kiln_vec3 local =
+            kiln_to_frame(&frame, kiln_scale(path, 1 / kiln_max(kiln_length(path), 1e-300)));
+        const kiln_uv at = kiln_bin_of(local);
+        bins[i] = (int)kiln_clamp(at.v, 1, KILN_BINS_ACROSS - 2) * KILN_BINS_ACROSS +
+                  (int)kiln_clamp(at.u, 1, KILN_BINS_ACROSS - 2);
+        strengths[i] = pool[i].strength * (float)(local.z > 0);
+    }
+}
+
+/* Spreads each bin's sum over the 3 x 3 about it. There is an empty row before the sums and after.
+ * The best density for a bin is the root of its mean squared radiance. What is not a beacon counts
+ * as the usual radiance, which keeps every direction in play. */
+KILN_WIDE static void fill_guide(const float *restrict sums, kiln_guide *restrict guide)
+{
+    float tall[1 + KILN_BINS + 1];
+    tall[0] = tall[1 + KILN_BINS] = 0;
+    for (int bin = 0; bin < KILN_BINS; bin++)
+        tall[1 + bin] =
+            0.6f * sums[bin] + 0.2f * (sums[bin - KILN_BINS_ACROSS] + sums[bin + KILN_BINS_ACROSS]);
+    for (int row = 0; row < KILN_BINS_ACROSS; row++) {
+        const float *line = &tall[1 + row * KILN_BINS_ACROSS];
+        for (int i = 0; i < KILN_BINS_ACROSS; i++)
+            guide->density[row][i] = sqrtf(1 + 0.6f * line[i] + 0.2f * (line[i - 1] + line[i + 1]));
+    }
+}
+
+bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 position,
+                        const kiln_frame *frame, kiln_guide *guide)
+{
+    const size_t place = beacons->place[cell], begin = place > POOL / 2 ? place - POOL / 2 : 0;
+    const size_t end = begin + POOL < beacons->cell_count ? begin + POOL : beacons->cell_count;
+    const size_t count = (end - begin) * KILN_BEACONS_PER_CELL;
+    int bins[POOL * KILN_BEACONS_PER_CELL];
+    float strengths[POOL * KILN_BEACONS_PER_CELL];
+    sight(&beacons->by_place[begin * KILN_BEACONS_PER_CELL], count, position, *frame, bins,
+          strengths);
+    const float scale = (float)(EAGERNESS * KILN_BINS / (double)(end - begin));
+    float sums[KILN_BINS + 2 * KILN_BINS_ACROSS] = {0}, total = 0;
+    for (size_t i = 0; i < count; i++) {
+        sums[KILN_BINS_ACROSS + bins[i]] += scale * strengths[i];
+        total += scale * strengths[i];
+    }
+    if (!(total > 0.5 * KILN_BINS))
+        return false;
+    fill_guide(sums + KILN_BINS_ACROSS, guide);
+    return true;
+}

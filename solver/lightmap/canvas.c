@@ -1,0 +1,155 @@
+#include "solver/lightmap/canvas.h"
+
+#include "base/memory.h"
+#include "mesh/atlas/flat.h"
+
+#define FAINT_STROKE 1e-6f /* the area of the one that every triangle makes at its centre */
+
+bool kiln_canvas_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha,
+                     kiln_canvas *canvas)
+{
+    const size_t count = atlas->page_count * kiln_atlas_page_texels(atlas);
+    *canvas = (kiln_canvas){.atlas = atlas, .texel_count = count};
+    return KILN_NEW(ctx, canvas->colors, count) && KILN_NEW(ctx, canvas->covered, count) &&
+           (!has_alpha || KILN_NEW(ctx, canvas->alphas, count));
+}
+
+void kiln_canvas_free(kiln_canvas *canvas)
+{
+    kiln_free(canvas->covered);
+    kiln_free(canvas->alphas);
+    kiln_free(canvas->colors);
+}
+
+static void stroke(const kiln_canvas *canvas, uint32_t chart, size_t texel, kiln_uv at, float area,
+                   kiln_brush *brush, const void *user)
+{
+    if (canvas->atlas->owners[texel] != chart)
+        return;
+    canvas->covered[texel] += area;
+    brush(user, at, area, texel);
+}
+
+void kiln_canvas_mark(const kiln_canvas *canvas, uint32_t chart, const kiln_uv corners[3],
+                      int strips, kiln_brush *brush, const void *user)
+{
+    const int size = canvas->atlas->size;
+    const size_t page = canvas->atlas->page_of[chart] * kiln_atlas_page_texels(canvas->atlas);
+    const kiln_uv a = corners[0], b = corners[1], c = corners[2], third = {1.0f / 3, 1.0f / 3};
+    const kiln_uv centre = kiln_interpolate_uv(corners, third);
+    stroke(canvas, chart,
+           page + (size_t)kiln_clamp(centre.v, 0, size - 1) * size +
+               (size_t)kiln_clamp(centre.u, 0, size - 1),
+           third, FAINT_STROKE, brush, user);
+    const double area = kiln_flat_area(corners), scale = 0.5 / area;
+    if (fabs(area) < FAINT_STROKE)
+        return;
+    const double top = kiln_max(kiln_min(a.v, kiln_min(b.v, c.v)), 0);
+    const double bottom = kiln_min(kiln_max(a.v, kiln_max(b.v, c.v)), size);
+    for (int strip = (int)(top * strips + 0.5); strip + 0.5 < bottom * strips; strip++) {
+        const double y = (strip + 0.5) / strips, down = y - a.v;
+        double span[2];
+        if (!kiln_flat_span(corners, y, y, span))
+            continue;
+        for (int x = (int)kiln_max(span[0], 0); x < size && x < span[1]; x++) {
+            const double from = kiln_max(span[0], x), to = kiln_min(span[1], x + 1);
+            const double right = (from + to) / 2 - a.u;
+            const double u = kiln_clamp(scale * (right * (c.v - a.v) - down * (c.u - a.u)), 0, 1);
+            const double v =
+                kiln_clamp(scale * (down * (b.u - a.u) - right * (b.v - a.v)), 0, 1 - u);
+            stroke(canvas, chart, page + (size_t)y * size + x, (kiln_uv){u, v},
+                   (float)((to - from) / strips), brush, user);
+        }
+    }
+}
+
+enum { EMPTY, QUEUED, FILLED };
+
+/* One page, as a flood spreads over it. */
+typedef struct {
+    uint32_t size;
+    const uint32_t *owners;
+    kiln_rgb *colors;
+    float *alphas;
+    uint8_t *states;
+    uint32_t *queue, count;
+    bool stays_in_charts;
+} flood;
+
+/* The texels beside this one that the flood may come from or go to. */
+static int neighbours_of(const flood *f, uint32_t texel, uint32_t neighbours[4])
+{
+    const uint32_t x = texel % f->size, y = texel / f->size;
+    const bool exist[4] = {x > 0, x + 1 < f->size, y > 0, y + 1 < f->size};
+    const uint32_t beside[4] = {texel - 1, texel + 1, texel - f->size, texel + f->size};
+    int count = 0;
+    for (int i = 0; i < 4; i++)
+        if (exist[i] && (!f->stays_in_charts || f->owners[beside[i]] == f->owners[texel]))
+            neighbours[count++] = beside[i];
+    return count;
+}
+
+static void fill(flood *f, uint32_t texel)
+{
+    uint32_t neighbours[4];
+    kiln_rgb color = {0};
+    float alpha = 0, filled = 0;
+    for (int i = neighbours_of(f, texel, neighbours); i-- > 0;) {
+        const uint32_t other = neighbours[i];
+        if (f->states[other] == FILLED) {
+            color = kiln_rgb_add(color, f->colors[other]);
+            alpha += f->alphas ? f->alphas[other] : 0;
+            filled++;
+        } else if (f->states[other] == EMPTY) {
+            f->states[other] = QUEUED;
+            f->queue[f->count++] = other;
+        }
+    }
+    f->colors[texel] = kiln_rgb_scale(color, 1 / filled);
+    if (f->alphas)
+        f->alphas[texel] = alpha / filled;
+    f->states[texel] = FILLED;
+}
+
+static void spread(flood *f)
+{
+    f->count = 0;
+    for (uint32_t texel = 0; texel < f->size * f->size; texel++) {
+        uint32_t neighbours[4];
+        for (int i = f->states[texel] == EMPTY ? neighbours_of(f, texel, neighbours) : 0; i-- > 0;)
+            if (f->states[neighbours[i]] == FILLED) {
+                f->states[texel] = QUEUED;
+                f->queue[f->count++] = texel;
+                break;
+            }
+    }
+    for (uint32_t next = 0; next < f->count; next++)
+        fill(f, f->queue[next]);
+}
+
+bool kiln_canvas_pad(kiln_context *ctx, const kiln_canvas *canvas)
+{
+    const size_t count = kiln_atlas_page_texels(canvas->atlas);
+    flood f = {.size = (uint32_t)canvas->atlas->size};
+    bool ok = KILN_NEW(ctx, f.states, count) && KILN_NEW(ctx, f.queue, count);
+    for (size_t first = 0; ok && first < canvas->texel_count; first += count) {
+        f.owners = canvas->atlas->owners + first;
+        f.colors = canvas->colors + first;
+        f.alphas = canvas->alphas ? canvas->alphas + first : NULL;
+        for (size_t i = 0; i < count; i++) {
+            const float area = canvas->covered[first + i];
+            f.states[i] = area > 0 ? FILLED : EMPTY;
+            f.colors[i] = kiln_rgb_scale(f.colors[i], area > 0 ? 1 / area : 0);
+            if (f.alphas && area > 0)
+                f.alphas[i] /= area;
+        }
+        for (int pass = 0; pass < 2; pass++) {
+            f.stays_in_charts = pass == 0;
+            spread(&f);
+        }
+        ok = kiln_still_wanted(ctx);
+    }
+    kiln_free(f.queue);
+    kiln_free(f.states);
+    return ok;
+}

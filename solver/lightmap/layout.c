@@ -1,0 +1,216 @@
+/* Which sides a lightmap holds, how many texels each needs, and the mesh that is exported. */
+#include "solver/lightmap/lightmap.h"
+
+#include "base/memory.h"
+#include "mesh/atlas/flat.h"
+#include "mesh/links.h"
+#include "mesh/nodes.h"
+#include "mesh/spatial/overlay.h"
+#include "scene/repaired.h"
+#include "solution/lit_mesh.h"
+
+#define AMPLE_IMPORTANCE 0.1 /* what has this much gets the full density */
+#define LEAST_NEED 1e-7
+#define BYTES_PER_TEXEL 48
+
+typedef struct {
+    kiln_atlas_request request;
+    uint32_t *kinds;
+    float *needs;
+} plan;
+
+static bool check_options(kiln_context *ctx, const kiln_lightmap_options *options)
+{
+    if (options->size < 1 || options->size > KILN_MAX_LIGHTMAP)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "a lightmap of %d is out of range; the size is from 1 to %d, and "
+                         "--texels-per-unit gives more pages",
+                         options->size, KILN_MAX_LIGHTMAP);
+    if (!(options->texels_per_unit >= 0 && options->texels_per_unit <= 1e12))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT, "there are %g texels per unit; the most is 1e12",
+                         options->texels_per_unit);
+    if (options->keep_uvs && (options->two_sided || options->texels_per_unit > 0))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--lightmap-uv keep gives each face one place on one page, so it takes "
+                         "neither --two-sided nor --texels-per-unit");
+    return kiln_memory_expect(ctx, "this lightmap",
+                              (double)BYTES_PER_TEXEL * options->size * options->size);
+}
+
+/* The plan starts with no sides. Free it after failure too. */
+static bool start_plan(kiln_context *ctx, const kiln_scene *scene,
+                       const kiln_lightmap_options *options, kiln_lightmap *lightmap, plan *p)
+{
+    const kiln_mesh *mesh = &lightmap->mesh;
+    ctx->muted = true; /* the solve reports the repairs */
+    const bool repaired = check_options(ctx, options) &&
+                          kiln_scene_repair(ctx, scene, false, SIZE_MAX, &lightmap->mesh);
+    ctx->muted = false;
+    if (!repaired || !(lightmap->links = kiln_links_find(ctx, mesh)) ||
+        !(lightmap->nodes = kiln_nodes_find(ctx, &scene->model, mesh, &lightmap->node_count)) ||
+        !KILN_NEW(ctx, p->kinds, 2 * mesh->element_count) ||
+        !KILN_NEW(ctx, p->needs, 2 * mesh->element_count))
+        return false;
+    for (size_t side = 0; side < 2 * mesh->element_count; side++)
+        p->kinds[side] = KILN_NONE;
+    p->request =
+        (kiln_atlas_request){&scene->model, mesh,     lightmap->links, lightmap->nodes,
+                             p->kinds,      p->needs, options->size,   options->texels_per_unit};
+    return true;
+}
+
+static void free_plan(plan *p)
+{
+    kiln_free(p->needs);
+    kiln_free(p->kinds);
+}
+
+/* Colours change abruptly between materials, so they share no texels. */
+static void add_side(const kiln_scene *scene, size_t side, double need, plan *p)
+{
+    const uint32_t index = scene->model.faces[p->request.mesh->elements[side / 2].face].material;
+    const kiln_material *material = &scene->materials[index];
+    const bool emits = side % 2 == 0 && kiln_material_emits(material);
+    p->kinds[side] = 2 * index + emits;
+    /* A screen shows its picture in the dark too. */
+    p->needs[side] =
+        (float)(emits && material->emission_map.texture ? 1 : kiln_max(need, LEAST_NEED));
+}
+
+bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
+                       const kiln_lightmap_options *options)
+{
+    kiln_lightmap *trial;
+    plan p = {0};
+    bool ok = KILN_NEW(ctx, trial, 1) && start_plan(ctx, scene, options, trial, &p);
+    if (ok && trial->mesh.element_count > 0) { /* the solve refuses an empty scene */
+        for (size_t side = 0; side < 2 * trial->mesh.element_count; side += 2 - options->two_sided)
+            if (kiln_side_exists(&trial->mesh, side))
+                add_side(scene, side, 1, &p);
+        ok = options->keep_uvs ? kiln_atlas_adopt(ctx, &p.request, &trial->atlas)
+                               : kiln_atlas_check(ctx, &p.request);
+    }
+    free_plan(&p);
+    kiln_lightmap_free(trial);
+    return ok;
+}
+
+static double need_of(const kiln_lightmap *lightmap, size_t side)
+{
+    const kiln_solution *solution = lightmap->solution;
+    if (!solution->importance)
+        return 1;
+    double sum = 0;
+    for (uint32_t i = lightmap->pieces.first[side / 2]; i < lightmap->pieces.first[side / 2 + 1];
+         i++) {
+        const uint32_t piece = lightmap->pieces.items[i];
+        kiln_shared_part part;
+        kiln_overlay_clip(&lightmap->mesh, side / 2, &solution->mesh, piece, &part);
+        sum += part.share * solution->importance[kiln_piece_side(lightmap, side, piece)];
+    }
+    return sum / AMPLE_IMPORTANCE;
+}
+
+/* Splits the nodes where charts part, so that each has one place in the atlas. */
+static uint32_t *split_nodes(kiln_context *ctx, const kiln_lightmap *lightmap, size_t *count)
+{
+    const kiln_atlas *atlas = &lightmap->atlas;
+    uint32_t *nodes = NULL, *latest = NULL; /* per old node: a corner that has it, plus 1 */
+    if (!KILN_NEW(ctx, latest, lightmap->node_count) ||
+        !KILN_NEW(ctx, nodes, 6 * lightmap->mesh.element_count)) {
+        kiln_free(latest);
+        return NULL;
+    }
+    *count = 0;
+    for (size_t i = 0; i < 3 * (size_t)atlas->sides.first[atlas->chart_count]; i++) {
+        const uint32_t corner = 3 * atlas->sides.items[i / 3] + i % 3;
+        uint32_t *seen = &latest[lightmap->nodes[corner]];
+        const bool is_shared =
+            *seen && atlas->chart_of[(*seen - 1) / 3] == atlas->chart_of[corner / 3];
+        nodes[corner] = is_shared ? nodes[*seen - 1] : (uint32_t)(*count)++;
+        *seen = corner + 1;
+    }
+    kiln_free(latest);
+    return nodes;
+}
+
+/* `bare` is the solution on the lightmap's mesh, with no light. */
+static bool build_mesh(kiln_context *ctx, kiln_solution *bare, kiln_sides sides,
+                       kiln_lightmap *lightmap)
+{
+    const kiln_atlas *atlas = &lightmap->atlas;
+    kiln_lightmap_data *data = &lightmap->data;
+    bare->nodes = split_nodes(ctx, lightmap, &bare->node_count);
+    const bool ok = bare->nodes && kiln_lit_mesh_build(ctx, bare, sides, &data->mesh) &&
+                    KILN_NEW(ctx, data->uvs, data->mesh.vertex_count) &&
+                    KILN_NEW(ctx, data->page_of, data->mesh.triangle_count) &&
+                    KILN_NEW(ctx, lightmap->is_extra, data->mesh.triangle_count);
+    kiln_free(bare->nodes);
+    for (size_t side = 0, t = 0; ok && side < 2 * bare->mesh.element_count; side++) {
+        if (atlas->chart_of[side] == KILN_NONE)
+            continue;
+        const kiln_uv *corners = &atlas->corners[3 * side];
+        for (int i = 0; i < 3; i++) {
+            float *uv = data->uvs[data->mesh.triangles[t].vertex[side % 2 ? 2 - i : i]];
+            uv[0] = corners[i].u / (float)atlas->size;
+            uv[1] = corners[i].v / (float)atlas->size;
+        }
+        data->coverage += fabs(kiln_flat_area(corners)) /
+                          (double)(atlas->page_count * kiln_atlas_page_texels(atlas));
+        data->page_of[t] = atlas->page_of[atlas->chart_of[side]];
+        lightmap->is_extra[t++] =
+            sides == KILN_SIDES_SHEETS && !kiln_side_is_shown(bare, KILN_SIDES_ONE, side);
+    }
+    data->page_count = atlas->page_count;
+    data->chart_count = atlas->chart_count;
+    data->texels_per_unit = atlas->density;
+    return ok;
+}
+
+bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
+                      kiln_lightmap *lightmap)
+{
+    const kiln_solution *solution = lightmap->solution;
+    const kiln_scene *scene = kiln_solved_scene(solution);
+    const kiln_sides sides = options->two_sided  ? KILN_SIDES_BOTH
+                             : options->keep_uvs ? KILN_SIDES_ONE
+                                                 : KILN_SIDES_SHEETS;
+    plan p = {0};
+    bool ok =
+        start_plan(ctx, scene, options, lightmap, &p) &&
+        kiln_overlay_find(ctx, &scene->model, &lightmap->mesh, &solution->mesh, &lightmap->pieces);
+    kiln_solution bare = *solution;
+    bare.mesh = lightmap->mesh;
+    bare.set_count = 0;
+    size_t count = 0;
+    for (size_t side = 0; ok && side < 2 * bare.mesh.element_count; side++)
+        if (kiln_side_is_shown(&bare, sides, side)) {
+            add_side(scene, side, need_of(lightmap, side), &p);
+            count++;
+        }
+    ok = ok && (count > 0 || kiln_fail(ctx, KILN_ERR_INPUT, "there is no face to export")) &&
+         (options->keep_uvs ? kiln_atlas_adopt : kiln_atlas_make)(ctx, &p.request,
+                                                                  &lightmap->atlas) &&
+         build_mesh(ctx, &bare, sides, lightmap);
+    free_plan(&p);
+    return ok;
+}
+
+void kiln_lightmap_free(kiln_lightmap *lightmap)
+{
+    if (!lightmap)
+        return;
+    kiln_free(lightmap->is_extra);
+    kiln_free(lightmap->light);
+    kiln_atlas_free(&lightmap->atlas);
+    kiln_buckets_free(&lightmap->pieces);
+    kiln_free(lightmap->nodes);
+    kiln_free(lightmap->links);
+    kiln_mesh_free(&lightmap->mesh);
+    kiln_free(lightmap->data.pages);
+    kiln_free(lightmap->data.page_of);
+    kiln_free(lightmap->data.uvs);
+    kiln_free(lightmap->data.mesh.triangles);
+    kiln_free(lightmap->data.mesh.vertices);
+    kiln_free(lightmap);
+}

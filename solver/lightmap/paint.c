@@ -1,0 +1,143 @@
+/* Folds the materials into the light, for viewers that show one texture and no more. */
+#include "solver/lightmap/lightmap.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "image/image.h"
+#include "mesh/atlas/flat.h"
+#include "solver/lightmap/seams.h"
+
+#include <string.h>
+
+typedef struct {
+    const kiln_lightmap *lightmap;
+    kiln_canvas canvas;
+} paint_job;
+
+typedef struct {
+    const paint_job *job;
+    uint32_t material;
+    bool emits;
+    kiln_uv uvs[3];
+    float width; /* of a texel, in the face's texture coordinates */
+} coat;
+
+static coat coat_of(const kiln_lightmap *lightmap, uint32_t side)
+{
+    const kiln_scene *scene = lightmap->solution->scene;
+    const kiln_element *element = &lightmap->mesh.elements[side / 2];
+    coat c = {.material = scene->model.faces[element->face].material};
+    c.emits = side % 2 == 0 && kiln_material_emits(&scene->materials[c.material]);
+    for (int i = 0; i < 3; i++)
+        c.uvs[i] = kiln_face_uv(&scene->model, element->face, element->at[i]);
+    const double texels = fabs(kiln_flat_area(&lightmap->atlas.corners[3 * side]));
+    c.width = (float)sqrt(fabs(kiln_flat_area(c.uvs)) / (texels + 1e-9));
+    return c;
+}
+
+static void brush_coat(const void *user, kiln_uv at, float area, size_t texel)
+{
+    const coat *c = user;
+    const kiln_canvas *canvas = &c->job->canvas;
+    const kiln_solution *solution = c->job->lightmap->solution;
+    const kiln_material *material = &solution->scene->materials[c->material];
+    const kiln_uv uv = kiln_interpolate_uv(c->uvs, at);
+    const float width = 0.6f * c->width; /* the strokes and the mipmaps blur by the rest */
+    kiln_rgb color = kiln_solved_albedo(solution, c->material, uv, width);
+    if (material->kind != KILN_MATERIAL_DIFFUSE) /* it shows its tint, as with vertex colours */
+        color = kiln_rgb_add(color, material->tint);
+    color = kiln_rgb_mul(color, c->job->lightmap->light[texel]);
+    if (c->emits)
+        color = kiln_rgb_add(color, kiln_material_emission(material, uv, width));
+    canvas->colors[texel] = kiln_rgb_add_scaled(canvas->colors[texel], color, area);
+    if (canvas->alphas)
+        canvas->alphas[texel] +=
+            material->opacity_map.texture && material->opacity > 0
+                ? area * kiln_material_opacity(material, uv) / material->opacity
+                : area;
+}
+
+static void paint_charts(void *user, size_t begin, size_t end)
+{
+    const paint_job *job = user;
+    const kiln_atlas *atlas = &job->lightmap->atlas;
+    for (uint32_t i = atlas->sides.first[begin]; i < atlas->sides.first[end]; i++) {
+        const uint32_t side = atlas->sides.items[i];
+        coat c = coat_of(job->lightmap, side);
+        c.job = job;
+        kiln_canvas_mark(&job->canvas, atlas->chart_of[side], &atlas->corners[3 * side], 2,
+                         brush_coat, &c);
+    }
+}
+
+static uint8_t *to_bytes(kiln_context *ctx, const kiln_canvas *canvas)
+{
+    const kiln_atlas *atlas = canvas->atlas;
+    const kiln_image image = {.width = atlas->size,
+                              .height = atlas->size * (int)atlas->page_count,
+                              .pixels = (float *)canvas->colors};
+    uint8_t *rgb = kiln_image_bytes(ctx, &image, &(kiln_display){1, KILN_TONEMAP_CLIP}), *rgba;
+    if (!rgb || !canvas->alphas)
+        return rgb;
+    if (KILN_NEW(ctx, rgba, 4 * canvas->texel_count))
+        for (size_t i = 0; i < canvas->texel_count; i++) {
+            memcpy(rgba + 4 * i, rgb + 3 * i, 3);
+            rgba[4 * i + 3] = (uint8_t)(255 * kiln_clamp(canvas->alphas[i], 0, 1) + 0.5);
+        }
+    kiln_free(rgb);
+    return rgba;
+}
+
+uint8_t *kiln_lightmap_paint(kiln_context *ctx, const kiln_lightmap *lightmap,
+                             const kiln_display *display, int *channels)
+{
+    const kiln_scene *scene = lightmap->solution->scene;
+    *channels = 3;
+    for (size_t i = 0; i < scene->material_count; i++)
+        *channels = scene->materials[i].opacity_map.texture ? 4 : *channels;
+    paint_job job = {.lightmap = lightmap};
+    const kiln_canvas *canvas = &job.canvas;
+    bool ok = kiln_canvas_new(ctx, &lightmap->atlas, *channels == 4, &job.canvas) &&
+              kiln_parallel_for(ctx, lightmap->atlas.chart_count, 1, paint_charts, &job) &&
+              kiln_canvas_pad(ctx, canvas);
+    /* A viewer filters the colours after the tone map, so that is where the seams must close. */
+    for (size_t i = 0; ok && i < canvas->texel_count; i++)
+        canvas->colors[i] = kiln_display_color(display, canvas->colors[i]);
+    uint8_t *bytes =
+        ok && kiln_seams_stitch(ctx, lightmap, true, canvas) ? to_bytes(ctx, canvas) : NULL;
+    kiln_canvas_free(&job.canvas);
+    return bytes;
+}
+
+/* How many of the map's texels lie along one unit of texture coordinates. */
+static double fineness(const kiln_map *map)
+{
+    if (!map->texture)
+        return 0;
+    const kiln_texture_level *image = map->texture->levels;
+    return sqrt((double)image->width * image->height * fabsf(map->scale.u * map->scale.v));
+}
+
+/* Faces count by their texels, so the hidden ones hardly do. */
+double kiln_lightmap_blur(const kiln_lightmap *lightmap)
+{
+    enum { PER_OCTAVE = 4, BINS = 20 * PER_OCTAVE };
+    const kiln_atlas *atlas = &lightmap->atlas;
+    double bins[BINS] = {0}, total = 0;
+    for (uint32_t i = 0; i < atlas->sides.first[atlas->chart_count]; i++) {
+        const uint32_t side = atlas->sides.items[i];
+        const coat c = coat_of(lightmap, side);
+        const kiln_material *material = &lightmap->solution->scene->materials[c.material];
+        const double finest =
+            kiln_max(kiln_max(fineness(&material->albedo_map), fineness(&material->opacity_map)),
+                     c.emits ? fineness(&material->emission_map) : 0);
+        const double texels = finest > 0 ? fabs(kiln_flat_area(&atlas->corners[3 * side])) : 0;
+        bins[(int)kiln_clamp(ceil(PER_OCTAVE * log2(finest * c.width)), 0, BINS - 1)] += texels;
+        total += texels;
+    }
+    int bin = 0;
+    double sharp = bins[0];
+    while (sharp < 0.9 * total)
+        sharp += bins[++bin];
+    return total > 0 ? exp2((double)bin / PER_OCTAVE) : 0;
+}

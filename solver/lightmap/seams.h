@@ -1,0 +1,11 @@
+/* A seam is an edge that has two places in the atlas, while the light runs on across it. The two
+ * grids of texels do not line up, so bilinear filtering would show a step there. */
+#pragma once
+
+#include "solver/lightmap/canvas.h"
+#include "solver/lightmap/lightmap.h"
+
+/* Nudges the texels along the seams until both places read the same. If the canvas holds the
+ * materials' colours too, seams between different colours are left as they are. */
+bool kiln_seams_stitch(kiln_context *ctx, const kiln_lightmap *lightmap, bool has_materials,
+                       const kiln_canvas *canvas);

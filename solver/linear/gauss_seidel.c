@@ -1,0 +1,88 @@
+#include "solver/linear/gauss_seidel.h"
+
+#include "base/memory.h"
+#include "solver/linear/anderson.h"
+#include "solver/linear/dense.h"
+
+#include <string.h>
+
+#define DENSE_FROM 0.6 /* the share of factors that are not zero; bench/solver.c measures it */
+
+typedef struct {
+    const kiln_system *system;
+    kiln_dense dense; /* unused if it has no factors */
+    kiln_anderson mixer;
+    double *result; /* the radiosity, for the mixer */
+} sweeper;
+
+static kiln_rgb arriving_at(sweeper *s, const kiln_rgb *radiosity, size_t patch, size_t set)
+{
+    const kiln_transport *transport = s->system->transport;
+    const size_t sets = s->system->set_count;
+    return s->dense.factors ? kiln_transport_add_tinted(transport, patch, radiosity + set, sets,
+                                                        kiln_dense_gather(&s->dense, patch, set))
+                            : kiln_transport_gather(transport, patch, radiosity + set, sets);
+}
+
+/* Returns the power moved. */
+static double sweep(sweeper *s, kiln_rgb *radiosity)
+{
+    const kiln_system *system = s->system;
+    const size_t sets = system->set_count;
+    double moved = 0;
+    if (s->dense.factors)
+        kiln_dense_start(&s->dense, radiosity);
+    for (size_t patch = 0; patch < system->transport->count; patch++) {
+        const double area = system->transport->areas[patch], weight = sqrt(area);
+        for (size_t set = 0, i = patch * sets; set < sets; set++, i++) {
+            const kiln_rgb arriving = arriving_at(s, radiosity, patch, set);
+            const kiln_rgb next =
+                kiln_rgb_add(system->source[i], kiln_rgb_mul(system->albedo[patch], arriving));
+            const kiln_rgb step = kiln_rgb_sub(next, radiosity[i]);
+            radiosity[i] = next;
+            if (s->dense.factors)
+                kiln_dense_update(&s->dense, patch, set, next);
+            memcpy(s->result + 3 * i, (double[3]){next.r, next.g, next.b}, sizeof(double[3]));
+            memcpy(s->mixer.residual + 3 * i,
+                   (double[3]){weight * step.r, weight * step.g, weight * step.b},
+                   sizeof(double[3]));
+            moved += kiln_power_astray(area, step);
+        }
+    }
+    return moved;
+}
+
+static bool wants_dense_rows(const kiln_transport *transport, kiln_sweep_options options)
+{
+    const double count = (double)transport->count;
+    return options.rows == KILN_ROWS_BY_DENSITY
+               ? (double)transport->rows.first[transport->count] >= DENSE_FROM * count * count
+               : options.rows == KILN_ROWS_DENSE;
+}
+
+bool kiln_gauss_seidel(kiln_context *ctx, const kiln_system *system, kiln_sweep_options options,
+                       kiln_rgb *radiosity, kiln_convergence *convergence)
+{
+    const size_t count = system->transport->count * system->set_count;
+    memcpy(radiosity, system->source, count * sizeof *radiosity);
+    *convergence = (kiln_convergence){.converged = kiln_system_power(system, system->source) == 0};
+    sweeper s = {.system = system};
+    bool ok = kiln_anderson_open(ctx, 3 * count, &s.mixer) && KILN_NEW(ctx, s.result, 3 * count) &&
+              (!wants_dense_rows(system->transport, options) ||
+               kiln_dense_open(ctx, system->transport, system->set_count, &s.dense));
+    while (ok && !convergence->converged && convergence->sweeps < KILN_MOST_SWEEPS) {
+        for (size_t i = 0; convergence->sweeps > 0 && i < count; i++)
+            radiosity[i] = kiln_rgb_from(s.result + 3 * i);
+        const double moved = sweep(&s, radiosity);
+        kiln_convergence_record(convergence, system, radiosity, moved, options.tolerance);
+        if (!options.plain)
+            kiln_anderson_mix(&s.mixer, s.result);
+        ok = kiln_progress(ctx, 1);
+    }
+    for (size_t i = 0; i < count; i++) /* mixing can overshoot where the light is faint */
+        radiosity[i] = kiln_rgb_max(radiosity[i], system->source[i]);
+    kiln_free(s.result);
+    kiln_dense_free(&s.dense);
+    kiln_anderson_free(&s.mixer);
+    return ok;
+}

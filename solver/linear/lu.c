@@ -1,0 +1,156 @@
+/* The factors are in single precision, which halves their time and memory. Iterative refinement
+ * against the sparse rows makes up for that; one step is usually enough. */
+#include "solver/linear/lu.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/vec.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <string.h>
+
+/* The dark inside of a white box makes the matrix singular. This much more on the diagonal mends
+ * that, and refinement takes it out again. */
+#define SHIFT 2e-6f
+
+enum { MOST_STEPS = 12 };
+
+size_t kiln_lu_most_patches(kiln_quality quality, double bytes)
+{
+    const double most = quality == KILN_QUALITY_DRAFT   ? 3000
+                        : quality == KILN_QUALITY_FINAL ? 12000
+                                                        : 6000;
+    return (size_t)kiln_clamp(sqrt(bytes / (3 * sizeof(float))), 1, most);
+}
+
+void kiln_lu_drop(kiln_lu *lu)
+{
+    for (int channel = 0; channel < 3; channel++) {
+        kiln_free(lu->pivots[channel]);
+        kiln_free(lu->factors[channel]);
+    }
+    kiln_free(lu->albedo);
+    *lu = (kiln_lu){.times_factored = lu->times_factored};
+}
+
+typedef struct {
+    const kiln_system *system;
+    kiln_lu *lu;
+} factoring_job;
+
+/* LAPACK reads the rows as columns, so it factors the transpose. A zero pivot is left to show as a
+ * residual that is not finite. */
+static void factor_channel(void *user, size_t channel, size_t end)
+{
+    const factoring_job *job = user;
+    const kiln_transport *transport = job->system->transport;
+    const size_t count = transport->count;
+    float *matrix = job->lu->factors[channel];
+    (void)end;
+    if (!matrix)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const float albedo = kiln_rgb_channel(job->system->albedo[i], (int)channel);
+        float *row = matrix + i * count;
+        row[i] = 1 + SHIFT;
+        for (size_t k = transport->rows.first[i]; k < transport->rows.first[i + 1]; k++)
+            row[transport->rows.factors[k].patch] -= albedo * transport->rows.factors[k].factor;
+        for (size_t k = 0; transport->tinted && k < transport->tinted[i].count; k++) {
+            const kiln_tinted_factor *f = &transport->tinted[i].factors[k];
+            row[f->patch] -= albedo * kiln_rgb_channel(f->factor, (int)channel);
+        }
+    }
+    LAPACKE_sgetrf_work(LAPACK_COL_MAJOR, (int)count, (int)count, matrix, (int)count,
+                        job->lu->pivots[channel]);
+}
+
+static bool differs_from_red(const kiln_system *system, int channel)
+{
+    bool differs = system->transport->tinted != NULL;
+    for (size_t i = 0; i < system->transport->count; i++)
+        differs |= kiln_rgb_channel(system->albedo[i], channel) != system->albedo[i].r;
+    return differs;
+}
+
+static bool factor(kiln_context *ctx, const kiln_system *system, kiln_lu *lu)
+{
+    const size_t count = system->transport->count;
+    bool is_current = lu->albedo != NULL;
+    for (size_t i = 0; is_current && i < count; i++)
+        is_current = kiln_power_astray(1, kiln_rgb_sub(lu->albedo[i], system->albedo[i])) == 0;
+    if (is_current)
+        return true;
+    kiln_lu_drop(lu);
+    for (int channel = 0; channel < 3; channel++)
+        if ((channel == 0 || differs_from_red(system, channel)) &&
+            !(KILN_NEW(ctx, lu->factors[channel], count * count) &&
+              KILN_NEW(ctx, lu->pivots[channel], count)))
+            return false;
+    if (!kiln_parallel_for(ctx, 3, 1, factor_channel, &(factoring_job){system, lu}))
+        return false;
+    lu->times_factored++;
+    lu->albedo = kiln_copy(ctx, system->albedo, count, sizeof *lu->albedo);
+    return lu->albedo != NULL;
+}
+
+/* Sets `columns`, one for each set of each channel, to source + albedo F B - B, and returns its
+ * power. */
+static double find_residual(const kiln_system *system, const kiln_rgb *radiosity, float *columns)
+{
+    const size_t count = system->transport->count, sets = system->set_count;
+    double astray = 0;
+    for (size_t i = 0; i < count * sets; i++) {
+        const size_t patch = i / sets, set = i % sets;
+        const kiln_rgb reflected =
+            kiln_rgb_mul(system->albedo[patch],
+                         kiln_transport_gather(system->transport, patch, radiosity + set, sets));
+        const kiln_rgb residual =
+            kiln_rgb_add(system->source[i], kiln_rgb_sub(reflected, radiosity[i]));
+        for (int channel = 0; channel < 3; channel++)
+            columns[(channel * sets + set) * count + patch] = kiln_rgb_channel(residual, channel);
+        astray += kiln_power_astray(system->transport->areas[patch], residual);
+    }
+    return astray;
+}
+
+/* No light is less than its source. If the bounces have no finite sum the equations still have a
+ * solution, a negative one, and holding to this keeps that from passing as converged. */
+static void correct(const kiln_system *system, const kiln_lu *lu, float *columns,
+                    kiln_rgb *radiosity)
+{
+    const size_t count = system->transport->count, sets = system->set_count, plane = count * sets;
+    for (int channel = 0; channel < 3; channel++) {
+        const int own = lu->factors[channel] ? channel : 0;
+        LAPACKE_sgetrs_work(LAPACK_COL_MAJOR, 'T', (int)count, (int)sets, lu->factors[own],
+                            (int)count, lu->pivots[own], columns + channel * plane, (int)count);
+    }
+    for (size_t i = 0; i < plane; i++) {
+        const float *step = columns + i % sets * count + i / sets;
+        radiosity[i] = kiln_rgb_max(
+            kiln_rgb_add(radiosity[i], (kiln_rgb){step[0], step[plane], step[2 * plane]}),
+            system->source[i]);
+    }
+}
+
+bool kiln_lu_solve(kiln_context *ctx, const kiln_system *system, double tolerance, kiln_lu *lu,
+                   kiln_rgb *radiosity, kiln_convergence *convergence)
+{
+    const size_t count = system->transport->count * system->set_count;
+    memset(radiosity, 0, count * sizeof *radiosity);
+    *convergence = (kiln_convergence){.converged = kiln_system_power(system, system->source) == 0};
+    if (convergence->converged)
+        return true;
+    openblas_set_num_threads(1);
+    float *columns = NULL;
+    if (!factor(ctx, system, lu) || !KILN_NEW(ctx, columns, 3 * count))
+        return false;
+    find_residual(system, radiosity, columns);
+    while (!convergence->converged && convergence->sweeps < MOST_STEPS) {
+        correct(system, lu, columns, radiosity);
+        const double astray = find_residual(system, radiosity, columns);
+        kiln_convergence_record(convergence, system, radiosity, astray, tolerance);
+    }
+    kiln_free(columns);
+    return true;
+}

@@ -1,0 +1,44 @@
+/* The light on the patches of the world's mesh, with all bounces. */
+#pragma once
+
+#include "light/estimate/photons.h"
+#include "solver/linear/lu.h"
+
+typedef struct {
+    const float *sizes; /* per side: how wide its patch should be; read only while dividing */
+    double rays;        /* for the form factors of a patch of that size; a smaller one gets fewer */
+    double tolerance;
+    uint64_t seed;
+    kiln_form_factor_method form_factors;
+    kiln_solver solver;
+    size_t most_patches; /* for the direct solver, which widens the sizes to keep to it */
+} kiln_radiosity_options;
+
+typedef struct {
+    kiln_radiosity_options options;
+    kiln_clusters patches;
+    uint32_t *ray_counts; /* per patch */
+    kiln_lu lu;
+    kiln_transport transport;
+    kiln_convergence convergence;
+    kiln_rgb *reflected;  /* radiance, per side and set: what a gather reads */
+    kiln_rgb *irradiance; /* per patch, of all sets together */
+    kiln_rgb *soft;       /* per patch and set: the part of it that a gather would find */
+    kiln_rgb *albedo;     /* per patch */
+    kiln_photons photons; /* the few that gave the patches their caustics */
+} kiln_radiosity;
+
+/* Where the light has no finite sum, this lowers `albedo_caps` (per material) and says so.
+ * Free the result after failure too. */
+bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
+                          const kiln_radiosity_options *options, float *albedo_caps,
+                          kiln_radiosity *radiosity);
+void kiln_radiosity_free(kiln_radiosity *radiosity);
+
+/* The same in three steps: the patches, their form factors, and the light. The last two may be
+ * repeated. */
+bool kiln_radiosity_divide(kiln_context *ctx, const kiln_world *world,
+                           const kiln_radiosity_options *options, kiln_radiosity *radiosity);
+bool kiln_radiosity_connect(kiln_context *ctx, const kiln_world *world, kiln_radiosity *radiosity);
+bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *albedo_caps,
+                          kiln_radiosity *radiosity);

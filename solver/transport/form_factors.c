@@ -1,0 +1,151 @@
+#include "solver/transport/form_factors.h"
+
+#include "base/memory.h"
+#include "base/team.h"
+#include "light/estimate/hemisphere.h"
+
+#define OPACITY_POINTS 128 /* per patch */
+#define LEAST_SOLID 1e-3
+
+typedef struct {
+    kiln_context *ctx;
+    const kiln_world *world;
+    const kiln_clusters *patches;
+    uint64_t seed;
+    kiln_rows seen; /* one entry for each ray */
+    kiln_transport *transport;
+} casting_job;
+
+static uint32_t patch_met(const kiln_clusters *patches, kiln_hit hit)
+{
+    return hit.side == KILN_NONE ? KILN_NONE : patches->of_side[hit.side];
+}
+
+void kiln_follow_beyond(kiln_context *ctx, const kiln_world *world, const kiln_clusters *patches,
+                        kiln_path path, float weight, kiln_tinted_row *row)
+{
+    while (kiln_path_turn(world, &path)) {
+        const uint32_t patch = patch_met(patches, path.hit);
+        if (patch == KILN_NONE || !KILN_RESERVE(ctx, row->factors, row->count + 1))
+            return;
+        row->factors[row->count++] =
+            (kiln_tinted_factor){patch, kiln_rgb_scale(path.weight, weight)};
+    }
+}
+
+static void cast_from_patch(const casting_job *job, size_t patch)
+{
+    const size_t total = job->seen.first[patch + 1] - job->seen.first[patch];
+    const kiln_receiver receiver = kiln_receiver_over(&job->world->mesh, job->patches, patch);
+    kiln_factor *seen = &job->seen.factors[job->seen.first[patch]];
+    kiln_fan fan;
+    kiln_fan_open(job->world, &receiver, NULL, false, total, kiln_seed_for(job->seed, patch), &fan);
+    size_t met = 0;
+    double distance = 0;
+    for (size_t done = 0; done < total;) {
+        kiln_ray rays[KILN_RAY_BATCH];
+        kiln_fan_ray shares[KILN_RAY_BATCH];
+        kiln_hit hits[KILN_RAY_BATCH];
+        const size_t count = kiln_fan_cast(&fan, rays, shares, hits);
+        for (size_t i = 0; i < count; i++, done++) {
+            seen[done] = (kiln_factor){patch_met(job->patches, hits[i]), shares[i].weight};
+            if (seen[done].patch == KILN_NONE)
+                continue;
+            met++;
+            distance += hits[i].distance;
+            if (kiln_hit_is_specular(job->world, hits[i]))
+                kiln_follow_beyond(job->ctx, job->world, job->patches,
+                                   kiln_path_start(&rays[i], hits[i]), shares[i].weight,
+                                   &job->transport->tinted[patch]);
+        }
+    }
+    job->transport->escaped[patch] = (float)(total - met) / (float)total;
+    job->transport->distance[patch] = met ? (float)(distance / (double)met) : 0;
+}
+
+static void patch_results(void *user, size_t patch, kiln_parcel *parcel)
+{
+    const casting_job *job = user;
+    const size_t *first = &job->seen.first[patch];
+    KILN_PARCEL_MOVE(parcel, &job->seen.factors[first[0]], first[1] - first[0]);
+    KILN_PARCEL_MOVE(parcel, &job->transport->escaped[patch], 1);
+    KILN_PARCEL_MOVE(parcel, &job->transport->distance[patch], 1);
+    if (!job->transport->tinted)
+        return;
+    kiln_tinted_row *row = &job->transport->tinted[patch];
+    KILN_PARCEL_MOVE(parcel, &row->count, 1);
+    if (row->count > 0 && KILN_RESERVE(job->ctx, row->factors, row->count))
+        KILN_PARCEL_MOVE(parcel, row->factors, row->count);
+}
+
+static void cast_block(void *job, size_t begin, size_t end)
+{
+    for (size_t patch = begin; patch < end; patch++)
+        cast_from_patch(job, patch);
+}
+
+/* The mean opacity of an element, from some points of its map. */
+static double opacity_of(const kiln_world *world, size_t index, int points)
+{
+    const kiln_element *element = &world->mesh.elements[index];
+    const kiln_material *material = kiln_face_material(world->scene, element->face);
+    if (!material->opacity_map.texture)
+        return material->opacity;
+    kiln_sobol sobol = kiln_sobol_start(index);
+    double sum = 0;
+    for (int i = 0; i < points; i++) {
+        double u[KILN_SOBOL_DIMENSIONS];
+        kiln_sobol_next(&sobol, u);
+        const kiln_uv at = kiln_interpolate_uv(element->at, kiln_sample_triangle(u[0], u[1]));
+        sum +=
+            kiln_material_opacity(material, kiln_face_uv(&world->scene->model, element->face, at));
+    }
+    return sum / points;
+}
+
+/* A veil sees all of a wall, but the wall sees only what is solid of the veil. */
+static double solid_area(const kiln_world *world, const kiln_clusters *patches, size_t patch)
+{
+    const double whole = patches->shapes[patch].area;
+    double holes = 0;
+    for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1]; i++) {
+        const size_t element = patches->members.items[i] / 2;
+        const double area = kiln_element_area(&world->mesh, element);
+        holes += area * (1 - opacity_of(world, element, 1 + (int)(OPACITY_POINTS * area / whole)));
+    }
+    return kiln_max(whole - holes, LEAST_SOLID * whole);
+}
+
+bool kiln_form_factors_open(kiln_context *ctx, const kiln_world *world,
+                            const kiln_clusters *patches, kiln_transport *transport)
+{
+    const size_t count = patches->count;
+    *transport = (kiln_transport){.count = count};
+    if (!KILN_NEW(ctx, transport->areas, count) || !KILN_NEW(ctx, transport->solid_areas, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        transport->areas[i] = patches->shapes[i].area;
+        transport->solid_areas[i] = solid_area(world, patches, i);
+    }
+    return KILN_NEW(ctx, transport->escaped, count) && KILN_NEW(ctx, transport->distance, count) &&
+           (!world->has_specular || KILN_NEW(ctx, transport->tinted, count));
+}
+
+bool kiln_form_factors_by_rays(kiln_context *ctx, const kiln_world *world,
+                               const kiln_clusters *patches, const uint32_t *ray_counts,
+                               uint64_t seed, kiln_transport *transport)
+{
+    const size_t count = patches->count;
+    casting_job job = {ctx, world, patches, seed, .transport = transport};
+    bool ok = kiln_form_factors_open(ctx, world, patches, transport) &&
+              KILN_NEW(ctx, job.seen.first, count + 1);
+    for (size_t i = 0; ok && i < count; i++)
+        job.seen.first[i + 1] = job.seen.first[i] + ray_counts[i];
+    ok = ok && KILN_NEW(ctx, job.seen.factors, job.seen.first[count]) &&
+         kiln_team_for(ctx, count, 32,
+                       (kiln_shared_loop){cast_block, patch_results, world->ray_count}, &job) &&
+         kiln_transport_reconcile(ctx, &job.seen, ray_counts, transport);
+    kiln_free(job.seen.factors);
+    kiln_free(job.seen.first);
+    return ok;
+}

@@ -1,0 +1,155 @@
+#include "tracer/framing/setting.h"
+
+#include "base/sampler.h"
+
+#define SHELTERED 0.35 /* the share of its rays below which a point has walls on most sides */
+
+/* The bounds of a scene file's objects, but for the spheres and planes that span the scene. */
+static kiln_box foreground_bounds(const kiln_scene *scene)
+{
+    kiln_box box = scene->replica_count > 0 ? scene->replica_bounds : kiln_box_empty();
+    for (size_t i = 0; i < scene->instance_count; i++)
+        if (!kiln_instance_is_backdrop(scene, &scene->instances[i]))
+            box = kiln_box_union(box, kiln_instance_bounds(&scene->model, &scene->instances[i]));
+    return box;
+}
+
+/* Level faces are left out if they make a wide ground. */
+kiln_box kiln_setting_bounds(const kiln_world *world)
+{
+    const kiln_model *model = &world->scene->model;
+    const kiln_box foreground = foreground_bounds(world->scene);
+    if (world->scene->replica_count > 0 ||
+        kiln_box_diagonal(foreground) < 0.1 * kiln_box_diagonal(model->bounds))
+        return foreground;
+    kiln_box all = kiln_box_empty(), standing = kiln_box_empty();
+    for (size_t face = 0; face < model->face_count; face++) {
+        if (kiln_face_material(world->scene, face)->kind == KILN_MATERIAL_HIDDEN)
+            continue;
+        kiln_vec3 corners[3];
+        kiln_face_corners(model, face, corners);
+        const kiln_vec3 normal = kiln_area_normal(corners);
+        const bool stands = fabs(kiln_dot(normal, world->scene->up)) < 0.999 * kiln_length(normal);
+        all = kiln_box_union(all, kiln_triangle_box(corners));
+        if (stands)
+            standing = kiln_box_union(standing, kiln_triangle_box(corners));
+    }
+    if (all.low.x > all.high.x)
+        return model->bounds;
+    const bool has_ground = standing.low.x <= standing.high.x &&
+                            kiln_box_diagonal(standing) < 0.6 * kiln_box_diagonal(all);
+    return has_ground ? standing : all;
+}
+
+/* Where the faces crowd: the box that, evenly filled, would have their mean and variance. */
+static kiln_box detail_bounds(const kiln_model *model)
+{
+    double mean[3] = {0}, half[3] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        double square = 0;
+        for (size_t face = 0; face < model->face_count; face++) {
+            const double x = kiln_component(model->positions[model->faces[face].position[0]], axis);
+            mean[axis] += x / (double)model->face_count;
+            square += x * x / (double)model->face_count;
+        }
+        half[axis] = sqrt(3 * kiln_max(square - mean[axis] * mean[axis], 0));
+    }
+    return (kiln_box){kiln_sub(kiln_vec3_from(mean), kiln_vec3_from(half)),
+                      kiln_add(kiln_vec3_from(mean), kiln_vec3_from(half))};
+}
+
+typedef struct {
+    kiln_vec3 position;
+    double open;       /* the share of its rays that escape */
+    kiln_vec3 opening; /* the sum of their directions, over the number of all rays */
+    bool is_buried;    /* within a solid: it mostly sees backs */
+} probe;
+
+static probe probe_at(const kiln_world *world, kiln_vec3 position)
+{
+    kiln_ray rays[KILN_RAY_BATCH];
+    kiln_hit hits[KILN_RAY_BATCH];
+    for (int i = 0; i < KILN_RAY_BATCH; i++)
+        rays[i] =
+            (kiln_ray){position, kiln_spiral_direction(i, KILN_RAY_BATCH), INFINITY, (uint32_t)i};
+    kiln_rays_cast(world->rays, rays, KILN_RAY_BATCH, hits);
+    probe found = {.position = position};
+    int backs = 0;
+    for (int i = 0; i < KILN_RAY_BATCH; i++) {
+        if (hits[i].side == KILN_NONE) {
+            found.open += 1.0 / KILN_RAY_BATCH;
+            found.opening = kiln_add_scaled(found.opening, rays[i].direction, 1.0 / KILN_RAY_BATCH);
+        } else {
+            backs += hits[i].side % 2;
+        }
+    }
+    found.is_buried = backs > KILN_RAY_BATCH / 2;
+    return found;
+}
+
+/* A shell that holds all the lamps is a room, however it is wound. */
+static bool holds_the_lamps(const kiln_world *world, kiln_box box)
+{
+    const kiln_lamps *lamps = &world->lamps;
+    const double margin = 0.01 * kiln_box_diagonal(box);
+    for (size_t i = 0; i < lamps->count; i += 1 + lamps->count / 16) {
+        const kiln_lamp *lamp = &lamps->lamps[i];
+        const kiln_vec3 centre = kiln_interpolate(lamp->corners, (kiln_uv){1.0f / 3, 1.0f / 3});
+        if (probe_at(world, kiln_add_scaled(centre, lamp->normal, margin)).open > 0.1)
+            return false;
+    }
+    return lamps->count > 0;
+}
+
+static kiln_setting survey_box(const kiln_world *world, kiln_box box)
+{
+    const kiln_vec3 size = kiln_sub(box.high, box.low);
+    kiln_setting found = {KILN_SETTING_OBJECT, .box = box};
+    /* A flat box holds no space, and rays from points on a sheet would all seem to meet walls. */
+    if (kiln_min(size.x, kiln_min(size.y, size.z)) <= 1e-4 * kiln_box_diagonal(box))
+        return found;
+    probe probes[KILN_SETTING_PROBES];
+    size_t buried = 0, enclosed = 0;
+    kiln_sobol sobol = kiln_sobol_start(0);
+    for (int i = 0; i < KILN_SETTING_PROBES; i++) {
+        double u[KILN_SOBOL_DIMENSIONS];
+        kiln_sobol_next(&sobol, u);
+        probes[i] = probe_at(
+            world, kiln_add(box.low, (kiln_vec3){u[0] * size.x, u[1] * size.y, u[2] * size.z}));
+        buried += probes[i].is_buried;
+        enclosed += probes[i].open < SHELTERED;
+    }
+    const bool inside_out = 2 * buried > enclosed && holds_the_lamps(world, box);
+    size_t free_count = 0;
+    double open = 0;
+    for (const probe *at = probes; at < probes + KILN_SETTING_PROBES; at++) {
+        if (at->is_buried && !inside_out)
+            continue;
+        free_count++;
+        if (at->open < SHELTERED) {
+            found.places[found.place_count++] = at->position;
+            found.opening = kiln_add(found.opening, at->opening);
+            open += at->open;
+        }
+    }
+    if (found.place_count <= KILN_SETTING_PROBES / 8 || 2 * found.place_count <= free_count)
+        return found;
+    if (open < 0.09 * (double)found.place_count)
+        found.kind = KILN_SETTING_ROOM;
+    else
+        found.kind =
+            kiln_length(found.opening) > 0.5 * open ? KILN_SETTING_ALCOVE : KILN_SETTING_YARD;
+    return found;
+}
+
+/* A furnished room is the subject even where plain outbuildings make the scene much larger. */
+kiln_setting kiln_setting_find(const kiln_world *world, kiln_box box)
+{
+    const kiln_setting whole = survey_box(world, box);
+    const kiln_box detail = detail_bounds(&world->scene->model);
+    if (whole.kind != KILN_SETTING_OBJECT ||
+        kiln_box_diagonal(detail) >= 0.5 * kiln_box_diagonal(box))
+        return whole;
+    const kiln_setting within = survey_box(world, detail);
+    return within.kind == KILN_SETTING_ROOM ? within : whole;
+}
