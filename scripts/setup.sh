@@ -1,11 +1,14 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the scripts that source this one use its variables
 # What the scripts share: installing packages and building. All of it talks on stderr.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# shellcheck disable=SC2034 # used by the scripts that source this one
+# What scripts/run installs and how it configures, and what scripts/test installs besides.
+# tests/package/dependencies checks that the packages are enough.
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev liblapacke-dev
     libstb-dev libtinyexr-dev libcjson-dev libutf8proc-dev liblua5.4-dev zlib1g-dev libopenmpi-dev)
+run_options=(-DCMAKE_BUILD_TYPE=Release -DKILN_SANITIZE=OFF -DKILN_TESTS=OFF)
+test_packages=(libcmocka-dev dpkg-dev file ffmpeg locales python3)
 
 say() {
     echo "$(basename "$0"): $*" >&2
@@ -31,10 +34,10 @@ need_packages() {
         as_root=(sudo)
     fi
     say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq >&2 </dev/null ||
+    quietly "${as_root[@]}" apt-get update -qq ||
         say "some package lists could not be updated; going on with those at hand"
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
 # Installs Node.js, and the tools in scripts/node if their lock file has changed.
@@ -43,7 +46,7 @@ need_node_tools() {
     local tools=$root/scripts/node
     if ! cmp -s "$tools/package-lock.json" "$tools/node_modules/.installed"; then
         say "installing the npm packages of scripts/node"
-        (cd "$tools" && npm ci --ignore-scripts --no-audit --no-fund >&2)
+        (cd "$tools" && quietly npm ci --ignore-scripts --no-audit --no-fund)
         cp "$tools/package-lock.json" "$tools/node_modules/.installed"
     fi
 }
