@@ -1,5 +1,7 @@
 #include "mesh/repair/cover.h"
 
+#include "mesh/clip.h"
+
 enum { MOST_CORNERS = 24, MOST_DEPTH = 96, FREE_TRIES = 16 };
 
 typedef struct {
@@ -24,30 +26,24 @@ kiln_outline kiln_outline_of(const kiln_vec3 corners[3], kiln_vec3 normal)
     return outline;
 }
 
-static void append(polygon *p, kiln_vec3 corner)
-{
-    if (p->count < MOST_CORNERS)
-        p->corners[p->count++] = corner;
-}
-
 /* Moves the part of `rest` that lies over `slack` beyond one edge of a cover into `beyond`. */
 static void trim(polygon *rest, const kiln_outline *cover, int edge, double slack, polygon *beyond)
 {
-    polygon within;
-    within.count = beyond->count = 0;
+    double depths[MOST_CORNERS];
+    bool any_beyond = false;
     for (int i = 0; i < rest->count; i++) {
-        const kiln_vec3 a = rest->corners[i], b = rest->corners[i + 1 < rest->count ? i + 1 : 0];
-        const double from = kiln_depth_behind(cover, edge, a) + slack;
-        const double to = kiln_depth_behind(cover, edge, b) + slack;
-        append(from < 0 ? beyond : &within, a);
-        if ((from < 0) != (to < 0)) {
-            const kiln_vec3 crossing = kiln_lerp(a, b, from / (from - to));
-            append(beyond, crossing);
-            append(&within, crossing);
-        }
+        depths[i] = kiln_depth_behind(cover, edge, rest->corners[i]) + slack;
+        any_beyond |= depths[i] < 0;
     }
-    if (beyond->count > 0)
-        *rest = within;
+    beyond->count = 0;
+    if (!any_beyond)
+        return;
+    const polygon whole = *rest;
+    const kiln_clip_counts counts =
+        kiln_clip_polygon((kiln_clipper){sizeof(kiln_vec3), MOST_CORNERS, 0}, whole.corners, depths,
+                          whole.count, rest->corners, beyond->corners);
+    rest->count = counts.above;
+    beyond->count = counts.below;
 }
 
 /* Takes away the cover at the centre of a convex polygon, and asks the same of what is left. */

@@ -1,6 +1,7 @@
 #include "mesh/spatial/overlay.h"
 
 #include "base/memory.h"
+#include "mesh/clip.h"
 #include "mesh/spatial/box_tree.h"
 
 #define LEAST_SHARE 1e-9 /* less is the rounding of two elements that only touch */
@@ -8,18 +9,12 @@
 static void clip(const kiln_shared_part *from, int axis, kiln_shared_part *to)
 {
     enum { ROOM = sizeof to->corners / sizeof *to->corners };
-    to->count = 0;
-    for (int i = 0; i < from->count && to->count + 2 <= ROOM; i++) {
-        const kiln_shared_point a = from->corners[i], b = from->corners[(i + 1) % from->count];
-        const double here = kiln_component(a.in_coarse, axis);
-        const double there = kiln_component(b.in_coarse, axis);
-        if (here >= 0)
-            to->corners[to->count++] = a;
-        if (here * there < 0)
-            to->corners[to->count++] =
-                (kiln_shared_point){kiln_lerp(a.in_coarse, b.in_coarse, here / (here - there)),
-                                    kiln_lerp(a.in_fine, b.in_fine, here / (here - there))};
-    }
+    double heights[ROOM];
+    for (int i = 0; i < from->count; i++)
+        heights[i] = kiln_component(from->corners[i].in_coarse, axis);
+    const kiln_clipper clipper = {sizeof *to->corners, ROOM, 0};
+    to->count =
+        kiln_clip_polygon(clipper, from->corners, heights, from->count, to->corners, NULL).above;
 }
 
 void kiln_overlay_clip(const kiln_mesh *coarse, size_t element, const kiln_mesh *fine, size_t piece,

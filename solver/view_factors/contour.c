@@ -1,5 +1,6 @@
 #include "solver/view_factors/contour.h"
 
+#include "light/lambert.h"
 #include "solver/view_factors/quadrature.h"
 
 /* Two straight edges. The outer one is integrated over numerically, the inner one exactly. */

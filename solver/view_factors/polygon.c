@@ -1,6 +1,7 @@
 #include "solver/view_factors/polygon.h"
 
 #include "base/memory.h"
+#include "mesh/clip.h"
 
 /* Sets centre and radius, and returns the normal, as long as the area. */
 static kiln_vec3 measure_extent(kiln_polygon *polygon)
@@ -51,40 +52,26 @@ double kiln_polygon_edge_distance2(const kiln_polygon *polygon, kiln_vec3 point)
     return nearest;
 }
 
-/* Symmetric in its two ends, so that neighbours are cut at the very same point. */
-static kiln_vec3 crossing(kiln_vec3 a, double height_a, kiln_vec3 b, double height_b)
-{
-    return height_a > 0 ? kiln_lerp(a, b, height_a / (height_a - height_b))
-                        : kiln_lerp(b, a, height_b / (height_b - height_a));
-}
-
 bool kiln_polygon_above(const kiln_polygon *polygon, kiln_plane plane, double slack,
                         kiln_polygon *part)
 {
     double heights[KILN_POLYGON_CORNERS];
     bool any_above = false;
     for (int i = 0; i < polygon->count; i++) {
-        const double height = kiln_plane_height(plane, polygon->corners[i]);
-        heights[i] = fabs(height) <= slack ? 0 : height;
-        any_above |= height > slack;
+        heights[i] = kiln_plane_height(plane, polygon->corners[i]);
+        any_above |= heights[i] > slack;
     }
     if (!any_above)
         return false;
-    int count = 0;
-    for (int i = 0; i < polygon->count && count < KILN_POLYGON_CORNERS; i++) {
-        const double here = heights[i], next = heights[i + 1 < polygon->count ? i + 1 : 0];
-        if (here >= 0)
-            part->corners[count++] = polygon->corners[i];
-        if (here * next < 0 && count < KILN_POLYGON_CORNERS)
-            part->corners[count++] =
-                crossing(polygon->corners[i], here, kiln_polygon_next(polygon, i), next);
-    }
-    part->count = count;
+    const kiln_clipper clipper = {sizeof(kiln_vec3), KILN_POLYGON_CORNERS, slack};
+    part->count =
+        kiln_clip_polygon(clipper, polygon->corners, heights, polygon->count, part->corners, NULL)
+            .above;
     part->plane = polygon->plane;
     part->slack = polygon->slack;
     part->surface = polygon->surface;
     part->area = kiln_dot(measure_extent(part), part->plane.normal);
-    return count >= 3 && part->area > 0;
+    return part->count >= 3 && part->area > 0;
 }
 
 bool kiln_polygon_below(const kiln_polygon *polygon, kiln_plane plane, double slack,

@@ -3,8 +3,9 @@
 #include "solver/view_factors/shadow.h"
 
 #include "base/memory.h"
+#include "light/lambert.h"
+#include "mesh/clip.h"
 #include "mesh/spatial/point.h"
-#include "solver/view_factors/contour.h"
 
 enum { OUTLINE_CORNERS = 2 * KILN_POLYGON_CORNERS, STEPS_PER_PART = 30 };
 
@@ -89,12 +90,6 @@ static double lambert_sum(const clipper *c, const outline *shape)
     return sum;
 }
 
-static void append(outline *shape, kiln_point corner)
-{
-    if (shape->count < OUTLINE_CORNERS)
-        shape->corners[shape->count++] = corner;
-}
-
 static void copy_outline(outline *to, const outline *from)
 {
     to->count = from->count;
@@ -120,21 +115,11 @@ static split_result split(const clipper *c, const outline *shape, kiln_vec3 inwa
         return ALL_INSIDE;
     if (high <= slack)
         return ALL_OUTSIDE;
-    inside->count = outside->count = 0;
-    for (int i = 0, before = shape->count - 1; i < shape->count; before = i++) {
-        const kiln_point a = shape->corners[before], b = shape->corners[i];
-        const double from = depths[before], to = depths[i];
-        if (kiln_min(from, to) < -slack && kiln_max(from, to) > slack) {
-            const double t = from / (from - to);
-            const kiln_point crossing = {a.x + t * (b.x - a.x), a.y + t * (b.y - a.y)};
-            append(inside, crossing);
-            append(outside, crossing);
-        }
-        if (to >= -slack)
-            append(inside, b);
-        if (to <= slack)
-            append(outside, b);
-    }
+    const kiln_clip_counts counts =
+        kiln_clip_polygon((kiln_clipper){sizeof(kiln_point), OUTLINE_CORNERS, slack},
+                          shape->corners, depths, shape->count, inside->corners, outside->corners);
+    inside->count = counts.above;
+    outside->count = counts.below;
     return SPLIT;
 }
 
@@ -177,7 +162,7 @@ static void push_halves(clipper *c, const outline *shape, size_t begin, size_t e
         *part = (struct kiln_lit_part){begin, end, {1, {shape->corners[0]}}};
         const int middle = shape->count / 2;
         for (int i = half ? middle : 1; i <= (half ? shape->count - 1 : middle); i++)
-            append(&part->outline, shape->corners[i]);
+            part->outline.corners[part->outline.count++] = shape->corners[i];
     }
 }
 

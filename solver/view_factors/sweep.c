@@ -5,7 +5,7 @@
 #include "solver/view_factors/sweep.h"
 
 #include "base/memory.h"
-#include "solver/view_factors/contour.h"
+#include "light/lambert.h"
 
 #include <stdlib.h>
 

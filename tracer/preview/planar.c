@@ -3,6 +3,7 @@
 #include "tracer/preview/shadows.h"
 
 #include "base/memory.h"
+#include "mesh/clip.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -134,7 +135,7 @@ typedef struct {
 } planar_job;
 
 typedef struct {
-    kiln_uv at;
+    double u, v; /* barycentric */
     kiln_vec3 position;
     double height;
 } corner;
@@ -142,23 +143,14 @@ typedef struct {
 /* Keeps the part of a polygon where sign * (height - limit) >= 0. */
 static int keep(corner *polygon, int count, double sign, double limit)
 {
-    corner kept[2 * MOST_CORNERS];
-    int kept_count = 0;
+    corner whole[MOST_CORNERS];
+    double heights[MOST_CORNERS];
     for (int i = 0; i < count; i++) {
-        const corner from = polygon[i], to = polygon[(i + 1) % count];
-        const bool keeps = sign * (from.height - limit) >= 0;
-        if (keeps)
-            kept[kept_count++] = from;
-        if (keeps == (sign * (to.height - limit) >= 0))
-            continue;
-        const corner a = keeps ? from : to, b = keeps ? to : from;
-        const double t = (limit - a.height) / (b.height - a.height);
-        const kiln_uv at = {(float)(a.at.u + t * (b.at.u - a.at.u)),
-                            (float)(a.at.v + t * (b.at.v - a.at.v))};
-        kept[kept_count++] = (corner){at, kiln_lerp(a.position, b.position, t), limit};
+        whole[i] = polygon[i];
+        heights[i] = sign * (polygon[i].height - limit);
     }
-    memcpy(polygon, kept, (size_t)kept_count * sizeof *kept);
-    return kept_count;
+    const kiln_clipper clipper = {sizeof *polygon, MOST_CORNERS, 0};
+    return kiln_clip_polygon(clipper, whole, heights, count, polygon, NULL).above;
 }
 
 /* In homogeneous coordinates, a point P at height h and a lamp L at height H are in line with the
@@ -190,8 +182,7 @@ static void draw_shadow(const planar_job *job, const kiln_zbuffer *band, size_t 
     kiln_stage_corners(stage, face, corners);
     corner polygon[MOST_CORNERS];
     for (int i = 0; i < 3; i++)
-        polygon[i] = (corner){{i == 1, i == 2},
-                              corners[i],
+        polygon[i] = (corner){i == 1, i == 2, corners[i],
                               kiln_dot(job->self->normal, corners[i]) - job->self->level};
     /* The ground casts nothing, but what stands on it does so from its very foot. */
     if (kiln_max(kiln_max(polygon[0].height, polygon[1].height), polygon[2].height) <
@@ -204,7 +195,7 @@ static void draw_shadow(const planar_job *job, const kiln_zbuffer *band, size_t 
         const corner *a = polygon, *b = &polygon[i - 1], *c = &polygon[i];
         kiln_zbuffer_draw(band, (kiln_clip[3]){flatten(job, a), flatten(job, b), flatten(job, c)},
                           (uint32_t)face, stage->traits[face] & KILN_STAGE_CUT ? is_no_hole : NULL,
-                          &(piece){stage, {a->at, b->at, c->at}});
+                          &(piece){stage, {{a->u, a->v}, {b->u, b->v}, {c->u, c->v}}});
     }
 }
 

@@ -3,6 +3,7 @@
 #include "visibility/raster/zbuffer.h"
 
 #include "base/memory.h"
+#include "mesh/clip.h"
 
 #include <string.h>
 
@@ -242,26 +243,14 @@ static inline double inside_by(kiln_clip p, int plane)
     return plane == 0 ? p.w - p.z : GUARD * p.w + (plane % 2 ? along : -along);
 }
 
-/* A cut always runs from the kept end, so that the two triangles on an edge get the same point. */
 static int clip_by(int plane, kiln_clip *polygon, int count)
 {
-    kiln_clip kept[2 * MOST_CORNERS];
-    int kept_count = 0;
-    for (int i = 0; i < count; i++) {
-        const kiln_clip from = polygon[i], to = polygon[i + 1 < count ? i + 1 : 0];
-        const bool keeps = inside_by(from, plane) >= 0;
-        if (keeps)
-            kept[kept_count++] = from;
-        if (keeps == (inside_by(to, plane) >= 0))
-            continue;
-        const kiln_clip a = keeps ? from : to, b = keeps ? to : from;
-        const double t = inside_by(a, plane) / (inside_by(a, plane) - inside_by(b, plane));
-        kept[kept_count++] = (kiln_clip){a.x + t * (b.x - a.x), a.y + t * (b.y - a.y),
-                                         a.z + t * (b.z - a.z), a.w + t * (b.w - a.w)};
-    }
-    kept_count = (int)lesser(kept_count, MOST_CORNERS);
-    memcpy(polygon, kept, (size_t)kept_count * sizeof *kept);
-    return kept_count;
+    kiln_clip whole[MOST_CORNERS];
+    double heights[MOST_CORNERS];
+    for (int i = 0; i < count; i++)
+        heights[i] = inside_by(whole[i] = polygon[i], plane);
+    const kiln_clipper clipper = {sizeof *polygon, MOST_CORNERS, 0};
+    return kiln_clip_polygon(clipper, whole, heights, count, polygon, NULL).above;
 }
 
 static inline bool needs_clipping(kiln_clip p)
