@@ -18,51 +18,39 @@ char **kiln_names_release(kiln_names *names, size_t *count)
 {
     char **texts = names->texts;
     *count = names->count;
-    kiln_free(names->slots);
+    kiln_free(names->numbers.slots);
     kiln_free(names->values);
     *names = (kiln_names){0};
     return texts;
 }
 
-/* The slot that holds the number of `text` plus one, or the empty slot where it belongs.
- * The hash is FNV-1a. */
+/* The slot that holds the number of `text`, or where it belongs. The key is FNV-1a. */
 static uint32_t *slot_of(const kiln_names *names, const char *text)
 {
     uint64_t hash = 0xcbf29ce484222325u;
     for (const char *c = text; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 0x100000001b3u;
-    for (hash ^= hash >> 32;; hash++) {
-        uint32_t *slot = &names->slots[hash & (names->slot_count - 1)];
-        if (*slot == 0 || strcmp(names->texts[*slot - 1], text) == 0)
-            return slot;
-    }
+    uint32_t *slot = kiln_hash_first(&names->numbers, hash);
+    while (*slot != KILN_NONE && strcmp(names->texts[*slot], text) != 0)
+        slot = kiln_hash_next(&names->numbers, slot);
+    return slot;
 }
 
 uint32_t kiln_names_find(const kiln_names *names, const char *text)
 {
-    return names->count ? *slot_of(names, text) - 1 : KILN_NONE;
-}
-
-static bool double_slots(kiln_context *ctx, kiln_names *names)
-{
-    const size_t count = names->slot_count ? 2 * names->slot_count : 16;
-    uint32_t *slots;
-    if (!KILN_NEW(ctx, slots, count))
-        return false;
-    kiln_free(names->slots);
-    names->slots = slots;
-    names->slot_count = count;
-    for (uint32_t i = 0; i < names->count; i++)
-        *slot_of(names, names->texts[i]) = i + 1;
-    return true;
+    return names->count ? *slot_of(names, text) : KILN_NONE;
 }
 
 bool kiln_names_add(kiln_context *ctx, kiln_names *names, const char *text, uint32_t *number)
 {
-    if (2 * names->count >= names->slot_count && !double_slots(ctx, names))
-        return false;
+    if (2 * names->count >= names->numbers.size) {
+        if (!kiln_hash_table_reset(ctx, &names->numbers, names->count + 1))
+            return false;
+        for (uint32_t i = 0; i < names->count; i++)
+            *slot_of(names, names->texts[i]) = i;
+    }
     uint32_t *slot = slot_of(names, text);
-    if (*slot == 0) {
+    if (*slot == KILN_NONE) {
         if (!KILN_RESERVE(ctx, names->texts, names->count + 1) ||
             !KILN_RESERVE(ctx, names->values, names->count + 1))
             return false;
@@ -70,9 +58,9 @@ bool kiln_names_add(kiln_context *ctx, kiln_names *names, const char *text, uint
         names->texts[names->count] = kiln_copy_text(ctx, text);
         if (!names->texts[names->count])
             return false;
-        *slot = (uint32_t)++names->count;
+        *slot = (uint32_t)names->count++;
     }
-    *number = *slot - 1;
+    *number = *slot;
     return true;
 }
 

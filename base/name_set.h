@@ -1,13 +1,13 @@
 /* A set of distinct strings, numbered in the order of their arrival. All zeros is an empty set. */
 #pragma once
 
-#include "base/context.h"
+#include "base/hash.h"
 
 typedef struct {
-    size_t count, slot_count;
+    size_t count;
     char **texts;
     uint32_t *values; /* one per string, for the caller's use; KILN_NONE at first */
-    uint32_t *slots;
+    kiln_hash_table numbers;
 } kiln_names;
 
 void kiln_names_free(kiln_names *names);

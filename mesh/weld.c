@@ -1,6 +1,5 @@
 #include "mesh/weld.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
 
 /* In tolerances. Most points are then too far from their cell's sides to look beyond them. */
@@ -19,27 +18,27 @@ static cell cell_of(const kiln_welder *welder, kiln_vec3 point, double shift)
                   (int64_t)floor(at.z + offset)};
 }
 
-static size_t first_slot(const kiln_welder *welder, cell at)
+static uint32_t *first_slot(const kiln_welder *welder, cell at)
 {
-    const uint64_t key = (uint64_t)at.x + ((uint64_t)at.y << 21) + ((uint64_t)at.z << 42);
-    return kiln_hash_key(key) & welder->mask;
+    return kiln_hash_first(&welder->vertices,
+                           (uint64_t)at.x + ((uint64_t)at.y << 21) + ((uint64_t)at.z << 42));
 }
 
 static void remember(kiln_welder *welder, uint32_t vertex)
 {
-    size_t slot = first_slot(welder, cell_of(welder, welder->mesh->positions[vertex], 0));
-    while (welder->slots[slot])
-        slot = (slot + 1) & welder->mask;
-    welder->slots[slot] = vertex + 1;
+    uint32_t *slot = first_slot(welder, cell_of(welder, welder->mesh->positions[vertex], 0));
+    while (*slot != KILN_NONE)
+        slot = kiln_hash_next(&welder->vertices, slot);
+    *slot = vertex;
 }
 
 bool kiln_welder_open(kiln_context *ctx, kiln_mesh *mesh, double tolerance, size_t more,
                       kiln_welder *welder)
 {
     const size_t most = mesh->vertex_count + more;
-    const size_t size = kiln_hash_table_size(most);
-    *welder = (kiln_welder){mesh, tolerance, NULL, size - 1};
-    if (!KILN_NEW(ctx, welder->slots, size) || !KILN_RESERVE(ctx, mesh->positions, most))
+    *welder = (kiln_welder){.mesh = mesh, .tolerance = tolerance};
+    if (!kiln_hash_table_reset(ctx, &welder->vertices, most) ||
+        !KILN_RESERVE(ctx, mesh->positions, most))
         return false;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         remember(welder, vertex);
@@ -48,19 +47,17 @@ bool kiln_welder_open(kiln_context *ctx, kiln_mesh *mesh, double tolerance, size
 
 void kiln_welder_close(kiln_welder *welder)
 {
-    kiln_free(welder->slots);
-    welder->slots = NULL;
+    kiln_free(welder->vertices.slots);
+    welder->vertices.slots = NULL;
 }
 
 static uint32_t lowest_near(const kiln_welder *welder, cell at, kiln_vec3 point, uint32_t lowest)
 {
-    for (size_t slot = first_slot(welder, at); welder->slots[slot];
-         slot = (slot + 1) & welder->mask) {
-        const uint32_t vertex = welder->slots[slot] - 1;
-        if (vertex < lowest &&
-            kiln_distance(welder->mesh->positions[vertex], point) <= welder->tolerance)
-            lowest = vertex;
-    }
+    for (uint32_t *slot = first_slot(welder, at); *slot != KILN_NONE;
+         slot = kiln_hash_next(&welder->vertices, slot))
+        if (*slot < lowest &&
+            kiln_distance(welder->mesh->positions[*slot], point) <= welder->tolerance)
+            lowest = *slot;
     return lowest;
 }
 

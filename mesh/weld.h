@@ -1,13 +1,13 @@
 /* Points that lie within a tolerance of each other become one vertex. */
 #pragma once
 
+#include "base/hash.h"
 #include "mesh/mesh.h"
 
 typedef struct {
     kiln_mesh *mesh;
     double tolerance;
-    uint32_t *slots; /* open addressing by grid cell: a vertex plus one, or 0 */
-    size_t mask;
+    kiln_hash_table vertices; /* by grid cell */
 } kiln_welder;
 
 /* Takes in the mesh's vertices as they are, and makes room for `more`. Close it after failure too.

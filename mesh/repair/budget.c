@@ -27,23 +27,22 @@ static double price_of(const kiln_cut_line *cut)
 }
 
 /* Numbers the contacts in the order of their first cuts, and returns how many there are. */
-static uint32_t group_cuts(const kiln_survey *survey, const kiln_cut_list *cuts, uint32_t *slots,
-                           contact *contacts, uint32_t *contact_of)
+static uint32_t group_cuts(const kiln_survey *survey, const kiln_cut_list *cuts,
+                           const kiln_hash_table *table, contact *contacts, uint32_t *contact_of)
 {
-    const size_t mask = kiln_hash_table_size(cuts->count) - 1;
     uint32_t count = 0;
     for (size_t i = 0; i < cuts->count; i++) {
         const kiln_cut_line *cut = &cuts->lines[i];
         const uint32_t sheet = survey->facts[cut->element].sheet;
-        size_t slot = kiln_hash_key((uint64_t)sheet << 32 | cut->body) & mask;
-        while (slots[slot] && (contacts[slots[slot] - 1].sheet != sheet ||
-                               contacts[slots[slot] - 1].body != cut->body))
-            slot = (slot + 1) & mask;
-        if (!slots[slot]) {
+        uint32_t *slot = kiln_hash_first(table, (uint64_t)sheet << 32 | cut->body);
+        while (*slot != KILN_NONE &&
+               (contacts[*slot].sheet != sheet || contacts[*slot].body != cut->body))
+            slot = kiln_hash_next(table, slot);
+        if (*slot == KILN_NONE) {
             contacts[count] = (contact){sheet, cut->body, count, 0, 0};
-            slots[slot] = ++count;
+            *slot = count++;
         }
-        contact_of[i] = slots[slot] - 1;
+        contact_of[i] = *slot;
         contacts[contact_of[i]].worth +=
             kiln_distance(cut->ends[0], cut->ends[1]) * survey->facts[cut->element].size;
         contacts[contact_of[i]].price += price_of(cut);
@@ -54,18 +53,18 @@ static uint32_t group_cuts(const kiln_survey *survey, const kiln_cut_list *cuts,
 bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln_budget *budget)
 {
     kiln_context *ctx = survey->job->ctx;
-    uint32_t *slots = NULL;
+    kiln_hash_table table = {0};
     *budget = (kiln_budget){0};
-    const bool ok = KILN_NEW(ctx, slots, kiln_hash_table_size(cuts->count)) &&
+    const bool ok = kiln_hash_table_reset(ctx, &table, cuts->count) &&
                     KILN_NEW(ctx, budget->contact_of, cuts->count) &&
                     KILN_NEW(ctx, budget->contacts, cuts->count) &&
                     KILN_NEW(ctx, budget->chosen, cuts->count);
     if (ok) {
         budget->contact_count =
-            group_cuts(survey, cuts, slots, budget->contacts, budget->contact_of);
+            group_cuts(survey, cuts, &table, budget->contacts, budget->contact_of);
         qsort(budget->contacts, budget->contact_count, sizeof *budget->contacts, worthiest_first);
     }
-    kiln_free(slots);
+    kiln_free(table.slots);
     return ok;
 }
 

@@ -153,22 +153,21 @@ static uint64_t copy_hash(const kiln_repair_job *job, size_t element)
 bool kiln_drop_copies(kiln_repair_job *job)
 {
     kiln_mesh *mesh = job->mesh;
-    const size_t mask = kiln_hash_table_size(mesh->element_count) - 1;
-    uint32_t *slots = NULL; /* an element plus one, or 0 */
-    bool ok = KILN_NEW(job->ctx, slots, mask + 1);
+    kiln_hash_table table = {0};
+    bool ok = kiln_hash_table_reset(job->ctx, &table, mesh->element_count);
     for (uint32_t e = 0; ok && e < mesh->element_count; e++) {
-        size_t slot = copy_hash(job, e) & mask;
-        while (slots[slot] && !is_copy(job, slots[slot] - 1, e))
-            slot = (slot + 1) & mask;
-        if (slots[slot]) {
+        uint32_t *slot = kiln_hash_first(&table, copy_hash(job, e));
+        while (*slot != KILN_NONE && !is_copy(job, *slot, e))
+            slot = kiln_hash_next(&table, slot);
+        if (*slot != KILN_NONE) {
             kiln_mark_fault(job, e, KILN_FAULT_COINCIDENT);
             mesh->elements[e].face = KILN_NONE;
         } else {
-            slots[slot] = e + 1;
+            *slot = e;
         }
         ok = kiln_repair_goes_on(job, e);
     }
     kiln_sweep_elements(job);
-    kiln_free(slots);
+    kiln_free(table.slots);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "solver/gather/irradiance_cache.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/team.h"
 #include "mesh/links.h"
@@ -55,14 +56,13 @@ typedef struct {
     double x[MOST_AROUND], y[MOST_AROUND]; /* in the middle cell's frame */
 } surroundings;
 
-/* Adds `cell` to a small hash set of 1 + index, and tells whether it was new. */
-static bool first_visit(uint32_t seen[SEEN_SLOTS], uint32_t cell)
+static bool first_visit(const kiln_hash_table *seen, uint32_t cell)
 {
-    uint32_t slot = cell * 0x9e3779b1u >> 23;
-    while (seen[slot] && seen[slot] != cell + 1)
-        slot = (slot + 1) % SEEN_SLOTS;
-    const bool fresh = !seen[slot];
-    seen[slot] = cell + 1;
+    uint32_t *slot = kiln_hash_first(seen, cell);
+    while (*slot != KILN_NONE && *slot != cell)
+        slot = kiln_hash_next(seen, slot);
+    const bool fresh = *slot == KILN_NONE;
+    *slot = cell;
     return fresh;
 }
 
@@ -71,8 +71,9 @@ static void look_around(const kiln_field *field, uint32_t middle, const kiln_fra
                         double reach, surroundings *around)
 {
     const kiln_cluster *shapes = field->cells.shapes;
-    uint32_t seen[SEEN_SLOTS] = {0};
-    first_visit(seen, middle);
+    uint32_t slots[SEEN_SLOTS];
+    const kiln_hash_table seen = kiln_hash_table_in(slots, SEEN_SLOTS);
+    first_visit(&seen, middle);
     around->cells[0] = middle;
     around->squared_distance[0] = around->x[0] = around->y[0] = 0;
     around->count = 1;
@@ -82,7 +83,7 @@ static void look_around(const kiln_field *field, uint32_t middle, const kiln_fra
         const uint32_t *first = &field->neighbours.first[around->cells[next]];
         for (uint32_t i = first[0]; i < first[1] && around->count < MOST_AROUND; i++) {
             const uint32_t cell = field->neighbours.items[i];
-            if (kiln_dot(shapes[cell].normal, frame->normal) < CREASE || !first_visit(seen, cell))
+            if (kiln_dot(shapes[cell].normal, frame->normal) < CREASE || !first_visit(&seen, cell))
                 continue;
             const kiln_vec3 offset = kiln_sub(shapes[cell].centre, shapes[middle].centre);
             around->cells[around->count] = cell;

@@ -2,6 +2,7 @@
  * shadows lie on either side of it cannot, and in a mesh that is nearly every edge. */
 #pragma once
 
+#include "base/hash.h"
 #include "solver/view_factors/shadow.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     /* The blockers that some point of the cell is level with, in z. */
     size_t level_count;
     const kiln_polygon **level;
-    uint32_t *slots;
+    kiln_hash_table table; /* of the edges */
 } kiln_silhouette;
 
 /* Finds the silhouette of the view's blockers for all the points of `cell`. */
