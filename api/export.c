@@ -124,10 +124,12 @@ typedef struct {
 
 static kiln_display choose_false_color(kiln_context *ctx, exporter *self)
 {
-    kiln_lux_census census = {0};
-    for (size_t v = 0; v < self->mesh->vertex_count; v++)
-        kiln_lux_count(&census, kiln_vertex_lux(&self->mesh->vertices[v]), 1);
-    self->lux_scale = kiln_lux_scale_for(&self->options->display.lux_range, &census);
+    kiln_histogram lit = {0};
+    for (size_t v = 0; v < self->mesh->vertex_count; v++) {
+        const double lux = kiln_vertex_lux(&self->mesh->vertices[v]);
+        kiln_histogram_add(&lit, lux, lux > 0);
+    }
+    self->lux_scale = kiln_lux_scale_for(&self->options->display.lux_range, &lit);
     self->job.false_color = &self->lux_scale;
     kiln_report(ctx, KILN_NOTE_INFO, "lux-scale", "the colours stand for lux: %s",
                 kiln_lux_key_of(&self->lux_scale).text);

@@ -2,6 +2,7 @@
 
 #include "api/export.h"
 #include "api/image.h"
+#include "base/histogram.h"
 #include "base/memory.h"
 #include "image/image.h"
 #include "io/export/lightmap_files.h"
@@ -75,22 +76,14 @@ kiln_status kiln_lightmap_expect(kiln_context *ctx, kiln_outputs *outputs, const
 /* A power of two. The few texels beside a lamp would otherwise leave the rest of 8 bits dark. */
 static float fitting_factor(const kiln_lightmap *lightmap)
 {
-    enum { WIDEST = 100 };
     const size_t count = lightmap->atlas.page_count * kiln_atlas_page_texels(&lightmap->atlas);
-    size_t octaves[2 * WIDEST + 1] = {0}, lit = 0, below = 0;
+    kiln_histogram lit = {0};
     for (size_t i = 0; i < count; i++) {
         const float peak = kiln_rgb_peak(lightmap->light[i]);
-        if (peak > 0) {
-            octaves[WIDEST + 1 + (int)kiln_clamp(ilogbf(0.999f * peak), -WIDEST, WIDEST - 1)]++;
-            lit++;
-        }
+        kiln_histogram_add(&lit, 0.999f * peak, peak > 0);
     }
-    for (int i = 0; lit > 0 && i <= 2 * WIDEST; i++) {
-        below += octaves[i];
-        if ((double)below >= UNCLIPPED_SHARE * (double)lit)
-            return ldexpf(1, WIDEST - i);
-    }
-    return 1;
+    const double bright = kiln_histogram_quantile(&lit, UNCLIPPED_SHARE);
+    return bright > 0 ? ldexpf(1, -1 - (int)kiln_clamp(ilogb(bright), -100, 99)) : 1;
 }
 
 static uint8_t *bare_light(kiln_context *ctx, const kiln_lightmap *lightmap,

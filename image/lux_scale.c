@@ -8,7 +8,7 @@
 #define FAINTEST 1e-20
 #define BRIGHTEST 1e20
 
-enum { BINS_PER_OCTAVE = 8, LINEAR_BANDS = 10, STOPS = 7 };
+enum { LINEAR_BANDS = 10, STOPS = 7 };
 
 /* Lightness rises all the way, so the order survives grey print and colour blindness. */
 static const kiln_rgb stops[STOPS] = {
@@ -19,27 +19,6 @@ double kiln_round_step(double value)
 {
     const double power = pow(10, floor(log10(value))), lead = value / power * (1 - 1e-9);
     return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 2.5 ? 2.5 : lead <= 5 ? 5 : 10);
-}
-
-void kiln_lux_count(kiln_lux_census *census, double lux, double weight)
-{
-    if (lux > 0)
-        census->weights[(int)kiln_clamp(log2(lux) * BINS_PER_OCTAVE + KILN_LUX_BINS / 2.0, 0,
-                                        KILN_LUX_BINS - 1)] += weight;
-}
-
-/* A value that at least this share of the census lies under; 1 if it is empty. */
-static double quantile(const kiln_lux_census *census, double share)
-{
-    double total = 0, below = 0;
-    for (int bin = 0; bin < KILN_LUX_BINS; bin++)
-        total += census->weights[bin];
-    for (int bin = 0; total > 0 && bin < KILN_LUX_BINS; bin++) {
-        below += census->weights[bin];
-        if (below >= share * total)
-            return exp2((bin + 1 - KILN_LUX_BINS / 2.0) / BINS_PER_OCTAVE);
-    }
-    return 1;
 }
 
 bool kiln_lux_range_check(kiln_context *ctx, const kiln_lux_range *range)
@@ -82,18 +61,19 @@ static kiln_lux_scale logarithmic_scale(double low, double high)
     return scale;
 }
 
-kiln_lux_scale kiln_lux_scale_for(const kiln_lux_range *range, const kiln_lux_census *census)
+kiln_lux_scale kiln_lux_scale_for(const kiln_lux_range *range, const kiln_histogram *lit)
 {
     if (range->high > 0)
         return range->low > 0 && range->high >= WIDE_RANGE * range->low
                    ? logarithmic_scale(range->low, range->high)
                    : even_scale(range->low, (range->high - range->low) / LINEAR_BANDS,
                                 LINEAR_BANDS);
-    const double top = quantile(census, 0.99);
+    const double top =
+        lit->total > 0 ? kiln_clamp(kiln_histogram_quantile(lit, 0.99), FAINTEST, BRIGHTEST) : 1;
     /* Even bands would put most of a scene with a sunlit patch into the lowest one or two. */
-    if (top > 8 * quantile(census, 0.4)) {
+    if (lit->total > 0 && top > 8 * kiln_histogram_quantile(lit, 0.4)) {
         const int last = (int)ceil(3 * log10(top) + 0.1);
-        const int first = (int)floor(3 * log10(quantile(census, 0.05)) - 0.2);
+        const int first = (int)floor(3 * log10(kiln_histogram_quantile(lit, 0.05)) - 0.2);
         return logarithmic_scale(rung_value((int)kiln_clamp(first, last - 11, last - 5)),
                                  rung_value(last));
     }

@@ -3,6 +3,7 @@
 
 #include "base/color.h"
 #include "base/context.h"
+#include "base/histogram.h"
 #include "kiln/display.h"
 
 enum { KILN_MOST_LUX_BANDS = 12 };
@@ -15,19 +16,11 @@ typedef struct {
 /* The least of 1, 2, 2.5 or 5 times a power of ten that reaches a positive `value`. */
 double kiln_round_step(double value);
 
-/* Counts the values that a scale is to fit. Start with zeros. */
-enum { KILN_LUX_BINS = 1024 };
-
-typedef struct {
-    double weights[KILN_LUX_BINS];
-} kiln_lux_census;
-
-void kiln_lux_count(kiln_lux_census *census, double lux, double weight);
-
 bool kiln_lux_range_check(kiln_context *ctx, const kiln_lux_range *range);
 
-/* For a range that has passed the check. The census serves if that is automatic. */
-kiln_lux_scale kiln_lux_scale_for(const kiln_lux_range *range, const kiln_lux_census *census);
+/* For a range that has passed the check. An automatic one is fitted to `lit`, which holds the
+ * positive illuminances. */
+kiln_lux_scale kiln_lux_scale_for(const kiln_lux_range *range, const kiln_histogram *lit);
 
 /* The colours are in sRGB, from 0 to 1. Band -1 lies under the scale, and `band_count` over it. */
 int kiln_lux_band(const kiln_lux_scale *scale, double lux);

@@ -15,10 +15,12 @@ kiln_image *kiln_false_color_still(kiln_context *ctx, const kiln_image *irradian
     if (!image)
         return NULL;
     image->is_data = true;
-    kiln_lux_census census = {0};
-    for (size_t i = 0; i < count; i++)
-        kiln_lux_count(&census, kiln_luminance(kiln_image_pixel(irradiance, i)), 1);
-    const kiln_lux_scale scale = kiln_lux_scale_for(range, &census);
+    kiln_histogram lit = {0};
+    for (size_t i = 0; i < count; i++) {
+        const double lux = kiln_luminance(kiln_image_pixel(irradiance, i));
+        kiln_histogram_add(&lit, lux, lux > 0);
+    }
+    const kiln_lux_scale scale = kiln_lux_scale_for(range, &lit);
     for (size_t i = 0; i < count; i++) {
         const int band = kiln_lux_band(&scale, kiln_luminance(kiln_image_pixel(irradiance, i)));
         kiln_image_set(image, i, kiln_lux_band_color(&scale, band));
@@ -97,10 +99,12 @@ kiln_image *kiln_false_color_plan(kiln_context *ctx, const kiln_solution *soluti
                                   const kiln_probes *probes, const kiln_lux_range *range)
 {
     const kiln_grid *grid = &probes->grid;
-    kiln_lux_census census = {0};
-    for (size_t i = 0; i < probes->count; i++)
-        kiln_lux_count(&census, probes->items[i].illuminance, 1);
-    const kiln_lux_scale scale = kiln_lux_scale_for(range, &census);
+    kiln_histogram lit = {0};
+    for (size_t i = 0; i < probes->count; i++) {
+        const double lux = probes->items[i].illuminance;
+        kiln_histogram_add(&lit, lux, lux > 0);
+    }
+    const kiln_lux_scale scale = kiln_lux_scale_for(range, &lit);
     plan p = {.grid = grid,
               .x = MARGIN,
               .y = MARGIN + 2 * LINE + MARGIN / 2,

@@ -1,5 +1,6 @@
 #include "measure/verify.h"
 
+#include "base/histogram.h"
 #include "base/memory.h"
 #include "base/team.h"
 #include "measure/glances.h"
@@ -36,10 +37,6 @@ typedef struct {
 } witness;
 
 typedef struct {
-    double value, weight;
-} vote;
-
-typedef struct {
     kiln_context *ctx;
     const kiln_renderer *renderer;
     uint64_t seed;
@@ -48,7 +45,6 @@ typedef struct {
     witness *witnesses;
     kiln_meter meter; /* opened when points are first thinned out */
     double dim;       /* the radiance that errors are judged against, beside the point's own */
-    vote *votes;      /* scratch, one for each */
     uint64_t dropped; /* the paths of the points that were thinned out */
 } trial;
 
@@ -126,27 +122,12 @@ static void witness_results(void *user, size_t i, kiln_parcel *parcel)
     KILN_PARCEL_MOVE(parcel, &((const trial *)user)->witnesses[i], 1);
 }
 
-static int by_value(const void *first, const void *second)
-{
-    return kiln_compare(((const vote *)first)->value, ((const vote *)second)->value);
-}
-
 static double total_weight(const trial *t)
 {
     double total = 0;
     for (size_t i = 0; i < t->count; i++)
         total += t->witnesses[i].weight;
     return total;
-}
-
-static double quantile(const trial *t, double share)
-{
-    qsort(t->votes, t->count, sizeof *t->votes, by_value);
-    double left = share * total_weight(t);
-    size_t i = 0;
-    while (i + 1 < t->count && (left -= t->votes[i].weight) > 0)
-        i++;
-    return t->votes[i].value;
 }
 
 static double share_of(double part, double whole)
@@ -173,29 +154,28 @@ static kiln_rgb traced(const witness *w)
 /* The whole of a mean is off by half as much as its two halves are apart. */
 static void judge(trial *t, kiln_verdict *verdict)
 {
-    for (size_t i = 0; i < t->count; i++)
-        t->votes[i] = (vote){kiln_rgb_peak(traced(&t->witnesses[i])), t->witnesses[i].weight};
-    t->dim = 0.1 * quantile(t, 0.5);
+    kiln_histogram radiance = {0}, errors = {0}, biases = {0};
+    for (const witness *w = t->witnesses; w < t->witnesses + t->count; w++)
+        kiln_histogram_add(&radiance, kiln_rgb_peak(traced(w)), w->weight);
+    t->dim = 0.1 * kiln_histogram_quantile(&radiance, 0.5);
     const double total = total_weight(t);
     *verdict = (kiln_verdict){.points = t->count, .missed = verdict->missed};
     for (size_t i = 0; i < t->count; i++) {
         witness *w = &t->witnesses[i];
         const double level = level_of(t, w, traced(w));
         const double noise = share_of(worst_gap(w->halves[0], w->halves[1]) / 2, level);
-        t->votes[i] = (vote){share_of(worst_gap(w->baked, traced(w)), level), w->weight};
-        verdict->mean_error += t->votes[i].value * w->weight / total;
+        const double error = share_of(worst_gap(w->baked, traced(w)), level);
+        const double baked = 3 * kiln_rgb_mean(w->baked), truth = 3 * kiln_rgb_mean(traced(w));
+        kiln_histogram_add(&errors, error, w->weight);
+        kiln_histogram_add(&biases, share_of(baked - truth, (baked + truth) / 2 + t->dim),
+                           w->weight);
+        verdict->mean_error += error * w->weight / total;
         verdict->noise += noise * w->weight / total;
         verdict->paths += w->paths;
         w->gain = w->weight * share_of(sqrt(w->variance / w->paths), level) / w->paths;
     }
-    verdict->high_error = quantile(t, 0.95);
-    for (size_t i = 0; i < t->count; i++) {
-        const double baked = 3 * kiln_rgb_mean(t->witnesses[i].baked);
-        const double truth = 3 * kiln_rgb_mean(traced(&t->witnesses[i]));
-        t->votes[i] =
-            (vote){share_of(baked - truth, (baked + truth) / 2 + t->dim), t->witnesses[i].weight};
-    }
-    verdict->bias = quantile(t, 0.5);
+    verdict->high_error = kiln_histogram_quantile(&errors, 0.95);
+    verdict->bias = kiln_histogram_quantile(&biases, 0.5);
 }
 
 /* Marks the points where more paths do most good, and those so far behind the rest that they may
@@ -348,7 +328,7 @@ static bool call_witnesses(trial *t, const kiln_probes *points, kiln_verdict *ve
     kiln_hit glances[GLANCES];
     size_t count = points ? points->count : GLANCES;
     if ((!points && !kiln_glances_cast(ctx, renderer, t->seed, glances, &count)) ||
-        !KILN_NEW(ctx, t->witnesses, count) || !KILN_NEW(ctx, t->votes, count))
+        !KILN_NEW(ctx, t->witnesses, count))
         return false;
     for (size_t i = 0; i < count; i++) {
         kiln_hit hit;
@@ -384,7 +364,6 @@ bool kiln_verify_solution(kiln_context *ctx, const kiln_renderer *renderer,
                     kiln_progress(ctx, 1);
     verdict->paths += t.dropped;
     kiln_free(t.meter.reflected);
-    kiln_free(t.votes);
     kiln_free(t.witnesses);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "solver/importance.h"
 
+#include "base/histogram.h"
 #include "base/memory.h"
 
 /* The irradiance below which the share `quantile` of the weight lies. Each patch's weight fades
@@ -7,21 +8,13 @@
 static double quantile_of_light(const kiln_radiosity *radiosity, const float *weights, double faint,
                                 double quantile)
 {
-    enum { PER_OCTAVE = 8, LOWEST = -128, BINS = -2 * LOWEST * PER_OCTAVE };
-    double bins[BINS] = {0}, total = 0;
+    kiln_histogram histogram = {0};
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         const double light = kiln_rgb_mean(radiosity->irradiance[i]);
-        if (light <= 0)
-            continue;
-        const double weight = weights[i] * light / (light + faint);
-        bins[(int)kiln_clamp((log2(light) - LOWEST) * PER_OCTAVE, 0, BINS - 1)] += weight;
-        total += weight;
+        if (light > 0)
+            kiln_histogram_add(&histogram, light, weights[i] * light / (light + faint));
     }
-    double below = 0;
-    for (int bin = 0; bin < BINS && total > 0; below += bins[bin++])
-        if (below + bins[bin] >= quantile * total)
-            return exp2((bin + (quantile * total - below) / bins[bin]) / PER_OCTAVE + LOWEST);
-    return 0;
+    return kiln_histogram_quantile(&histogram, quantile);
 }
 
 /* Weighs the places where a viewer may stand: a patch counts by the enclosed volume

@@ -58,13 +58,13 @@ static void add_display(kiln_json *json, const kiln_viewer *page)
 static void add_lux_scale(kiln_payload *payload, const kiln_viewer *page,
                           const kiln_viewer_layout *layout)
 {
-    kiln_lux_census census = {0};
-    for (const kiln_spot *spot = layout->spots; spot < layout->spots + layout->spot_count; spot++)
-        kiln_lux_count(&census,
-                       kiln_luminance(kiln_side_irradiance(page->solution, spot->side, spot->at,
-                                                           KILN_ALL_LAYERS)),
-                       1);
-    const kiln_lux_scale scale = kiln_lux_scale_for(&page->options->display.lux_range, &census);
+    kiln_histogram lit = {0};
+    for (const kiln_spot *spot = layout->spots; spot < layout->spots + layout->spot_count; spot++) {
+        const double lux = kiln_luminance(
+            kiln_side_irradiance(page->solution, spot->side, spot->at, KILN_ALL_LAYERS));
+        kiln_histogram_add(&lit, lux, lux > 0);
+    }
+    const kiln_lux_scale scale = kiln_lux_scale_for(&page->options->display.lux_range, &lit);
     kiln_json *json = &payload->json;
     kiln_json_numbers(json, json->root, "luxEdges", scale.edges, scale.band_count + 1);
     cJSON *colors = kiln_json_array(json, json->root, "luxColors");

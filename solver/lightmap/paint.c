@@ -1,6 +1,7 @@
 /* Folds the materials into the light, for viewers that show one texture and no more. */
 #include "solver/lightmap/lightmap.h"
 
+#include "base/histogram.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "image/image.h"
@@ -121,9 +122,8 @@ static double fineness(const kiln_map *map)
 /* Faces count by their texels, so the hidden ones hardly do. */
 double kiln_lightmap_blur(const kiln_lightmap *lightmap)
 {
-    enum { PER_OCTAVE = 4, BINS = 20 * PER_OCTAVE };
     const kiln_atlas *atlas = &lightmap->atlas;
-    double bins[BINS] = {0}, total = 0;
+    kiln_histogram blur = {0};
     for (uint32_t i = 0; i < atlas->sides.first[atlas->chart_count]; i++) {
         const uint32_t side = atlas->sides.items[i];
         const coat c = coat_of(lightmap, side);
@@ -132,12 +132,7 @@ double kiln_lightmap_blur(const kiln_lightmap *lightmap)
             kiln_max(kiln_max(fineness(&material->albedo_map), fineness(&material->opacity_map)),
                      c.emits ? fineness(&material->emission_map) : 0);
         const double texels = finest > 0 ? fabs(kiln_flat_area(&atlas->corners[3 * side])) : 0;
-        bins[(int)kiln_clamp(ceil(PER_OCTAVE * log2(finest * c.width)), 0, BINS - 1)] += texels;
-        total += texels;
+        kiln_histogram_add(&blur, finest * c.width, texels);
     }
-    int bin = 0;
-    double sharp = bins[0];
-    while (sharp < 0.9 * total)
-        sharp += bins[++bin];
-    return total > 0 ? exp2((double)bin / PER_OCTAVE) : 0;
+    return kiln_histogram_quantile(&blur, 0.9);
 }

@@ -11,15 +11,15 @@ static void assert_edges(kiln_lux_scale scale, const double *edges, int count)
 static void scales_have_round_edges(void **state)
 {
     (void)state;
-    kiln_lux_census census = {0};
+    kiln_histogram lit = {0};
     for (int lux = 200; lux < 430; lux++)
-        kiln_lux_count(&census, lux, 1);
-    assert_edges(kiln_lux_scale_for(&(kiln_lux_range){0}, &census),
+        kiln_histogram_add(&lit, lux, 1);
+    assert_edges(kiln_lux_scale_for(&(kiln_lux_range){0}, &lit),
                  (double[]){0, 50, 100, 150, 200, 250, 300, 350, 400, 450}, 10);
-    assert_edges(kiln_lux_scale_for(&(kiln_lux_range){10, 750}, &census),
+    assert_edges(kiln_lux_scale_for(&(kiln_lux_range){10, 750}, &lit),
                  (double[]){10, 20, 50, 100, 200, 500, 750}, 7);
-    kiln_lux_count(&census, 40000, 20); /* a patch of sun */
-    const kiln_lux_scale sunlit = kiln_lux_scale_for(&(kiln_lux_range){0}, &census);
+    kiln_histogram_add(&lit, 40000, 20); /* a patch of sun */
+    const kiln_lux_scale sunlit = kiln_lux_scale_for(&(kiln_lux_range){0}, &lit);
     assert_true(kiln_lux_band(&sunlit, 200) >= 0 &&
                 kiln_lux_band(&sunlit, 40000) < sunlit.band_count);
     assert_true(kiln_lux_band(&sunlit, 200) < kiln_lux_band(&sunlit, 420));
@@ -28,7 +28,7 @@ static void scales_have_round_edges(void **state)
 static void more_light_is_a_lighter_colour_on_any_scale(void **state)
 {
     (void)state;
-    const kiln_lux_census empty = {0};
+    const kiln_histogram empty = {0};
     const kiln_lux_range ranges[] = {{0, 0}, {0, 500}, {300, 500}, {1, 1e5}, {1e-20, 1e20}};
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
         const kiln_lux_scale scale = kiln_lux_scale_for(&ranges[i], &empty);
