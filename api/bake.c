@@ -11,7 +11,7 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
     const kiln_bake_options defaults = {0};
     kiln_enter(ctx);
     *out = NULL;
-    bool ok = (scene->replica_count == 0 ||
+    bool ok = (scene->instance_count == 0 ||
                kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "the scene was loaded with `share_meshes`, so it cannot be baked")) &&
               KILN_NEW(ctx, *out, 1);

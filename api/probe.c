@@ -6,9 +6,9 @@
 #include "image/lux_scale.h"
 #include "io/tables/points.h"
 #include "measure/false_color.h"
-#include "measure/flights.h"
 #include "measure/meter.h"
 #include "measure/placing.h"
+#include "measure/probe_caustics.h"
 #include "measure/verify.h"
 #include "measure/work_plane.h"
 
@@ -52,7 +52,7 @@ kiln_status kiln_probes_read(kiln_context *ctx, const char *path, kiln_probes **
 static bool open_world(kiln_context *ctx, const kiln_solution *solution, kiln_world *world)
 {
     return kiln_stage(ctx, "preparing rays", 0.01) &&
-           kiln_world_open(ctx, solution->scene, &solution->mesh, (kiln_light_sets){.count = 1},
+           kiln_world_open(ctx, solution->scene, &solution->mesh, (kiln_group_map){.count = 1},
                            world);
 }
 
@@ -103,7 +103,7 @@ typedef struct {
     kiln_meter meter;
     uint64_t seed;
     kiln_probe *probes;
-    kiln_site *sites;
+    kiln_shading_point *points;
     kiln_rgb *irradiance;
 } measuring_job;
 
@@ -123,9 +123,9 @@ static void measure_block(void *user, size_t begin, size_t end)
     const measuring_job *job = user;
     for (size_t i = begin; i < end; i++) {
         kiln_probe *probe = &job->probes[i];
-        job->sites[i] = kiln_place_probe(job->meter.world, job->solution, probe, NULL);
+        job->points[i] = kiln_place_probe(job->meter.world, job->solution, probe, NULL);
         const kiln_reading reading =
-            kiln_meter_read(&job->meter, &job->sites[i], seed_at(job->seed, probe->position));
+            kiln_meter_read(&job->meter, &job->points[i], seed_at(job->seed, probe->position));
         job->irradiance[i] = reading.irradiance;
         probe->noise = reading.noise;
     }
@@ -165,21 +165,21 @@ kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution
                      kiln_fail(ctx, KILN_ERR_ARGUMENT, "quality %d is not a kiln_quality",
                                (int)chosen.quality)) &&
                     check_probes(ctx, probes) && open_world(ctx, solution, &world) &&
-                    KILN_NEW(ctx, job.sites, count) && KILN_NEW(ctx, job.irradiance, count) &&
+                    KILN_NEW(ctx, job.points, count) && KILN_NEW(ctx, job.irradiance, count) &&
                     kiln_stage(ctx, "probing", 0.02) &&
                     kiln_meter_open(ctx, &world, solution, chosen.quality, &job.meter) &&
                     kiln_stage(ctx, "probing", world.has_specular ? 0.7 : 1) &&
                     kiln_parallel_for(ctx, count, 1, measure_block, &job) &&
                     (!world.has_specular || count == 0 ||
                      (kiln_stage(ctx, "caustics", 1) &&
-                      kiln_flights_catch(ctx, &world, solution, photon_counts[chosen.quality],
-                                         chosen.seed, job.sites, count, job.irradiance))) &&
+                      kiln_probe_caustics_add(ctx, &world, solution, photon_counts[chosen.quality],
+                                              chosen.seed, job.points, count, job.irradiance))) &&
                     kiln_progress(ctx, 1);
     if (ok)
         settle(ctx, job.irradiance, probes);
     kiln_free(job.meter.reflected);
     kiln_free(job.irradiance);
-    kiln_free(job.sites);
+    kiln_free(job.points);
     kiln_world_free(&world);
     return kiln_leave(ctx, ok);
 }

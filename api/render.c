@@ -11,12 +11,12 @@
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 33 };
 
-static kiln_rgb mean_glow(const kiln_scene *scene)
+static kiln_rgb sky_ambient(const kiln_scene *scene)
 {
     const int count = 256;
     kiln_rgb sum = {0};
     for (int i = 0; i < count; i++)
-        sum = kiln_rgb_add(sum, kiln_sky_glow(scene, kiln_spiral_direction(i, count)));
+        sum = kiln_rgb_add(sum, kiln_sky_clamped(scene, kiln_spiral_direction(i, count)));
     return kiln_rgb_scale(sum, 1.0f / (float)count);
 }
 
@@ -24,12 +24,12 @@ static bool open_renderer(kiln_context *ctx, const kiln_scene *scene, const kiln
                           kiln_renderer **out)
 {
     bool ok = kiln_stage(ctx, "preparing rays", 1) && KILN_NEW(ctx, *out, 1) &&
-              kiln_world_start(ctx, scene, mesh, (kiln_light_sets){.count = 1}, &(*out)->world);
+              kiln_world_start(ctx, scene, mesh, (kiln_group_map){.count = 1}, &(*out)->world);
     if (ok)
         (*out)->world.is_exact = true;
     ok = ok && kiln_world_set_mesh(ctx, &(*out)->world, mesh) && kiln_progress(ctx, 1);
     if (ok) {
-        (*out)->mean_glow = mean_glow(scene);
+        (*out)->sky_ambient = sky_ambient(scene);
     } else {
         kiln_renderer_free(*out);
         *out = NULL;
@@ -209,7 +209,7 @@ static bool check_light(kiln_context *ctx, const kiln_renderer *renderer, kiln_m
                          "this method needs a renderer that was made from a solution");
     if (method != KILN_METHOD_RASTER && !renderer->world.rays)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT, "this renderer is for the raster method alone");
-    if (method == KILN_METHOD_RASTER && renderer->world.scene->replica_count > 0)
+    if (method == KILN_METHOD_RASTER && renderer->world.scene->instance_count > 0)
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "the raster method needs a scene that was loaded without share_meshes");
     return method == KILN_METHOD_NORMALS || kiln_scene_check_light(ctx, renderer->world.scene);

@@ -95,7 +95,7 @@ kiln_status kiln_stages_form_factors(kiln_context *ctx, kiln_stages *stages, con
         ok = kiln_given_factors_use(ctx, &baking->world, own, &baking->radiosity);
     } else if (ok) {
         stages->reached = SUBDIVIDED;
-        ok = kiln_radiosity_connect(ctx, &baking->world, &baking->radiosity);
+        ok = kiln_radiosity_form_factors(ctx, &baking->world, &baking->radiosity);
     }
     if (ok)
         stages->reached = CONNECTED;

@@ -79,7 +79,7 @@ static inline kiln_vec3 kiln_sample_disc(double u, double v)
     return (kiln_vec3){radius * (wide ? cosine : sine), radius * (wide ? sine : cosine), 0};
 }
 
-/* A direction about +z with density cos(theta) / pi. */
+/* A direction about +z with the pdf cos(theta) / pi. */
 static inline kiln_vec3 kiln_sample_cosine(double u, double v)
 {
     kiln_vec3 direction = kiln_sample_disc(u, v);

@@ -68,10 +68,10 @@ static inline uint32_t kiln_sample_bits(kiln_sample sample)
 enum {
     KILN_USE_PIXEL,
     KILN_USE_LENS,
-    KILN_USE_CHOICE, /* of a way on, and of whether to go on at all */
+    KILN_USE_CHOICE, /* of a BSDF lobe, and for Russian roulette */
     KILN_USE_SCATTER,
     KILN_USE_SUN,
     KILN_USE_LAMPS,
     KILN_USE_SKY,
-    KILN_USE_BEAMS /* and onward, one for each kiln_source */
+    KILN_USE_LIGHTS /* and onward, one for each kiln_source */
 };

@@ -66,7 +66,7 @@ static void make_patches(room *r)
     }
     need(r, kiln_buckets_fill(r->ctx, patches->of_side, 2 * model->face_count, r->count,
                               &patches->members) &&
-                kiln_world_open(r->ctx, r->scene, &mesh, (kiln_light_sets){.count = 1}, &r->world));
+                kiln_world_open(r->ctx, r->scene, &mesh, (kiln_group_map){.count = 1}, &r->world));
     kiln_free(mesh.elements);
 }
 

@@ -7,7 +7,7 @@ bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene)
 {
     if (!kiln_scene_check_3d(ctx, scene))
         return false;
-    return kiln_scene_has_lamps(scene) || kiln_sky_glows(scene) || kiln_sun_shines(scene) ||
+    return kiln_scene_has_lamps(scene) || kiln_sky_emits(scene) || kiln_sun_shines(scene) ||
            kiln_fail(ctx, KILN_ERR_INPUT,
                      "there is no light: no face emits, and the sun and sky are off; give a "
                      "material a Ke, or use --sky, --sun or --daylight");
@@ -23,9 +23,10 @@ static void drop_mesh(kiln_world *world)
 }
 
 bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
-                     kiln_light_sets sets, kiln_world *world)
+                     kiln_group_map groups, kiln_world *world)
 {
-    return kiln_world_start(ctx, scene, mesh, sets, world) && kiln_world_set_mesh(ctx, world, mesh);
+    return kiln_world_start(ctx, scene, mesh, groups, world) &&
+           kiln_world_set_mesh(ctx, world, mesh);
 }
 
 static bool has_lobes(const kiln_scene *scene)
@@ -38,13 +39,13 @@ static bool has_lobes(const kiln_scene *scene)
 }
 
 bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
-                      kiln_light_sets sets, kiln_world *world)
+                      kiln_group_map groups, kiln_world *world)
 {
-    *world = (kiln_world){.scene = scene, .sets = sets};
+    *world = (kiln_world){.scene = scene, .groups = groups};
     for (int place = 0; place < KILN_BINS; place++)
         world->curve[place] = kiln_hilbert_bin(place);
     if (has_lobes(scene))
-        kiln_gloss_table_fill(&world->gloss);
+        kiln_ggx_table_fill(&world->ggx_table);
     return KILN_NEW(ctx, world->ray_count, 1) &&
            kiln_lamps_collect(ctx, scene, mesh, &world->lamps);
 }
@@ -66,29 +67,31 @@ bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *
             (kiln_material_emits(material) ? KILN_EMITS : 0) | (specular ? KILN_SPECULAR : 0);
         world->has_specular |= specular;
     }
-    world->clearance = kiln_rays_clearance(world->rays);
+    world->ray_offset = kiln_rays_offset(world->rays);
     return true;
 }
 
-void kiln_site_settle(const kiln_world *world, const kiln_ray *ray, kiln_hit hit, kiln_site *site)
+void kiln_shading_point_refine(const kiln_world *world, const kiln_ray *ray, kiln_hit hit,
+                               kiln_shading_point *point)
 {
-    const kiln_round *round = kiln_rays_round(world->rays, site->face);
+    const kiln_quadric *quadric = kiln_rays_quadric(world->rays, point->face);
     kiln_vec3 surface;
-    if (round) {
-        const kiln_round_point point =
-            kiln_round_at(round, kiln_add_scaled(ray->origin, ray->direction, hit.distance));
-        surface = point.position;
-        site->normal = site->flat = kiln_scale(point.normal, hit.side % 2 ? -1 : 1);
-    } else if (hit.replica) {
-        site->moved = &world->scene->replicas[hit.replica - 1].matrix;
-        surface = kiln_affine_point(site->moved,
-                                    kiln_add_scaled(site->position, site->flat, -world->clearance));
-        site->normal = kiln_affine_normal(site->moved, site->normal);
-        site->flat = kiln_affine_normal(site->moved, site->flat);
+    if (quadric) {
+        const kiln_quadric_point exact =
+            kiln_quadric_at(quadric, kiln_add_scaled(ray->origin, ray->direction, hit.distance));
+        surface = exact.position;
+        point->normal = point->geometric_normal = kiln_scale(exact.normal, hit.side % 2 ? -1 : 1);
+    } else if (hit.instance) {
+        point->moved = &world->scene->instances[hit.instance - 1].matrix;
+        surface = kiln_affine_point(
+            point->moved,
+            kiln_add_scaled(point->position, point->geometric_normal, -world->ray_offset));
+        point->normal = kiln_affine_normal(point->moved, point->normal);
+        point->geometric_normal = kiln_affine_normal(point->moved, point->geometric_normal);
     } else {
         return;
     }
-    site->position = kiln_add_scaled(surface, site->flat, world->clearance);
+    point->position = kiln_add_scaled(surface, point->geometric_normal, world->ray_offset);
 }
 
 void kiln_world_free(kiln_world *world)

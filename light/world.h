@@ -1,38 +1,39 @@
-/* A world is a scene made ready for rays: what the solver and the tracer both stand on.
+/* A world is a scene made ready for rays, with its BVH and its light BVH. The solver and the tracer
+ * both stand on it.
  *
- * Light is linear, so several sets of lamps can be carried at once. An array of light has
- * `set_count` colours for each place. */
+ * Light is linear, so several light groups can be carried at once. An array of light has one colour
+ * for each group at each place. */
 #pragma once
 
 #include "base/hilbert.h"
-#include "light/scattering/gloss.h"
-#include "light/site.h"
+#include "light/scattering/ggx.h"
+#include "light/shading_point.h"
 #include "light/sources/lamps.h"
 #include "visibility/rays.h"
 
-enum { KILN_MOST_SETS = 16 };
+enum { KILN_MOST_GROUPS = 16 };
 
-/* The set that each source of light belongs to. All zeros but the count is one set for all. */
+/* The light group of each source. With all zeros but the count, there is one group for all. */
 typedef struct {
     size_t count;
     uint8_t sun, sky;
     const uint8_t *of_material;   /* may be NULL */
     const uint8_t *of_point_lamp; /* likewise */
-} kiln_light_sets;
+} kiln_group_map;
 
 enum { KILN_EMITS = 1, KILN_SPECULAR = 2 };
 
 typedef struct {
     const kiln_scene *scene;
-    kiln_light_sets sets;
+    kiln_group_map groups;
     kiln_lamps lamps;
-    kiln_gloss_table gloss; /* filled only if a material has a lobe */
-    kiln_mesh mesh;         /* its own copy, which hits refer to */
+    kiln_ggx_table ggx_table; /* filled only if a material is glossy */
+    kiln_mesh mesh;           /* its own copy, which hits refer to */
     kiln_rays *rays;
     uint8_t *traits; /* per element */
     bool has_specular;
     bool is_exact; /* its rays are as kiln_rays_new_exact; to be set between the two steps below */
-    double clearance;
+    double ray_offset;
     kiln_bin curve[KILN_BINS]; /* for light/estimate/hemisphere.h */
     atomic_ullong *ray_count;
 } kiln_world;
@@ -42,39 +43,41 @@ bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene);
 
 /* A world must not move. Free it after failure too. */
 bool kiln_world_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
-                     kiln_light_sets sets, kiln_world *world);
+                     kiln_group_map groups, kiln_world *world);
 
 /* The same in two steps: the lamps from one mesh, then the rays on any finer one, as often as need
  * be. */
 bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
-                      kiln_light_sets sets, kiln_world *world);
+                      kiln_group_map groups, kiln_world *world);
 bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh);
 void kiln_world_free(kiln_world *world);
 
-static inline size_t kiln_face_set(const kiln_world *world, size_t face)
+static inline size_t kiln_face_group(const kiln_world *world, size_t face)
 {
-    const uint8_t *sets = world->sets.of_material;
-    return sets ? sets[world->scene->model.faces[face].material] : 0;
+    const uint8_t *groups = world->groups.of_material;
+    return groups ? groups[world->scene->model.faces[face].material] : 0;
 }
 
-static inline size_t kiln_point_lamp_set(const kiln_world *world, const kiln_point_lamp *lamp)
+static inline size_t kiln_point_lamp_group(const kiln_world *world, const kiln_point_lamp *lamp)
 {
-    const uint8_t *sets = world->sets.of_point_lamp;
-    return sets ? sets[lamp - world->scene->point_lamps] : 0;
+    const uint8_t *groups = world->groups.of_point_lamp;
+    return groups ? groups[lamp - world->scene->point_lamps] : 0;
 }
 
 /* A ray stops this far short of a point lamp, which may be mounted on a surface. */
 static inline double kiln_point_lamp_gap(const kiln_world *world)
 {
-    return 8 * world->clearance;
+    return 8 * world->ray_offset;
 }
 
-/* In an exact world: moves the hit's site from its element to the replica or the shape that was
- * met. */
-void kiln_site_settle(const kiln_world *world, const kiln_ray *ray, kiln_hit hit, kiln_site *site);
+/* In an exact world: moves the hit's shading point from its element to the instance or the quadric
+ * that was met. */
+void kiln_shading_point_refine(const kiln_world *world, const kiln_ray *ray, kiln_hit hit,
+                               kiln_shading_point *point);
 
-static inline kiln_site kiln_hit_site(const kiln_world *world, kiln_hit hit)
+static inline kiln_shading_point kiln_hit_point(const kiln_world *world, kiln_hit hit)
 {
-    const kiln_facet facet = kiln_facet_of(&world->mesh, hit.side, world->clearance);
-    return kiln_facet_site(&world->scene->model, &facet, hit.at);
+    const kiln_offset_triangle triangle =
+        kiln_offset_triangle_of(&world->mesh, hit.side, world->ray_offset);
+    return kiln_triangle_point(&world->scene->model, &triangle, hit.at);
 }

@@ -27,7 +27,7 @@ static kiln_vec3 point_on(const scout *self, size_t side, kiln_uv at)
     kiln_vec3 corners[3];
     kiln_element_corners(self->mesh, side / 2, corners);
     return kiln_add_scaled(kiln_interpolate(corners, at), kiln_side_normal(self->mesh, side),
-                           kiln_rays_clearance(self->rays));
+                           kiln_rays_offset(self->rays));
 }
 
 static const kiln_material *material_of(const scout *self, size_t element)
@@ -41,7 +41,7 @@ static walk walk_from(scout *self, size_t side, int bounces)
     walk path = {.first_flight = INFINITY, .reach = kiln_box_empty()};
     const double u = kiln_random(&self->random), v = kiln_random(&self->random);
     kiln_hit hit = {.side = side, .at = kiln_sample_triangle(u, v)};
-    kiln_ray ray = {.reach = INFINITY};
+    kiln_ray ray = {.tmax = INFINITY};
     double flown = 0;
     bool through = false;
     for (int flights = 1; flights <= bounces; flights++) {

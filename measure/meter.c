@@ -9,7 +9,7 @@
 #define BOUNCE_SLACK 4
 #define EVEN_SHARE 0.3 /* of a guided gather's rays */
 
-enum { FIRST_BEAMS = 64, LEAST_ROUNDS = 6, DARK_ROUNDS = 12 };
+enum { FIRST_SAMPLES = 64, LEAST_ROUNDS = 6, DARK_ROUNDS = 12 };
 
 typedef struct {
     double noise; /* as a share of the light */
@@ -96,67 +96,68 @@ typedef struct {
     const kiln_meter *meter;
     kiln_receiver receiver;
     uint64_t seed;
-    series aimed, gathered;
+    series direct, gathered;
     double bounced; /* the part of gathered.sum */
     kiln_guide guide;
     float least[KILN_BINS_ACROSS][KILN_BINS_ACROSS], most[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
 } metering;
 
-static void aim_again(metering *m)
+static void sample_lights_again(metering *m)
 {
     kiln_rgb irradiance = {0};
-    kiln_direct_at(m->meter->world, &m->receiver.site, FIRST_BEAMS * growth(&m->aimed),
-                   kiln_seed_for(m->seed, 2 * (uint64_t)m->aimed.rounds), &irradiance);
-    add_round(&m->aimed, irradiance);
+    kiln_direct_at(m->meter->world, &m->receiver.point, FIRST_SAMPLES * growth(&m->direct),
+                   kiln_seed_for(m->seed, 2 * (uint64_t)m->direct.rounds), &irradiance);
+    add_round(&m->direct, irradiance);
 }
 
-static void gather_again(metering *m, const kiln_guide *guide, kiln_glimpse *glimpses)
+static void gather_again(metering *m, const kiln_guide *guide, kiln_gather_sample *samples)
 {
     const kiln_gather_options options = {
         m->meter->reflected, guide, KILN_BINS / 2 * growth(&m->gathered),
-        kiln_seed_for(m->seed, 2 * (uint64_t)m->gathered.rounds + 1), glimpses};
+        kiln_seed_for(m->seed, 2 * (uint64_t)m->gathered.rounds + 1), samples};
     kiln_gathered bands[KILN_GATHERED_LAYERS];
     kiln_gather(m->meter->world, &m->receiver, &options, bands);
     const double before = m->gathered.weight;
     add_round(&m->gathered,
-              kiln_rgb_add(bands[KILN_GLOW].irradiance, bands[KILN_BOUNCE].irradiance));
+              kiln_rgb_add(bands[KILN_BSDF_DIRECT].irradiance, bands[KILN_BOUNCE].irradiance));
     m->bounced += (m->gathered.weight - before) * kiln_luminance(bands[KILN_BOUNCE].irradiance);
 }
 
 /* Each ray widens the range of radiance that its own bin and those around it are known to hold. */
-static void note_glimpse(metering *m, const kiln_glimpse *glimpse)
+static void note_sample(metering *m, const kiln_gather_sample *sample)
 {
-    const kiln_uv bin = kiln_bin_of(kiln_to_frame(&m->receiver.frame, glimpse->direction));
+    const kiln_uv bin = kiln_bin_of(kiln_to_frame(&m->receiver.frame, sample->direction));
     for (int i = 0; i < 9; i++) {
         const int column = (int)bin.u + i % 3 - 1, row = (int)bin.v + i / 3 - 1;
         if (column < 0 || column >= KILN_BINS_ACROSS || row < 0 || row >= KILN_BINS_ACROSS)
             continue;
-        m->least[row][column] = (float)kiln_min(m->least[row][column], glimpse->radiance);
-        m->most[row][column] = (float)kiln_max(m->most[row][column], glimpse->radiance);
+        m->least[row][column] = (float)kiln_min(m->least[row][column], sample->radiance);
+        m->most[row][column] = (float)kiln_max(m->most[row][column], sample->radiance);
     }
 }
 
-/* The first rounds are even, and show where the radiance changes. Only there is it noisy. */
-static void scout(metering *m)
+/* The first rounds are unguided, and show where the radiance changes. Only there is it noisy, so
+ * path guiding sends the later rays there. */
+static void pilot_pass(metering *m)
 {
-    enum { SCOUTS = KILN_BINS / 2 };
+    enum { PILOT_RAYS = KILN_BINS / 2 };
     for (int bin = 0; bin < KILN_BINS; bin++)
         m->least[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS] = INFINITY;
     while (growth(&m->gathered) == 1) {
-        kiln_glimpse glimpses[SCOUTS];
-        gather_again(m, NULL, glimpses);
-        for (int i = 0; i < SCOUTS; i++)
-            note_glimpse(m, &glimpses[i]);
+        kiln_gather_sample samples[PILOT_RAYS];
+        gather_again(m, NULL, samples);
+        for (int i = 0; i < PILOT_RAYS; i++)
+            note_sample(m, &samples[i]);
     }
     double total = 0;
     for (int row = 0; row < KILN_BINS_ACROSS; row++)
         for (int column = 0; column < KILN_BINS_ACROSS; column++)
-            total += m->guide.density[row][column] =
+            total += m->guide.pdf[row][column] =
                 (float)kiln_max(m->most[row][column] - m->least[row][column], 0);
     const double gain = total > 0 ? (1 - EVEN_SHARE) * KILN_BINS / total : 0;
     for (int bin = 0; bin < KILN_BINS; bin++) {
-        float *density = &m->guide.density[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS];
-        *density = (float)(EVEN_SHARE + gain * *density);
+        float *pdf = &m->guide.pdf[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS];
+        *pdf = (float)(EVEN_SHARE + gain * *pdf);
     }
 }
 
@@ -164,17 +165,17 @@ static void scout(metering *m)
 static bool improve(metering *m)
 {
     const effort *plan = &efforts[m->meter->quality];
-    const double light = m->aimed.sum / m->aimed.weight +
+    const double light = m->direct.sum / m->direct.weight +
                          (m->gathered.sum + (BOUNCE_SLACK - 1) * m->bounced) / m->gathered.weight;
-    const double aimed = variance_of(&m->aimed), gathered = variance_of(&m->gathered);
+    const double direct = variance_of(&m->direct), gathered = variance_of(&m->gathered);
     const double allowed = plan->noise * light * plan->noise * light;
     /* Where all seems black, the rays so far may have missed a sliver of light. */
     const bool is_dark = light == 0;
-    if (!is_dark && aimed + gathered <= allowed)
+    if (!is_dark && direct + gathered <= allowed)
         return false;
     const int most = is_dark && DARK_ROUNDS < plan->most_rounds ? DARK_ROUNDS : plan->most_rounds;
-    if (m->aimed.rounds < most + 4 && (is_dark || aimed > allowed / 2))
-        aim_again(m);
+    if (m->direct.rounds < most + 4 && (is_dark || direct > allowed / 2))
+        sample_lights_again(m);
     else if (m->gathered.rounds < most && (is_dark || gathered > allowed / 2))
         gather_again(m, &m->guide, NULL);
     else
@@ -182,16 +183,17 @@ static bool improve(metering *m)
     return true;
 }
 
-kiln_reading kiln_meter_read(const kiln_meter *meter, const kiln_site *site, uint64_t seed)
+kiln_reading kiln_meter_read(const kiln_meter *meter, const kiln_shading_point *point,
+                             uint64_t seed)
 {
-    metering m = {.meter = meter, .receiver = kiln_receiver_at(site), .seed = seed};
-    scout(&m);
+    metering m = {.meter = meter, .receiver = kiln_receiver_at(point), .seed = seed};
+    pilot_pass(&m);
     while (m.gathered.rounds < LEAST_ROUNDS)
         gather_again(&m, &m.guide, NULL);
-    while (m.aimed.rounds < LEAST_ROUNDS)
-        aim_again(&m);
+    while (m.direct.rounds < LEAST_ROUNDS)
+        sample_lights_again(&m);
     while (improve(&m))
         continue;
-    return (kiln_reading){kiln_rgb_add(mean_of(&m.aimed), mean_of(&m.gathered)),
-                          sqrt(variance_of(&m.aimed) + variance_of(&m.gathered))};
+    return (kiln_reading){kiln_rgb_add(mean_of(&m.direct), mean_of(&m.gathered)),
+                          sqrt(variance_of(&m.direct) + variance_of(&m.gathered))};
 }

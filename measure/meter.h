@@ -1,12 +1,13 @@
-/* A light meter: aimed rays for the direct light at one site, and one gather over the solution for
- * the rest. Each is repeated with ever more rays until its noise no longer matters. */
+/* A light meter: next-event estimation for the direct light at one point, and one final gather over
+ * the solution for the rest. Each is repeated with ever more rays until its noise no longer
+ * matters. */
 #pragma once
 
 #include "light/world.h"
 #include "solution/solution.h"
 
 typedef struct {
-    const kiln_world *world; /* on the solution's mesh, with one set of lamps */
+    const kiln_world *world; /* on the solution's mesh, with one light group */
     kiln_quality quality;
     kiln_rgb *reflected; /* radiance, per side */
 } kiln_meter;
@@ -20,5 +21,6 @@ typedef struct {
     double noise; /* the standard error of its luminance */
 } kiln_reading;
 
-/* All the light but what measure/flights.h finds. */
-kiln_reading kiln_meter_read(const kiln_meter *meter, const kiln_site *site, uint64_t seed);
+/* All the light but what measure/probe_caustics.h finds. */
+kiln_reading kiln_meter_read(const kiln_meter *meter, const kiln_shading_point *point,
+                             uint64_t seed);

@@ -13,14 +13,14 @@ typedef struct {
 } placing;
 
 /* The surface that the line through `point` crosses nearest to it. */
-static uint32_t nearest_side(const placing *p, kiln_vec3 point, kiln_vec3 axis, double reach)
+static uint32_t nearest_side(const placing *p, kiln_vec3 point, kiln_vec3 axis, double tmax)
 {
-    const double run_up = 2 * p->world->clearance;
+    const double run_up = 2 * p->world->ray_offset;
     kiln_hit nearest = {.side = KILN_NONE};
     double least = INFINITY;
     for (int sign = -1; sign <= 1; sign += 2) {
         const kiln_hit hit = kiln_cast_from(p->world, kiln_add_scaled(point, axis, -sign * run_up),
-                                            kiln_scale(axis, sign), reach + run_up);
+                                            kiln_scale(axis, sign), tmax + run_up);
         if (hit.side != KILN_NONE && fabs(hit.distance - run_up) < least) {
             least = fabs(hit.distance - run_up);
             nearest = hit;
@@ -48,14 +48,14 @@ static kiln_vec3 step_clear(placing *p, uint32_t side)
     const double deepest = (is_sure ? ROUNDING : FINE_ROUNDING) * p->diagonal;
     if (height < -deepest)
         return (kiln_vec3){0, 0, 0};
-    if (height < p->world->clearance)
-        p->position = kiln_add_scaled(p->position, outward, p->world->clearance - height);
+    if (height < p->world->ray_offset)
+        p->position = kiln_add_scaled(p->position, outward, p->world->ray_offset - height);
     return outward;
 }
 
-static kiln_vec3 step_along_normal(placing *p, double reach)
+static kiln_vec3 step_along_normal(placing *p, double tmax)
 {
-    const uint32_t side = nearest_side(p, p->position, p->normal, reach);
+    const uint32_t side = nearest_side(p, p->position, p->normal, tmax);
     return side == KILN_NONE ? (kiln_vec3){0, 0, 0} : step_clear(p, side);
 }
 
@@ -68,25 +68,26 @@ static void step_sideways(placing *p)
         const kiln_vec3 beside =
             kiln_add_scaled(p->normal, kiln_cross(axis, p->normal), i < 2 ? 1 : -1);
         const uint32_t side =
-            nearest_side(p, kiln_add_scaled(p->position, beside, p->world->clearance / 2), axis,
+            nearest_side(p, kiln_add_scaled(p->position, beside, p->world->ray_offset / 2), axis,
                          FINE_ROUNDING * p->diagonal);
         if (side != KILN_NONE)
             step_clear(p, side);
     }
 }
 
-kiln_site kiln_site_clear_of_surfaces(const kiln_world *world, const kiln_solution *solution,
-                                      kiln_vec3 position, kiln_vec3 normal, kiln_hit *under)
+kiln_shading_point kiln_point_clear_of_surfaces(const kiln_world *world,
+                                                const kiln_solution *solution, kiln_vec3 position,
+                                                kiln_vec3 normal, kiln_hit *under)
 {
     placing p = {world, solution, position, normal, kiln_box_diagonal(world->scene->model.bounds)};
-    const double reach = ROUNDING * p.diagonal;
+    const double tmax = ROUNDING * p.diagonal;
     /* Twice, since that line may miss a floor until it is clear of the wall. */
-    step_along_normal(&p, reach);
+    step_along_normal(&p, tmax);
     step_sideways(&p);
-    const kiln_vec3 outward = step_along_normal(&p, reach);
+    const kiln_vec3 outward = step_along_normal(&p, tmax);
     if (under)
         *under = kiln_dot(outward, normal) > 0
-                     ? kiln_cast_from(world, p.position, kiln_scale(normal, -1), 2 * reach)
+                     ? kiln_cast_from(world, p.position, kiln_scale(normal, -1), 2 * tmax)
                      : (kiln_hit){.side = KILN_NONE};
-    return kiln_site_in_air(p.position, normal);
+    return kiln_point_in_air(p.position, normal);
 }

@@ -45,9 +45,9 @@ static place judge(const survey *s, size_t cell)
 {
     const kiln_scene *scene = s->world->scene;
     const kiln_vec3 point =
-        kiln_site_clear_of_surfaces(s->world, s->solution,
-                                    kiln_sub(cell_centre(s, cell), scene->model.origin), scene->up,
-                                    NULL)
+        kiln_point_clear_of_surfaces(s->world, s->solution,
+                                     kiln_sub(cell_centre(s, cell), scene->model.origin), scene->up,
+                                     NULL)
             .position;
     if (kiln_cast_from(s->world, point, kiln_scale(scene->up, -1), INFINITY).side == KILN_NONE)
         return NO_FLOOR;

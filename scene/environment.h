@@ -1,8 +1,8 @@
-/* A picture of the whole sky, by longitude and latitude. Its middle lies along +X, and its top is
- * up, as in Blender and three.js. Directions here have Y up.
+/* An environment map: a picture of the whole sky, by longitude and latitude. Its middle lies along
+ * +X, and its top is up, as in Blender and three.js. Directions here have Y up.
  *
- * Radiance up to `cap` is its glow, which rays over a hemisphere find with little noise. The excess
- * is the sun and the like: it is aimed at, and so casts sharp shadows. */
+ * BSDF sampling finds the radiance up to `cap` with little noise. The excess is the sun and the
+ * like: it is importance sampled, and so casts sharp shadows. */
 #pragma once
 
 #include "base/color.h"

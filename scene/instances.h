@@ -5,15 +5,16 @@
 #include "base/transform.h"
 #include "kiln/render.h"
 
-/* What the tracer may intersect in place of an instance's faces. */
+/* What the tracer may intersect in place of a placed shape's faces. */
 typedef enum {
     KILN_FORM_FACES,
     KILN_FORM_SPHERE,   /* of radius 1 about the origin */
     KILN_FORM_CYLINDER, /* of radius 1 about the Y axis, from y = 0 to 1, with both caps */
 } kiln_form;
 
-/* One placed object. Instances of one source have the same faces in the same order, but for those
- * that a flattening matrix has collapsed; a mirroring one swaps each face's last two corners. */
+/* One placed object, whose faces are copied into the model. Those of one source have the same faces
+ * in the same order, but for those that a flattening matrix has collapsed; a mirroring one swaps
+ * each face's last two corners. */
 typedef struct {
     uint32_t name; /* in the model's names */
     uint32_t source;
@@ -21,14 +22,15 @@ typedef struct {
     kiln_form form;
     kiln_affine
         matrix; /* from the source to the input's coordinates: the model's plus its origin */
-} kiln_instance;
+} kiln_placed_shape;
 
-/* A further use of an instance's faces, which the model does not hold. It has no glass or lamps. */
+/* A further use of a placed shape's faces, which the model does not hold. It has no glass or
+ * lamps. */
 typedef struct {
-    uint32_t original;  /* the instance */
+    uint32_t original;  /* the placed shape */
     uint32_t material;  /* for all its faces, or KILN_NONE if they keep their own */
-    kiln_affine matrix; /* from the original to the replica, in the model's coordinates */
-} kiln_replica;
+    kiln_affine matrix; /* from the original to the instance, in the model's coordinates */
+} kiln_instance;
 
 /* A lamp with no size. A spot's light fades smoothly between two angles from its axis. */
 typedef struct {

@@ -2,18 +2,18 @@
 
 #define ABOVE 1.05
 
-kiln_round kiln_round_of(const kiln_scene *scene, const kiln_instance *instance)
+kiln_quadric kiln_quadric_of(const kiln_scene *scene, const kiln_placed_shape *placed)
 {
-    kiln_round round = {.instance = instance, .matrix = instance->matrix};
-    round.matrix.origin = kiln_sub(round.matrix.origin, scene->model.origin);
-    round.inverse = kiln_affine_inverse(&round.matrix);
-    return round;
+    kiln_quadric quadric = {.placed = placed, .matrix = placed->matrix};
+    quadric.matrix.origin = kiln_sub(quadric.matrix.origin, scene->model.origin);
+    quadric.inverse = kiln_affine_inverse(&quadric.matrix);
+    return quadric;
 }
 
-kiln_box kiln_round_bounds(const kiln_round *round)
+kiln_box kiln_quadric_bounds(const kiln_quadric *quadric)
 {
-    const double lowest = round->instance->form == KILN_FORM_SPHERE ? -1 : 0;
-    return kiln_affine_box(&round->matrix, (kiln_box){{-1, lowest, -1}, {1, 1, 1}});
+    const double lowest = quadric->placed->form == KILN_FORM_SPHERE ? -1 : 0;
+    return kiln_affine_box(&quadric->matrix, (kiln_box){{-1, lowest, -1}, {1, 1, 1}});
 }
 
 /* Where |o + t d| <= 1. Working from the closest approach keeps the digits that b^2 - ac loses. */
@@ -29,12 +29,12 @@ static bool within_unit(kiln_vec3 o, kiln_vec3 d, double *enter, double *leave)
     return true;
 }
 
-double kiln_round_distance(const kiln_round *round, kiln_vec3 origin, kiln_vec3 direction,
-                           double start)
+double kiln_quadric_distance(const kiln_quadric *quadric, kiln_vec3 origin, kiln_vec3 direction,
+                             double start)
 {
-    const kiln_vec3 o = kiln_affine_point(&round->inverse, origin);
-    const kiln_vec3 d = kiln_affine_vector(&round->inverse, direction);
-    const bool is_sphere = round->instance->form == KILN_FORM_SPHERE;
+    const kiln_vec3 o = kiln_affine_point(&quadric->inverse, origin);
+    const kiln_vec3 d = kiln_affine_vector(&quadric->inverse, direction);
+    const bool is_sphere = quadric->placed->form == KILN_FORM_SPHERE;
     double enter, leave;
     if (!within_unit((kiln_vec3){o.x, is_sphere ? o.y : 0, o.z},
                      (kiln_vec3){d.x, is_sphere ? d.y : 0, d.z}, &enter, &leave))
@@ -48,36 +48,36 @@ double kiln_round_distance(const kiln_round *round, kiln_vec3 origin, kiln_vec3 
 }
 
 /* The point goes to the wall or a cap, whichever is nearer in the model's own lengths. */
-static kiln_round_point on_cylinder(const kiln_round *round, kiln_vec3 p)
+static kiln_quadric_point on_cylinder(const kiln_quadric *quadric, kiln_vec3 p)
 {
     const double radius = hypot(p.x, p.z), cap = p.y > 0.5;
     const kiln_vec3 out = kiln_unit((kiln_vec3){p.x, 0, p.z});
-    if (radius > 0.5 && fabs(radius - 1) * kiln_length(kiln_affine_vector(&round->matrix, out)) <
-                            fabs(p.y - cap) * kiln_length(round->matrix.axes[1])) {
+    if (radius > 0.5 && fabs(radius - 1) * kiln_length(kiln_affine_vector(&quadric->matrix, out)) <
+                            fabs(p.y - cap) * kiln_length(quadric->matrix.axes[1])) {
         const double y = kiln_clamp(p.y, 0.001, 0.999);
-        return (kiln_round_point){
+        return (kiln_quadric_point){
             {out.x, p.y, out.z}, out, {ABOVE * out.x, y, ABOVE * out.z}, {0, y, 0}};
     }
-    const double segments = round->instance->face_count / 4.0;
+    const double segments = quadric->placed->face_count / 4.0;
     const kiln_vec3 inside = kiln_scale(out, fmin(radius, 0.999 * cos(KILN_PI / segments)));
-    return (kiln_round_point){{p.x, cap, p.z},
-                              {0, 2 * cap - 1, 0},
-                              {inside.x, 0.5 + ABOVE * (cap - 0.5), inside.z},
-                              {inside.x, 0.5, inside.z}};
+    return (kiln_quadric_point){{p.x, cap, p.z},
+                                {0, 2 * cap - 1, 0},
+                                {inside.x, 0.5 + ABOVE * (cap - 0.5), inside.z},
+                                {inside.x, 0.5, inside.z}};
 }
 
-kiln_round_point kiln_round_at(const kiln_round *round, kiln_vec3 near)
+kiln_quadric_point kiln_quadric_at(const kiln_quadric *quadric, kiln_vec3 near)
 {
-    const kiln_vec3 p = kiln_affine_point(&round->inverse, near);
-    const kiln_round_point unit =
-        round->instance->form == KILN_FORM_SPHERE
-            ? (kiln_round_point){kiln_unit(p), kiln_unit(p), kiln_scale(p, ABOVE), {0, 0, 0}}
-            : on_cylinder(round, p);
-    const kiln_vec3 *columns = round->inverse.axes, n = unit.normal;
-    return (kiln_round_point){
-        kiln_affine_point(&round->matrix, unit.position),
+    const kiln_vec3 p = kiln_affine_point(&quadric->inverse, near);
+    const kiln_quadric_point unit =
+        quadric->placed->form == KILN_FORM_SPHERE
+            ? (kiln_quadric_point){kiln_unit(p), kiln_unit(p), kiln_scale(p, ABOVE), {0, 0, 0}}
+            : on_cylinder(quadric, p);
+    const kiln_vec3 *columns = quadric->inverse.axes, n = unit.normal;
+    return (kiln_quadric_point){
+        kiln_affine_point(&quadric->matrix, unit.position),
         kiln_unit(
             (kiln_vec3){kiln_dot(columns[0], n), kiln_dot(columns[1], n), kiln_dot(columns[2], n)}),
-        kiln_affine_point(&round->matrix, unit.above),
-        kiln_affine_point(&round->matrix, unit.beneath)};
+        kiln_affine_point(&quadric->matrix, unit.above),
+        kiln_affine_point(&quadric->matrix, unit.beneath)};
 }

@@ -4,23 +4,23 @@
 #include "scene/scene.h"
 
 typedef struct {
-    const kiln_instance *instance;
+    const kiln_placed_shape *placed;
     kiln_affine matrix, inverse; /* between the unit shape and the model's coordinates */
-} kiln_round;
+} kiln_quadric;
 
-/* For an instance that has a form, and a matrix that does not flatten. */
-kiln_round kiln_round_of(const kiln_scene *scene, const kiln_instance *instance);
+/* For a placed shape that has a form, and a matrix that does not flatten. */
+kiln_quadric kiln_quadric_of(const kiln_scene *scene, const kiln_placed_shape *placed);
 
-kiln_box kiln_round_bounds(const kiln_round *round);
+kiln_box kiln_quadric_bounds(const kiln_quadric *quadric);
 
 /* The distance to the first crossing beyond `start`, or INFINITY. */
-double kiln_round_distance(const kiln_round *round, kiln_vec3 origin, kiln_vec3 direction,
-                           double start);
+double kiln_quadric_distance(const kiln_quadric *quadric, kiln_vec3 origin, kiln_vec3 direction,
+                             double start);
 
 typedef struct {
     kiln_vec3 position, normal; /* outward */
     kiln_vec3 above, beneath;   /* the line between these crosses the faces next to the point */
-} kiln_round_point;
+} kiln_quadric_point;
 
 /* Moves a point that rounding has left near the surface onto it. */
-kiln_round_point kiln_round_at(const kiln_round *round, kiln_vec3 near);
+kiln_quadric_point kiln_quadric_at(const kiln_quadric *quadric, kiln_vec3 near);

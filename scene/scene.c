@@ -10,34 +10,33 @@ bool kiln_scene_has_lamps(const kiln_scene *scene)
     return scene->point_lamp_count > 0;
 }
 
-kiln_box kiln_instance_bounds(const kiln_model *model, const kiln_instance *instance)
+kiln_box kiln_placed_bounds(const kiln_model *model, const kiln_placed_shape *placed)
 {
     kiln_box box = kiln_box_empty();
-    for (size_t face = 0; face < instance->face_count; face++)
+    for (size_t face = 0; face < placed->face_count; face++)
         for (int i = 0; i < 3; i++)
             box = kiln_box_with(
-                box, model->positions[model->faces[instance->first_face + face].position[i]]);
+                box, model->positions[model->faces[placed->first_face + face].position[i]]);
     return box;
 }
 
-const kiln_instance *kiln_face_instance(const kiln_scene *scene, size_t face)
+const kiln_placed_shape *kiln_placed_with_face(const kiln_scene *scene, size_t face)
 {
-    size_t low = 0, high = scene->instance_count;
+    size_t low = 0, high = scene->placed_count;
     while (high - low > 1) {
         const size_t middle = low + (high - low) / 2;
-        *(scene->instances[middle].first_face <= face ? &low : &high) = middle;
+        *(scene->placed[middle].first_face <= face ? &low : &high) = middle;
     }
-    return high > 0 ? &scene->instances[low] : NULL;
+    return high > 0 ? &scene->placed[low] : NULL;
 }
 
-bool kiln_instance_is_backdrop(const kiln_scene *scene, const kiln_instance *instance)
+bool kiln_placed_is_backdrop(const kiln_scene *scene, const kiln_placed_shape *placed)
 {
-    if (!instance || (instance->form != KILN_FORM_SPHERE && instance->face_count != 2))
+    if (!placed || (placed->form != KILN_FORM_SPHERE && placed->face_count != 2))
         return false;
-    const kiln_box box =
-        instance->form == KILN_FORM_SPHERE
-            ? kiln_affine_box(&instance->matrix, (kiln_box){{-1, -1, -1}, {1, 1, 1}})
-            : kiln_instance_bounds(&scene->model, instance);
+    const kiln_box box = placed->form == KILN_FORM_SPHERE
+                             ? kiln_affine_box(&placed->matrix, (kiln_box){{-1, -1, -1}, {1, 1, 1}})
+                             : kiln_placed_bounds(&scene->model, placed);
     return kiln_box_diagonal(box) > 0.3 * kiln_box_diagonal(scene->model.bounds);
 }
 
@@ -47,21 +46,21 @@ bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
     kiln_model_recentre(model);
     for (size_t i = 0; i < scene->point_lamp_count; i++)
         scene->point_lamps[i].position = kiln_sub(scene->point_lamps[i].position, model->origin);
-    if (scene->replica_count == 0)
+    if (scene->instance_count == 0)
         return true;
     kiln_box *boxes;
-    if (!KILN_NEW(ctx, boxes, scene->instance_count))
+    if (!KILN_NEW(ctx, boxes, scene->placed_count))
         return false;
-    for (size_t i = 0; i < scene->instance_count; i++)
-        boxes[i] = kiln_instance_bounds(model, &scene->instances[i]);
-    scene->replica_bounds = kiln_box_empty();
-    for (size_t i = 0; i < scene->replica_count; i++) {
-        kiln_affine *matrix = &scene->replicas[i].matrix;
+    for (size_t i = 0; i < scene->placed_count; i++)
+        boxes[i] = kiln_placed_bounds(model, &scene->placed[i]);
+    scene->instance_bounds = kiln_box_empty();
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        kiln_affine *matrix = &scene->instances[i].matrix;
         matrix->origin = kiln_sub(kiln_affine_point(matrix, model->origin), model->origin);
-        scene->replica_bounds = kiln_box_union(
-            scene->replica_bounds, kiln_affine_box(matrix, boxes[scene->replicas[i].original]));
+        scene->instance_bounds = kiln_box_union(
+            scene->instance_bounds, kiln_affine_box(matrix, boxes[scene->instances[i].original]));
     }
-    model->bounds = kiln_box_union(model->bounds, scene->replica_bounds);
+    model->bounds = kiln_box_union(model->bounds, scene->instance_bounds);
     kiln_free(boxes);
     return true;
 }
@@ -124,8 +123,8 @@ void kiln_scene_free(kiln_scene *scene)
     free_description(scene->hyper_start);
     kiln_free(scene->cameras);
     kiln_free(scene->point_lamps);
-    kiln_free(scene->replicas);
     kiln_free(scene->instances);
+    kiln_free(scene->placed);
     kiln_free(scene->files);
     kiln_free(scene->glass);
     kiln_environment_free(scene->sky.picture);

@@ -28,11 +28,11 @@ struct kiln_scene {
     uint8_t *glass; /* per face, as scene/glass.h says; NULL if there is no glass */
     char **files;   /* the paths read, the scene's own first; none for a mesh from memory */
 
-    /* From a scene file. The instances are in the order of their faces, and hold them all. */
-    size_t instance_count, replica_count, point_lamp_count, camera_count;
-    kiln_instance *instances;
-    kiln_replica *replicas;  /* only with the option `share_meshes` */
-    kiln_box replica_bounds; /* if there are any */
+    /* From a scene file. The placed shapes are in the order of their faces, and hold them all. */
+    size_t placed_count, instance_count, point_lamp_count, camera_count;
+    kiln_placed_shape *placed;
+    kiln_instance *instances; /* only with the option `share_meshes` */
+    kiln_box instance_bounds; /* if there are any */
     kiln_point_lamp *point_lamps;
     kiln_named_camera *cameras; /* the default comes first */
     uint64_t digest;            /* as kiln_description_digest */
@@ -61,16 +61,16 @@ static inline kiln_frame kiln_scene_axes(const kiln_scene *scene)
     return (kiln_frame){right, scene->up, kiln_cross(right, scene->up)};
 }
 
-kiln_box kiln_instance_bounds(const kiln_model *model, const kiln_instance *instance);
+kiln_box kiln_placed_bounds(const kiln_model *model, const kiln_placed_shape *placed);
 
-/* The instance that holds a face; NULL if the scene has none. */
-const kiln_instance *kiln_face_instance(const kiln_scene *scene, size_t face);
+/* The placed shape that holds a face; NULL if the scene has none. */
+const kiln_placed_shape *kiln_placed_with_face(const kiln_scene *scene, size_t face);
 
 /* Whether it is a sphere or a plane that spans the scene, such as the ground. False for NULL. */
-bool kiln_instance_is_backdrop(const kiln_scene *scene, const kiln_instance *instance);
+bool kiln_placed_is_backdrop(const kiln_scene *scene, const kiln_placed_shape *placed);
 
 /* As kiln_model_recentre, with all else that is in the model's coordinates. The bounds then hold
- * the replicas too. */
+ * the instances too. */
 bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene);
 
 /* Refuses a 4-D scene, and says what can show it. */

@@ -61,11 +61,11 @@ static void sum_groups(const kiln_solution *source, const kiln_rgb *factors, kil
 {
     const kiln_rgb *next = source->irradiance;
     for (size_t node = 0; node < source->node_count; node++, sums += KILN_LAYER_COUNT)
-        for (size_t set = 0; set < source->set_count; set++)
+        for (size_t group = 0; group < source->group_count; group++)
             for (kiln_layer layer = 0; layer < KILN_LAYER_COUNT; layer++, next++)
                 if (pass == KILN_PASS_COMBINED ||
                     pass == (layer == KILN_LAYER_BOUNCE ? KILN_PASS_INDIRECT : KILN_PASS_DIRECT))
-                    sums[layer] = kiln_rgb_add(sums[layer], kiln_rgb_mul(*next, factors[set]));
+                    sums[layer] = kiln_rgb_add(sums[layer], kiln_rgb_mul(*next, factors[group]));
 }
 
 bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rgb *factors,
@@ -74,10 +74,10 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
     *mix = *source;
     mix->mixed.source = source;
     mix->mixed.pass = pass;
-    for (size_t set = 0; set < source->set_count; set++)
-        mix->mixed.factors[set] = factors[set];
+    for (size_t group = 0; group < source->group_count; group++)
+        mix->mixed.factors[group] = factors[group];
     mix->groups = (kiln_groups){0};
-    mix->set_count = 1;
+    mix->group_count = 1;
     mix->irradiance = NULL;
     mix->albedo_caps = NULL;
     const bool dimmed =

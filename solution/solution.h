@@ -7,9 +7,9 @@
 #include "scene/groups.h"
 
 typedef enum {
-    KILN_LAYER_GLOW,   /* straight from the sky and from the broad share of lamps */
-    KILN_LAYER_BOUNCE, /* by way of other surfaces */
-    KILN_LAYER_DIRECT, /* straight from the sun and lamps: what light/estimate/direct.h gives */
+    KILN_LAYER_BSDF_DIRECT, /* found by the gather, straight from the sky and large lamps */
+    KILN_LAYER_BOUNCE,      /* by way of other surfaces */
+    KILN_LAYER_DIRECT,      /* found by light sampling, straight from the sun and lamps */
     KILN_LAYER_COUNT
 } kiln_layer;
 
@@ -25,15 +25,15 @@ struct kiln_solution {
     kiln_scene *own_scene; /* the same, if it goes with the solution; else NULL */
     kiln_mesh mesh;
     uint32_t *nodes; /* at 3 * side + corner; KILN_NONE on a back that a twin stands for */
-    size_t node_count, set_count;
-    kiln_rgb *irradiance; /* at (node * set_count + set) * KILN_LAYER_COUNT + layer */
+    size_t node_count, group_count;
+    kiln_rgb *irradiance; /* at (node * group_count + group) * KILN_LAYER_COUNT + layer */
     uint8_t *shown;       /* per face */
     uint32_t *patches;    /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
     float *importance;    /* per side and unit of area, with 1 for what is typical; may be NULL */
     float *albedo_caps;   /* per material: 1, or less where the light had no finite sum */
     double typical_radiance; /* a luminance, for exposure */
     double typical_irradiance;
-    kiln_groups groups; /* one for each set, or none */
+    kiln_groups groups; /* one for each light group, or none */
     struct {
         const kiln_solution *source;
         kiln_rgb factors[KILN_MAX_LIGHT_GROUPS];
@@ -52,11 +52,11 @@ static inline const kiln_scene *kiln_solved_scene(const kiln_solution *solution)
 
 #define KILN_ALL_LAYERS ((1u << KILN_LAYER_COUNT) - 1)
 
-/* The irradiance of all sets at a node, in the layers whose bits are set. */
+/* The irradiance of all light groups at a node, in the layers whose bits are set. */
 static inline kiln_rgb kiln_node_irradiance(const kiln_solution *solution, size_t node,
                                             unsigned layers)
 {
-    const size_t count = solution->set_count * KILN_LAYER_COUNT;
+    const size_t count = solution->group_count * KILN_LAYER_COUNT;
     kiln_rgb sum = {0};
     for (size_t i = 0; i < count; i++)
         if (layers >> i % KILN_LAYER_COUNT & 1)

@@ -23,8 +23,8 @@ static bool keep_patches(kiln_context *ctx, const kiln_baking *baking, kiln_solu
 
 static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution *solution)
 {
-    kiln_field soft = {0};
-    kiln_sharp_light sharp = {0};
+    kiln_irradiance_cache cache = {0};
+    kiln_direct_light direct = {0};
     kiln_photon_map photons = {0};
     bool *counts_twice = NULL;
     const size_t face_count = solution->scene->model.face_count;
@@ -36,13 +36,13 @@ static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution
         baking->coarse[i] = i;
     baking->budget.counts_twice = counts_twice;
     ok = ok && kiln_caustics_shoot(ctx, baking, &photons) &&
-         kiln_soft_light_gather(ctx, baking, &soft) &&
-         kiln_sharp_light_sample(ctx, baking, &soft, &sharp) && kiln_stage(ctx, "fitting", 1) &&
-         kiln_vertex_fit(ctx, baking, &soft, &sharp, solution) &&
+         kiln_final_gather(ctx, baking, &cache) &&
+         kiln_direct_light_sample(ctx, baking, &cache, &direct) && kiln_stage(ctx, "fitting", 1) &&
+         kiln_vertex_fit(ctx, baking, &cache, &direct, solution) &&
          kiln_caustics_add(ctx, baking, &photons, solution);
     kiln_photon_map_free(&photons);
-    kiln_sharp_light_free(&sharp);
-    kiln_field_free(&soft);
+    kiln_direct_light_free(&direct);
+    kiln_irradiance_cache_free(&cache);
     kiln_free(counts_twice);
     return ok && keep_patches(ctx, baking, solution);
 }
@@ -53,9 +53,9 @@ static bool keep_importance(kiln_context *ctx, const kiln_baking *baking, kiln_s
     const size_t side_count = 2 * baking->mesh.element_count;
     double logs = 0, total = 0;
     for (size_t i = 0; i < baking->radiosity.patches.count; i++) {
-        const double density = baking->importance.density[i];
-        const double weight = density * baking->radiosity.transport.areas[i];
-        logs += weight > 0 ? weight * log(density) : 0;
+        const double per_area = baking->importance.per_area[i];
+        const double weight = per_area * baking->radiosity.transport.areas[i];
+        logs += weight > 0 ? weight * log(per_area) : 0;
         total += weight;
     }
     if (!(total > 0))
@@ -114,7 +114,7 @@ bool kiln_solve_scene(kiln_context *ctx, const kiln_bake_options *options, kiln_
     kiln_baking baking;
     bool ok = kiln_patch_light_prepare(ctx, solution->scene, options, &baking) &&
               kiln_stage(ctx, "form factors", 0.15) &&
-              kiln_radiosity_connect(ctx, &baking.world, &baking.radiosity) &&
+              kiln_radiosity_form_factors(ctx, &baking.world, &baking.radiosity) &&
               kiln_stage(ctx, "solving", 0.2) && kiln_patch_light_solve(ctx, &baking);
     kiln_lu_drop(&baking.radiosity.lu);
     ok = ok && kiln_baking_gather(ctx, &baking, solution);

@@ -1,4 +1,5 @@
-/* The whole solve: repair, patches, form factors, radiosity, gather, shadows, vertex fit. */
+/* The whole solve: repair, patches, form factors, radiosity, final gather, direct light, vertex
+ * fit. */
 #pragma once
 
 #include "solver/baking.h"

@@ -13,10 +13,11 @@ void kiln_baking_free(kiln_baking *baking)
     kiln_groups_free(&baking->groups);
 }
 
-uint32_t *kiln_baking_split(kiln_context *ctx, kiln_baking *baking, const float *need, size_t most)
+uint32_t *kiln_baking_split(kiln_context *ctx, kiln_baking *baking, const float *priority,
+                            size_t most)
 {
     kiln_mesh *mesh = &baking->mesh;
-    uint32_t *parents = kiln_bisect(ctx, mesh, need, NULL,
+    uint32_t *parents = kiln_bisect(ctx, mesh, priority, NULL,
                                     &(kiln_triangle_budget){most, baking->budget.counts_twice});
     if (parents &&
         kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, mesh->element_count))

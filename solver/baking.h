@@ -22,9 +22,10 @@ typedef struct {
 
 void kiln_baking_free(kiln_baking *baking);
 
-/* Splits the elements of the greatest positive `need` once, until the mesh costs `most`. Returns
- * each element's old index, for the caller to free. */
-uint32_t *kiln_baking_split(kiln_context *ctx, kiln_baking *baking, const float *need, size_t most);
+/* Splits the elements of the greatest positive `priority` once, until the mesh costs `most`.
+ * Returns each element's old index, for the caller to free. */
+uint32_t *kiln_baking_split(kiln_context *ctx, kiln_baking *baking, const float *priority,
+                            size_t most);
 
 static inline uint32_t kiln_patch_of(const kiln_baking *baking, size_t side)
 {
@@ -35,7 +36,7 @@ static inline uint32_t kiln_patch_of(const kiln_baking *baking, size_t side)
 static inline float kiln_importance_of(const kiln_baking *baking, size_t side)
 {
     const uint32_t patch = kiln_patch_of(baking, side);
-    return patch == KILN_NONE ? 0 : baking->importance.density[patch];
+    return patch == KILN_NONE ? 0 : baking->importance.per_area[patch];
 }
 
 /* The irradiance on the patch of a side of the world's mesh, over all channels. */

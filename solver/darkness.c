@@ -27,8 +27,8 @@ static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool 
     if (volume->area < 0.05 * scene_area || volume->open > 0.05 * volume->area ||
         volume->reach < 0.05 * volume->area * sqrt(volume->area))
         return false;
-    const kiln_instance *instance = kiln_face_instance(baking->world.scene, volume->face);
-    if (instance && instance->form != KILN_FORM_FACES)
+    const kiln_placed_shape *placed = kiln_placed_with_face(baking->world.scene, volume->face);
+    if (placed && placed->form != KILN_FORM_FACES)
         return false;
     const bool faces_inward = volume->front_area > 0.5 * volume->area;
     const bool lacks_lamp = baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area;
@@ -103,7 +103,7 @@ static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const u
         const uint32_t object = scene->model.faces[face].object, twin = mesh->elements[i].twin;
         if (!lit || twin == KILN_NONE || scene->model.faces[twin].object == object)
             black[object] += lit ? -INFINITY : (float)own;
-        if (kiln_instance_is_backdrop(scene, kiln_face_instance(scene, face)))
+        if (kiln_placed_is_backdrop(scene, kiln_placed_with_face(scene, face)))
             continue;
         area += own;
         black_area += lit ? 0 : own;
@@ -112,7 +112,7 @@ static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const u
     uint32_t *order = kiln_rank(ctx, black, scene->model.name_count, &count);
     if (order && count > 0)
         name_largest(ctx, &scene->model, order, count);
-    if (black_area > 0.5 * area && !kiln_sky_glows(scene) && !kiln_sun_shines(scene))
+    if (black_area > 0.5 * area && !kiln_sky_emits(scene) && !kiln_sun_shines(scene))
         kiln_report(
             ctx, KILN_NOTE_WARNING, "mostly-dark",
             "%.0f%% of the scene stays dark by its own lamps; --daylight adds a sun and sky",

@@ -15,7 +15,7 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
                                                           : 1;
     /* Much of a large scene is far from any one viewer, so it gets a little less than its share. */
     const double rooms = pow(kiln_max(importance / PLAIN_ROOM, 1), 0.75), own = (double)elements;
-    const double cells = 4000 * detail * rooms, depth = sqrt(detail);
+    const double records = 4000 * detail * rooms, depth = sqrt(detail);
     const double for_many = TOWN_TRIANGLES * (importance / PLAIN_ROOM - 10);
     const double most =
         kiln_max(detail * USUAL_TRIANGLES - own, detail * kiln_max(0.5 * own, for_many));
@@ -24,10 +24,10 @@ kiln_effort kiln_effort_for(kiln_quality quality, double importance, size_t elem
     return (kiln_effort){
         .patches = 700 * (detail * (rooms + 0.5) + 0.7), /* too few would carry light round doors */
         .patch_rays = 320 * depth,
-        .cells = cells,
-        /* Without lamps the beams have little to do, and the sky makes the gather noisy. */
-        .rays = (has_lamps ? 1400 : 2200) * depth * cells + 20 * detail * own,
-        .beams = 2000 * depth * cells,
+        .records = records,
+        /* Without lamps the light samples have little to do, and the sky makes the gather noisy. */
+        .rays = (has_lamps ? 1400 : 2200) * depth * records + 20 * detail * own,
+        .light_samples = 2000 * depth * records,
         .noise = 0.01 / depth,
         .triangles = elements + (size_t)added,
     };
@@ -38,7 +38,7 @@ void kiln_effort_add_texels(kiln_effort *effort, size_t elements, int size)
     const double texels_per_triangle = 4, added = (double)(effort->triangles - elements);
     const double factor = kiln_clamp((double)size * size / (texels_per_triangle * added), 1, 2);
     effort->triangles = elements + (size_t)(factor * added);
-    effort->beams *= factor;
+    effort->light_samples *= factor;
 }
 
 /* Measured: the peak comes in the vertex fit, with the form factors still held. */

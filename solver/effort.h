@@ -5,12 +5,12 @@
 #include "kiln/bake.h"
 
 typedef struct {
-    double patches;    /* over what matters */
-    double patch_rays; /* for the form factors of each */
-    double cells;      /* of the final gather, before those where the light changes are split */
-    double rays;       /* of the final gather, in all */
-    double beams;      /* aimed at the sun and the lamps, at most */
-    double noise;      /* relative: sampling and smoothing stop there */
+    double patches;       /* over what matters */
+    double patch_rays;    /* for the form factors of each */
+    double records;       /* of the irradiance cache, before it is refined */
+    double rays;          /* of the final gather, in all */
+    double light_samples; /* of the sun and the lamps, at most */
+    double noise;         /* relative: sampling and smoothing stop there */
     size_t triangles;
 } kiln_effort;
 

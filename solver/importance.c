@@ -19,15 +19,16 @@ static double quantile_of_light(const kiln_radiosity *radiosity, const float *we
 
 /* Weighs the places where a viewer may stand: a patch counts by the enclosed volume
  * before it. */
-static void weigh_by_volume(const kiln_radiosity *radiosity, const float *space, const float *shut,
-                            double diagonal, float *weights)
+static void weigh_by_volume(const kiln_radiosity *radiosity, const float *free_path,
+                            const float *enclosure, double diagonal, float *weights)
 {
     double area = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++)
         area += radiosity->transport.areas[i];
     for (size_t i = 0; i < radiosity->patches.count; i++)
-        weights[i] = (float)(radiosity->transport.areas[i] / area *
-                             (shut[i] * shut[i] * shut[i] * space[i] / diagonal + 1e-9));
+        weights[i] =
+            (float)(radiosity->transport.areas[i] / area *
+                    (enclosure[i] * enclosure[i] * enclosure[i] * free_path[i] / diagonal + 1e-9));
 }
 
 /* Errors are judged against the dimmer places. Returns the irradiance to expose for: that of the
@@ -49,25 +50,26 @@ static double find_typical_light(const kiln_radiosity *radiosity, const float *w
 static double lit_share(const kiln_radiosity *radiosity, size_t patch, double typical)
 {
     const double light = kiln_rgb_mean(radiosity->irradiance[patch]);
-    return light > 0 ? light / (light + KILN_DIM * typical) : 0;
+    return light > 0 ? light / (light + KILN_ERROR_FLOOR * typical) : 0;
 }
 
-/* The size of the space at each patch is the length of the rays from it and, two bounces deep, from
- * what it sees: a crack takes after the room that it opens on. Outdoors, rays escape, and `shut`
- * (the chance to survive two bounces) fades with the distance from any object. */
-static void measure_space(const kiln_transport *transport, const float *shut_in, float *space,
-                          float *shut, float *spare)
+/* The mean free path at each patch is the length of the rays from it and, two bounces deep, from
+ * what it sees: a crack takes after the room that it opens on. Outdoors, rays escape, and
+ * `enclosure` (the chance to survive two bounces) fades with the distance from any object. */
+static void measure_free_path(const kiln_transport *transport, const float *enclosed,
+                              float *free_path, float *enclosure, float *spare)
 {
-    kiln_transport_apply(transport, shut_in, shut);
+    kiln_transport_apply(transport, enclosed, enclosure);
     for (size_t i = 0; i < transport->count; i++) {
-        shut[i] = 0.9f * shut[i] + 0.1f * shut_in[i];
-        space[i] = transport->distance[i];
+        enclosure[i] = 0.9f * enclosure[i] + 0.1f * enclosed[i];
+        free_path[i] = transport->distance[i];
     }
     for (int bounce = 0; bounce < 2; bounce++) {
-        kiln_transport_apply(transport, space, spare);
+        kiln_transport_apply(transport, free_path, spare);
         for (size_t i = 0; i < transport->count; i++)
-            if (shut_in[i] > 0)
-                space[i] = kiln_max(space[i], 0.3f * space[i] + 0.7f * spare[i] / shut_in[i]);
+            if (enclosed[i] > 0)
+                free_path[i] =
+                    kiln_max(free_path[i], 0.3f * free_path[i] + 0.7f * spare[i] / enclosed[i]);
     }
 }
 
@@ -87,15 +89,15 @@ static float shown_share(const kiln_world *world, const kiln_radiosity *radiosit
 }
 
 /* Nooks are many and small; none counts as narrower than a share of the usual space. */
-static double least_space(const kiln_radiosity *radiosity, const float *space, const float *shut,
-                          double typical)
+static double least_free_path(const kiln_radiosity *radiosity, const float *free_path,
+                              const float *enclosure, double typical)
 {
     double logs = 0, weights = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         const double weight =
-            radiosity->transport.areas[i] * shut[i] * lit_share(radiosity, i, typical);
-        if (space[i] > 0) {
-            logs += weight * logf(space[i]);
+            radiosity->transport.areas[i] * enclosure[i] * lit_share(radiosity, i, typical);
+        if (free_path[i] > 0) {
+            logs += weight * logf(free_path[i]);
             weights += weight;
         }
     }
@@ -108,11 +110,11 @@ static void weigh_by_light(const kiln_radiosity *radiosity, double exposed,
     double albedo = 0;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         const kiln_rgb light = radiosity->irradiance[i];
-        importance->density[i] *= (float)lit_share(radiosity, i, importance->irradiance);
+        importance->per_area[i] *= (float)lit_share(radiosity, i, importance->irradiance);
         /* The light on a black surface is seen only when it is exported by itself. */
         const float peak = kiln_rgb_peak(radiosity->albedo[i]);
-        importance->density[i] *= (peak + 0.001f) / (peak + 0.01f);
-        const double weight = importance->density[i] * radiosity->transport.areas[i];
+        importance->per_area[i] *= (peak + 0.001f) / (peak + 0.01f);
+        const double weight = importance->per_area[i] * radiosity->transport.areas[i];
         importance->total += weight;
         if (weight > 0)
             albedo += weight * kiln_luminance(kiln_rgb_mul(radiosity->albedo[i], light)) /
@@ -122,20 +124,21 @@ static void weigh_by_light(const kiln_radiosity *radiosity, double exposed,
         importance->radiance = albedo / importance->total * exposed / KILN_PI;
 }
 
-/* Patch j gives patch i the share F_ij B_j / E_i of its light. Summed over i by importance, and
- * with A_i F_ij = A_j F_ji, that is A_j B_j times the sum of F_ji density_i / E_i. It is large for
- * the sunlit spot, or the hall behind a door, that lights a whole room. */
-static void weigh_senders(const kiln_radiosity *radiosity, float *spare,
+/* One step of adjoint transport (Smits, Arvo and Salesin, 1992). Patch j gives patch i the share
+ * F_ij B_j / E_i of its light. Summed over i by the importance per area I_i, and with A_i F_ij =
+ * A_j F_ji, that is A_j B_j times the sum of F_ji I_i / E_i. It is large for the sunlit spot, or
+ * the hall behind a door, that lights a whole room. */
+static void weigh_adjoint(const kiln_radiosity *radiosity, float *spare,
                           kiln_importance *importance)
 {
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         const double light =
-            kiln_rgb_mean(radiosity->irradiance[i]) + KILN_DIM * importance->irradiance;
-        spare[i] = light > 0 ? (float)(importance->density[i] / light) : 0;
+            kiln_rgb_mean(radiosity->irradiance[i]) + KILN_ERROR_FLOOR * importance->irradiance;
+        spare[i] = light > 0 ? (float)(importance->per_area[i] / light) : 0;
     }
-    kiln_transport_apply(&radiosity->transport, spare, importance->sending);
+    kiln_transport_apply(&radiosity->transport, spare, importance->adjoint);
     for (size_t j = 0; j < radiosity->patches.count; j++)
-        importance->sending[j] *=
+        importance->adjoint[j] *=
             kiln_rgb_mean(kiln_rgb_mul(radiosity->albedo[j], radiosity->irradiance[j]));
 }
 
@@ -145,41 +148,43 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
     const size_t count = radiosity->patches.count;
     const double diagonal = kiln_box_diagonal(world->scene->model.bounds);
     *importance = (kiln_importance){0};
-    float *space = NULL, *shut = NULL;
-    const bool ok = KILN_NEW(ctx, importance->density, count) &&
-                    KILN_NEW(ctx, importance->shut_in, count) &&
-                    KILN_NEW(ctx, importance->sending, count) && KILN_NEW(ctx, space, count) &&
-                    KILN_NEW(ctx, shut, count);
+    float *free_path = NULL, *enclosure = NULL;
+    const bool ok = KILN_NEW(ctx, importance->per_area, count) &&
+                    KILN_NEW(ctx, importance->enclosed, count) &&
+                    KILN_NEW(ctx, importance->adjoint, count) && KILN_NEW(ctx, free_path, count) &&
+                    KILN_NEW(ctx, enclosure, count);
     if (ok) {
         for (size_t i = 0; i < count; i++)
-            importance->shut_in[i] = fmaxf(1 - radiosity->transport.escaped[i], 0);
-        measure_space(&radiosity->transport, importance->shut_in, space, shut, importance->density);
+            importance->enclosed[i] = fmaxf(1 - radiosity->transport.escaped[i], 0);
+        measure_free_path(&radiosity->transport, importance->enclosed, free_path, enclosure,
+                          importance->per_area);
         for (size_t i = 0; i < count; i++)
-            shut[i] *= shown_share(world, radiosity, i);
-        weigh_by_volume(radiosity, space, shut, diagonal, importance->density);
-        const double exposed = find_typical_light(radiosity, importance->density, importance);
-        const double least = least_space(radiosity, space, shut, importance->irradiance);
+            enclosure[i] *= shown_share(world, radiosity, i);
+        weigh_by_volume(radiosity, free_path, enclosure, diagonal, importance->per_area);
+        const double exposed = find_typical_light(radiosity, importance->per_area, importance);
+        const double least =
+            least_free_path(radiosity, free_path, enclosure, importance->irradiance);
         for (size_t i = 0; i < count; i++) {
-            const double size = kiln_max(space[i], least);
+            const double size = kiln_max(free_path[i], least);
             /* What faces a narrow gap, as the back of a cupboard does, is seldom seen. */
             const double reach =
                 radiosity->transport.distance[i] + radiosity->transport.escaped[i] * size;
             const double seen = kiln_clamp(2.5 * reach / size, 0.1, 1);
-            importance->density[i] =
-                (float)(seen * shut[i] / (size * size) + 1 / (diagonal * diagonal));
+            importance->per_area[i] =
+                (float)(seen * enclosure[i] / (size * size) + 1 / (diagonal * diagonal));
         }
         weigh_by_light(radiosity, exposed, importance);
-        weigh_senders(radiosity, space, importance);
+        weigh_adjoint(radiosity, free_path, importance);
     }
-    kiln_free(shut);
-    kiln_free(space);
+    kiln_free(enclosure);
+    kiln_free(free_path);
     return ok;
 }
 
 void kiln_importance_free(kiln_importance *importance)
 {
-    kiln_free(importance->shut_in);
-    kiln_free(importance->sending);
-    kiln_free(importance->density);
+    kiln_free(importance->enclosed);
+    kiln_free(importance->adjoint);
+    kiln_free(importance->per_area);
     *importance = (kiln_importance){0};
 }

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "scene/repaired.h"
 
-#define SURVEY_PATCHES 600.0
-#define SURVEY_RAYS 128.0
+#define COARSE_PATCHES 600.0
+#define COARSE_RAYS 128.0
 #define EDGE_PER_SIZE 1.3f /* the longest edge of an element, over the size of its patch */
 #define TOLERANCE 3e-4
 
@@ -45,13 +45,13 @@ static bool subdivide_for(kiln_context *ctx, kiln_baking *baking, float **sizes,
     return ok;
 }
 
-static bool divide(kiln_context *ctx, kiln_baking *baking, kiln_radiosity_options options)
+static bool make_patches(kiln_context *ctx, kiln_baking *baking, kiln_radiosity_options options)
 {
     kiln_radiosity_free(&baking->radiosity);
     options.tolerance = TOLERANCE;
     options.seed = baking->seed = kiln_seed_for(baking->seed, 0);
     return kiln_world_set_mesh(ctx, &baking->world, &baking->mesh) &&
-           kiln_radiosity_divide(ctx, &baking->world, &options, &baking->radiosity);
+           kiln_radiosity_patches(ctx, &baking->world, &options, &baking->radiosity);
 }
 
 bool kiln_patch_light_solve(kiln_context *ctx, kiln_baking *baking)
@@ -61,15 +61,15 @@ bool kiln_patch_light_solve(kiln_context *ctx, kiln_baking *baking)
            kiln_importance_weigh(ctx, &baking->world, &baking->radiosity, &baking->importance);
 }
 
-static float survey_size(const kiln_mesh *mesh)
+static float coarse_size(const kiln_mesh *mesh)
 {
     double area = 0;
     for (size_t i = 0; i < mesh->element_count; i++)
         area += kiln_element_area(mesh, i);
-    return (float)sqrt(2 * area / (SURVEY_PATCHES + 0.005 * (double)mesh->element_count));
+    return (float)sqrt(2 * area / (COARSE_PATCHES + 0.005 * (double)mesh->element_count));
 }
 
-static bool survey(kiln_context *ctx, kiln_baking *baking, float size)
+static bool coarse_solve(kiln_context *ctx, kiln_baking *baking, float size)
 {
     float *sizes = NULL;
     if (!KILN_NEW(ctx, sizes, 2 * baking->mesh.element_count))
@@ -78,38 +78,38 @@ static bool survey(kiln_context *ctx, kiln_baking *baking, float size)
         sizes[side] = size;
     const bool ok =
         subdivide_for(ctx, baking, &sizes, 0.2) &&
-        divide(ctx, baking, (kiln_radiosity_options){.sizes = sizes, .rays = SURVEY_RAYS}) &&
-        kiln_radiosity_connect(ctx, &baking->world, &baking->radiosity) &&
+        make_patches(ctx, baking, (kiln_radiosity_options){.sizes = sizes, .rays = COARSE_RAYS}) &&
+        kiln_radiosity_form_factors(ctx, &baking->world, &baking->radiosity) &&
         kiln_patch_light_solve(ctx, baking);
     kiln_free(sizes);
     return ok;
 }
 
-static bool divide_by_importance(kiln_context *ctx, const kiln_bake_options *options,
-                                 kiln_baking *baking, float largest)
+static bool make_patches_by_importance(kiln_context *ctx, const kiln_bake_options *options,
+                                       kiln_baking *baking, float largest)
 {
     float *sizes = NULL;
     if (!KILN_NEW(ctx, sizes, 2 * baking->mesh.element_count))
         return false;
     for (size_t side = 0; side < 2 * baking->mesh.element_count; side++) {
         const uint32_t patch = baking->radiosity.patches.of_side[side];
-        const double density = patch == KILN_NONE ? 0
-                                                  : 0.6 * baking->importance.density[patch] +
-                                                        baking->importance.sending[patch];
+        const double per_area = patch == KILN_NONE ? 0
+                                                   : 0.6 * baking->importance.per_area[patch] +
+                                                         baking->importance.adjoint[patch];
         sizes[side] =
-            kiln_importance_size(&baking->importance, density, baking->effort.patches, largest);
+            kiln_importance_size(&baking->importance, per_area, baking->effort.patches, largest);
     }
     /* By the budget, never by what is free, so that the result can be repeated. */
     const double spare =
         (double)ctx->options.memory - kiln_effort_memory(&baking->effort, baking->groups.count);
     const size_t most = kiln_lu_most_patches(options->quality, 0.6 * spare);
     const bool ok = subdivide_for(ctx, baking, &sizes, 0.35) &&
-                    divide(ctx, baking,
-                           (kiln_radiosity_options){.sizes = sizes,
-                                                    .rays = baking->effort.patch_rays,
-                                                    .form_factors = options->form_factors,
-                                                    .solver = options->solver,
-                                                    .most_patches = most});
+                    make_patches(ctx, baking,
+                                 (kiln_radiosity_options){.sizes = sizes,
+                                                          .rays = baking->effort.patch_rays,
+                                                          .form_factors = options->form_factors,
+                                                          .solver = options->solver,
+                                                          .most_patches = most});
     kiln_free(sizes);
     return ok;
 }
@@ -127,13 +127,13 @@ static bool plan(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_opt
                               kiln_effort_memory(&baking->effort, baking->groups.count));
 }
 
-static kiln_light_sets sets_of(const kiln_groups *groups)
+static kiln_group_map group_map_of(const kiln_groups *groups)
 {
-    return (kiln_light_sets){.count = groups->count ? groups->count : 1,
-                             .sun = groups->sun,
-                             .sky = groups->sky,
-                             .of_material = groups->of_material,
-                             .of_point_lamp = groups->of_point_lamp};
+    return (kiln_group_map){.count = groups->count ? groups->count : 1,
+                            .sun = groups->sun,
+                            .sky = groups->sky,
+                            .of_material = groups->of_material,
+                            .of_point_lamp = groups->of_point_lamp};
 }
 
 bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
@@ -155,13 +155,14 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     for (size_t i = 0; i < scene->material_count; i++)
         baking->albedo_caps[i] = 1;
     const size_t elements = baking->mesh.element_count;
-    const float size = survey_size(&baking->mesh);
+    const float size = coarse_size(&baking->mesh);
     if (!kiln_stage(ctx, "surveying", 0.08) ||
-        !kiln_world_start(ctx, scene, &baking->mesh, sets_of(&baking->groups), &baking->world) ||
-        !survey(ctx, baking, size) ||
+        !kiln_world_start(ctx, scene, &baking->mesh, group_map_of(&baking->groups),
+                          &baking->world) ||
+        !coarse_solve(ctx, baking, size) ||
         !plan(ctx, scene, options, baking->importance.total, elements, baking))
         return false;
     baking->budget.most = baking->effort.triangles;
     return kiln_stage(ctx, "subdividing", 0.09) &&
-           divide_by_importance(ctx, options, baking, 1.5f * size);
+           make_patches_by_importance(ctx, options, baking, 1.5f * size);
 }

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/team.h"
 #include "tracer/noise.h"
-#include "tracer/walk.h"
+#include "tracer/wavefront.h"
 
 #include <string.h>
 
@@ -22,13 +22,13 @@ static const effort efforts[] = {
     [KILN_QUALITY_FINAL] = {16, 192, 2048, 0.002, 1024},
 };
 
-static const kiln_tracing *const tracings[] = {
-    [KILN_METHOD_RADIOSITY] = &kiln_tracing_radiosity,
-    [KILN_METHOD_PATH] = &kiln_tracing_path,
-    [KILN_METHOD_WHITTED] = &kiln_tracing_whitted,
-    [KILN_METHOD_NORMALS] = &kiln_tracing_normals,
-    [KILN_METHOD_IRRADIANCE] = &kiln_tracing_irradiance,
-    [KILN_METHOD_PATCHES] = &kiln_tracing_patches,
+static const kiln_integrator *const integrators[] = {
+    [KILN_METHOD_RADIOSITY] = &kiln_integrator_radiosity,
+    [KILN_METHOD_PATH] = &kiln_integrator_path,
+    [KILN_METHOD_WHITTED] = &kiln_integrator_whitted,
+    [KILN_METHOD_NORMALS] = &kiln_integrator_normals,
+    [KILN_METHOD_IRRADIANCE] = &kiln_integrator_irradiance,
+    [KILN_METHOD_PATCHES] = &kiln_integrator_patches,
 };
 
 typedef struct {
@@ -57,30 +57,30 @@ static size_t unstrided(size_t index, int stride, int size)
     return place < (size_t)size ? place : (size_t)size - 1;
 }
 
-static void start_branch(const film *self, uint32_t pixel, uint32_t index, kiln_walk *walk)
+static void start_path(const film *self, uint32_t pixel, uint32_t index, kiln_wavefront *wave)
 {
     const kiln_view *view = &self->view;
     const uint32_t width = (uint32_t)self->image->width;
     const size_t x = unstrided(pixel % width, self->options->stride, view->width);
     const size_t y = unstrided(pixel / width, self->options->stride, view->height);
-    kiln_branch *branch = &walk->branches[walk->branch_count];
-    *branch = (kiln_branch){.ray.reach = INFINITY,
-                            .sample = {kiln_seed_for(self->options->seed, y << 32 | x), index},
-                            .weight = kiln_grey(1),
-                            .squeeze = 1,
-                            .slot = (uint16_t)walk->branch_count++};
+    kiln_path_state *path = &wave->paths[wave->path_count];
+    *path = (kiln_path_state){.ray.tmax = INFINITY,
+                              .sample = {kiln_seed_for(self->options->seed, y << 32 | x), index},
+                              .throughput = kiln_grey(1),
+                              .eta_scale = 1,
+                              .slot = (uint16_t)wave->path_count++};
     kiln_vec3 lens = {0};
     if (view->lens_radius > 0) {
-        const kiln_pair at = kiln_sample_pair(branch->sample, KILN_USE_LENS);
+        const kiln_pair at = kiln_sample_pair(path->sample, KILN_USE_LENS);
         lens = kiln_sample_disc(at.u, at.v);
     }
-    const kiln_pair at = kiln_sample_pair(branch->sample, KILN_USE_PIXEL);
-    kiln_ray *ray = &branch->ray;
+    const kiln_pair at = kiln_sample_pair(path->sample, KILN_USE_PIXEL);
+    kiln_ray *ray = &path->ray;
     kiln_view_ray(view, (double)x + at.u, (double)y + at.v, lens, &ray->origin, &ray->direction);
     const double skipped = distance_to_scene(&self->renderer->world.scene->model, ray);
     ray->origin = kiln_add_scaled(ray->origin, ray->direction, skipped);
-    branch->spread = view->orthographic ? 0 : (float)view->pixel;
-    branch->width = (float)(view->pixel * (view->orthographic ? 1 : skipped));
+    path->spread = view->orthographic ? 0 : (float)view->pixel;
+    path->width = (float)(view->pixel * (view->orthographic ? 1 : skipped));
 }
 
 /* A place among the samples of a round. */
@@ -150,27 +150,27 @@ static void settle(film *self, uint32_t pixel, uint32_t count, const gathering *
 static void sample_pixels(void *user, size_t begin, size_t end)
 {
     film *self = user;
-    kiln_walk walk = {.renderer = self->renderer, .tracing = tracings[self->options->method]};
+    kiln_wavefront wave = {.renderer = self->renderer,
+                           .integrator = integrators[self->options->method]};
     cursor started = cursor_at(self, begin), finished = started;
     gathering sums = {0};
     while (started.item < end && self->ctx->status == KILN_OK) {
-        for (; walk.branch_count < KILN_RAY_BATCH && started.item < end;
-             advance(self, &started, end))
-            start_branch(self, started.pixel, started.index, &walk);
-        const size_t count = walk.branch_count;
-        memset(walk.radiance, 0, sizeof walk.radiance);
-        memset(walk.covered, 0, sizeof walk.covered);
-        kiln_walk_finish(&walk);
+        for (; wave.path_count < KILN_RAY_BATCH && started.item < end; advance(self, &started, end))
+            start_path(self, started.pixel, started.index, &wave);
+        const size_t count = wave.path_count;
+        memset(wave.radiance, 0, sizeof wave.radiance);
+        memset(wave.covered, 0, sizeof wave.covered);
+        kiln_wavefront_run(&wave);
         for (size_t slot = 0; slot < count; slot++) {
             const cursor at = finished;
-            gather(&sums, &at, walk.radiance[slot], walk.covered[slot]);
+            gather(&sums, &at, wave.radiance[slot], wave.covered[slot]);
             if (advance(self, &finished, end)) {
                 settle(self, at.pixel, at.end, &sums);
                 sums = (gathering){0};
             }
         }
     }
-    self->endless += walk.endless;
+    self->endless += wave.endless;
 }
 
 static void pixel_results(void *user, size_t item, kiln_parcel *parcel)
@@ -225,9 +225,9 @@ bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
                       const kiln_render_options *options, kiln_image *image)
 {
     const effort *plan = &efforts[options->quality];
-    const kiln_tracing *tracing = tracings[options->method];
+    const kiln_integrator *integrator = integrators[options->method];
     /* Stopping by what the samples show would bias an exact method. */
-    const bool adapts = options->samples == 0 && !tracing->is_exact;
+    const bool adapts = options->samples == 0 && !integrator->is_exact;
     const size_t pixels = (size_t)image->width * (size_t)image->height;
     film self = {.ctx = ctx,
                  .renderer = renderer,
@@ -239,7 +239,7 @@ bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
                                   : adapts             ? plan->first
                                                        : plan->path_samples};
     image->is_irradiance = options->method == KILN_METHOD_IRRADIANCE;
-    image->is_data = tracing->is_data && !image->is_irradiance;
+    image->is_data = integrator->is_data && !image->is_irradiance;
     const bool ok =
         KILN_NEW(ctx, self.tallies, pixels) &&
         run_round(&self, pixels, (double)pixels * self.first_samples, adapts ? 0.2 : 1) &&

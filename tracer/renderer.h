@@ -9,7 +9,7 @@
 struct kiln_renderer {
     kiln_world world;              /* on the solution's mesh if there is one */
     const kiln_solution *solution; /* may be NULL */
-    kiln_rgb mean_glow;            /* of the sky, over all directions */
+    kiln_rgb sky_ambient;          /* of the sky, over all directions */
     kiln_space *space;             /* of a 4-D scene, whose world holds only the scene; else NULL */
 };
 

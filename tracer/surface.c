@@ -16,28 +16,28 @@ static kiln_rgb highlight_at(const kiln_material *material, kiln_rgb albedo, dou
     return kiln_rgb_add_scaled(head_on, kiln_rgb_sub(grazing, head_on), squared * squared * slant);
 }
 
-kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *branch, kiln_hit hit,
-                             bool filtered)
+kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_state *path,
+                             kiln_hit hit, bool filtered)
 {
     const kiln_scene *scene = renderer->world.scene;
     kiln_surface surface = {.hit = hit,
-                            .site = kiln_hit_site(&renderer->world, hit),
-                            .width = branch->width + branch->spread * hit.distance};
-    kiln_site *site = &surface.site;
-    const kiln_replica *replica = hit.replica ? &scene->replicas[hit.replica - 1] : NULL;
-    const kiln_material *material = surface.material = replica && replica->material != KILN_NONE
-                                                           ? &scene->materials[replica->material]
-                                                           : kiln_face_material(scene, site->face);
+                            .point = kiln_hit_point(&renderer->world, hit),
+                            .width = path->width + path->spread * hit.distance};
+    kiln_shading_point *point = &surface.point;
+    const kiln_instance *instance = hit.instance ? &scene->instances[hit.instance - 1] : NULL;
+    const kiln_material *material = surface.material = instance && instance->material != KILN_NONE
+                                                           ? &scene->materials[instance->material]
+                                                           : kiln_face_material(scene, point->face);
     if (material->albedo_map.texture || material->emission_map.texture) {
-        surface.uv = kiln_face_uv(&scene->model, site->face, site->at);
+        surface.uv = kiln_face_uv(&scene->model, point->face, point->at);
         if (filtered)
             surface.uv_width = (float)(TEXTURE_BLUR * surface.width *
-                                       kiln_face_uv_density(&scene->model, site->face) /
-                                       (replica ? kiln_length(replica->matrix.axes[0]) : 1));
+                                       kiln_face_uv_density(&scene->model, point->face) /
+                                       (instance ? kiln_length(instance->matrix.axes[0]) : 1));
     }
     if (material->bump_map.texture)
-        site->normal = kiln_bumped_normal(scene, site);
-    kiln_site_settle(&renderer->world, &branch->ray, hit, site);
+        point->normal = kiln_bumped_normal(scene, point);
+    kiln_shading_point_refine(&renderer->world, &path->ray, hit, point);
     surface.albedo = kiln_material_albedo(material, surface.uv, surface.uv_width);
     if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
         surface.gloss = material->tint;
@@ -45,17 +45,17 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *b
         surface.is_polished = true;
     else if (kiln_rgb_peak(material->gloss) > 0)
         surface.gloss =
-            highlight_at(material, surface.albedo, kiln_dot(site->normal, branch->ray.direction));
+            highlight_at(material, surface.albedo, kiln_dot(point->normal, path->ray.direction));
     return surface;
 }
 
 double kiln_surface_curvature(const kiln_model *model, const kiln_surface *surface)
 {
-    const uint32_t *index = model->faces[surface->site.face].normal;
+    const uint32_t *index = model->faces[surface->point.face].normal;
     if (index[0] == KILN_NONE)
         return 0;
     kiln_vec3 corners[3];
-    kiln_face_corners(model, surface->site.face, corners);
+    kiln_face_corners(model, surface->point.face, corners);
     double turning = 0, length = 0;
     for (int i = 0; i < 3; i++) {
         const int next = (i + 1) % 3;

@@ -1,18 +1,18 @@
-/* What a branch finds where it ends. */
+/* What a path finds where it ends. */
 #pragma once
 
-#include "tracer/walk.h"
+#include "tracer/wavefront.h"
 
 /* With `filtered`, textures are averaged over the pixel's cone. */
-kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_branch *branch, kiln_hit hit,
-                             bool filtered);
+kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_state *path,
+                             kiln_hit hit, bool filtered);
 
 /* How fast the smooth normal turns, in radians per length. */
 double kiln_surface_curvature(const kiln_model *model, const kiln_surface *surface);
 
-static inline kiln_lobe kiln_surface_lobe(const kiln_walk *walk, const kiln_branch *branch,
-                                          const kiln_surface *surface)
+static inline kiln_ggx kiln_surface_ggx(const kiln_wavefront *wave, const kiln_path_state *path,
+                                        const kiln_surface *surface)
 {
-    return kiln_lobe_for(&walk->renderer->world.gloss, surface->material->roughness,
-                         surface->site.normal, kiln_scale(branch->ray.direction, -1));
+    return kiln_ggx_for(&wave->renderer->world.ggx_table, surface->material->roughness,
+                        surface->point.normal, kiln_scale(path->ray.direction, -1));
 }

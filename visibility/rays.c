@@ -8,10 +8,10 @@
 #include <string.h>
 #include <sys/types.h>
 
-enum { PACKET = 16, SMALLEST_PACKET = 4, MOST_VEILS = 64 };
+enum { PACKET = 16, SMALLEST_PACKET = 4, MOST_LAYERS = 64 };
 enum {
     ALL_CLASSES = (1 << CLASS_COUNT) - 1,
-    VEILS_ONLY = 1 << VEIL,
+    TRANSPARENT_ONLY = 1 << TRANSPARENT,
     UNFILTERED = 1 << CLASS_COUNT
 };
 
@@ -19,14 +19,14 @@ static kiln_element_class class_of(const kiln_rays *rays, size_t element)
 {
     const kiln_element *piece = &rays->mesh->elements[element];
     const kiln_material *material = kiln_face_material(rays->scene, piece->face);
-    if (kiln_rays_round(rays, piece->face))
-        return FACET;
+    if (kiln_rays_quadric(rays, piece->face))
+        return TESSELLATED;
     if (kiln_face_is_pane(rays->scene, piece->face))
-        return VEIL;
+        return TRANSPARENT;
     if (material->opacity_map.texture)
         return MASKED;
     if (material->opacity < 1)
-        return VEIL;
+        return TRANSPARENT;
     return piece->twin != KILN_NONE ? MASKED : SOLID;
 }
 
@@ -82,17 +82,17 @@ static bool count_memory(void *user, ssize_t bytes, bool already_done)
 
 RTCDevice kiln_embree_device(kiln_context *ctx)
 {
-    /* One build thread: the tree, and so the winner among equally near hits, is always the same. */
+    /* One build thread: the BVH, and so the winner among equally near hits, is always the same. */
     RTCDevice device = rtcNewDevice("threads=1");
     if (device)
         rtcSetDeviceMemoryMonitorFunction(device, count_memory, ctx);
     return device;
 }
 
-bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene tree)
+bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene bvh)
 {
     const enum RTCError error = rtcGetDeviceError(device);
-    if (error == RTC_ERROR_NONE && tree)
+    if (error == RTC_ERROR_NONE && bvh)
         return true;
     return kiln_fail(ctx, error == RTC_ERROR_OUT_OF_MEMORY ? KILN_ERR_MEMORY : KILN_ERR_NUMERIC,
                      "Embree could not build its tree (%s)",
@@ -101,7 +101,7 @@ bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene tree)
 
 /* Every geometry lists all of the run, so that Embree's index is ours. Elements of another class
  * point at the last vertex, which is NaN and makes Embree leave them out. */
-static void attach_class(kiln_rays *rays, kiln_element_run *run, RTCScene tree,
+static void attach_class(kiln_rays *rays, kiln_element_run *run, RTCScene bvh,
                          kiln_element_class class)
 {
     const kiln_mesh *mesh = rays->mesh;
@@ -112,7 +112,7 @@ static void attach_class(kiln_rays *rays, kiln_element_run *run, RTCScene tree,
         skipped < run->count ? rtcNewGeometry(rays->device, RTC_GEOMETRY_TYPE_TRIANGLE) : NULL;
     if (!geometry)
         return;
-    rays->has_veils |= class == VEIL;
+    rays->has_transparent |= class == TRANSPARENT;
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                rays->vertices, 0, sizeof *rays->vertices, mesh->vertex_count + 1);
     uint32_t(*indices)[3] = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0,
@@ -126,45 +126,46 @@ static void attach_class(kiln_rays *rays, kiln_element_run *run, RTCScene tree,
     rtcSetGeometryMask(geometry, 1u << class);
     if (class != SOLID) {
         rtcSetGeometryUserData(geometry, run);
-        rtcSetGeometryIntersectFilterFunction(geometry, class == FACET ? kiln_rounds_filter_facets
-                                                                       : filter_hits);
+        rtcSetGeometryIntersectFilterFunction(
+            geometry, class == TESSELLATED ? kiln_quadrics_filter_elements : filter_hits);
         rtcSetGeometryOccludedFilterFunction(geometry, filter_hits);
     }
     rtcCommitGeometry(geometry);
-    rtcAttachGeometryByID(tree, geometry, class);
+    rtcAttachGeometryByID(bvh, geometry, class);
     rtcReleaseGeometry(geometry);
 }
 
 /* With the run's elements of the classes from `first` up to `end`; the caller commits it. */
-static RTCScene new_tree(kiln_rays *rays, kiln_element_run *run, int first, int end)
+static RTCScene new_bvh(kiln_rays *rays, kiln_element_run *run, int first, int end)
 {
-    RTCScene tree = rtcNewScene(rays->device);
-    if (tree)
-        rtcSetSceneFlags(tree, RTC_SCENE_FLAG_ROBUST);
-    for (int class = first; tree && class < end; class ++)
-        attach_class(rays, run, tree, class);
-    return tree;
+    RTCScene bvh = rtcNewScene(rays->device);
+    if (bvh)
+        rtcSetSceneFlags(bvh, RTC_SCENE_FLAG_ROBUST);
+    for (int class = first; bvh && class < end; class ++)
+        attach_class(rays, run, bvh, class);
+    return bvh;
 }
 
-static void plant_trees(kiln_rays *rays)
+static void build_bvhs(kiln_rays *rays)
 {
-    for (size_t i = 0; rays->originals && i < rays->scene->instance_count; i++) {
+    for (size_t i = 0; rays->originals && i < rays->scene->placed_count; i++) {
         kiln_element_run *run = &rays->originals[i];
-        if (run->count > 0 && (run->tree = new_tree(rays, run, SOLID, CLASS_COUNT)))
-            rtcCommitScene(run->tree);
+        if (run->count > 0 && (run->bvh = new_bvh(rays, run, SOLID, CLASS_COUNT)))
+            rtcCommitScene(run->bvh);
     }
-    if (!(rays->own.tree = new_tree(rays, &rays->own, SOLID, CLASS_COUNT)))
+    if (!(rays->own.bvh = new_bvh(rays, &rays->own, SOLID, CLASS_COUNT)))
         return;
-    if (rays->round_count > 0 && (rays->facets = new_tree(rays, &rays->own, FACET, FACET + 1))) {
-        rtcCommitScene(rays->facets);
-        kiln_rounds_attach(rays);
+    if (rays->quadric_count > 0 &&
+        (rays->tessellation = new_bvh(rays, &rays->own, TESSELLATED, TESSELLATED + 1))) {
+        rtcCommitScene(rays->tessellation);
+        kiln_quadrics_attach(rays);
     }
     if (rays->originals)
-        kiln_replicas_attach(rays);
-    rtcCommitScene(rays->own.tree);
+        kiln_instances_attach(rays);
+    rtcCommitScene(rays->own.bvh);
 }
 
-static bool build_tree(kiln_rays *rays)
+static bool build_bvh(kiln_rays *rays)
 {
     const kiln_mesh *mesh = rays->mesh;
     if (!KILN_NEW(rays->ctx, rays->vertices, mesh->vertex_count + 2)) /* Embree reads 16 bytes */
@@ -174,8 +175,8 @@ static bool build_tree(kiln_rays *rays)
             rays->vertices[i][axis] =
                 i < mesh->vertex_count ? (float)kiln_component(mesh->positions[i], axis) : NAN;
     if ((rays->device = kiln_embree_device(rays->ctx)))
-        plant_trees(rays);
-    return kiln_embree_check(rays->ctx, rays->device, rays->own.tree);
+        build_bvhs(rays);
+    return kiln_embree_check(rays->ctx, rays->device, rays->own.bvh);
 }
 
 /* `extended` is the same mesh if the rays are to be exact, else NULL. */
@@ -186,10 +187,10 @@ static kiln_rays *new_rays(kiln_context *ctx, const kiln_scene *scene, const kil
     if (!rays)
         return NULL;
     *rays = (kiln_rays){.ctx = ctx, .scene = scene, .mesh = mesh};
-    rays->clearance = 0.5 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
+    rays->ray_offset = 0.5 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
     rays->own = (kiln_element_run){.rays = rays, .count = (uint32_t)mesh->element_count};
-    if ((!extended || (kiln_rounds_choose(rays) && kiln_replicas_extend(rays, extended))) &&
-        build_tree(rays))
+    if ((!extended || (kiln_quadrics_choose(rays) && kiln_instances_extend(rays, extended))) &&
+        build_bvh(rays))
         return rays;
     kiln_rays_free(rays);
     return NULL;
@@ -209,26 +210,26 @@ void kiln_rays_free(kiln_rays *rays)
 {
     if (!rays)
         return;
-    if (rays->own.tree)
-        rtcReleaseScene(rays->own.tree);
-    if (rays->facets)
-        rtcReleaseScene(rays->facets);
-    for (size_t i = 0; rays->originals && i < rays->scene->instance_count; i++)
-        if (rays->originals[i].tree)
-            rtcReleaseScene(rays->originals[i].tree);
+    if (rays->own.bvh)
+        rtcReleaseScene(rays->own.bvh);
+    if (rays->tessellation)
+        rtcReleaseScene(rays->tessellation);
+    for (size_t i = 0; rays->originals && i < rays->scene->placed_count; i++)
+        if (rays->originals[i].bvh)
+            rtcReleaseScene(rays->originals[i].bvh);
     if (rays->device)
         rtcReleaseDevice(rays->device);
     kiln_free(rays->originals);
-    kiln_free(rays->round_elements);
-    kiln_free(rays->round_of_face);
-    kiln_free(rays->rounds);
+    kiln_free(rays->quadric_elements);
+    kiln_free(rays->quadric_of_face);
+    kiln_free(rays->quadrics);
     kiln_free(rays->vertices);
     kiln_free(rays);
 }
 
-double kiln_rays_clearance(const kiln_rays *rays)
+double kiln_rays_offset(const kiln_rays *rays)
 {
-    return rays->clearance;
+    return rays->ray_offset;
 }
 
 static struct RTCRay single_ray(const kiln_ray *ray, double start, unsigned mask)
@@ -240,7 +241,7 @@ static struct RTCRay single_ray(const kiln_ray *ray, double start, unsigned mask
                            .dir_y = (float)ray->direction.y,
                            .dir_z = (float)ray->direction.z,
                            .tnear = (float)start,
-                           .tfar = (float)ray->reach,
+                           .tfar = (float)ray->tmax,
                            .mask = mask,
                            .id = ray->seed};
 }
@@ -266,21 +267,21 @@ static void fill_packet(const kiln_ray *batch, size_t count, unsigned mask, int 
     }
 }
 
-/* Within a replica, Embree gives the normal as it is on the original. */
+/* Within an instance, Embree gives the normal as it is on the original. */
 static kiln_hit hit_of(const kiln_rays *rays, const kiln_ray *ray, const struct RTCHit *hit,
                        float distance)
 {
     if (hit->geomID == RTC_INVALID_GEOMETRY_ID)
         return (kiln_hit){.side = KILN_NONE, .distance = distance};
-    if (hit->geomID == ROUNDS)
-        return kiln_rounds_hit(rays, ray, hit->primID, distance);
+    if (hit->geomID == QUADRICS)
+        return kiln_quadrics_hit(rays, ray, hit->primID, distance);
     kiln_hit found = {.side = 2 * hit->primID, .at = {hit->u, hit->v}, .distance = distance};
     kiln_vec3 normal = {hit->Ng_x, hit->Ng_y, hit->Ng_z};
     if (hit->instID[0] != RTC_INVALID_GEOMETRY_ID) {
-        const kiln_replica *replica = &rays->scene->replicas[hit->instID[0] - FIRST_REPLICA];
-        found.replica = hit->instID[0] - FIRST_REPLICA + 1;
-        found.side += 2 * rays->originals[replica->original].first;
-        normal = kiln_affine_normal(&replica->matrix, normal);
+        const kiln_instance *instance = &rays->scene->instances[hit->instID[0] - FIRST_INSTANCE];
+        found.instance = hit->instID[0] - FIRST_INSTANCE + 1;
+        found.side += 2 * rays->originals[instance->original].first;
+        normal = kiln_affine_normal(&instance->matrix, normal);
     }
     found.side += kiln_dot(normal, ray->direction) > 0;
     return found;
@@ -291,7 +292,7 @@ static kiln_hit cast_one(const kiln_rays *rays, const kiln_ray *ray, double star
     struct RTCRayHit query = {
         single_ray(ray, start, mask),
         {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-    QUERY(rtcIntersect1, rays->own.tree, &query, );
+    QUERY(rtcIntersect1, rays->own.bvh, &query, );
     return hit_of(rays, ray, &query.hit, query.ray.tfar);
 }
 
@@ -303,7 +304,7 @@ static void cast_packet(const kiln_rays *rays, const kiln_ray *batch, size_t cou
     fill_packet(batch, count, ALL_CLASSES, used, &query.ray);
     for (size_t i = 0; i < PACKET; i++)
         query.hit.geomID[i] = query.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
-    QUERY(rtcIntersect16, rays->own.tree, &query, used, );
+    QUERY(rtcIntersect16, rays->own.bvh, &query, used, );
     for (size_t i = 0; i < count; i++) {
         const struct RTCHit single = {.Ng_x = hit->Ng_x[i],
                                       .Ng_y = hit->Ng_y[i],
@@ -326,12 +327,12 @@ void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, 
         hits[i] = cast_one(rays, &batch[i], 0, ALL_CLASSES);
 }
 
-static kiln_rgb through_veils(const kiln_rays *rays, const kiln_ray *ray)
+static kiln_rgb transmittance(const kiln_rays *rays, const kiln_ray *ray)
 {
     kiln_rgb share = kiln_grey(1);
     double start = 0;
-    for (int crossed = 0; crossed < MOST_VEILS; crossed++) {
-        const kiln_hit hit = cast_one(rays, ray, start, VEILS_ONLY | UNFILTERED);
+    for (int crossed = 0; crossed < MOST_LAYERS; crossed++) {
+        const kiln_hit hit = cast_one(rays, ray, start, TRANSPARENT_ONLY | UNFILTERED);
         if (hit.side == KILN_NONE)
             return share;
         const kiln_element *element = &rays->mesh->elements[hit.side / 2];
@@ -344,34 +345,36 @@ static kiln_rgb through_veils(const kiln_rays *rays, const kiln_ray *ray)
                 opacity);
         }
         share = kiln_rgb_mul(share, passed);
-        start = hit.distance + 2 * rays->clearance;
+        start = hit.distance + 2 * rays->ray_offset;
     }
     return kiln_grey(0);
 }
 
-/* What is left of a ray that Embree has tested: it marks a blocked one with a negative reach. */
-static kiln_rgb share_left(const kiln_rays *rays, const kiln_ray *ray, float reach)
+/* What is left of a ray that Embree has tested: it marks a blocked one with a negative tmax. */
+static kiln_rgb unoccluded(const kiln_rays *rays, const kiln_ray *ray, float tmax)
 {
-    return reach < 0 ? kiln_grey(0) : rays->has_veils ? through_veils(rays, ray) : kiln_grey(1);
+    return tmax < 0                ? kiln_grey(0)
+           : rays->has_transparent ? transmittance(rays, ray)
+                                   : kiln_grey(1);
 }
 
 void kiln_rays_transmit(const kiln_rays *rays, const kiln_ray *batch, size_t count,
                         kiln_rgb *shares)
 {
-    const unsigned blockers = ALL_CLASSES & ~VEILS_ONLY;
+    const unsigned blockers = ALL_CLASSES & ~TRANSPARENT_ONLY;
     size_t i = 0;
     for (; i + SMALLEST_PACKET <= count; i += PACKET) {
         _Alignas(64) int used[PACKET];
         struct RTCRay16 packet;
         const size_t lanes = count - i < PACKET ? count - i : PACKET;
         fill_packet(batch + i, lanes, blockers, used, &packet);
-        QUERY(rtcOccluded16, rays->own.tree, &packet, used, );
+        QUERY(rtcOccluded16, rays->own.bvh, &packet, used, );
         for (size_t lane = 0; lane < lanes; lane++)
-            shares[i + lane] = share_left(rays, &batch[i + lane], packet.tfar[lane]);
+            shares[i + lane] = unoccluded(rays, &batch[i + lane], packet.tfar[lane]);
     }
     for (; i < count; i++) {
         struct RTCRay ray = single_ray(&batch[i], 0, blockers);
-        QUERY(rtcOccluded1, rays->own.tree, &ray, );
-        shares[i] = share_left(rays, &batch[i], ray.tfar);
+        QUERY(rtcOccluded1, rays->own.bvh, &ray, );
+        shares[i] = unoccluded(rays, &batch[i], ray.tfar);
     }
 }

@@ -1,5 +1,5 @@
-/* Ray queries on a mesh. They are safe on any number of threads, and fastest in batches of
- * neighbouring rays. */
+/* Ray queries on a mesh, through Embree's BVH. They are safe on any number of threads, and fastest
+ * in batches of neighbouring rays. */
 #pragma once
 
 #include "mesh/mesh.h"
@@ -12,7 +12,7 @@ enum { KILN_RAY_BATCH = 64 }; /* a good size for batches on the stack */
 typedef struct {
     kiln_vec3 origin;
     kiln_vec3 direction; /* of unit length */
-    double reach;
+    double tmax;
     uint32_t seed; /* decides which partly opaque surfaces stop this ray */
 } kiln_ray;
 
@@ -20,27 +20,26 @@ typedef struct {
     uint32_t side; /* KILN_NONE if the ray met nothing */
     kiln_uv at;    /* barycentric, in the element */
     float distance;
-    uint32_t replica; /* counted from 1; 0 if the element was met where it lies */
+    uint32_t instance; /* counted from 1; 0 if the element was met where it lies */
 } kiln_hit;
 
 /* The scene and the mesh must stay as they are while the result lives. NULL on failure. */
 kiln_rays *kiln_rays_new(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh);
 void kiln_rays_free(kiln_rays *rays);
 
-/* The same, but rays meet the scene's replicas too, for which the mesh gains elements, and most
+/* The same, but rays meet the scene's instances too, for which the mesh gains elements, and most
  * spheres and cylinders exactly. A hit on one of those names the element beneath it. */
 kiln_rays *kiln_rays_new_exact(kiln_context *ctx, const kiln_scene *scene, kiln_mesh *mesh);
 
 /* The shape that rays meet in place of this face, or NULL. */
-const kiln_round *kiln_rays_round(const kiln_rays *rays, size_t face);
+const kiln_quadric *kiln_rays_quadric(const kiln_rays *rays, size_t face);
 
-/* How far off a surface a ray must start to be clear of it in single precision. */
-double kiln_rays_clearance(const kiln_rays *rays);
+/* The ray offset: how far off a surface a ray must start to be clear of it in single precision. */
+double kiln_rays_offset(const kiln_rays *rays);
 
 /* The first surface on each ray, glass included. */
 void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits);
 
-/* The share of light that gets along each ray in a straight line. Panes tint it; mirrors and solid
- * glass stop it. */
+/* The transmittance along each ray. Panes tint it; mirrors and solid glass stop it. */
 void kiln_rays_transmit(const kiln_rays *rays, const kiln_ray *batch, size_t count,
                         kiln_rgb *shares);

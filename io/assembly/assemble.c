@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define REPLICAS_FROM                                                                              \
+#define INSTANCES_FROM                                                                             \
     250000 /* triangles; a smaller scene is flattened, and so repaired as a whole */
 
 static bool find_beside(kiln_context *ctx, kiln_finder *finder, const char *beside, int line,
@@ -85,7 +85,7 @@ static bool seek_original(kiln_assembly *job, kiln_names *originals, kiln_piece 
     return true;
 }
 
-static bool plan(kiln_assembly *job, bool may_replicate, kiln_flattener *flattener)
+static bool plan(kiln_assembly *job, bool may_instance, kiln_flattener *flattener)
 {
     double triangles = 0;
     for (size_t i = 0; i < job->piece_count; i++) {
@@ -95,12 +95,12 @@ static bool plan(kiln_assembly *job, bool may_replicate, kiln_flattener *flatten
     kiln_names originals = {0};
     bool ok = true;
     for (kiln_piece *piece = job->pieces; ok && piece < job->pieces + job->piece_count; piece++) {
-        ok = !may_replicate || triangles < REPLICAS_FROM || seek_original(job, &originals, piece);
+        ok = !may_instance || triangles < INSTANCES_FROM || seek_original(job, &originals, piece);
         if (piece->original == KILN_NONE)
             kiln_flatten_count(flattener, model_of(job, piece));
     }
     kiln_names_free(&originals);
-    const char *advice = may_replicate ? "" : "; `render --method path` keeps repeated meshes once";
+    const char *advice = may_instance ? "" : "; `render --method path` keeps repeated meshes once";
     const double vertices = fmax(flattener->positions, fmax(flattener->normals, flattener->uvs));
     if (ok && (flattener->faces > KILN_MAX_TRIANGLES || vertices > KILN_MAX_VERTICES))
         return kiln_fail(job->ctx, KILN_ERR_INPUT,
@@ -113,18 +113,18 @@ static bool plan(kiln_assembly *job, bool may_replicate, kiln_flattener *flatten
     return ok && kiln_memory_expect(job->ctx, task, kiln_flatten_bytes(flattener));
 }
 
-/* The parts of a mesh keep their names; from its second use on, behind that of the instance. */
-static bool name_parts(kiln_assembly *job, kiln_source_mesh *source, uint32_t instance,
+/* The parts of a mesh keep their names; from its second use on, behind that of the placed shape. */
+static bool name_parts(kiln_assembly *job, kiln_source_mesh *source, uint32_t placed,
                        uint32_t *names)
 {
     const kiln_model *model = &source->content->model;
-    names[0] = instance;
+    names[0] = placed;
     for (size_t i = 0; i < model->name_count; i++) {
         char name[KILN_PATH_SIZE];
-        names[i] = instance;
+        names[i] = placed;
         if (!source->has_parts)
             continue;
-        snprintf(name, sizeof name, "%.1000s/%.1000s", job->names.texts[instance], model->names[i]);
+        snprintf(name, sizeof name, "%.1000s/%.1000s", job->names.texts[placed], model->names[i]);
         if (!kiln_assembly_name(job->ctx, &job->names, source->is_used ? name : model->names[i],
                                 &names[i]))
             return false;
@@ -133,42 +133,41 @@ static bool name_parts(kiln_assembly *job, kiln_source_mesh *source, uint32_t in
     return true;
 }
 
-static bool add_instance(kiln_assembly *job, kiln_flattener *flattener, kiln_piece *piece)
+static bool add_placed(kiln_assembly *job, kiln_flattener *flattener, kiln_piece *piece)
 {
     kiln_scene *scene = job->scene;
     kiln_source_mesh *source = &job->sources[piece->source];
     const char *name = piece->lamp ? piece->lamp->name : piece->object->name;
     if (!name)
         name = piece->lamp ? "rectangle" : source->has_parts ? "mesh" : source->stem;
-    kiln_instance instance = {.source = piece->source,
-                              .first_face = (uint32_t)scene->model.face_count,
-                              .form = piece->form,
-                              .matrix = piece->matrix};
+    kiln_placed_shape placed = {.source = piece->source,
+                                .first_face = (uint32_t)scene->model.face_count,
+                                .form = piece->form,
+                                .matrix = piece->matrix};
     uint32_t *names = NULL;
-    const bool ok = KILN_RESERVE(job->ctx, scene->instances, scene->instance_count + 1) &&
+    const bool ok = KILN_RESERVE(job->ctx, scene->placed, scene->placed_count + 1) &&
                     KILN_NEW(job->ctx, names, model_of(job, piece)->name_count + 1) &&
-                    kiln_assembly_name(job->ctx, &job->names, name, &instance.name) &&
-                    name_parts(job, source, instance.name, names) &&
-                    kiln_assembly_dress(job, piece);
+                    kiln_assembly_name(job->ctx, &job->names, name, &placed.name) &&
+                    name_parts(job, source, placed.name, names) && kiln_assembly_dress(job, piece);
     if (ok) {
         kiln_flatten_add(flattener, model_of(job, piece), &piece->matrix, job->materials, names);
-        instance.face_count = (uint32_t)scene->model.face_count - instance.first_face;
-        piece->number = (uint32_t)scene->instance_count;
-        scene->instances[scene->instance_count++] = instance;
+        placed.face_count = (uint32_t)scene->model.face_count - placed.first_face;
+        piece->number = (uint32_t)scene->placed_count;
+        scene->placed[scene->placed_count++] = placed;
     }
     kiln_free(names);
     return ok;
 }
 
-static bool add_replica(kiln_assembly *job, const kiln_piece *piece)
+static bool add_instance(kiln_assembly *job, const kiln_piece *piece)
 {
     kiln_scene *scene = job->scene;
     const kiln_piece *original = &job->pieces[piece->original];
     const kiln_affine back = kiln_affine_inverse(&original->matrix);
-    if (!KILN_RESERVE(job->ctx, scene->replicas, scene->replica_count + 1))
+    if (!KILN_RESERVE(job->ctx, scene->instances, scene->instance_count + 1))
         return false;
-    scene->replicas[scene->replica_count++] =
-        (kiln_replica){original->number, piece->number, kiln_affine_within(&piece->matrix, &back)};
+    scene->instances[scene->instance_count++] =
+        (kiln_instance){original->number, piece->number, kiln_affine_within(&piece->matrix, &back)};
     return true;
 }
 
@@ -176,8 +175,8 @@ static bool add_pieces(kiln_assembly *job, kiln_flattener *flattener)
 {
     for (kiln_piece *piece = job->pieces; piece < job->pieces + job->piece_count; piece++)
         if (!kiln_still_wanted(job->ctx) ||
-            !(piece->original == KILN_NONE ? add_instance(job, flattener, piece)
-                                           : add_replica(job, piece)))
+            !(piece->original == KILN_NONE ? add_placed(job, flattener, piece)
+                                           : add_instance(job, piece)))
             return false;
     return job->scene->model.face_count > 0 ||
            kiln_assembly_fail(job, job->pieces->line, "%s",
@@ -248,7 +247,7 @@ static void free_job(kiln_assembly *job)
     kiln_finder_free(&job->finder);
 }
 
-bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_replicate,
+bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_instance,
                    kiln_scene *scene)
 {
     kiln_assembly job = {.ctx = ctx, .description = description, .scene = scene};
@@ -259,7 +258,7 @@ bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool 
               KILN_NEW(ctx, job.paint_materials, paint_count);
     if (ok)
         memset(job.paint_materials, 0xff, paint_count * sizeof *job.paint_materials);
-    ok = ok && kiln_assembly_gather(&job) && plan(&job, may_replicate, &flattener) &&
+    ok = ok && kiln_assembly_gather(&job) && plan(&job, may_instance, &flattener) &&
          kiln_flatten_allocate(ctx, &flattener) && add_pieces(&job, &flattener) &&
          add_point_lamps(&job) && add_cameras(&job);
     scene->files = kiln_names_release(&job.files, &scene->file_count);

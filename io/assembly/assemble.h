@@ -4,16 +4,17 @@
 #include "scene/scene.h"
 
 /* Reads the meshes and textures of a 3-D description, and makes the empty `scene` of it: in the
- * file's own coordinates, and with no sky. If `may_replicate`, a large scene's repeated meshes
- * become replicas. Free the scene after failure too. */
-bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_replicate,
+ * file's own coordinates, and with no sky. If `may_instance`, a large scene's repeated meshes
+ * become instances. Free the scene after failure too. */
+bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_instance,
                    kiln_scene *scene);
 
 /* Finds a file that the description names on `line`, beside the scene file. */
 bool kiln_description_find(kiln_context *ctx, const kiln_description *description, int line,
                            const char *name, char *path /* of KILN_PATH_SIZE */);
 
-/* Puts the matrix of each instance that the description would make at places[instance * stride],
- * with no file read. An endless plane's has no size. Returns false unless there are `count`. */
+/* Puts the matrix of each placed shape that the description would make at places[placed shape *
+ * stride], with no file read. An endless plane's has no size. Returns false unless there are
+ * `count`. */
 bool kiln_description_places(const kiln_description *description, kiln_affine *places, size_t count,
                              size_t stride);

@@ -23,8 +23,8 @@ typedef struct {
     uint32_t source;
     kiln_form form;
     kiln_affine matrix;
-    uint32_t original; /* the piece that it is a replica of, or KILN_NONE */
-    uint32_t number;   /* of its instance, or of the material that covers a replica */
+    uint32_t original; /* the piece that it is an instance of, or KILN_NONE */
+    uint32_t number;   /* of its placed shape, or of the material that covers an instance */
 } kiln_piece;
 
 typedef struct {

@@ -134,7 +134,7 @@ static int segments_within_budget(size_t count, bool is_sphere)
 }
 
 /* Lamps are sampled on their faces, so a glowing shape is not traced exactly, and stays fine. */
-static bool take_round(kiln_assembly *job, survey *scene, kiln_piece *piece)
+static bool take_quadric(kiln_assembly *job, survey *scene, kiln_piece *piece)
 {
     const bool is_sphere = shape_of(job, piece)->kind == KILN_SHAPE_SPHERE;
     const uint32_t number = piece->object->paint;
@@ -176,7 +176,7 @@ static bool take_shape(kiln_assembly *job, survey *scene, kiln_piece *piece)
     if (shape->kind == KILN_SHAPE_PLANE)
         return is_endless(shape) ? take_endless_plane(job, scene, piece) : take_square(job, piece);
     if (shape->kind != KILN_SHAPE_BOX)
-        return take_round(job, scene, piece);
+        return take_quadric(job, scene, piece);
     kiln_scene *fresh;
     if (!kiln_assembly_source(job, "//box", "box", piece, &fresh))
         return false;

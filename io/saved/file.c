@@ -36,9 +36,9 @@ static bool has_point_lamps(const kiln_solution *solution)
     return solution->scene->point_lamp_count > 0;
 }
 
-static bool has_instances(const kiln_solution *solution)
+static bool has_placed(const kiln_solution *solution)
 {
-    return solution->scene->instance_count > 0;
+    return solution->scene->placed_count > 0;
 }
 
 static bool has_cameras(const kiln_solution *solution)
@@ -65,7 +65,7 @@ static const section sections[] = {
     {"SKYL", "sky", kiln_section_sky, NULL},
     {"PANO", "panorama", kiln_section_panorama, has_panorama},
     {"LAMP", "list of point lamps", kiln_section_point_lamps, has_point_lamps},
-    {"inst", "list of instances", kiln_section_instances, has_instances},
+    {"inst", "list of instances", kiln_section_placed, has_placed},
     {"cams", "list of cameras", kiln_section_cameras, has_cameras},
     {"MESH", "mesh", kiln_section_mesh, NULL},
     {"LITE", "light", kiln_section_light, NULL},

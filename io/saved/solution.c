@@ -58,15 +58,15 @@ void kiln_section_light(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
         return;
     for (size_t i = 0; i < scene->material_count; i++)
         kiln_archive_f32(a, &solution->albedo_caps[i], 0, 1);
-    uint32_t sets = (uint32_t)solution->set_count, nodes = (uint32_t)solution->node_count;
-    kiln_archive_index(a, &sets, KILN_MAX_LIGHT_GROUPS + 1);
+    uint32_t group_count = (uint32_t)solution->group_count, nodes = (uint32_t)solution->node_count;
+    kiln_archive_index(a, &group_count, KILN_MAX_LIGHT_GROUPS + 1);
     kiln_archive_index(a, &nodes, KILN_NONE);
-    const size_t count = (size_t)nodes * sets * KILN_LAYER_COUNT;
-    if (!kiln_archive_require(a, sets > 0, "has no set of lamps") ||
+    const size_t count = (size_t)nodes * group_count * KILN_LAYER_COUNT;
+    if (!kiln_archive_require(a, group_count > 0, "has no set of lamps") ||
         !KILN_ARCHIVE_ROOM(a, solution->irradiance, count, 12))
         return;
     if (kiln_archive_reads(a)) {
-        solution->set_count = sets;
+        solution->group_count = group_count;
         solution->node_count = nodes;
     }
     for (size_t i = 0; i < count; i++)
@@ -78,7 +78,8 @@ void kiln_section_groups(kiln_archive *a, kiln_scene *scene, kiln_solution *solu
 {
     kiln_groups *groups = &solution->groups;
     KILN_ARCHIVE_LIST(a, groups->names, &groups->count, 4);
-    if (!kiln_archive_require(a, groups->count == solution->set_count, "does not fit the light") ||
+    if (!kiln_archive_require(a, groups->count == solution->group_count,
+                              "does not fit the light") ||
         !KILN_ARCHIVE_ROOM(a, groups->of_material, scene->material_count, 1) ||
         !KILN_ARCHIVE_ROOM(a, groups->of_point_lamp, scene->point_lamp_count, 1))
         return;

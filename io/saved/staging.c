@@ -23,27 +23,27 @@ void kiln_section_point_lamps(kiln_archive *a, kiln_scene *scene, kiln_solution 
     }
 }
 
-void kiln_section_instances(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_placed(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
 {
     (void)solution;
     const kiln_model *model = &scene->model;
     uint32_t next_face = 0;
-    KILN_ARCHIVE_LIST(a, scene->instances, &scene->instance_count, 109);
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        kiln_instance *instance = &scene->instances[i];
-        uint8_t form = (uint8_t)instance->form;
-        kiln_archive_index(a, &instance->name, model->name_count);
-        kiln_archive_index(a, &instance->source, scene->instance_count);
-        kiln_archive_index(a, &instance->face_count, model->face_count - next_face + 1);
+    KILN_ARCHIVE_LIST(a, scene->placed, &scene->placed_count, 109);
+    for (size_t i = 0; i < scene->placed_count; i++) {
+        kiln_placed_shape *placed = &scene->placed[i];
+        uint8_t form = (uint8_t)placed->form;
+        kiln_archive_index(a, &placed->name, model->name_count);
+        kiln_archive_index(a, &placed->source, scene->placed_count);
+        kiln_archive_index(a, &placed->face_count, model->face_count - next_face + 1);
         kiln_archive_u8(a, &form, KILN_FORM_CYLINDER);
         for (int axis = 0; axis < 3; axis++)
-            kiln_archive_vec3(a, &instance->matrix.axes[axis], FLT_MAX);
-        kiln_archive_vec3(a, &instance->matrix.origin, FLT_MAX);
+            kiln_archive_vec3(a, &placed->matrix.axes[axis], FLT_MAX);
+        kiln_archive_vec3(a, &placed->matrix.origin, FLT_MAX);
         if (kiln_archive_reads(a)) {
-            instance->form = form;
-            instance->first_face = next_face;
+            placed->form = form;
+            placed->first_face = next_face;
         }
-        next_face += instance->face_count;
+        next_face += placed->face_count;
     }
     kiln_archive_require(a, next_face == model->face_count, "does not match the faces");
 }

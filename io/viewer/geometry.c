@@ -55,9 +55,9 @@ static void add_track(kiln_payload *payload, const kiln_scene *scene, const kiln
 {
     kiln_affine to_baked = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, scene->model.origin};
     if (part->owner != part->instance) {
-        const kiln_affine back = kiln_affine_inverse(&scene->instances[part->owner].matrix);
+        const kiln_affine back = kiln_affine_inverse(&scene->placed[part->owner].matrix);
         const kiln_affine to_source = kiln_affine_within(&back, &to_baked);
-        to_baked = kiln_affine_within(&scene->instances[part->instance].matrix, &to_source);
+        to_baked = kiln_affine_within(&scene->placed[part->instance].matrix, &to_source);
     }
     const kiln_affine *moves = &motion->matrices[part->instance * motion->frame_count];
     for (size_t frame = 0; frame < motion->frame_count; frame++) {

@@ -60,10 +60,10 @@ static bool list_entries(builder *b, kiln_sides sides, const kiln_motion *motion
     const kiln_scene *scene = solution->scene;
     uint32_t *mover_of = NULL;
     bool ok = KILN_NEW(b->ctx, mover_of, scene->model.face_count) &&
-              KILN_NEW(b->ctx, b->starts, scene->instance_count + 2);
-    for (uint32_t i = 0; ok && i < scene->instance_count; i++)
-        for (size_t k = 0; kiln_motion_moves(motion, i) && k < scene->instances[i].face_count; k++)
-            mover_of[scene->instances[i].first_face + k] = 1 + i;
+              KILN_NEW(b->ctx, b->starts, scene->placed_count + 2);
+    for (uint32_t i = 0; ok && i < scene->placed_count; i++)
+        for (size_t k = 0; kiln_motion_moves(motion, i) && k < scene->placed[i].face_count; k++)
+            mover_of[scene->placed[i].first_face + k] = 1 + i;
     size_t count = 0;
     for (uint32_t side = 0; ok && side < 2 * solution->mesh.element_count; side++) {
         const uint32_t mover = mover_of[solution->mesh.elements[side / 2].face];
@@ -80,7 +80,7 @@ static bool list_entries(builder *b, kiln_sides sides, const kiln_motion *motion
     kiln_free(mover_of);
     if (!ok || !count)
         return ok && kiln_fail(b->ctx, KILN_ERR_INPUT, "there is no face to export");
-    for (size_t mover = 0; mover <= scene->instance_count; mover++)
+    for (size_t mover = 0; mover <= scene->placed_count; mover++)
         b->starts[mover + 1] += b->starts[mover];
     qsort(b->entries, count, sizeof *b->entries, compare_entries);
     return KILN_NEW(b->ctx, b->layout->sides, count) &&
@@ -195,16 +195,16 @@ static bool add_movers(builder *b)
     kiln_part_range *lenders = NULL;
     uint32_t *order = NULL;
     size_t count = 0, sources = 0;
-    bool ok = KILN_NEW(b->ctx, sizes, scene->instance_count);
-    for (size_t i = 0; ok && i < scene->instance_count; i++) {
+    bool ok = KILN_NEW(b->ctx, sizes, scene->placed_count);
+    for (size_t i = 0; ok && i < scene->placed_count; i++) {
         sizes[i] = (float)(b->starts[i + 2] - b->starts[i + 1]);
-        if (sizes[i] > 0 && scene->instances[i].source >= sources)
-            sources = (size_t)scene->instances[i].source + 1;
+        if (sizes[i] > 0 && scene->placed[i].source >= sources)
+            sources = (size_t)scene->placed[i].source + 1;
     }
     ok = ok && KILN_NEW(b->ctx, lenders, sources) &&
-         (order = kiln_rank(b->ctx, sizes, scene->instance_count, &count));
+         (order = kiln_rank(b->ctx, sizes, scene->placed_count, &count));
     for (size_t i = 0; ok && i < count; i++) {
-        kiln_part_range *lender = &lenders[scene->instances[order[i]].source];
+        kiln_part_range *lender = &lenders[scene->placed[order[i]].source];
         const size_t first = b->layout->part_count;
         bool shared = false;
         ok = (!lender->end || try_sharing(b, *lender, order[i], &shared)) &&

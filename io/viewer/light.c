@@ -5,14 +5,14 @@
 enum { WIDEST_PANORAMA = 1024 };
 
 /* Irradiance / pi. */
-static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size_t set)
+static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size_t group)
 {
     const float shares[3] = {1 - spot.at.u - spot.at.v, spot.at.u, spot.at.v};
     kiln_rgb sum = {0};
     for (int i = 0; i < 3; i++) {
         const size_t node = solution->nodes[3 * (size_t)spot.side + i];
         const kiln_rgb *layers =
-            &solution->irradiance[(node * solution->set_count + set) * KILN_LAYER_COUNT];
+            &solution->irradiance[(node * solution->group_count + group) * KILN_LAYER_COUNT];
         for (int layer = 0; layer < KILN_LAYER_COUNT; layer++)
             sum = kiln_rgb_add_scaled(sum, layers[layer], shares[i] / (float)KILN_PI);
     }
@@ -22,13 +22,14 @@ static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size
 void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
     const kiln_solution *solution = layout->solution;
-    kiln_json_number(&payload->json, payload->json.root, "setCount", (double)solution->set_count);
+    kiln_json_number(&payload->json, payload->json.root, "setCount", (double)solution->group_count);
     kiln_rgb *light;
     if (!KILN_NEW(payload->ctx, light, layout->spot_count))
         return;
-    for (size_t set = 0; set < solution->set_count && kiln_still_wanted(payload->ctx); set++) {
+    for (size_t group = 0; group < solution->group_count && kiln_still_wanted(payload->ctx);
+         group++) {
         for (size_t i = 0; i < layout->spot_count; i++)
-            light[i] = light_of_set(solution, layout->spots[i], set);
+            light[i] = light_of_set(solution, layout->spots[i], group);
         kiln_payload_light(payload, light, layout->spot_count);
     }
     kiln_free(light);

@@ -40,7 +40,7 @@ static bool relate_to_first(kiln_affine *frames, size_t count)
 static void find_moves(kiln_context *ctx, const kiln_scene *scene, kiln_motion *motion)
 {
     size_t moving = 0, collapsed = 0;
-    for (size_t i = 0; i < scene->instance_count; i++) {
+    for (size_t i = 0; i < scene->placed_count; i++) {
         kiln_affine *frames = &motion->matrices[i * motion->frame_count];
         bool differs = false;
         for (size_t frame = 1; frame < motion->frame_count; frame++)
@@ -60,7 +60,7 @@ static void find_moves(kiln_context *ctx, const kiln_scene *scene, kiln_motion *
 
 static bool read_frames(kiln_context *ctx, const kiln_scene *scene, kiln_motion *motion)
 {
-    const size_t count = scene->instance_count;
+    const size_t count = scene->placed_count;
     const size_t frames =
         (size_t)kiln_clamp(MOST_MATRICES / (double)count, FEWEST_FRAMES, MOST_FRAMES);
     bool ok =
@@ -88,7 +88,7 @@ static bool read_frames(kiln_context *ctx, const kiln_scene *scene, kiln_motion 
 bool kiln_motion_read(kiln_context *ctx, const kiln_scene *scene, kiln_motion *motion)
 {
     *motion = (kiln_motion){0};
-    if (!scene->instance_count || !scene->file_count || !kiln_names_scene_file(scene->files[0]))
+    if (!scene->placed_count || !scene->file_count || !kiln_names_scene_file(scene->files[0]))
         return true;
     kiln_description first;
     const bool ok = kiln_description_read(ctx, scene->files[0], 0, scene->up.z > 0, &first);

@@ -8,7 +8,7 @@
 
 typedef struct {
     const kiln_solution *solution;
-    const kiln_instance *lender, *borrower;
+    const kiln_placed_shape *lender, *borrower;
     kiln_box_tree tree; /* of the borrower's sides */
     double margin;
     double area, light, error; /* sums over the lender's triangles */
@@ -129,8 +129,8 @@ bool kiln_viewer_layout_share(kiln_context *ctx, kiln_viewer_layout *layout, kil
 {
     const kiln_scene *scene = layout->solution->scene;
     loan self = {.solution = layout->solution,
-                 .lender = &scene->instances[layout->parts[lender.begin].instance],
-                 .borrower = &scene->instances[instance],
+                 .lender = &scene->placed[layout->parts[lender.begin].instance],
+                 .borrower = &scene->placed[instance],
                  .margin = 2 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds)};
     *shared = kiln_affine_handedness(&self.lender->matrix) *
                   kiln_affine_handedness(&self.borrower->matrix) >

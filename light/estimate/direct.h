@@ -1,62 +1,68 @@
-/* Direct light, by rays aimed at its sources. It leaves out the glow that a gather finds: the sky
- * without its excess, and the broad share of lamps. */
+/* Light sampling for next-event estimation. It leaves out the direct light that is left to BSDF
+ * sampling: the clamped sky, and the share of large lamps that kiln_bsdf_weight gives. */
 #pragma once
 
 #include "light/world.h"
 
 typedef enum { KILN_SOURCE_SUN, KILN_SOURCE_LAMPS, KILN_SOURCE_SKY, KILN_SOURCE_COUNT } kiln_source;
 
-/* What one receiver needs in order to aim at one kind of source. */
+/* What one receiver needs in order to sample one kind of source. */
 typedef struct {
     kiln_source source;
     kiln_frame sun;
-    kiln_lamp_choice lamps;
-    bool with_broad_share; /* for light that will go on, and so has no distance yet */
-} kiln_aim;
+    kiln_light_cut lamps;
+    bool is_unweighted; /* omits the BSDF weight, for photons, whose distance is not known yet */
+} kiln_light_sampler;
 
-/* The receiver is bounded as for kiln_lamps_choose. Returns false if the source cannot light it. */
-bool kiln_aim_at(const kiln_world *world, kiln_source source, kiln_vec3 centre, double radius,
-                 kiln_vec3 normal, double normal_slack, kiln_aim *aim);
+/* The receiver is bounded as for kiln_light_cut_choose. Returns false if the source cannot light
+ * it. */
+bool kiln_light_sampler_for(const kiln_world *world, kiln_source source, kiln_vec3 centre,
+                            double radius, kiln_vec3 normal, double normal_slack,
+                            kiln_light_sampler *sampler);
 
-/* The site's place on the curved surface that the smooth normals imply (Hanika, 2021), unless
- * another surface lies in between. */
-kiln_vec3 kiln_site_lifted(const kiln_world *world, const kiln_site *site);
+/* Avoids the shadow terminator: the point's place on the curved surface that the smooth normals
+ * imply (Hanika, 2021), unless another surface lies in between. */
+kiln_vec3 kiln_terminator_origin(const kiln_world *world, const kiln_shading_point *point);
 
 /* Where a ray starts. A smooth normal can face light that its flat face is turned away from. */
-static inline kiln_vec3 kiln_start_toward(const kiln_world *world, const kiln_site *site,
-                                          kiln_vec3 direction)
+static inline kiln_vec3 kiln_ray_origin(const kiln_world *world, const kiln_shading_point *point,
+                                        kiln_vec3 direction)
 {
-    return kiln_dot(direction, site->flat) > 0 ? site->position : kiln_site_lifted(world, site);
+    return kiln_dot(direction, point->geometric_normal) > 0 ? point->position
+                                                            : kiln_terminator_origin(world, point);
 }
 
-/* One ray toward a source, and the irradiance that it stands for if nothing is in its way. */
+/* A shadow ray, and the irradiance that it stands for if nothing is in its way. */
 typedef struct {
     kiln_ray ray;
     kiln_rgb irradiance;
-    uint32_t set;
+    uint32_t group;
     uint32_t lamp_face; /* only from a lamp; KILN_NONE for a point */
-    uint32_t start;     /* which of those that it was drawn with */
-} kiln_beam;
+    uint32_t query;     /* the index of the query that it answers */
+} kiln_light_sample;
 
 typedef struct {
-    const kiln_site *site;
+    const kiln_shading_point *point;
     double u, v; /* uniform */
-} kiln_beam_start;
+} kiln_light_query;
 
-/* Draws a beam for each of up to KILN_RAY_BATCH starts. Leaves out those that would bring nothing,
- * and returns how many are left. */
-size_t kiln_beams_draw(const kiln_world *world, const kiln_aim *aim, const kiln_beam_start *starts,
-                       size_t count, kiln_beam *beams);
+/* Draws a light sample for each of up to KILN_RAY_BATCH queries. Leaves out those that would bring
+ * nothing, and returns how many are left. */
+size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sampler,
+                          const kiln_light_query *queries, size_t count,
+                          kiln_light_sample *samples);
 
-static inline bool kiln_beam_draw(const kiln_world *world, const kiln_aim *aim,
-                                  const kiln_site *site, double u, double v, kiln_beam *beam)
+static inline bool kiln_sample_light(const kiln_world *world, const kiln_light_sampler *sampler,
+                                     const kiln_shading_point *point, double u, double v,
+                                     kiln_light_sample *sample)
 {
-    return kiln_beams_draw(world, aim, &(kiln_beam_start){site, u, v}, 1, beam) == 1;
+    return kiln_sample_lights(world, sampler, &(kiln_light_query){point, u, v}, 1, sample) == 1;
 }
 
-/* Dims up to KILN_RAY_BATCH beams by what stands in their way. */
-void kiln_beams_shade(const kiln_world *world, kiln_beam *beams, size_t count);
+/* Multiplies up to KILN_RAY_BATCH light samples by the transmittance of their shadow rays. */
+void kiln_trace_shadows(const kiln_world *world, kiln_light_sample *samples, size_t count);
 
-/* Adds the direct irradiance at one site, from `samples` beams to each source, to each set. */
-void kiln_direct_at(const kiln_world *world, const kiln_site *site, size_t samples, uint64_t seed,
-                    kiln_rgb *irradiance);
+/* Adds the direct irradiance at one point to each light group, from `sample_count` light samples of
+ * each source. */
+void kiln_direct_at(const kiln_world *world, const kiln_shading_point *point, size_t sample_count,
+                    uint64_t seed, kiln_rgb *irradiance);

@@ -1,17 +1,19 @@
-/* The gather: rays over the hemisphere read the light that surfaces reflect, every bounce at once.
- * It serves patches, cells and single points alike. */
+/* The gather samples the diffuse BSDF: rays over the hemisphere read the light that surfaces
+ * reflect, every bounce at once. It serves patches, irradiance cache records and single points
+ * alike. */
 #pragma once
 
 #include "light/estimate/hemisphere.h"
 
-/* A gather keeps two layers apart: the glow that comes straight from the sky and from broad lamps,
- * and the light that has bounced. Band 2 * set + layer holds one layer of one set. */
-enum { KILN_GLOW, KILN_BOUNCE, KILN_GATHERED_LAYERS };
-enum { KILN_MOST_BANDS = KILN_GATHERED_LAYERS * KILN_MOST_SETS };
+/* A gather keeps two layers apart: the direct light that BSDF sampling finds, from the sky and from
+ * large lamps, and the light that has bounced. A band is one layer of one light group, at index 2 *
+ * group + layer. */
+enum { KILN_BSDF_DIRECT, KILN_BOUNCE, KILN_GATHERED_LAYERS };
+enum { KILN_MOST_BANDS = KILN_GATHERED_LAYERS * KILN_MOST_GROUPS };
 
 typedef struct {
     kiln_rgb irradiance;
-    kiln_rgb tilt[2]; /* its change per radian as the normal leans to the tangent, the bitangent */
+    kiln_rgb rotation_gradient[2]; /* per radian toward the tangent and the bitangent */
 } kiln_gathered;
 
 /* What one ray saw. */
@@ -20,14 +22,14 @@ typedef struct {
     float distance; /* to the first surface; infinite if it escaped */
     float radiance; /* over all bands and channels */
     float weight;
-} kiln_glimpse;
+} kiln_gather_sample;
 
 typedef struct {
-    const kiln_rgb *reflected; /* radiance per side of the world's mesh and set; NULL: glow only */
+    const kiln_rgb *reflected; /* radiance per side and light group; NULL for no bounces */
     const kiln_guide *guide;   /* may be NULL */
     size_t ray_count;
     uint64_t seed;
-    kiln_glimpse *glimpses; /* if not NULL, filled for each ray */
+    kiln_gather_sample *samples; /* if not NULL, filled for each ray */
 } kiln_gather_options;
 
 /* Fills every band, and returns the variance of their sum's mean channel. */

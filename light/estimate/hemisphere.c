@@ -2,12 +2,12 @@
 
 #include "base/wide.h"
 
-/* Light changes far more with the direction than over a receiver, so roots serve several rays. */
-enum { RAYS_PER_ROOT = 8, KEPT_FACETS = 16 };
+/* Light changes far more with the direction than over a receiver, so rays share their origins. */
+enum { RAYS_PER_ORIGIN = 8, KEPT_TRIANGLES = 16 };
 
-kiln_receiver kiln_receiver_at(const kiln_site *site)
+kiln_receiver kiln_receiver_at(const kiln_shading_point *point)
 {
-    return (kiln_receiver){.frame = kiln_frame_about(site->normal), .site = *site};
+    return (kiln_receiver){.frame = kiln_frame_about(point->normal), .point = *point};
 }
 
 kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clusters, size_t index)
@@ -20,26 +20,27 @@ kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clu
                            .side_count = first[1] - first[0]};
 }
 
-void kiln_fan_open(const kiln_world *world, const kiln_receiver *receiver, const kiln_guide *guide,
-                   bool smooth, size_t count, uint64_t seed, kiln_fan *fan)
+void kiln_hemisphere_open(const kiln_world *world, const kiln_receiver *receiver,
+                          const kiln_guide *guide, bool smooth, size_t count, uint64_t seed,
+                          kiln_hemisphere_sampler *hemisphere)
 {
     float columns[KILN_BINS_ACROSS] = {0}; /* summed apart, so that the loop is vectorised */
     for (int row = 0; guide && row < KILN_BINS_ACROSS; row++)
         for (int column = 0; column < KILN_BINS_ACROSS; column++)
-            columns[column] += guide->density[row][column];
+            columns[column] += guide->pdf[row][column];
     double total = guide ? 0 : KILN_BINS;
     for (int column = 0; column < KILN_BINS_ACROSS; column++)
         total += columns[column];
-    fan->world = world;
-    fan->receiver = receiver;
-    fan->guide = guide;
-    fan->smooth = smooth;
-    fan->count = count;
-    fan->drawn = 0;
-    fan->for_roots = fan->for_directions = kiln_sobol_start(seed);
-    fan->step = total / (double)count;
-    fan->bin = -1;
-    fan->bin_end = 0;
+    hemisphere->world = world;
+    hemisphere->receiver = receiver;
+    hemisphere->guide = guide;
+    hemisphere->smooth = smooth;
+    hemisphere->count = count;
+    hemisphere->drawn = 0;
+    hemisphere->for_origins = hemisphere->for_directions = kiln_sobol_start(seed);
+    hemisphere->step = total / (double)count;
+    hemisphere->bin = -1;
+    hemisphere->bin_end = 0;
     *world->ray_count += count;
 }
 
@@ -55,49 +56,54 @@ static kiln_frame turned(const kiln_frame *frame, kiln_vec3 normal)
         kiln_add_scaled(frame->bitangent, halfway, kiln_dot(frame->bitangent, normal)), normal};
 }
 
-static void draw_roots(kiln_fan *fan, size_t count)
+static void draw_origins(kiln_hemisphere_sampler *hemisphere, size_t count)
 {
-    const kiln_receiver *receiver = fan->receiver;
+    const kiln_receiver *receiver = hemisphere->receiver;
     const size_t sides = receiver->side_count;
-    const double clearance = fan->world->clearance;
-    kiln_facet kept[KEPT_FACETS];
-    for (size_t i = 0; sides <= KEPT_FACETS && i < sides; i++)
-        kept[i] = kiln_facet_of(receiver->mesh, receiver->sides[i], clearance);
+    const double ray_offset = hemisphere->world->ray_offset;
+    kiln_offset_triangle kept[KEPT_TRIANGLES];
+    for (size_t i = 0; sides <= KEPT_TRIANGLES && i < sides; i++)
+        kept[i] = kiln_offset_triangle_of(receiver->mesh, receiver->sides[i], ray_offset);
     for (size_t i = 0; i < count; i++) {
-        kiln_site site = receiver->site;
+        kiln_shading_point point = receiver->point;
         if (sides > 0) {
             double u[KILN_SOBOL_DIMENSIONS];
-            kiln_sobol_next(&fan->for_roots, u);
+            kiln_sobol_next(&hemisphere->for_origins, u);
             const size_t k = kiln_find_interval(receiver->area_ends, sides,
                                                 u[0] * receiver->area_ends[sides - 1]);
-            if (sides > KEPT_FACETS)
-                kept[0] = kiln_facet_of(receiver->mesh, receiver->sides[k], clearance);
-            site = kiln_facet_site(&fan->world->scene->model, &kept[sides > KEPT_FACETS ? 0 : k],
-                                   kiln_sample_triangle(u[1], u[2]));
+            if (sides > KEPT_TRIANGLES)
+                kept[0] = kiln_offset_triangle_of(receiver->mesh, receiver->sides[k], ray_offset);
+            point = kiln_triangle_point(&hemisphere->world->scene->model,
+                                        &kept[sides > KEPT_TRIANGLES ? 0 : k],
+                                        kiln_sample_triangle(u[1], u[2]));
         }
-        fan->roots[i].position = site.position;
-        fan->roots[i].flat = site.flat;
-        fan->roots[i].frame.normal = fan->smooth ? site.normal : site.flat;
+        hemisphere->origins[i].position = point.position;
+        hemisphere->origins[i].geometric_normal = point.geometric_normal;
+        hemisphere->origins[i].frame.normal =
+            hemisphere->smooth ? point.normal : point.geometric_normal;
     }
     /* A guide aims at small things, which its rays would miss if they were turned. */
-    for (kiln_fan_root *root = fan->roots; root < fan->roots + count; root++)
-        root->frame = fan->guide ? receiver->frame : turned(&receiver->frame, root->frame.normal);
+    for (kiln_hemisphere_origin *origin = hemisphere->origins; origin < hemisphere->origins + count;
+         origin++)
+        origin->frame =
+            hemisphere->guide ? receiver->frame : turned(&receiver->frame, origin->frame.normal);
 }
 
-/* Moves along the curve to `target`, and returns the density of the bin there. */
-static float seek_bin(kiln_fan *fan, double target, kiln_bin *bin)
+/* Moves along the curve to `target`, and returns the unnormalised pdf of the bin there. */
+static float seek_bin(kiln_hemisphere_sampler *hemisphere, double target, kiln_bin *bin)
 {
-    const kiln_bin *curve = fan->world->curve;
-    if (!fan->guide) {
+    const kiln_bin *curve = hemisphere->world->curve;
+    if (!hemisphere->guide) {
         *bin = curve[(int)target];
         return 1;
     }
-    while (fan->bin_end <= target && fan->bin < KILN_BINS - 1) {
-        fan->bin++;
-        fan->bin_end += fan->guide->density[curve[fan->bin].row][curve[fan->bin].column];
+    while (hemisphere->bin_end <= target && hemisphere->bin < KILN_BINS - 1) {
+        hemisphere->bin++;
+        hemisphere->bin_end +=
+            hemisphere->guide->pdf[curve[hemisphere->bin].row][curve[hemisphere->bin].column];
     }
-    *bin = curve[fan->bin];
-    return fan->guide->density[bin->row][bin->column];
+    *bin = curve[hemisphere->bin];
+    return hemisphere->guide->pdf[bin->row][bin->column];
 }
 
 /* Takes points of the unit square in x and y, and leaves directions. */
@@ -112,36 +118,39 @@ KILN_WIDE static void square_to_hemisphere(double *restrict x, double *restrict 
     }
 }
 
-size_t kiln_fan_cast(kiln_fan *fan, kiln_ray *rays, kiln_fan_ray *shares, kiln_hit *hits)
+size_t kiln_hemisphere_cast(kiln_hemisphere_sampler *hemisphere, kiln_ray *rays,
+                            kiln_hemisphere_sample *samples, kiln_hit *hits)
 {
-    const size_t left = fan->count - fan->drawn;
+    const size_t left = hemisphere->count - hemisphere->drawn;
     const size_t count = left < KILN_RAY_BATCH ? left : KILN_RAY_BATCH;
-    if (fan->drawn % ((size_t)RAYS_PER_ROOT * KILN_RAY_BATCH) == 0)
-        draw_roots(fan, count);
+    if (hemisphere->drawn % ((size_t)RAYS_PER_ORIGIN * KILN_RAY_BATCH) == 0)
+        draw_origins(hemisphere, count);
     double x[KILN_RAY_BATCH], y[KILN_RAY_BATCH], z[KILN_RAY_BATCH];
-    kiln_sobol sobol = fan->for_directions;
-    const float weight = (float)(fan->step / KILN_BINS);
+    kiln_sobol sobol = hemisphere->for_directions;
+    const float weight = (float)(hemisphere->step / KILN_BINS);
     for (size_t i = 0; i < count; i++) {
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
         kiln_bin bin;
-        shares[i].weight = weight / seek_bin(fan, ((double)fan->drawn++ + u[5]) * fan->step, &bin);
+        samples[i].weight =
+            weight /
+            seek_bin(hemisphere, ((double)hemisphere->drawn++ + u[5]) * hemisphere->step, &bin);
         x[i] = (bin.column + u[3]) / KILN_BINS_ACROSS;
         y[i] = (bin.row + u[4]) / KILN_BINS_ACROSS;
         rays[i].seed = sobol.bits[0] ^ sobol.bits[5] >> 7;
     }
-    fan->for_directions = sobol;
+    hemisphere->for_directions = sobol;
     square_to_hemisphere(x, y, z, count);
     for (size_t i = 0; i < count; i++) {
-        const kiln_fan_root *root = &fan->roots[i];
-        shares[i].local = (kiln_vec3){x[i], y[i], z[i]};
-        const kiln_vec3 direction = kiln_from_frame(&root->frame, shares[i].local);
+        const kiln_hemisphere_origin *origin = &hemisphere->origins[i];
+        samples[i].local = (kiln_vec3){x[i], y[i], z[i]};
+        const kiln_vec3 direction = kiln_from_frame(&origin->frame, samples[i].local);
         /* What a smooth normal sends into its own face is mirrored back out of it. */
-        const double depth = kiln_min(kiln_dot(direction, root->flat), 0);
-        rays[i].origin = root->position;
-        rays[i].direction = kiln_add_scaled(direction, root->flat, -2 * depth);
-        rays[i].reach = INFINITY;
+        const double depth = kiln_min(kiln_dot(direction, origin->geometric_normal), 0);
+        rays[i].origin = origin->position;
+        rays[i].direction = kiln_add_scaled(direction, origin->geometric_normal, -2 * depth);
+        rays[i].tmax = INFINITY;
     }
-    kiln_rays_cast(fan->world->rays, rays, count, hits);
+    kiln_rays_cast(hemisphere->world->rays, rays, count, hits);
     return count;
 }

@@ -1,30 +1,31 @@
-/* Stratified rays over a receiver's hemisphere.
+/* Stratified, cosine-weighted sampling of a receiver's hemisphere.
  *
  * The hemisphere is cut into bins of equal form factor, strung along a Hilbert curve. Rays are
  * spaced evenly along the curve, so that any number of them is stratified and neighbours in order
- * are neighbours in direction. A guide stretches the bins where the light is expected. */
+ * are neighbours in direction. Path guiding stretches the bins where the light is expected. */
 #pragma once
 
 #include "base/sampler.h"
 #include "light/world.h"
 
-/* One site, or the whole area of a cluster. */
+/* One shading point, or the whole area of a cluster. */
 typedef struct {
     kiln_frame frame; /* about its mean normal */
-    kiln_site site;
-    const kiln_mesh *mesh; /* NULL for a site */
+    kiln_shading_point point;
+    const kiln_mesh *mesh; /* NULL for a shading point */
     const uint32_t *sides;
     const double *area_ends;
     size_t side_count;
 } kiln_receiver;
 
-kiln_receiver kiln_receiver_at(const kiln_site *site);
+kiln_receiver kiln_receiver_at(const kiln_shading_point *point);
 kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clusters,
                                  size_t index);
 
-/* How densely to sample each bin, by row and column; all positive. */
+/* A guiding distribution: the pdf of each bin, by row and column. It is positive everywhere, and
+ * need not be normalised. */
 typedef struct {
-    float density[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
+    float pdf[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
 } kiln_guide;
 
 /* The fractional column and row of the bin for a unit direction in the receiver's frame: the
@@ -43,9 +44,9 @@ static inline kiln_uv kiln_bin_of(kiln_vec3 local)
 
 /* Where on the receiver a ray starts. */
 typedef struct {
-    kiln_vec3 position, flat;
+    kiln_vec3 position, geometric_normal;
     kiln_frame frame; /* the receiver's; with no guide, turned to the normal here */
-} kiln_fan_root;
+} kiln_hemisphere_origin;
 
 typedef struct {
     const kiln_world *world;
@@ -53,21 +54,23 @@ typedef struct {
     const kiln_guide *guide;
     bool smooth;
     size_t count, drawn;
-    kiln_sobol for_roots, for_directions;
-    double step;    /* between rays, in summed density */
+    kiln_sobol for_origins, for_directions;
+    double step;    /* between rays, along the cumulative pdf */
     int bin;        /* the place along the curve */
-    double bin_end; /* the density summed up to and including that bin */
-    kiln_fan_root roots[KILN_RAY_BATCH];
-} kiln_fan;
+    double bin_end; /* the pdf summed up to and including that bin */
+    kiln_hemisphere_origin origins[KILN_RAY_BATCH];
+} kiln_hemisphere_sampler;
 
 typedef struct {
     kiln_vec3 local; /* the direction in the frame of the normal at the ray's origin */
     float weight;    /* the ray's share of the form factor; together they make about 1 */
-} kiln_fan_ray;
+} kiln_hemisphere_sample;
 
-/* Prepares `count` rays, about smooth normals or flat ones. `guide` may be NULL. */
-void kiln_fan_open(const kiln_world *world, const kiln_receiver *receiver, const kiln_guide *guide,
-                   bool smooth, size_t count, uint64_t seed, kiln_fan *fan);
+/* Prepares `count` rays, about shading normals or geometric ones. `guide` may be NULL. */
+void kiln_hemisphere_open(const kiln_world *world, const kiln_receiver *receiver,
+                          const kiln_guide *guide, bool smooth, size_t count, uint64_t seed,
+                          kiln_hemisphere_sampler *hemisphere);
 
 /* Casts the next KILN_RAY_BATCH rays at most, and returns how many. */
-size_t kiln_fan_cast(kiln_fan *fan, kiln_ray *rays, kiln_fan_ray *shares, kiln_hit *hits);
+size_t kiln_hemisphere_cast(kiln_hemisphere_sampler *hemisphere, kiln_ray *rays,
+                            kiln_hemisphere_sample *samples, kiln_hit *hits);

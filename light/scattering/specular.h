@@ -1,4 +1,4 @@
-/* Following one ray off mirrors and through glass. */
+/* The specular BSDF of mirrors and glass, and paths that follow it. */
 #pragma once
 
 #include "light/world.h"
@@ -13,43 +13,43 @@ typedef struct {
     float at_start; /* 0 while no more is known than that it may be air */
 } kiln_media;
 
-/* One way on from a mirror or from glass. */
+/* One delta lobe of a specular BSDF: its reflection or its transmission. */
 typedef struct {
-    kiln_ray ray;   /* the caller sets its seed */
-    kiln_rgb share; /* of the power */
-    float squeeze;  /* radiance that comes back is worth share * squeeze, as L / index^2 is kept */
-    bool bends;     /* false only through a pane */
+    kiln_ray ray;    /* the caller sets its seed */
+    kiln_rgb weight; /* of the power */
+    float eta_scale; /* radiance scales by weight * eta_scale, since L / eta^2 is kept */
+    bool deflects;   /* false only through a pane */
     kiln_media media;
-} kiln_way;
+} kiln_specular_sample;
 
-enum { KILN_MOST_WAYS = 2 };
+enum { KILN_SPECULAR_LOBES = 2 };
 
-/* Lists the ways on, the one through the surface first, for a ray in `direction` that has met a
- * specular face. `site` is the hit's; its normal may have been tilted by a bump or by roughness. */
-size_t kiln_specular_ways(const kiln_world *world, kiln_hit hit, const kiln_site *site,
-                          kiln_vec3 direction, const kiln_media *media,
-                          kiln_way ways[KILN_MOST_WAYS]);
+/* Lists the lobes, transmission first, for a ray in `direction` that has met a specular face.
+ * `point` is the hit's; its normal may have been tilted by a bump or by roughness. */
+size_t kiln_specular_lobes(const kiln_world *world, kiln_hit hit, const kiln_shading_point *point,
+                           kiln_vec3 direction, const kiln_media *media,
+                           kiln_specular_sample lobes[KILN_SPECULAR_LOBES]);
 
 typedef struct {
     kiln_ray ray;
-    kiln_hit hit;    /* where `ray` ends */
-    kiln_rgb weight; /* what the radiance that comes back along `ray` is worth at the start */
-    float squeeze;   /* power that goes out along the path is scaled by weight / squeeze */
-    double length;   /* from the start to the hit */
-    int turns;
-    bool bent; /* it has done more than cross panes */
+    kiln_hit hit;        /* where `ray` ends */
+    kiln_rgb throughput; /* for the radiance that comes back along `ray` */
+    float eta_scale;     /* power that goes out is scaled by throughput / eta_scale */
+    double length;       /* from the start to the hit */
+    int bounces;
+    bool is_deflected; /* it has done more than cross panes */
     kiln_media media;
     uint64_t random;
-} kiln_path;
+} kiln_specular_path;
 
-static inline kiln_path kiln_path_start(const kiln_ray *ray, kiln_hit hit)
+static inline kiln_specular_path kiln_specular_path_start(const kiln_ray *ray, kiln_hit hit)
 {
-    return (kiln_path){.ray = *ray,
-                       .hit = hit,
-                       .weight = kiln_grey(1),
-                       .squeeze = 1,
-                       .length = hit.distance,
-                       .random = ray->seed};
+    return (kiln_specular_path){.ray = *ray,
+                                .hit = hit,
+                                .throughput = kiln_grey(1),
+                                .eta_scale = 1,
+                                .length = hit.distance,
+                                .random = ray->seed};
 }
 
 static inline bool kiln_hit_is_specular(const kiln_world *world, kiln_hit hit)
@@ -57,9 +57,9 @@ static inline bool kiln_hit_is_specular(const kiln_world *world, kiln_hit hit)
     return hit.side != KILN_NONE && world->traits[hit.side / 2] & KILN_SPECULAR;
 }
 
-/* If the path's hit is a mirror or glass, takes one way on from it at random, finds the next hit
- * and returns true. A rough mirror scatters by GGX, and faint paths end by Russian roulette. */
-bool kiln_path_turn(const kiln_world *world, kiln_path *path);
+/* If the path's hit is a mirror or glass, samples its BSDF, finds the next hit and returns true. A
+ * rough mirror scatters by GGX, and faint paths end by Russian roulette. */
+bool kiln_specular_bounce(const kiln_world *world, kiln_specular_path *path);
 
-/* The same, but only by a way that bends: what crosses a pane is left to shadow rays. */
-bool kiln_path_bend(const kiln_world *world, kiln_path *path);
+/* The same, but only by a lobe that deflects: what crosses a pane is left to shadow rays. */
+bool kiln_specular_deflect(const kiln_world *world, kiln_specular_path *path);

@@ -1,4 +1,4 @@
-/* Collects the lamps of a mesh, and builds their tree. */
+/* Collects the lamps of a mesh, and builds the light BVH. */
 #include "light/sources/lamps.h"
 
 #include "base/sampler.h"
@@ -30,8 +30,8 @@ static void measure_radiance(const kiln_scene *scene, const kiln_lamp *lamp, dou
     *mean = kiln_max(*mean, 1e-4 * kiln_rgb_mean(material->emission));
 }
 
-/* Lamps that share a vertex are one glowing surface. Its extent, (sum of L dA)^2 / (sum of L^2 dA),
- * is its area if it glows evenly, and the area of its bright spots if it does not. */
+/* Lamps that share a vertex are one emissive surface. Its extent, (sum of L dA)^2 / (sum of L^2
+ * dA), is its area if it emits evenly, and the area of its bright spots if it does not. */
 static bool list_lamps(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                        kiln_lamps *lamps)
 {
@@ -194,9 +194,10 @@ static kiln_vec3 centre_of(const kiln_lamp *lamp)
     return kiln_interpolate(lamp->corners, (kiln_uv){1.0f / 3, 1.0f / 3});
 }
 
-static kiln_lamp_node bound_run(const kiln_lamp *lamps, uint32_t first, uint32_t count)
+static kiln_light_bvh_node bound_node(const kiln_lamp *lamps, uint32_t first, uint32_t count)
 {
-    kiln_lamp_node node = {.cone_cosine = 1, .cutoff_cosine = 1, .first = first, .count = count};
+    kiln_light_bvh_node node = {
+        .cone_cosine = 1, .cutoff_cosine = 1, .first = first, .count = count};
     for (const kiln_lamp *lamp = lamps + first; lamp < lamps + first + count; lamp++) {
         node.power += lamp->power;
         node.centre = kiln_add_scaled(node.centre, centre_of(lamp), lamp->power);
@@ -235,17 +236,17 @@ static uint32_t partition(kiln_lamp *run, uint32_t count)
     return lower > 0 && lower < count ? lower : count / 2;
 }
 
-/* A run of n lamps has 2 n - 1 nodes. The depth is bounded since each level halves a box, and
- * lamps are no closer than the welding distance. */
-static void build_tree(kiln_lamps *lamps, uint32_t node, uint32_t first, uint32_t count)
+/* A BVH of n lamps has 2 n - 1 nodes. The depth is bounded since each level halves a box, and lamps
+ * are no closer than the welding distance. */
+static void build_bvh(kiln_lamps *lamps, uint32_t node, uint32_t first, uint32_t count)
 {
-    lamps->nodes[node] = bound_run(lamps->lamps, first, count);
+    lamps->nodes[node] = bound_node(lamps->lamps, first, count);
     if (count == 1)
         return;
     const uint32_t lower = partition(lamps->lamps + first, count);
     lamps->nodes[node].second_child = node + 2 * lower;
-    build_tree(lamps, node + 1, first, lower);
-    build_tree(lamps, node + 2 * lower, first + lower, count - lower);
+    build_bvh(lamps, node + 1, first, lower);
+    build_bvh(lamps, node + 2 * lower, first + lower, count - lower);
 }
 
 bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
@@ -261,7 +262,7 @@ bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_m
         !KILN_NEW(ctx, lamps->power_ends, lamps->count))
         return false;
     if (lamps->count > 0)
-        build_tree(lamps, 0, 0, (uint32_t)lamps->count);
+        build_bvh(lamps, 0, 0, (uint32_t)lamps->count);
     double power = 0;
     for (size_t i = 0; i < lamps->count; i++)
         lamps->power_ends[i] = power += lamps->lamps[i].power;

@@ -1,5 +1,5 @@
-/* The emitting triangles and point lamps of a scene, in a tree, so that a receiver can choose among
- * any number of them by how much each may give it. */
+/* The emissive triangles and point lamps of a scene, in a light BVH (Conty Estevez and Kulla,
+ * 2018), so that a receiver can sample any number of them by how much each may give it. */
 #pragma once
 
 #include "mesh/mesh.h"
@@ -17,7 +17,7 @@ typedef struct {
     const kiln_point_lamp *point;
 } kiln_lamp;
 
-/* A run of lamps, bounded by a sphere and by a cone of normals. */
+/* A range of lamps, bounded by a sphere and by a cone of normals. */
 typedef struct {
     kiln_vec3 centre, axis;
     double radius, cone_cosine;
@@ -25,15 +25,15 @@ typedef struct {
     double power;
     uint32_t first, count;
     uint32_t second_child; /* the first follows its parent; a single lamp has neither */
-} kiln_lamp_node;
+} kiln_light_bvh_node;
 
 typedef struct {
     size_t count;
     kiln_lamp *lamps;
     double *power_ends; /* the power of all lamps up to and including each */
-    kiln_lamp_node *nodes;
+    kiln_light_bvh_node *nodes;
     uint32_t *of_element; /* in the mesh that they came from; KILN_NONE if it is no lamp */
-    float *extent; /* per face: the area of the whole glowing surface that it is part of, or 0 */
+    float *extent; /* per face: the area of the whole emissive surface that it is part of, or 0 */
 } kiln_lamps;
 
 /* Free the lamps after failure too. */
@@ -41,39 +41,41 @@ bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_m
                         kiln_lamps *lamps);
 void kiln_lamps_free(kiln_lamps *lamps);
 
-/* A receiver that faces only a few lamps gets each as a run of its own. */
-enum { KILN_FEW_LAMPS = 12, KILN_MOST_CHOICES = 32 };
+/* A receiver that faces only a few lamps gets each as a node of its own. */
+enum { KILN_FEW_LAMPS = 12, KILN_MOST_CUT_NODES = 32 };
 
-/* The runs of lamps that one receiver draws from. Together they hold every lamp that it can see. */
+/* A light cut: the nodes of the BVH that one receiver samples. Together they hold every lamp that
+ * it can see. */
 typedef struct {
     size_t count; /* 0 if no lamp faces the receiver */
-    uint32_t nodes[KILN_MOST_CHOICES];
-    double ends[KILN_MOST_CHOICES]; /* cumulative probability */
-} kiln_lamp_choice;
+    uint32_t nodes[KILN_MOST_CUT_NODES];
+    double ends[KILN_MOST_CUT_NODES]; /* cumulative probability */
+} kiln_light_cut;
 
 /* For a receiver within `radius` of `centre`, whose normals lie within `normal_slack` (as a
- * distance between unit vectors) of `normal`. More runs, up to `most`, cost more and fit better. */
-void kiln_lamps_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius, kiln_vec3 normal,
-                       double normal_slack, size_t most, kiln_lamp_choice *choice);
+ * distance between unit vectors) of `normal`. More nodes, up to `most`, cost more and fit
+ * better. */
+void kiln_light_cut_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius,
+                           kiln_vec3 normal, double normal_slack, size_t most, kiln_light_cut *cut);
 
 /* Draws a lamp by the uniform number *u, and leaves a fresh uniform number there. */
-const kiln_lamp *kiln_lamps_draw(const kiln_lamps *lamps, const kiln_lamp_choice *choice, double *u,
-                                 double *probability);
+const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut,
+                                       double *u, double *probability);
 
 /* The probability with which that draws the lamp of this index. */
-double kiln_lamps_probability(const kiln_lamps *lamps, const kiln_lamp_choice *choice, size_t lamp);
+double kiln_light_cut_pmf(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t lamp);
 
-/* Rays over the hemisphere find a lamp that looks broad with less noise than rays aimed at it do.
- * This is the share of a face's light, at a distance, that is left to them; aimed rays take the
+/* BSDF sampling finds a lamp that looks large with less noise than light sampling does. This is the
+ * fixed MIS weight of BSDF sampling for a face's light at a distance; light sampling takes the
  * rest. It rises from 0 to 1 as the lamp's extent / distance^2 goes from 1 to 3. */
-static inline double kiln_broad_share(double extent_over_squared_distance)
+static inline double kiln_bsdf_weight(double extent_over_squared_distance)
 {
     const double t = kiln_clamp((extent_over_squared_distance - 1) / 2, 0, 1);
     return t * t * (3 - 2 * t);
 }
 
-static inline float kiln_lamps_broad_share(const kiln_lamps *lamps, size_t face, double distance)
+static inline float kiln_lamps_bsdf_weight(const kiln_lamps *lamps, size_t face, double distance)
 {
     return face == KILN_NONE ? 0
-                             : (float)kiln_broad_share(lamps->extent[face] / (distance * distance));
+                             : (float)kiln_bsdf_weight(lamps->extent[face] / (distance * distance));
 }

@@ -18,7 +18,7 @@ kiln_rgb kiln_sky_radiance(const kiln_scene *scene, kiln_vec3 direction)
     return kiln_rgb_add_scaled(sky->radiance, sky->rise, (float)kiln_dot(direction, scene->up));
 }
 
-kiln_rgb kiln_sky_glow(const kiln_scene *scene, kiln_vec3 direction)
+kiln_rgb kiln_sky_clamped(const kiln_scene *scene, kiln_vec3 direction)
 {
     const kiln_rgb radiance = kiln_sky_radiance(scene, direction);
     return scene->sky.picture ? kiln_environment_capped(scene->sky.picture, radiance) : radiance;
@@ -31,7 +31,7 @@ kiln_rgb kiln_sky_backdrop(const kiln_scene *scene, kiln_vec3 direction)
                : kiln_sky_radiance(scene, direction);
 }
 
-static double density_of(const kiln_environment *picture, kiln_rgb radiance)
+static double pdf_of(const kiln_environment *picture, kiln_rgb radiance)
 {
     return kiln_max(kiln_rgb_mean(radiance) - picture->cap, 0) /
            kiln_environment_excess_power(picture);
@@ -44,13 +44,13 @@ kiln_sky_sample kiln_sky_draw(const kiln_scene *scene, double u, double v)
     sample.direction = from_y_up(scene, kiln_environment_draw(picture, u, v, &sample.radiance));
     const float level = kiln_rgb_mean(sample.radiance);
     sample.excess = kiln_rgb_scale(sample.radiance, (level - picture->cap) / level);
-    sample.density = density_of(picture, sample.radiance);
+    sample.pdf = pdf_of(picture, sample.radiance);
     return sample;
 }
 
-double kiln_sky_density(const kiln_scene *scene, kiln_vec3 direction)
+double kiln_sky_pdf(const kiln_scene *scene, kiln_vec3 direction)
 {
     return kiln_sky_has_excess(scene)
-               ? density_of(scene->sky.picture, kiln_sky_radiance(scene, direction))
+               ? pdf_of(scene->sky.picture, kiln_sky_radiance(scene, direction))
                : 0;
 }

@@ -9,7 +9,7 @@
 #define SHARE_OF_RAYS 0.15 /* the most photons, against the gather's rays */
 #define MOST_PHOTONS 12e6
 #define SHARE_OF_TRIANGLES 0.35
-#define CELL_NOISE 0.75   /* over the effort's noise, on a cell that is lit by photons alone */
+#define RECORD_NOISE 0.75 /* over the effort's noise, on a record that is lit by photons alone */
 #define VISIBLE_NOISE 1.5 /* likewise: any more is smoothed away */
 #define SPLIT_STEP 5      /* over the effort's noise: neighbours that differ more are split */
 #define SURE 2.0   /* deviations; smaller elements would catch too few photons to draw an edge */
@@ -19,43 +19,43 @@ enum { ROUNDS = 8 };
 
 static double light_on(const kiln_baking *baking, size_t coarse_side)
 {
-    return kiln_coarse_light(baking, coarse_side) + KILN_DIM * baking->importance.irradiance;
+    return kiln_coarse_light(baking, coarse_side) +
+           KILN_ERROR_FLOOR * baking->importance.irradiance;
 }
 
-/* The root mean square, over a volley's shots, of the share of one cell's light that a shot would
+/* The root mean square, over a batch's shots, of the share of one record's light that a shot would
  * bring if it were the only one. Shots in proportion to this give the least noise in all. */
-static double claim_of(const kiln_baking *baking, size_t volley)
+static double allocation_weight(const kiln_baking *baking, size_t batch)
 {
     const kiln_photons *few = &baking->radiosity.photons;
     double sum = 0;
-    for (size_t i = few->first[volley]; i < few->first[volley + 1]; i++) {
+    for (size_t i = few->first[batch]; i < few->first[batch + 1]; i++) {
         const uint32_t side = few->items[i].side, patch = baking->radiosity.patches.of_side[side];
         if (patch == KILN_NONE)
             continue;
-        const double cells_per_area =
-            baking->effort.cells * baking->importance.density[patch] / baking->importance.total;
+        const double records_per_area =
+            baking->effort.records * baking->importance.per_area[patch] / baking->importance.total;
         const double share =
-            kiln_rgb_mean(few->items[i].power) * cells_per_area / light_on(baking, side);
+            kiln_rgb_mean(few->items[i].power) * records_per_area / light_on(baking, side);
         sum += share * share;
     }
-    return sqrt(kiln_max(sum, 0) * few->shot[volley]);
+    return sqrt(kiln_max(sum, 0) * few->shot[batch]);
 }
 
-/* A volley of which nothing landed is shot again all the same, so that none of its light is lost.
- */
+/* A batch of which nothing landed is shot again all the same, so that none of its light is lost. */
 static bool share_out_shots(kiln_context *ctx, const kiln_baking *baking, kiln_photons *photons)
 {
-    const size_t volleys = baking->radiosity.patches.count * KILN_SOURCE_COUNT;
-    if (!KILN_NEW(ctx, photons->shot, volleys))
+    const size_t batches = baking->radiosity.patches.count * KILN_SOURCE_COUNT;
+    if (!KILN_NEW(ctx, photons->shot, batches))
         return false;
     double total = 0;
-    for (size_t i = 0; i < volleys; i++)
-        total += claim_of(baking, i);
+    for (size_t i = 0; i < batches; i++)
+        total += allocation_weight(baking, i);
     const double most = kiln_min(SHARE_OF_RAYS * baking->effort.rays, MOST_PHOTONS);
-    const double per_claim = kiln_min(most / total, pow(CELL_NOISE * baking->effort.noise, -2));
-    for (size_t i = 0; i < volleys; i++)
-        photons->shot[i] =
-            (uint32_t)kiln_max(per_claim * claim_of(baking, i), baking->radiosity.photons.shot[i]);
+    const double per_weight = kiln_min(most / total, pow(RECORD_NOISE * baking->effort.noise, -2));
+    for (size_t i = 0; i < batches; i++)
+        photons->shot[i] = (uint32_t)kiln_max(per_weight * allocation_weight(baking, i),
+                                              baking->radiosity.photons.shot[i]);
     return true;
 }
 
@@ -75,7 +75,7 @@ typedef struct {
     const kiln_photon_map *map;
     side_tally *tallies;
     uint32_t *links;
-    float *need; /* per element */
+    float *priority; /* per element */
 } refining_job;
 
 static void tally_photon(void *user, const kiln_photon *photon, const float weights[3])
@@ -128,21 +128,21 @@ static double step_at(const refining_job *job, size_t side, double area)
     return largest;
 }
 
-static void need_block(void *user, size_t begin, size_t end)
+static void priority_block(void *user, size_t begin, size_t end)
 {
     const refining_job *job = user;
     for (size_t side = 2 * begin; side < 2 * end; side++) {
         const double area = kiln_element_area(&job->baking->mesh, side / 2);
         const double step = step_at(job, side, area);
         if (step > SPLIT_STEP * job->baking->effort.noise)
-            job->need[side / 2] += (float)(step * area * kiln_importance_of(job->baking, side));
+            job->priority[side / 2] += (float)(step * area * kiln_importance_of(job->baking, side));
     }
 }
 
-static bool split_neediest(kiln_context *ctx, refining_job *job, size_t most)
+static bool split_by_priority(kiln_context *ctx, refining_job *job, size_t most)
 {
     kiln_baking *baking = job->baking;
-    uint32_t *parents = kiln_baking_split(ctx, baking, job->need, most);
+    uint32_t *parents = kiln_baking_split(ctx, baking, job->priority, most);
     const size_t count = baking->mesh.element_count;
     const bool ok =
         parents && kiln_inherit(ctx, &job->tallies, 2 * sizeof *job->tallies, parents, count);
@@ -157,12 +157,12 @@ static bool refine_once(kiln_context *ctx, refining_job *job, size_t most)
 {
     const size_t count = job->baking->mesh.element_count;
     job->links = kiln_links_find(ctx, &job->baking->mesh);
-    job->need = NULL;
-    const bool ok = job->links && KILN_NEW(ctx, job->need, count) &&
+    job->priority = NULL;
+    const bool ok = job->links && KILN_NEW(ctx, job->priority, count) &&
                     kiln_parallel_for(ctx, 2 * count, 512, tally_block, job) &&
-                    kiln_parallel_for(ctx, count, 512, need_block, job) &&
-                    split_neediest(ctx, job, most);
-    kiln_free(job->need);
+                    kiln_parallel_for(ctx, count, 512, priority_block, job) &&
+                    split_by_priority(ctx, job, most);
+    kiln_free(job->priority);
     kiln_free(job->links);
     return ok;
 }
@@ -198,19 +198,19 @@ bool kiln_caustics_shoot(kiln_context *ctx, kiln_baking *baking, kiln_photon_map
 }
 
 typedef struct {
-    kiln_catch caught;
+    kiln_photon_splats splats;
     const uint32_t *nodes; /* of the side being visited */
-    size_t sets;
-} catching_job;
+    size_t group_count;
+} splat_job;
 
-static void catch_photon(void *user, const kiln_photon *photon, const float weights[3])
+static void splat_photon(void *user, const kiln_photon *photon, const float weights[3])
 {
-    const catching_job *job = user;
+    const splat_job *job = user;
     const double power = kiln_rgb_mean(photon->power);
     for (int i = 0; i < 3; i++) {
-        kiln_rgb *sum = &job->caught.power[job->nodes[i] * job->sets + photon->set];
+        kiln_rgb *sum = &job->splats.power[job->nodes[i] * job->group_count + photon->group];
         *sum = kiln_rgb_add_scaled(*sum, photon->power, weights[i]);
-        job->caught.squares[job->nodes[i]] += weights[i] * power * power;
+        job->splats.squares[job->nodes[i]] += weights[i] * power * power;
     }
 }
 
@@ -219,19 +219,19 @@ bool kiln_caustics_add(kiln_context *ctx, const kiln_baking *baking, const kiln_
 {
     if (!map->photons)
         return true;
-    catching_job job = {.sets = solution->set_count};
-    bool ok = KILN_NEW(ctx, job.caught.power, solution->node_count * job.sets) &&
-              KILN_NEW(ctx, job.caught.squares, solution->node_count);
+    splat_job job = {.group_count = solution->group_count};
+    bool ok = KILN_NEW(ctx, job.splats.power, solution->node_count * job.group_count) &&
+              KILN_NEW(ctx, job.splats.squares, solution->node_count);
     for (size_t side = 0; ok && side < 2 * baking->mesh.element_count; side++) {
         job.nodes = &solution->nodes[3 * side];
         if (job.nodes[0] != KILN_NONE)
-            kiln_photon_map_visit(map, &baking->mesh, side, catch_photon, &job);
+            kiln_photon_map_visit(map, &baking->mesh, side, splat_photon, &job);
     }
     kiln_solution fitted = *solution;
     fitted.mesh = baking->mesh;
-    ok = ok && kiln_density_add(ctx, &job.caught, VISIBLE_NOISE * baking->effort.noise,
-                                KILN_DIM * baking->importance.irradiance, &fitted);
-    kiln_free(job.caught.squares);
-    kiln_free(job.caught.power);
+    ok = ok && kiln_density_estimate_add(ctx, &job.splats, VISIBLE_NOISE * baking->effort.noise,
+                                         KILN_ERROR_FLOOR * baking->importance.irradiance, &fitted);
+    kiln_free(job.splats.squares);
+    kiln_free(job.splats.power);
     return ok;
 }

@@ -5,27 +5,27 @@
 #include "base/sort.h"
 #include "light/world.h"
 
-#define ALIKE 0.5      /* the least cosine between the normals of lumps that share light */
-#define KERNEL 2       /* its variance along one axis, over a lump's mean squared radius */
+#define ALIKE 0.5      /* the least cosine between the normals of clusters that share light */
+#define KERNEL 2       /* its variance along one axis, over a cluster's mean squared radius */
 #define SIGNIFICANT 6  /* squared detail over variance, beyond which it is no noise */
 #define LONE_NOISE 0.5 /* a whole surface whose light is noisier than this fades out */
 
-/* A node, or several. Light is summed over sets, as its mean channel. */
+/* A node, or several. Light is summed over light groups, as its mean channel. */
 typedef struct {
-    kiln_vec3 centre, normal; /* the normal is as long as the area, if the lump is flat */
+    kiln_vec3 centre, normal; /* the normal is as long as the area, if the cluster is flat */
     double area, spread;      /* the mean squared distance from the centre */
     double power, squares;
     double ambient;      /* the other irradiance there */
     double photon;       /* the usual power of a photon around there; set on the way down */
     float quiet, marked; /* from 0 to 1: its detail has no noise to see, or stands out of it */
     uint32_t parent;
-} lump;
+} cluster;
 
 typedef struct {
-    size_t count, sets;
-    lump *lumps;
+    size_t count, group_count;
+    cluster *clusters;
     kiln_buckets neighbours;
-    kiln_rgb *power, *irradiance; /* per lump and set */
+    kiln_rgb *power, *irradiance; /* per cluster and light group */
 } level;
 
 static void free_level(level *l)
@@ -33,10 +33,10 @@ static void free_level(level *l)
     kiln_free(l->irradiance);
     kiln_free(l->power);
     kiln_buckets_free(&l->neighbours);
-    kiln_free(l->lumps);
+    kiln_free(l->clusters);
 }
 
-static void absorb(lump *whole, const lump *part)
+static void absorb(cluster *whole, const cluster *part)
 {
     const double area = whole->area + part->area, share = area > 0 ? part->area / area : 1;
     const kiln_vec3 offset = kiln_sub(part->centre, whole->centre);
@@ -50,14 +50,14 @@ static void absorb(lump *whole, const lump *part)
     whole->squares += part->squares;
 }
 
-static bool are_alike(const lump *a, const lump *b)
+static bool are_alike(const cluster *a, const cluster *b)
 {
     const double along = kiln_dot(a->normal, b->normal);
     return along > 0 && along * along > ALIKE * ALIKE * kiln_dot(a->normal, a->normal) *
                                             kiln_dot(b->normal, b->normal);
 }
 
-/* Lists `other` once among the neighbours of `own`, the last lump so far. */
+/* Lists `other` once among the neighbours of `own`, the last cluster so far. */
 static void meet(level *l, uint32_t *met_by, uint32_t own, uint32_t other)
 {
     if (other == KILN_NONE || other == own || met_by[other] == own + 1)
@@ -68,51 +68,53 @@ static void meet(level *l, uint32_t *met_by, uint32_t own, uint32_t other)
 
 /* Photons were shared out by their barycentric weights, so a node stands for a third of each side,
  * with its centre a quarter of the way to each other corner. */
-static lump corner_lump(const kiln_mesh *mesh, size_t corner)
+static cluster corner_cluster(const kiln_mesh *mesh, size_t corner)
 {
     kiln_vec3 at[3];
     kiln_element_corners(mesh, corner / 6, at);
     const kiln_vec3 own = at[corner % 3], a = kiln_sub(at[(corner + 1) % 3], own),
                     b = kiln_sub(at[(corner + 2) % 3], own);
     const kiln_vec3 normal = kiln_scale(kiln_cross(a, b), corner / 3 % 2 ? -1.0 / 6 : 1.0 / 6);
-    return (lump){.centre = kiln_add_scaled(own, kiln_add(a, b), 0.25),
-                  .normal = normal,
-                  .area = kiln_length(normal),
-                  .spread = (3 * (kiln_dot(a, a) + kiln_dot(b, b)) - 2 * kiln_dot(a, b)) / 80};
+    return (cluster){.centre = kiln_add_scaled(own, kiln_add(a, b), 0.25),
+                     .normal = normal,
+                     .area = kiln_length(normal),
+                     .spread = (3 * (kiln_dot(a, a) + kiln_dot(b, b)) - 2 * kiln_dot(a, b)) / 80};
 }
 
 static bool open_level(kiln_context *ctx, level *l, size_t most_neighbours)
 {
-    return KILN_NEW(ctx, l->lumps, l->count) && KILN_NEW(ctx, l->power, l->count * l->sets) &&
-           KILN_NEW(ctx, l->irradiance, l->count * l->sets) &&
+    return KILN_NEW(ctx, l->clusters, l->count) &&
+           KILN_NEW(ctx, l->power, l->count * l->group_count) &&
+           KILN_NEW(ctx, l->irradiance, l->count * l->group_count) &&
            KILN_NEW(ctx, l->neighbours.first, l->count + 1) &&
            KILN_NEW(ctx, l->neighbours.items, most_neighbours);
 }
 
 static bool level_of_nodes(kiln_context *ctx, const kiln_solution *solution,
-                           const kiln_catch *caught, double dim, level *l)
+                           const kiln_photon_splats *splats, double error_floor, level *l)
 {
     const size_t corner_count = 6 * solution->mesh.element_count;
     kiln_buckets corners = {0};
     uint32_t *met_by = NULL;
-    *l = (level){.count = solution->node_count, .sets = solution->set_count};
+    *l = (level){.count = solution->node_count, .group_count = solution->group_count};
     const bool ok = open_level(ctx, l, 2 * corner_count) && KILN_NEW(ctx, met_by, l->count) &&
                     kiln_buckets_fill(ctx, solution->nodes, corner_count, l->count, &corners);
     for (uint32_t node = 0; ok && node < l->count; node++) {
-        lump *own = &l->lumps[node];
+        cluster *own = &l->clusters[node];
         l->neighbours.first[node + 1] = l->neighbours.first[node];
         for (uint32_t i = corners.first[node]; i < corners.first[node + 1]; i++) {
-            const lump part = corner_lump(&solution->mesh, corners.items[i]);
+            const cluster part = corner_cluster(&solution->mesh, corners.items[i]);
             absorb(own, &part);
             for (size_t k = 0; k < 3; k++)
                 meet(l, met_by, node, solution->nodes[corners.items[i] - corners.items[i] % 3 + k]);
         }
-        for (size_t i = node * l->sets; i < (node + 1) * l->sets; i++) {
-            l->power[i] = caught->power[i];
-            own->power += kiln_rgb_mean(caught->power[i]);
+        for (size_t i = node * l->group_count; i < (node + 1) * l->group_count; i++) {
+            l->power[i] = splats->power[i];
+            own->power += kiln_rgb_mean(splats->power[i]);
         }
-        own->squares = caught->squares[node];
-        own->ambient = kiln_rgb_mean(kiln_node_irradiance(solution, node, KILN_ALL_LAYERS)) + dim;
+        own->squares = splats->squares[node];
+        own->ambient =
+            kiln_rgb_mean(kiln_node_irradiance(solution, node, KILN_ALL_LAYERS)) + error_floor;
     }
     kiln_buckets_free(&corners);
     kiln_free(met_by);
@@ -125,11 +127,11 @@ static uint32_t best_partner(const level *l, uint32_t own, bool taken)
     uint32_t best = KILN_NONE;
     double least = INFINITY;
     for (uint32_t i = l->neighbours.first[own]; i < l->neighbours.first[own + 1]; i++) {
-        const lump *other = &l->lumps[l->neighbours.items[i]];
-        const kiln_vec3 offset = kiln_sub(other->centre, l->lumps[own].centre);
+        const cluster *other = &l->clusters[l->neighbours.items[i]];
+        const kiln_vec3 offset = kiln_sub(other->centre, l->clusters[own].centre);
         const double size = kiln_dot(offset, offset) + other->spread;
         if ((other->parent != KILN_NONE) == taken && size < least &&
-            are_alike(&l->lumps[own], other)) {
+            are_alike(&l->clusters[own], other)) {
             best = l->neighbours.items[i];
             least = size;
         }
@@ -137,21 +139,21 @@ static uint32_t best_partner(const level *l, uint32_t own, bool taken)
     return best;
 }
 
-/* Returns how many parents there are. A lump with no neighbour like it gets none. */
+/* Returns how many parents there are. A cluster with no neighbour like it gets none. */
 static uint32_t pair_up(const level *l)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < l->count; i++)
-        l->lumps[i].parent = KILN_NONE;
+        l->clusters[i].parent = KILN_NONE;
     for (int late = 0; late < 2; late++) {
         for (uint32_t i = 0; i < l->count; i++) {
             const uint32_t partner =
-                l->lumps[i].parent == KILN_NONE ? best_partner(l, i, late) : KILN_NONE;
+                l->clusters[i].parent == KILN_NONE ? best_partner(l, i, late) : KILN_NONE;
             if (partner == KILN_NONE)
                 continue;
             if (!late)
-                l->lumps[partner].parent = count++;
-            l->lumps[i].parent = l->lumps[partner].parent;
+                l->clusters[partner].parent = count++;
+            l->clusters[i].parent = l->clusters[partner].parent;
         }
     }
     return count;
@@ -161,20 +163,20 @@ static bool coarsen(kiln_context *ctx, const level *fine, level *coarse)
 {
     kiln_buckets members = {0};
     uint32_t *parents = NULL, *met_by = NULL;
-    *coarse = (level){.count = pair_up(fine), .sets = fine->sets};
+    *coarse = (level){.count = pair_up(fine), .group_count = fine->group_count};
     bool ok = open_level(ctx, coarse, fine->neighbours.first[fine->count]) &&
               KILN_NEW(ctx, parents, fine->count) && KILN_NEW(ctx, met_by, coarse->count);
     for (size_t i = 0; ok && i < fine->count; i++)
-        parents[i] = fine->lumps[i].parent;
+        parents[i] = fine->clusters[i].parent;
     ok = ok && kiln_buckets_fill(ctx, parents, fine->count, coarse->count, &members);
     for (uint32_t own = 0; ok && own < coarse->count; own++) {
         coarse->neighbours.first[own + 1] = coarse->neighbours.first[own];
         for (uint32_t i = members.first[own]; i < members.first[own + 1]; i++) {
             const uint32_t part = members.items[i];
-            absorb(&coarse->lumps[own], &fine->lumps[part]);
-            for (size_t set = 0; set < fine->sets; set++) {
-                kiln_rgb *sum = &coarse->power[own * fine->sets + set];
-                *sum = kiln_rgb_add(*sum, fine->power[part * fine->sets + set]);
+            absorb(&coarse->clusters[own], &fine->clusters[part]);
+            for (size_t group = 0; group < fine->group_count; group++) {
+                kiln_rgb *sum = &coarse->power[own * fine->group_count + group];
+                *sum = kiln_rgb_add(*sum, fine->power[part * fine->group_count + group]);
             }
             for (uint32_t k = fine->neighbours.first[part]; k < fine->neighbours.first[part + 1];
                  k++)
@@ -187,25 +189,25 @@ static bool coarsen(kiln_context *ctx, const level *fine, level *coarse)
     return ok;
 }
 
-/* A kernel's mean over a lump and its neighbours. */
+/* A kernel's mean over a cluster and its neighbours. */
 typedef struct {
-    kiln_rgb light[KILN_MOST_SETS];
-    double mean;   /* of `light`, over sets and channels */
+    kiln_rgb light[KILN_MOST_GROUPS];
+    double mean;   /* of `light`, over light groups and channels */
     double photon; /* the usual power of one */
     double area;   /* over which as many photons would fall as the mean counts in effect */
 } estimate;
 
-/* The mean about `point` of the photons' density, or else of the irradiance that has been settled.
- */
-static estimate estimate_at(const level *l, uint32_t middle, kiln_vec3 point, bool settled)
+/* The mean about `point` of the photons' density, or else of the irradiance that has been
+ * reconstructed. */
+static estimate estimate_at(const level *l, uint32_t middle, kiln_vec3 point, bool is_reconstructed)
 {
-    const lump *own = &l->lumps[middle];
+    const cluster *own = &l->clusters[middle];
     const uint32_t *first = &l->neighbours.first[middle];
     estimate e = {0};
     double total = 0, total_of_squares = 0, power = 0, squares = 0;
     for (uint32_t i = first[0]; i <= first[1]; i++) {
         const uint32_t index = i < first[1] ? l->neighbours.items[i] : middle;
-        const lump *other = &l->lumps[index];
+        const cluster *other = &l->clusters[index];
         if (!(other->area > 0) || (other != own && !are_alike(own, other)))
             continue;
         const kiln_vec3 offset = kiln_sub(other->centre, point);
@@ -214,18 +216,19 @@ static estimate estimate_at(const level *l, uint32_t middle, kiln_vec3 point, bo
         const double weight = bell * bell * bell * bell / variance, share = weight * other->area;
         total += share;
         total_of_squares += weight * share;
-        power += settled ? share : weight * other->power;
-        squares += settled ? share * other->photon : weight * other->squares;
-        for (size_t set = 0; set < l->sets; set++) {
-            const size_t at = index * l->sets + set;
-            const kiln_rgb value = settled ? l->irradiance[at]
-                                           : kiln_rgb_scale(l->power[at], (float)(1 / other->area));
-            e.light[set] = kiln_rgb_add_scaled(e.light[set], value, (float)share);
+        power += is_reconstructed ? share : weight * other->power;
+        squares += is_reconstructed ? share * other->photon : weight * other->squares;
+        for (size_t group = 0; group < l->group_count; group++) {
+            const size_t at = index * l->group_count + group;
+            const kiln_rgb value = is_reconstructed
+                                       ? l->irradiance[at]
+                                       : kiln_rgb_scale(l->power[at], (float)(1 / other->area));
+            e.light[group] = kiln_rgb_add_scaled(e.light[group], value, (float)share);
         }
     }
-    for (size_t set = 0; total > 0 && set < l->sets; set++) {
-        e.light[set] = kiln_rgb_scale(e.light[set], (float)(1 / total));
-        e.mean += kiln_rgb_mean(e.light[set]);
+    for (size_t group = 0; total > 0 && group < l->group_count; group++) {
+        e.light[group] = kiln_rgb_scale(e.light[group], (float)(1 / total));
+        e.mean += kiln_rgb_mean(e.light[group]);
     }
     e.photon = power > 0 ? squares / power : 0;
     e.area = total > 0 ? total * total / total_of_squares : INFINITY;
@@ -235,34 +238,36 @@ static estimate estimate_at(const level *l, uint32_t middle, kiln_vec3 point, bo
 typedef struct {
     const level *fine, *coarse;
     double noise;
-    kiln_rgb *detail; /* per lump and set: its own estimate less that of the coarser level */
-} settling_job;
+    kiln_rgb
+        *detail; /* per cluster and light group: its own estimate less that of the coarser level */
+} level_job;
 
 /* n photons of power p on an area A give E = n p / A, with the variance E p / A. It is judged by
  * the larger of the two estimates, so that a gap between sparse photons is not taken for a shadow.
  */
-static void judge_detail(const settling_job *job, uint32_t index)
+static void judge_detail(const level_job *job, uint32_t index)
 {
     const level *fine = job->fine;
-    lump *own = &fine->lumps[index];
+    cluster *own = &fine->clusters[index];
     const bool lone = own->parent == KILN_NONE;
-    const estimate broad =
+    const estimate wide =
         lone ? (estimate){0} : estimate_at(job->coarse, own->parent, own->centre, true);
-    if (!lone && broad.mean == 0)
+    if (!lone && wide.mean == 0)
         return;
     const estimate near = estimate_at(fine, index, own->centre, false);
-    const double photon = kiln_max(near.photon, broad.photon);
-    const double variance = kiln_max(near.mean, broad.mean) * photon / near.area;
+    const double photon = kiln_max(near.photon, wide.photon);
+    const double variance = kiln_max(near.mean, wide.mean) * photon / near.area;
     const double seen = (lone ? LONE_NOISE : job->noise) *
-                        (own->ambient + (lone ? near.mean : kiln_min(near.mean, broad.mean)));
-    const double excess = variance / (seen * seen), detail = near.mean - broad.mean;
+                        (own->ambient + (lone ? near.mean : kiln_min(near.mean, wide.mean)));
+    const double excess = variance / (seen * seen), detail = near.mean - wide.mean;
     own->quiet = (float)kiln_max(1 / (1 + excess * excess), 0);
     own->marked = (float)kiln_max(1 - SIGNIFICANT * variance / (detail * detail), 0);
     const double trust = lone ? 1 : fmaxf(own->quiet, own->marked);
-    own->photon = broad.photon + trust * (near.photon - broad.photon);
-    for (size_t set = 0; set < fine->sets; set++) {
-        fine->irradiance[index * fine->sets + set] = broad.light[set];
-        job->detail[index * fine->sets + set] = kiln_rgb_sub(near.light[set], broad.light[set]);
+    own->photon = wide.photon + trust * (near.photon - wide.photon);
+    for (size_t group = 0; group < fine->group_count; group++) {
+        fine->irradiance[index * fine->group_count + group] = wide.light[group];
+        job->detail[index * fine->group_count + group] =
+            kiln_rgb_sub(near.light[group], wide.light[group]);
     }
 }
 
@@ -275,26 +280,26 @@ static void judge_block(void *job, size_t begin, size_t end)
 /* Detail beside marked detail is kept too. Else a bright edge would leave a ragged halo. */
 static void keep_block(void *user, size_t begin, size_t end)
 {
-    const settling_job *job = user;
+    const level_job *job = user;
     const level *l = job->fine;
     for (size_t own = begin; own < end; own++) {
-        float trust = fmaxf(l->lumps[own].quiet, l->lumps[own].marked);
+        float trust = fmaxf(l->clusters[own].quiet, l->clusters[own].marked);
         for (uint32_t i = l->neighbours.first[own]; i < l->neighbours.first[own + 1]; i++)
-            if (are_alike(&l->lumps[own], &l->lumps[l->neighbours.items[i]]))
-                trust = fmaxf(trust, l->lumps[l->neighbours.items[i]].marked);
-        for (size_t i = own * l->sets; i < (own + 1) * l->sets; i++)
+            if (are_alike(&l->clusters[own], &l->clusters[l->neighbours.items[i]]))
+                trust = fmaxf(trust, l->clusters[l->neighbours.items[i]].marked);
+        for (size_t i = own * l->group_count; i < (own + 1) * l->group_count; i++)
             l->irradiance[i] = kiln_rgb_add_scaled(l->irradiance[i], job->detail[i], trust);
     }
 }
 
-/* Each level has at most half the lumps of the one below, which bounds the depth. */
-static bool settle_level(kiln_context *ctx, const level *fine, double noise)
+/* Each level has at most half the clusters of the one below, which bounds the depth. */
+static bool reconstruct_level(kiln_context *ctx, const level *fine, double noise)
 {
     level coarse;
-    settling_job job = {fine, &coarse, noise, NULL};
+    level_job job = {fine, &coarse, noise, NULL};
     const bool ok = coarsen(ctx, fine, &coarse) &&
-                    (coarse.count == 0 || settle_level(ctx, &coarse, noise)) &&
-                    KILN_NEW(ctx, job.detail, fine->count * fine->sets) &&
+                    (coarse.count == 0 || reconstruct_level(ctx, &coarse, noise)) &&
+                    KILN_NEW(ctx, job.detail, fine->count * fine->group_count) &&
                     kiln_parallel_for(ctx, fine->count, 1024, judge_block, &job) &&
                     kiln_parallel_for(ctx, fine->count, 1024, keep_block, &job);
     kiln_free(job.detail);
@@ -307,27 +312,29 @@ typedef struct {
     kiln_solution *solution;
 } adding_job;
 
-/* Neighbours may have settled at different levels, which would fray a bright edge. */
+/* Neighbours may have been reconstructed at different levels, which would fray a bright edge. */
 static void add_block(void *user, size_t begin, size_t end)
 {
     const adding_job *job = user;
-    const size_t sets = job->nodes->sets;
+    const size_t group_count = job->nodes->group_count;
     for (size_t node = begin; node < end; node++) {
         const estimate blend =
-            estimate_at(job->nodes, (uint32_t)node, job->nodes->lumps[node].centre, true);
-        for (size_t set = 0; set < sets; set++) {
-            kiln_rgb *layers = &job->solution->irradiance[(node * sets + set) * KILN_LAYER_COUNT];
-            layers[KILN_LAYER_BOUNCE] = kiln_rgb_add(layers[KILN_LAYER_BOUNCE], blend.light[set]);
+            estimate_at(job->nodes, (uint32_t)node, job->nodes->clusters[node].centre, true);
+        for (size_t group = 0; group < group_count; group++) {
+            kiln_rgb *layers =
+                &job->solution->irradiance[(node * group_count + group) * KILN_LAYER_COUNT];
+            layers[KILN_LAYER_BOUNCE] = kiln_rgb_add(layers[KILN_LAYER_BOUNCE], blend.light[group]);
         }
     }
 }
 
-bool kiln_density_add(kiln_context *ctx, const kiln_catch *caught, double noise, double dim,
-                      kiln_solution *solution)
+bool kiln_density_estimate_add(kiln_context *ctx, const kiln_photon_splats *splats, double noise,
+                               double error_floor, kiln_solution *solution)
 {
     level nodes;
     const bool ok =
-        level_of_nodes(ctx, solution, caught, dim, &nodes) && settle_level(ctx, &nodes, noise) &&
+        level_of_nodes(ctx, solution, splats, error_floor, &nodes) &&
+        reconstruct_level(ctx, &nodes, noise) &&
         kiln_parallel_for(ctx, nodes.count, 1024, add_block, &(adding_job){&nodes, solution});
     free_level(&nodes);
     return ok;

@@ -1,6 +1,7 @@
-/* From the photons caught at a solution's nodes to smooth irradiance.
+/* Multiresolution photon density estimation, from the photons splatted on a solution's nodes to
+ * smooth irradiance.
  *
- * Nodes are merged in pairs, level upon level, and only along the surface, so no light passes a
+ * Nodes are clustered in pairs, level upon level, and only along the surface, so no light passes a
  * wall or is lost at a border. From the coarsest level down, each adds the detail that stands out
  * of its own noise, or whose noise is too faint to see. */
 #pragma once
@@ -8,11 +9,11 @@
 #include "solution/solution.h"
 
 typedef struct {
-    kiln_rgb *power; /* per node and set */
+    kiln_rgb *power; /* per node and light group */
     double *squares; /* per node: the sum of its photons' squared mean powers */
-} kiln_catch;
+} kiln_photon_splats;
 
 /* Adds the irradiance to the bounce layer. Noise is kept to about the share `noise` of the light at
- * each node plus `dim`. */
-bool kiln_density_add(kiln_context *ctx, const kiln_catch *caught, double noise, double dim,
-                      kiln_solution *solution);
+ * each node plus `error_floor`. */
+bool kiln_density_estimate_add(kiln_context *ctx, const kiln_photon_splats *splats, double noise,
+                               double error_floor, kiln_solution *solution);

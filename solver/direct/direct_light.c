@@ -4,54 +4,54 @@
 #include "base/team.h"
 #include "mesh/links.h"
 
-enum { ROUNDS = 9, FIRST_BEAMS = 32, SCOUT_BEAMS = 64, MOST_BEAMS = 4096 };
+enum { ROUNDS = 9, FIRST_SAMPLES = 32, PILOT_SAMPLES = 64, MOST_SAMPLES = 4096 };
 
 typedef struct {
     kiln_baking *baking;
-    kiln_field *soft;
-    kiln_sharp_light *sharp;
+    kiln_irradiance_cache *cache;
+    kiln_direct_light *direct;
     uint64_t seed;
     uint32_t *parents; /* from the last split; NULL before the first */
     const uint32_t *links;
-    float *need;        /* per element: the error that splitting it would lessen */
-    float (*claims)[2]; /* per side: its claim on more beams, and how many would be enough */
-    double beams_per_claim;
-} sharp_job;
+    float *priority;         /* per element: the error that splitting it would lessen */
+    float (*allocations)[2]; /* per side: its allocation weight, and the samples that would do */
+    double samples_per_weight;
+} direct_job;
 
-static kiln_rgb *quarters_of(const sharp_job *job, size_t side)
+static kiln_rgb *quarters_of(const direct_job *job, size_t side)
 {
-    return &job->sharp->quarters[side * KILN_QUARTERS * job->baking->world.sets.count];
+    return &job->direct->quarters[side * KILN_QUARTERS * job->baking->world.groups.count];
 }
 
-/* The light that is there anyway, against which an error in the sharp light is judged. */
-static double ambient_at(const sharp_job *job, size_t side)
+/* The light that is there anyway, against which an error in the direct light is judged. */
+static double ambient_at(const direct_job *job, size_t side)
 {
-    return kiln_field_brightness(job->soft, job->soft->cells.of_side[side]) +
-           KILN_DIM * job->baking->importance.irradiance;
+    return kiln_record_fitted(job->cache, job->cache->records.of_side[side]) +
+           KILN_ERROR_FLOOR * job->baking->importance.irradiance;
 }
 
-static bool is_lit(const sharp_job *job, size_t side)
+static bool is_lit(const direct_job *job, size_t side)
 {
-    return job->soft->cells.of_side[side] != KILN_NONE;
+    return job->cache->records.of_side[side] != KILN_NONE;
 }
 
-static void sample_side(const sharp_job *job, size_t side, size_t least, size_t most, double noise)
+static void sample_side(const direct_job *job, size_t side, size_t least, size_t most, double noise)
 {
     const kiln_direct_effort effort = {least, most, noise, ambient_at(job, side)};
-    job->sharp->noise[side] =
+    job->direct->noise[side] =
         (float)kiln_direct_on_side(&job->baking->world, &job->baking->mesh, side, &effort,
                                    kiln_seed_for(job->seed, side), quarters_of(job, side));
 }
 
-static double quarter_means(const sharp_job *job, size_t side, double means[KILN_QUARTERS])
+static double quarter_means(const direct_job *job, size_t side, double means[KILN_QUARTERS])
 {
-    const size_t sets = job->baking->world.sets.count;
+    const size_t group_count = job->baking->world.groups.count;
     const kiln_rgb *quarters = quarters_of(job, side);
     double mean = 0;
     for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
         means[quarter] = 0;
-        for (size_t set = 0; set < sets; set++)
-            means[quarter] += kiln_rgb_mean(quarters[quarter * sets + set]);
+        for (size_t group = 0; group < group_count; group++)
+            means[quarter] += kiln_rgb_mean(quarters[quarter * group_count + group]);
         mean += means[quarter] / KILN_QUARTERS;
     }
     return mean;
@@ -60,11 +60,11 @@ static double quarter_means(const sharp_job *job, size_t side, double means[KILN
 /* Linear light has the same mean in the middle quarter as in the whole. A shadow's edge through the
  * middle has that too, so the spread of the quarters also counts, the more the larger it is.
  * Each measure first loses what noise alone would give it. */
-static double relative_error(const sharp_job *job, size_t side)
+static double relative_error(const direct_job *job, size_t side)
 {
     double means[KILN_QUARTERS];
     const double mean = quarter_means(job, side, means), scale = mean + ambient_at(job, side);
-    const double noise = job->sharp->noise[side];
+    const double noise = job->direct->noise[side];
     const double low = kiln_min(kiln_min(means[0], means[1]), kiln_min(means[2], means[3]));
     const double high = kiln_max(kiln_max(means[0], means[1]), kiln_max(means[2], means[3]));
     const double spread = kiln_max(high - low - 5 * noise, 0) / scale;
@@ -80,7 +80,7 @@ static double visible_size(const kiln_mesh *mesh, size_t element)
     return kiln_max(area, sqrt(area * 0.03) * longest);
 }
 
-static bool is_new(const sharp_job *job, size_t element)
+static bool is_new(const direct_job *job, size_t element)
 {
     const uint32_t *parents = job->parents;
     return !parents || (element > 0 && parents[element - 1] == parents[element]) ||
@@ -88,38 +88,39 @@ static bool is_new(const sharp_job *job, size_t element)
             parents[element + 1] == parents[element]);
 }
 
-static void scout_block(void *user, size_t begin, size_t end)
+static void pilot_block(void *user, size_t begin, size_t end)
 {
-    const sharp_job *job = user;
+    const direct_job *job = user;
     for (size_t side = 2 * begin; side < 2 * end; side++)
         if (is_new(job, side / 2) && is_lit(job, side))
-            sample_side(job, side, FIRST_BEAMS, SCOUT_BEAMS, job->baking->effort.noise);
+            sample_side(job, side, FIRST_SAMPLES, PILOT_SAMPLES, job->baking->effort.noise);
 }
 
 static void side_results(void *user, size_t side, kiln_parcel *parcel)
 {
-    const sharp_job *job = user;
+    const direct_job *job = user;
     if (!is_lit(job, side))
         return;
-    KILN_PARCEL_MOVE(parcel, quarters_of(job, side), KILN_QUARTERS * job->baking->world.sets.count);
-    KILN_PARCEL_MOVE(parcel, &job->sharp->noise[side], 1);
+    KILN_PARCEL_MOVE(parcel, quarters_of(job, side),
+                     KILN_QUARTERS * job->baking->world.groups.count);
+    KILN_PARCEL_MOVE(parcel, &job->direct->noise[side], 1);
 }
 
-static void scout_results(void *job, size_t element, kiln_parcel *parcel)
+static void pilot_results(void *job, size_t element, kiln_parcel *parcel)
 {
     for (size_t side = 2 * element; side < 2 * element + 2 && is_new(job, element); side++)
         side_results(job, side, parcel);
 }
 
 /* Samples the elements that the last split made. */
-static bool scout(kiln_context *ctx, sharp_job *job)
+static bool pilot_pass(kiln_context *ctx, direct_job *job)
 {
-    const kiln_shared_loop loop = {scout_block, scout_results, job->baking->world.ray_count};
+    const kiln_shared_loop loop = {pilot_block, pilot_results, job->baking->world.ray_count};
     return kiln_team_for(ctx, job->baking->mesh.element_count, 256, loop, job);
 }
 
 /* The light in the middle of an edge, on the plane through the side's quarters. */
-static double light_at_edge(const sharp_job *job, uint32_t slot, double *mean)
+static double light_at_edge(const direct_job *job, uint32_t slot, double *mean)
 {
     double means[KILN_QUARTERS];
     *mean = quarter_means(job, slot / 3, means);
@@ -127,7 +128,7 @@ static double light_at_edge(const sharp_job *job, uint32_t slot, double *mean)
 }
 
 /* A shadow's edge that runs along the edge of a side shows only as a step to its neighbour. */
-static double relative_step(const sharp_job *job, size_t side)
+static double relative_step(const direct_job *job, size_t side)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
     double largest = 0;
@@ -138,7 +139,7 @@ static double relative_step(const sharp_job *job, size_t side)
         double own, beyond;
         const double step =
             fabs(light_at_edge(job, slot, &own) - light_at_edge(job, other, &beyond)) -
-            4 * (job->sharp->noise[side] + job->sharp->noise[other / 3]);
+            4 * (job->direct->noise[side] + job->direct->noise[other / 3]);
         if (step > 0 &&
             kiln_dot(kiln_side_normal(mesh, side), kiln_side_normal(mesh, other / 3)) > 0.9995)
             largest = kiln_max(largest, step / (kiln_max(own, beyond) + ambient_at(job, side)));
@@ -146,7 +147,7 @@ static double relative_step(const sharp_job *job, size_t side)
     return largest;
 }
 
-static bool is_beside_new(const sharp_job *job, size_t element)
+static bool is_beside_new(const direct_job *job, size_t element)
 {
     for (size_t slot = 6 * element; slot < 6 * element + 6; slot++)
         if (job->links[slot] != KILN_NONE && is_new(job, job->links[slot] / 6))
@@ -156,131 +157,133 @@ static bool is_beside_new(const sharp_job *job, size_t element)
 
 static void judge_block(void *user, size_t begin, size_t end)
 {
-    const sharp_job *job = user;
+    const direct_job *job = user;
     for (size_t element = begin; element < end; element++) {
         if (!is_new(job, element) && !is_beside_new(job, element))
             continue;
-        double need = 0;
+        double priority = 0;
         for (size_t side = 2 * element; side < 2 * element + 2; side++) {
             if (!is_lit(job, side))
                 continue;
             const double error =
                 kiln_max(relative_error(job, side), 0.2 * relative_step(job, side));
             if (error > 0.2 * job->baking->effort.noise)
-                need += error * kiln_importance_of(job->baking, side);
+                priority += error * kiln_importance_of(job->baking, side);
         }
-        job->need[element] =
-            need > 0 ? (float)(need * visible_size(&job->baking->mesh, element)) : 0;
+        job->priority[element] =
+            priority > 0 ? (float)(priority * visible_size(&job->baking->mesh, element)) : 0;
     }
 }
 
 static void judge_results(void *user, size_t element, kiln_parcel *parcel)
 {
-    KILN_PARCEL_MOVE(parcel, &((sharp_job *)user)->need[element], 1);
+    KILN_PARCEL_MOVE(parcel, &((direct_job *)user)->priority[element], 1);
 }
 
-static bool judge(kiln_context *ctx, sharp_job *job)
+static bool judge(kiln_context *ctx, direct_job *job)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
     uint32_t *links = kiln_links_find(ctx, mesh);
     job->links = links;
-    const bool ok = links && KILN_RESERVE(ctx, job->need, mesh->element_count) &&
+    const bool ok = links && KILN_RESERVE(ctx, job->priority, mesh->element_count) &&
                     kiln_team_for(ctx, mesh->element_count, 2048,
                                   (kiln_shared_loop){judge_block, judge_results, NULL}, job);
     kiln_free(links);
     return ok;
 }
 
-/* As kiln_baking_split, keeping the samples and the cells in step. */
-static uint32_t *split_neediest(kiln_context *ctx, sharp_job *job, size_t most)
+/* As kiln_baking_split, keeping the samples and the records in step. */
+static uint32_t *split_by_priority(kiln_context *ctx, direct_job *job, size_t most)
 {
     kiln_baking *baking = job->baking;
-    uint32_t *parents = kiln_baking_split(ctx, baking, job->need, most);
+    uint32_t *parents = kiln_baking_split(ctx, baking, job->priority, most);
     const size_t count = baking->mesh.element_count;
-    const size_t quarters_size = 2 * KILN_QUARTERS * baking->world.sets.count * sizeof(kiln_rgb);
-    if (parents && kiln_inherit(ctx, &job->need, sizeof *job->need, parents, count) &&
-        kiln_inherit(ctx, &job->soft->cells.of_side, 2 * sizeof(uint32_t), parents, count) &&
-        kiln_inherit(ctx, &job->sharp->quarters, quarters_size, parents, count) &&
-        kiln_inherit(ctx, &job->sharp->noise, 2 * sizeof(float), parents, count))
+    const size_t quarters_size = 2 * KILN_QUARTERS * baking->world.groups.count * sizeof(kiln_rgb);
+    if (parents && kiln_inherit(ctx, &job->priority, sizeof *job->priority, parents, count) &&
+        kiln_inherit(ctx, &job->cache->records.of_side, 2 * sizeof(uint32_t), parents, count) &&
+        kiln_inherit(ctx, &job->direct->quarters, quarters_size, parents, count) &&
+        kiln_inherit(ctx, &job->direct->noise, 2 * sizeof(float), parents, count))
         return parents;
     kiln_free(parents);
     return NULL;
 }
 
 /* Early rounds spend little, so that the worst elements can be split again and again. */
-static bool refine(kiln_context *ctx, sharp_job *job)
+static bool refine(kiln_context *ctx, direct_job *job)
 {
     const kiln_triangle_budget *budget = &job->baking->budget;
     const size_t start = kiln_budget_spent(budget, &job->baking->mesh);
-    bool ok = scout(ctx, job);
+    bool ok = pilot_pass(ctx, job);
     for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
         const double share = pow((double)round / ROUNDS, 2.2);
         const size_t most = start + (size_t)(share * (double)(budget->most - start));
         ok = judge(ctx, job);
         kiln_free(job->parents);
-        job->parents = ok ? split_neediest(ctx, job, most) : NULL;
+        job->parents = ok ? split_by_priority(ctx, job, most) : NULL;
         job->seed = kiln_seed_for(job->seed, 0);
-        ok = job->parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && scout(ctx, job);
+        ok = job->parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && pilot_pass(ctx, job);
     }
     kiln_free(job->parents);
     return ok;
 }
 
-/* At the faint end of a penumbra all of a side's beams may agree by chance. So a side counts as no
- * quieter than the cells around it. */
-static bool spread_noise(kiln_context *ctx, const sharp_job *job)
+/* At the faint end of a penumbra all of a side's light samples may agree by chance. So a side
+ * counts as no quieter than the records around it. */
+static bool spread_noise(kiln_context *ctx, const direct_job *job)
 {
-    const kiln_field *soft = job->soft;
+    const kiln_irradiance_cache *cache = job->cache;
     const kiln_mesh *mesh = &job->baking->mesh;
-    double(*sums)[2] = NULL; /* per cell: area times variance, in it and around it */
-    if (!KILN_NEW(ctx, sums, soft->cells.count))
+    double(*sums)[2] = NULL; /* per record: area times variance, in it and around it */
+    if (!KILN_NEW(ctx, sums, cache->records.count))
         return false;
-    float *noise = job->sharp->noise;
+    float *noise = job->direct->noise;
     for (size_t side = 0; side < 2 * mesh->element_count; side++)
         if (is_lit(job, side) && noise[side] > 0)
-            sums[soft->cells.of_side[side]][0] +=
+            sums[cache->records.of_side[side]][0] +=
                 kiln_element_area(mesh, side / 2) * noise[side] * noise[side];
-    for (size_t cell = 0; cell < soft->cells.count; cell++) {
-        double sum = sums[cell][0], area = soft->cells.shapes[cell].area;
-        for (uint32_t i = soft->neighbours.first[cell]; i < soft->neighbours.first[cell + 1]; i++) {
-            const uint32_t other = soft->neighbours.items[i];
-            if (kiln_dot(soft->cells.shapes[other].normal, soft->cells.shapes[cell].normal) >
-                0.95) {
+    for (size_t record = 0; record < cache->records.count; record++) {
+        double sum = sums[record][0], area = cache->records.shapes[record].area;
+        for (uint32_t i = cache->neighbours.first[record]; i < cache->neighbours.first[record + 1];
+             i++) {
+            const uint32_t other = cache->neighbours.items[i];
+            if (kiln_dot(cache->records.shapes[other].normal,
+                         cache->records.shapes[record].normal) > 0.95) {
                 sum += sums[other][0];
-                area += soft->cells.shapes[other].area;
+                area += cache->records.shapes[other].area;
             }
         }
-        sums[cell][1] = sum / area;
+        sums[record][1] = sum / area;
     }
     for (size_t side = 0; side < 2 * mesh->element_count; side++)
         if (is_lit(job, side))
-            noise[side] = fmaxf(noise[side], (float)sqrt(sums[soft->cells.of_side[side]][1]));
+            noise[side] = fmaxf(noise[side], (float)sqrt(sums[cache->records.of_side[side]][1]));
     kiln_free(sums);
     return true;
 }
 
 /* How many times too noisy a side is. */
-static double excess_noise(const sharp_job *job, size_t side)
+static double excess_noise(const direct_job *job, size_t side)
 {
-    if (!is_lit(job, side) || job->sharp->noise[side] == 0)
+    if (!is_lit(job, side) || job->direct->noise[side] == 0)
         return 0;
     double means[KILN_QUARTERS];
-    return job->sharp->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side)) /
+    return job->direct->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side)) /
            job->baking->effort.noise;
 }
 
-/* The beams for a side, as for the gather's rays; 0 if it is left as it is. */
-static size_t beams_for(const sharp_job *job, size_t side, double beams_per_claim)
+/* The light samples for a side, as for the gather's rays; 0 if it is left as it is. */
+static size_t samples_for(const direct_job *job, size_t side, double samples_per_weight)
 {
-    const double wanted = kiln_min(beams_per_claim * job->claims[side][0], job->claims[side][1]);
-    size_t count = SCOUT_BEAMS;
-    while (count < MOST_BEAMS && 1.5 * (double)count < wanted)
+    const double wanted =
+        kiln_min(samples_per_weight * job->allocations[side][0], job->allocations[side][1]);
+    size_t count = PILOT_SAMPLES;
+    while (count < MOST_SAMPLES && 1.5 * (double)count < wanted)
         count *= 2;
-    return count > SCOUT_BEAMS ? count : 0;
+    return count > PILOT_SAMPLES ? count : 0;
 }
 
-/* Finds by bisection the beams per claim that spend the budget. */
-static void share_out_beams(sharp_job *job)
+/* Finds by bisection the light samples per unit of allocation weight that spend the budget. */
+static void share_out_samples(direct_job *job)
 {
     const size_t side_count = 2 * job->baking->mesh.element_count;
     double largest = 0;
@@ -290,68 +293,68 @@ static void share_out_beams(sharp_job *job)
             continue;
         const double weight =
             kiln_element_area(&job->baking->mesh, side / 2) * kiln_importance_of(job->baking, side);
-        job->claims[side][0] = (float)cbrt(excess * weight * weight);
-        job->claims[side][1] = (float)(1.5 * SCOUT_BEAMS * excess * sqrt(excess));
-        largest = kiln_max(largest, job->claims[side][0]);
+        job->allocations[side][0] = (float)cbrt(excess * weight * weight);
+        job->allocations[side][1] = (float)(1.5 * PILOT_SAMPLES * excess * sqrt(excess));
+        largest = kiln_max(largest, job->allocations[side][0]);
     }
-    double low = largest > 0 ? SCOUT_BEAMS / largest : 0, high = 1e5 * low;
+    double low = largest > 0 ? PILOT_SAMPLES / largest : 0, high = 1e5 * low;
     for (int step = 0; step < 7; step++) {
         const double middle = sqrt(low * high);
         double spent = 0;
         for (size_t side = 0; side < side_count; side++)
-            spent += (double)beams_for(job, side, middle);
-        *(spent > job->baking->effort.beams ? &high : &low) = middle;
+            spent += (double)samples_for(job, side, middle);
+        *(spent > job->baking->effort.light_samples ? &high : &low) = middle;
     }
-    job->beams_per_claim = low;
+    job->samples_per_weight = low;
 }
 
-static void polish_block(void *user, size_t begin, size_t end)
+static void final_block(void *user, size_t begin, size_t end)
 {
-    const sharp_job *job = user;
+    const direct_job *job = user;
     for (size_t side = begin; side < end; side++) {
-        const size_t count = beams_for(job, side, job->beams_per_claim);
+        const size_t count = samples_for(job, side, job->samples_per_weight);
         if (count == 0)
             continue;
         const double expected =
-            job->sharp->noise[side] * pow((double)SCOUT_BEAMS / (double)count, 2.0 / 3);
+            job->direct->noise[side] * pow((double)PILOT_SAMPLES / (double)count, 2.0 / 3);
         sample_side(job, side, count, count, job->baking->effort.noise);
-        job->sharp->noise[side] = fmaxf(job->sharp->noise[side], (float)expected);
+        job->direct->noise[side] = fmaxf(job->direct->noise[side], (float)expected);
     }
 }
 
-/* Samples the noisy sides of the finished mesh afresh, with more beams. */
-static bool polish(kiln_context *ctx, sharp_job *job)
+/* Samples the noisy sides of the finished mesh afresh, with more light samples. */
+static bool final_pass(kiln_context *ctx, direct_job *job)
 {
     const size_t side_count = 2 * job->baking->mesh.element_count;
     if (!kiln_stage(ctx, "shadows", 0.96) || !spread_noise(ctx, job) ||
-        !KILN_NEW(ctx, job->claims, side_count))
+        !KILN_NEW(ctx, job->allocations, side_count))
         return false;
-    share_out_beams(job);
+    share_out_samples(job);
     job->seed = kiln_seed_for(job->seed, 0);
     return kiln_team_for(
         ctx, side_count, 256,
-        (kiln_shared_loop){polish_block, side_results, job->baking->world.ray_count}, job);
+        (kiln_shared_loop){final_block, side_results, job->baking->world.ray_count}, job);
 }
 
-bool kiln_sharp_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_field *soft,
-                             kiln_sharp_light *sharp)
+bool kiln_direct_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_irradiance_cache *cache,
+                              kiln_direct_light *direct)
 {
     const size_t count = baking->mesh.element_count;
-    sharp_job job = {baking, soft, sharp, .seed = kiln_seed_for(baking->seed, 3)};
-    *sharp = (kiln_sharp_light){0};
+    direct_job job = {baking, cache, direct, .seed = kiln_seed_for(baking->seed, 3)};
+    *direct = (kiln_direct_light){0};
     bool ok =
         kiln_stage(ctx, "shadows", 0.78) &&
-        KILN_NEW(ctx, sharp->quarters, 2 * count * KILN_QUARTERS * baking->world.sets.count) &&
-        KILN_NEW(ctx, sharp->noise, 2 * count) && refine(ctx, &job);
-    ok = ok && polish(ctx, &job);
-    kiln_free(job.claims);
-    kiln_free(job.need);
+        KILN_NEW(ctx, direct->quarters, 2 * count * KILN_QUARTERS * baking->world.groups.count) &&
+        KILN_NEW(ctx, direct->noise, 2 * count) && refine(ctx, &job);
+    ok = ok && final_pass(ctx, &job);
+    kiln_free(job.allocations);
+    kiln_free(job.priority);
     return ok;
 }
 
-void kiln_sharp_light_free(kiln_sharp_light *sharp)
+void kiln_direct_light_free(kiln_direct_light *direct)
 {
-    kiln_free(sharp->noise);
-    kiln_free(sharp->quarters);
-    *sharp = (kiln_sharp_light){0};
+    kiln_free(direct->noise);
+    kiln_free(direct->quarters);
+    *direct = (kiln_direct_light){0};
 }

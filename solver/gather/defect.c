@@ -7,79 +7,84 @@
 #define WHITEST 0.9f
 enum { SWEEPS = 10 };
 
-/* Per patch and set: the gathered soft irradiance less the patch's own, averaged over its area. */
-static void measure_defect(const kiln_baking *baking, const kiln_field *field, kiln_rgb *defect)
+/* Per patch and light group: the gathered irradiance less the patch's own, averaged over its
+ * area. */
+static void measure_defect(const kiln_baking *baking, const kiln_irradiance_cache *cache,
+                           kiln_rgb *defect)
 {
     const kiln_radiosity *radiosity = &baking->radiosity;
-    const size_t sets = baking->world.sets.count;
+    const size_t group_count = baking->world.groups.count;
     for (size_t side = 0; side < 2 * baking->mesh.element_count; side++) {
-        const uint32_t cell = field->cells.of_side[side], patch = kiln_patch_of(baking, side);
-        if (cell == KILN_NONE)
+        const uint32_t record = cache->records.of_side[side], patch = kiln_patch_of(baking, side);
+        if (record == KILN_NONE)
             continue;
         const double share = kiln_min(
             kiln_element_area(&baking->mesh, side / 2) / radiosity->transport.areas[patch], 1);
-        for (size_t set = 0, i = patch * sets; set < sets; set++, i++) {
-            const kiln_gathered *bands = &field->gathered[cell * field->band_count + 2 * set];
+        for (size_t group = 0, i = patch * group_count; group < group_count; group++, i++) {
+            const kiln_gathered *bands = &cache->gathered[record * cache->band_count + 2 * group];
             const kiln_rgb seen =
-                kiln_rgb_add(bands[KILN_GLOW].irradiance, bands[KILN_BOUNCE].irradiance);
-            defect[i] = kiln_rgb_add_scaled(defect[i], kiln_rgb_sub(seen, radiosity->soft[i]),
+                kiln_rgb_add(bands[KILN_BSDF_DIRECT].irradiance, bands[KILN_BOUNCE].irradiance);
+            defect[i] = kiln_rgb_add_scaled(defect[i], kiln_rgb_sub(seen, radiosity->gathered[i]),
                                             (float)share);
         }
     }
 }
 
 /* Gauss-Seidel on  missing = F albedo (defect + missing). `extra` is the radiosity in that. */
-static void spread_defect(const kiln_radiosity *radiosity, size_t sets, const kiln_rgb *defect,
-                          kiln_rgb *extra, kiln_rgb *missing)
+static void spread_defect(const kiln_radiosity *radiosity, size_t group_count,
+                          const kiln_rgb *defect, kiln_rgb *extra, kiln_rgb *missing)
 {
     for (int sweep = 0; sweep <= SWEEPS; sweep++) {
-        for (size_t i = 0; i < radiosity->patches.count * sets; i++) {
+        for (size_t i = 0; i < radiosity->patches.count * group_count; i++) {
             if (sweep > 0)
-                missing[i] =
-                    kiln_transport_gather(&radiosity->transport, i / sets, extra + i % sets, sets);
-            extra[i] = kiln_rgb_mul(kiln_rgb_min(radiosity->albedo[i / sets], kiln_grey(WHITEST)),
-                                    kiln_rgb_add(defect[i], missing[i]));
+                missing[i] = kiln_transport_gather(&radiosity->transport, i / group_count,
+                                                   extra + i % group_count, group_count);
+            extra[i] =
+                kiln_rgb_mul(kiln_rgb_min(radiosity->albedo[i / group_count], kiln_grey(WHITEST)),
+                             kiln_rgb_add(defect[i], missing[i]));
         }
     }
 }
 
-/* As a factor, so that a cell in a dark nook of its patch gets as little of it as it got light. */
+/* As a factor, so that a record in a dark nook of its patch gets as little of it as it got
+ * light. */
 static float factor_for(float missing, float light)
 {
     return light > 0 ? (float)kiln_clamp(1 + missing / light, 0.7, 1.4) : 1;
 }
 
-static void correct_cells(const kiln_baking *baking, const kiln_rgb *missing,
-                          const kiln_rgb *defect, kiln_field *field)
+static void correct_records(const kiln_baking *baking, const kiln_rgb *missing,
+                            const kiln_rgb *defect, kiln_irradiance_cache *cache)
 {
-    const size_t sets = baking->world.sets.count;
-    for (size_t cell = 0; cell < field->cells.count; cell++) {
-        const uint32_t patch =
-            kiln_patch_of(baking, field->cells.members.items[field->cells.members.first[cell]]);
-        for (size_t set = 0, i = patch * sets; set < sets; set++, i++) {
-            kiln_gathered *bands = &field->gathered[cell * field->band_count + 2 * set];
-            const kiln_rgb soft = kiln_rgb_add(baking->radiosity.soft[i], defect[i]);
-            const kiln_rgb gain = {factor_for(missing[i].r, soft.r) - 1,
-                                   factor_for(missing[i].g, soft.g) - 1,
-                                   factor_for(missing[i].b, soft.b) - 1};
+    const size_t group_count = baking->world.groups.count;
+    for (size_t record = 0; record < cache->records.count; record++) {
+        const uint32_t patch = kiln_patch_of(
+            baking, cache->records.members.items[cache->records.members.first[record]]);
+        for (size_t group = 0, i = patch * group_count; group < group_count; group++, i++) {
+            kiln_gathered *bands = &cache->gathered[record * cache->band_count + 2 * group];
+            const kiln_rgb gathered = kiln_rgb_add(baking->radiosity.gathered[i], defect[i]);
+            const kiln_rgb gain = {factor_for(missing[i].r, gathered.r) - 1,
+                                   factor_for(missing[i].g, gathered.g) - 1,
+                                   factor_for(missing[i].b, gathered.b) - 1};
             kiln_rgb *bounce = &bands[KILN_BOUNCE].irradiance;
             const kiln_rgb change =
-                kiln_rgb_mul(gain, kiln_rgb_add(bands[KILN_GLOW].irradiance, *bounce));
+                kiln_rgb_mul(gain, kiln_rgb_add(bands[KILN_BSDF_DIRECT].irradiance, *bounce));
             *bounce = kiln_rgb_max(kiln_rgb_add(*bounce, change), kiln_grey(0));
         }
     }
 }
 
-bool kiln_defect_correct(kiln_context *ctx, const kiln_baking *baking, kiln_field *field)
+bool kiln_defect_correct(kiln_context *ctx, const kiln_baking *baking, kiln_irradiance_cache *cache)
 {
-    const size_t sets = baking->world.sets.count, count = baking->radiosity.patches.count * sets;
+    const size_t group_count = baking->world.groups.count,
+                 count = baking->radiosity.patches.count * group_count;
     kiln_rgb *defect = NULL, *extra = NULL, *missing = NULL;
     const bool ok = KILN_NEW(ctx, defect, count) && KILN_NEW(ctx, extra, count) &&
                     KILN_NEW(ctx, missing, count);
     if (ok) {
-        measure_defect(baking, field, defect);
-        spread_defect(&baking->radiosity, sets, defect, extra, missing);
-        correct_cells(baking, missing, defect, field);
+        measure_defect(baking, cache, defect);
+        spread_defect(&baking->radiosity, group_count, defect, extra, missing);
+        correct_records(baking, missing, defect, cache);
     }
     kiln_free(missing);
     kiln_free(extra);

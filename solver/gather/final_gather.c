@@ -7,43 +7,44 @@
 #include "solver/gather/defect.h"
 #include "solver/gather/guiding.h"
 
-enum { SCOUT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 4 };
-#define EDGE_PER_SIZE 1.7f  /* the longest edge of an element, over the size of its cell */
-#define SPLIT_SHARE 0.35    /* of the planned cells: how many are split in each round */
-#define SCOUT_SHARE 0.25    /* of the final rays: scouting stops once it has cast that many */
+enum { PILOT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 4 };
+#define EDGE_PER_SIZE 1.7f  /* the longest edge of an element, over the size of its record */
+#define SPLIT_SHARE 0.35    /* of the planned records: how many are split in each round */
+#define PILOT_SHARE 0.25    /* of the final rays: pilot passes stop once they have cast that many */
 #define TRIANGLE_SHARE 0.65 /* of those left: the rest is kept for the edges of shadows */
 #define USUAL_NOISE 1.6     /* of one ray, relative */
 #define UNLIT 1e-4          /* of the typical irradiance: darker patches are left black */
 
 typedef struct {
     kiln_baking *baking;
-    kiln_field *field;
+    kiln_irradiance_cache *cache;
     uint64_t seed;
-    double dim;
+    double error_floor;
     float *sizes; /* per side */
-    /* What the last round of scouting found, and the cell that each side was in then. */
-    kiln_beacons beacons;
-    float *noise, *need;
-    uint32_t *scouted;
-} soft_job;
+    /* What the last pilot pass found, and the record that each side was in then. */
+    kiln_path_guiding guiding;
+    float *noise, *priority;
+    uint32_t *pilot_record;
+} gather_job;
 
-static uint32_t first_side(const kiln_clusters *cells, size_t cell)
+static uint32_t first_side(const kiln_clusters *records, size_t record)
 {
-    return cells->members.items[cells->members.first[cell]];
+    return records->members.items[records->members.first[record]];
 }
 
-static double cell_importance(const soft_job *job, size_t cell)
+static double record_importance(const gather_job *job, size_t record)
 {
-    const kiln_clusters *cells = &job->field->cells;
-    return cells->shapes[cell].area * kiln_importance_of(job->baking, first_side(cells, cell));
+    const kiln_clusters *records = &job->cache->records;
+    return records->shapes[record].area *
+           kiln_importance_of(job->baking, first_side(records, record));
 }
 
-static bool choose_first_sizes(kiln_context *ctx, soft_job *job)
+static bool choose_first_sizes(kiln_context *ctx, gather_job *job)
 {
     const kiln_baking *baking = job->baking;
     const double diagonal = kiln_box_diagonal(baking->world.scene->model.bounds);
     const size_t side_count = 2 * baking->mesh.element_count;
-    if (!KILN_NEW(ctx, job->sizes, side_count) || !KILN_NEW(ctx, job->scouted, side_count))
+    if (!KILN_NEW(ctx, job->sizes, side_count) || !KILN_NEW(ctx, job->pilot_record, side_count))
         return false;
     for (size_t side = 0; side < side_count; side++) {
         const uint32_t patch = kiln_patch_of(baking, side);
@@ -52,14 +53,14 @@ static bool choose_first_sizes(kiln_context *ctx, soft_job *job)
             kiln_rgb_mean(baking->radiosity.irradiance[patch]) >
                 UNLIT * baking->importance.irradiance)
             job->sizes[side] =
-                kiln_importance_size(&baking->importance, baking->importance.density[patch],
-                                     baking->effort.cells, diagonal / 8);
+                kiln_importance_size(&baking->importance, baking->importance.per_area[patch],
+                                     baking->effort.records, diagonal / 8);
     }
     return true;
 }
 
-/* Subdivides until elements are no larger than their cells should be, then makes the cells. */
-static bool make_cells(kiln_context *ctx, soft_job *job, const kiln_triangle_budget *budget)
+/* Subdivides until elements are no larger than their records should be, then makes the records. */
+static bool make_records(kiln_context *ctx, gather_job *job, const kiln_triangle_budget *budget)
 {
     kiln_baking *baking = job->baking;
     float *longest = NULL;
@@ -73,130 +74,132 @@ static bool make_cells(kiln_context *ctx, soft_job *job, const kiln_triangle_bud
     }
     uint32_t *parents = kiln_subdivide(ctx, &baking->mesh, longest, budget);
     const size_t count = baking->mesh.element_count;
-    const bool ok = parents &&
-                    kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, count) &&
-                    kiln_inherit(ctx, &job->sizes, 2 * sizeof *job->sizes, parents, count) &&
-                    kiln_inherit(ctx, &job->scouted, 2 * sizeof *job->scouted, parents, count);
+    const bool ok =
+        parents && kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, count) &&
+        kiln_inherit(ctx, &job->sizes, 2 * sizeof *job->sizes, parents, count) &&
+        kiln_inherit(ctx, &job->pilot_record, 2 * sizeof *job->pilot_record, parents, count);
     kiln_free(parents);
     kiln_free(longest);
-    kiln_field_free(job->field);
-    return ok && kiln_field_open(ctx, &baking->world, &baking->mesh, job->sizes, job->field);
+    kiln_irradiance_cache_free(job->cache);
+    return ok &&
+           kiln_irradiance_cache_open(ctx, &baking->world, &baking->mesh, job->sizes, job->cache);
 }
 
-static void gather_cell(const soft_job *job, size_t cell, const kiln_receiver *receiver,
-                        const kiln_guide *guide, kiln_glimpse *glimpses)
+static void gather_record(const gather_job *job, size_t record, const kiln_receiver *receiver,
+                          const kiln_guide *guide, kiln_gather_sample *samples)
 {
-    kiln_field *field = job->field;
+    kiln_irradiance_cache *cache = job->cache;
     const kiln_gather_options options = {job->baking->radiosity.reflected, guide,
-                                         field->ray_counts[cell], kiln_seed_for(job->seed, cell),
-                                         glimpses};
-    field->variance[cell] = (float)kiln_gather(&job->baking->world, receiver, &options,
-                                               &field->gathered[cell * field->band_count]);
+                                         cache->ray_counts[record],
+                                         kiln_seed_for(job->seed, record), samples};
+    cache->variance[record] = (float)kiln_gather(&job->baking->world, receiver, &options,
+                                                 &cache->gathered[record * cache->band_count]);
 }
 
-/* Light bends within a cell where something close by, for the cell's size, differs in radiance from
- * the rest of its view (after Ward's split sphere). */
-static double bending(const kiln_glimpse *glimpses, size_t count, double mean, double radius)
+/* Light bends within a record where something close by, for the record's size, differs in radiance
+ * from the rest of its view (after Ward's split sphere). */
+static double bending(const kiln_gather_sample *samples, size_t count, double mean, double radius)
 {
     double sum = 0;
-    for (const kiln_glimpse *glimpse = glimpses; glimpse < glimpses + count; glimpse++) {
-        const double nearness = radius / (radius + glimpse->distance);
-        sum += glimpse->weight * fabs(glimpse->radiance - mean) * nearness * nearness;
+    for (const kiln_gather_sample *sample = samples; sample < samples + count; sample++) {
+        const double nearness = radius / (radius + sample->distance);
+        sum += sample->weight * fabs(sample->radiance - mean) * nearness * nearness;
     }
     return KILN_PI * sum;
 }
 
-static void gather_results(void *user, size_t cell, kiln_parcel *parcel)
+static void gather_results(void *user, size_t record, kiln_parcel *parcel)
 {
-    kiln_field *field = ((soft_job *)user)->field;
-    KILN_PARCEL_MOVE(parcel, &field->gathered[cell * field->band_count], field->band_count);
-    KILN_PARCEL_MOVE(parcel, &field->variance[cell], 1);
+    kiln_irradiance_cache *cache = ((gather_job *)user)->cache;
+    KILN_PARCEL_MOVE(parcel, &cache->gathered[record * cache->band_count], cache->band_count);
+    KILN_PARCEL_MOVE(parcel, &cache->variance[record], 1);
 }
 
-static void scout_results(void *user, size_t cell, kiln_parcel *parcel)
+static void pilot_results(void *user, size_t record, kiln_parcel *parcel)
 {
-    soft_job *job = user;
-    gather_results(job, cell, parcel);
-    KILN_PARCEL_MOVE(parcel, &job->field->ray_counts[cell], 1);
-    KILN_PARCEL_MOVE(parcel, kiln_beacons_of(&job->beacons, cell), KILN_BEACONS_PER_CELL);
-    KILN_PARCEL_MOVE(parcel, &job->need[cell], 1);
+    gather_job *job = user;
+    gather_results(job, record, parcel);
+    KILN_PARCEL_MOVE(parcel, &job->cache->ray_counts[record], 1);
+    KILN_PARCEL_MOVE(parcel, kiln_guiding_samples(&job->guiding, record), KILN_GUIDE_SAMPLES);
+    KILN_PARCEL_MOVE(parcel, &job->priority[record], 1);
 }
 
-static void scout_block(void *user, size_t begin, size_t end)
+static void pilot_block(void *user, size_t begin, size_t end)
 {
-    soft_job *job = user;
+    gather_job *job = user;
     const kiln_baking *baking = job->baking;
-    const kiln_clusters *cells = &job->field->cells;
-    for (size_t cell = begin; cell < end; cell++) {
+    const kiln_clusters *records = &job->cache->records;
+    for (size_t record = begin; record < end; record++) {
         const double share =
-            cell_importance(job, cell) * baking->effort.cells / baking->importance.total;
-        const size_t count = job->field->ray_counts[cell] =
-            share < 0.02 ? SCOUT_RAYS / 4 : SCOUT_RAYS;
-        const kiln_receiver receiver = kiln_receiver_over(&baking->mesh, cells, cell);
-        kiln_glimpse glimpses[SCOUT_RAYS];
-        gather_cell(job, cell, &receiver, NULL, glimpses);
+            record_importance(job, record) * baking->effort.records / baking->importance.total;
+        const size_t count = job->cache->ray_counts[record] =
+            share < 0.02 ? PILOT_RAYS / 4 : PILOT_RAYS;
+        const kiln_receiver receiver = kiln_receiver_over(&baking->mesh, records, record);
+        kiln_gather_sample samples[PILOT_RAYS];
+        gather_record(job, record, &receiver, NULL, samples);
         double mean = 0;
         for (size_t i = 0; i < count; i++)
-            mean += glimpses[i].weight * glimpses[i].radiance;
+            mean += samples[i].weight * samples[i].radiance;
         const double patch_light = kiln_rgb_mean(
-            baking->radiosity.irradiance[kiln_patch_of(baking, first_side(cells, cell))]);
-        kiln_beacons_note(&job->beacons, &baking->world, cell, glimpses, count,
-                          (patch_light + job->dim) / KILN_PI);
-        job->need[cell] = (float)(bending(glimpses, count, mean, cells->shapes[cell].radius) /
-                                  (patch_light + job->dim));
+            baking->radiosity.irradiance[kiln_patch_of(baking, first_side(records, record))]);
+        kiln_guiding_train(&job->guiding, &baking->world, record, samples, count,
+                           (patch_light + job->error_floor) / KILN_PI);
+        job->priority[record] =
+            (float)(bending(samples, count, mean, records->shapes[record].radius) /
+                    (patch_light + job->error_floor));
     }
 }
 
-/* A few rays from each cell tell where the light bends, how noisy it is, and whence it comes. */
-static bool scout(kiln_context *ctx, soft_job *job)
+/* A few rays from each record tell where the light bends, how noisy it is, and whence it comes. */
+static bool pilot_pass(kiln_context *ctx, gather_job *job)
 {
-    kiln_field *field = job->field;
-    const size_t count = field->cells.count;
-    const kiln_shared_loop scouting = {scout_block, scout_results, job->baking->world.ray_count};
-    kiln_beacons_free(&job->beacons);
-    kiln_free(job->need);
+    kiln_irradiance_cache *cache = job->cache;
+    const size_t count = cache->records.count;
+    const kiln_shared_loop loop = {pilot_block, pilot_results, job->baking->world.ray_count};
+    kiln_guiding_free(&job->guiding);
+    kiln_free(job->priority);
     kiln_free(job->noise);
-    job->need = job->noise = NULL;
-    if (!kiln_beacons_open(ctx, &field->cells, job->baking->world.scene->model.bounds,
-                           &job->beacons) ||
-        !KILN_NEW(ctx, job->need, count) || !kiln_team_for(ctx, count, 64, scouting, job) ||
-        !kiln_field_fit(ctx, field, job->baking->effort.noise, job->dim))
+    job->priority = job->noise = NULL;
+    if (!kiln_guiding_open(ctx, &cache->records, job->baking->world.scene->model.bounds,
+                           &job->guiding) ||
+        !KILN_NEW(ctx, job->priority, count) || !kiln_team_for(ctx, count, 64, loop, job) ||
+        !kiln_irradiance_cache_fit(ctx, cache, job->baking->effort.noise, job->error_floor))
         return false;
     for (size_t side = 0; side < 2 * job->baking->mesh.element_count; side++)
-        job->scouted[side] = field->cells.of_side[side];
-    job->noise = kiln_copy(ctx, field->noise, count, sizeof *field->noise);
+        job->pilot_record[side] = cache->records.of_side[side];
+    job->noise = kiln_copy(ctx, cache->noise, count, sizeof *cache->noise);
     return job->noise != NULL;
 }
 
-/* How far a cell lies off the plane through its surroundings, beyond what its noise explains. */
-static double misfit(const soft_job *job, size_t cell)
+/* How far a record lies off the plane through its surroundings, beyond what its noise explains. */
+static double misfit(const gather_job *job, size_t record)
 {
-    const kiln_field *field = job->field;
-    const double fitted = kiln_field_brightness(field, cell);
-    const double gathered = kiln_field_gathered(field, cell);
-    return kiln_max(fabs(gathered - fitted) / (fitted + job->dim) -
-                        2 * field->noise[cell] / sqrt(field->ray_counts[cell]),
+    const kiln_irradiance_cache *cache = job->cache;
+    const double fitted = kiln_record_fitted(cache, record);
+    const double gathered = kiln_record_gathered(cache, record);
+    return kiln_max(fabs(gathered - fitted) / (fitted + job->error_floor) -
+                        2 * cache->noise[record] / sqrt(cache->ray_counts[record]),
                     0);
 }
 
-/* Halves the size of the cells whose error matters most. */
-static bool shrink_cells(kiln_context *ctx, soft_job *job)
+/* Halves the size of the records whose error matters most. */
+static bool shrink_records(kiln_context *ctx, gather_job *job)
 {
-    const kiln_clusters *cells = &job->field->cells;
-    for (size_t cell = 0; cell < cells->count; cell++) {
-        const double error = job->need[cell] + misfit(job, cell);
-        job->need[cell] = error > 0.3 * job->baking->effort.noise
-                              ? (float)(error * cell_importance(job, cell))
-                              : 0;
+    const kiln_clusters *records = &job->cache->records;
+    for (size_t record = 0; record < records->count; record++) {
+        const double error = job->priority[record] + misfit(job, record);
+        job->priority[record] = error > 0.3 * job->baking->effort.noise
+                                    ? (float)(error * record_importance(job, record))
+                                    : 0;
     }
     size_t count;
-    uint32_t *order = kiln_rank(ctx, job->need, cells->count, &count);
-    for (size_t i = 0; order && i < count && (double)i < SPLIT_SHARE * job->baking->effort.cells;
+    uint32_t *order = kiln_rank(ctx, job->priority, records->count, &count);
+    for (size_t i = 0; order && i < count && (double)i < SPLIT_SHARE * job->baking->effort.records;
          i++) {
-        const uint32_t *first = &cells->members.first[order[i]];
+        const uint32_t *first = &records->members.first[order[i]];
         for (uint32_t k = first[0]; k < first[1]; k++) {
-            float *size = &job->sizes[cells->members.items[k]];
-            *size = (float)kiln_min(*size, 1.5 * cells->shapes[order[i]].radius) / 2;
+            float *size = &job->sizes[records->members.items[k]];
+            *size = (float)kiln_min(*size, 1.5 * records->shapes[order[i]].radius) / 2;
         }
     }
     const bool ok = order != NULL;
@@ -204,87 +207,89 @@ static bool shrink_cells(kiln_context *ctx, soft_job *job)
     return ok;
 }
 
-static uint32_t scouted_cell(const soft_job *job, size_t cell)
+static uint32_t pilot_record_of(const gather_job *job, size_t record)
 {
-    return job->scouted[first_side(&job->field->cells, cell)];
+    return job->pilot_record[first_side(&job->cache->records, record)];
 }
 
 /* The sum of importance * noise / sqrt(rays) is least with rays ~ (importance * noise)^(2/3). The
- * powers lean toward noise, since a small, noisy cell shows as a speck. */
-static double claim_on_rays(const soft_job *job, size_t cell)
+ * powers lean toward noise, since a small, noisy record shows as a speck. */
+static double allocation_weight(const gather_job *job, size_t record)
 {
-    return sqrt(cell_importance(job, cell)) * pow(job->noise[scouted_cell(job, cell)] + 0.1, 0.8);
+    return sqrt(record_importance(job, record)) *
+           pow(job->noise[pilot_record_of(job, record)] + 0.1, 0.8);
 }
 
 /* A scene that is lit through small openings needs more rays than the plan for a usual one. */
-static double rays_in_all(const soft_job *job)
+static double rays_in_all(const gather_job *job)
 {
     double noise = 0, importance = 0;
-    for (size_t cell = 0; cell < job->field->cells.count; cell++) {
-        noise += cell_importance(job, cell) * job->noise[scouted_cell(job, cell)];
-        importance += cell_importance(job, cell);
+    for (size_t record = 0; record < job->cache->records.count; record++) {
+        noise += record_importance(job, record) * job->noise[pilot_record_of(job, record)];
+        importance += record_importance(job, record);
     }
     return job->baking->effort.rays *
            (importance > 0 ? kiln_clamp(noise / importance / USUAL_NOISE, 1, 1.8) : 1);
 }
 
-static void share_out_rays(const soft_job *job)
+static void share_out_rays(const gather_job *job)
 {
     const kiln_effort *effort = &job->baking->effort;
     const double budget = rays_in_all(job);
     double total = 0;
-    for (size_t cell = 0; cell < job->field->cells.count; cell++)
-        total += claim_on_rays(job, cell);
-    for (size_t cell = 0; cell < job->field->cells.count; cell++) {
-        const double enough = pow(2 * job->noise[scouted_cell(job, cell)] / effort->noise, 2);
+    for (size_t record = 0; record < job->cache->records.count; record++)
+        total += allocation_weight(job, record);
+    for (size_t record = 0; record < job->cache->records.count; record++) {
+        const double enough = pow(2 * job->noise[pilot_record_of(job, record)] / effort->noise, 2);
         const double rays =
-            kiln_min(budget * claim_on_rays(job, cell) / total, enough + 4 * SCOUT_RAYS);
-        job->field->ray_counts[cell] = 16 * (uint32_t)ceil(kiln_clamp(rays, 32, MOST_RAYS) / 16);
+            kiln_min(budget * allocation_weight(job, record) / total, enough + 4 * PILOT_RAYS);
+        job->cache->ray_counts[record] = 16 * (uint32_t)ceil(kiln_clamp(rays, 32, MOST_RAYS) / 16);
     }
 }
 
 static void gather_block(void *user, size_t begin, size_t end)
 {
-    const soft_job *job = user;
-    const kiln_clusters *cells = &job->field->cells;
-    for (size_t cell = begin; cell < end; cell++) {
-        const kiln_receiver receiver = kiln_receiver_over(&job->baking->mesh, cells, cell);
+    const gather_job *job = user;
+    const kiln_clusters *records = &job->cache->records;
+    for (size_t record = begin; record < end; record++) {
+        const kiln_receiver receiver = kiln_receiver_over(&job->baking->mesh, records, record);
         kiln_guide guide;
-        const bool guided = kiln_beacons_guide(&job->beacons, scouted_cell(job, cell),
-                                               cells->shapes[cell].centre, &receiver.frame, &guide);
-        gather_cell(job, cell, &receiver, guided ? &guide : NULL, NULL);
+        const bool guided =
+            kiln_guiding_distribution(&job->guiding, pilot_record_of(job, record),
+                                      records->shapes[record].centre, &receiver.frame, &guide);
+        gather_record(job, record, &receiver, guided ? &guide : NULL, NULL);
     }
 }
 
-bool kiln_soft_light_gather(kiln_context *ctx, kiln_baking *baking, kiln_field *field)
+bool kiln_final_gather(kiln_context *ctx, kiln_baking *baking, kiln_irradiance_cache *cache)
 {
-    *field = (kiln_field){0};
-    soft_job job = {baking, field, kiln_seed_for(baking->seed, 2),
-                    .dim = KILN_DIM * baking->importance.irradiance};
+    *cache = (kiln_irradiance_cache){0};
+    gather_job job = {baking, cache, kiln_seed_for(baking->seed, 2),
+                      .error_floor = KILN_ERROR_FLOOR * baking->importance.irradiance};
     const kiln_scene *scene = baking->world.scene;
     const bool has_shadows =
         kiln_scene_has_lamps(scene) || kiln_sun_shines(scene) || kiln_sky_has_excess(scene);
     const kiln_triangle_budget budget =
         kiln_budget_share(&baking->budget, &baking->mesh, has_shadows ? TRIANGLE_SHARE : 1);
-    double scouted = 0; /* rays; fine detail makes many cells, and then affords fewer rounds */
+    double pilot_rays = 0; /* rays; fine detail makes many records, and then affords fewer rounds */
     bool ok = kiln_stage(ctx, "refining", 0.3) && choose_first_sizes(ctx, &job);
-    for (int round = 0; ok && round < MOST_ROUNDS && scouted < SCOUT_SHARE * baking->effort.rays;
+    for (int round = 0; ok && round < MOST_ROUNDS && pilot_rays < PILOT_SHARE * baking->effort.rays;
          round++) {
-        ok = make_cells(ctx, &job, &budget) && scout(ctx, &job) && shrink_cells(ctx, &job);
-        for (size_t cell = 0; ok && cell < field->cells.count; cell++)
-            scouted += field->ray_counts[cell];
+        ok = make_records(ctx, &job, &budget) && pilot_pass(ctx, &job) && shrink_records(ctx, &job);
+        for (size_t record = 0; ok && record < cache->records.count; record++)
+            pilot_rays += cache->ray_counts[record];
         job.seed = kiln_seed_for(job.seed, 0);
     }
-    ok = ok && make_cells(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.75);
+    ok = ok && make_records(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.75);
     if (ok)
         share_out_rays(&job);
     const kiln_shared_loop gathering = {gather_block, gather_results, baking->world.ray_count};
-    ok = ok && kiln_team_for(ctx, field->cells.count, 16, gathering, &job) &&
-         kiln_defect_correct(ctx, baking, field) &&
-         kiln_field_fit(ctx, field, baking->effort.noise, job.dim);
-    kiln_beacons_free(&job.beacons);
-    kiln_free(job.scouted);
-    kiln_free(job.need);
+    ok = ok && kiln_team_for(ctx, cache->records.count, 16, gathering, &job) &&
+         kiln_defect_correct(ctx, baking, cache) &&
+         kiln_irradiance_cache_fit(ctx, cache, baking->effort.noise, job.error_floor);
+    kiln_guiding_free(&job.guiding);
+    kiln_free(job.pilot_record);
+    kiln_free(job.priority);
     kiln_free(job.noise);
     kiln_free(job.sizes);
     return ok;

@@ -3,60 +3,60 @@
 #include "base/memory.h"
 #include "base/wide.h"
 
-#define BRIGHT 2.0    /* times the usual radiance: the least for a beacon */
+#define BRIGHT 2.0    /* times the usual radiance: the least for a guide sample */
 #define NARROW 4.0    /* likewise: sky that bright is seen through an opening */
 #define OPENING 0.05  /* radians around a ray, within which its opening's rim is sought */
-#define EAGERNESS 2.0 /* beacons count more, since strata take most noise from the rest */
+#define EAGERNESS 2.0 /* guide samples count more, since strata take most noise from the rest */
 
 enum { GRID_BITS = 10, POOL = 256, FEELERS = 8 };
 
-/* The cell's place along a Morton curve. */
-static uint32_t place_key(const kiln_cluster *cell, kiln_box bounds)
+/* The record's place along a Morton curve. */
+static uint32_t place_key(const kiln_cluster *record, kiln_box bounds)
 {
     const kiln_vec3 size = kiln_sub(bounds.high, bounds.low);
     const double scale = ((1 << GRID_BITS) - 1) / kiln_max(size.x, kiln_max(size.y, size.z));
-    const kiln_vec3 grid = kiln_scale(kiln_sub(cell->centre, bounds.low), scale);
+    const kiln_vec3 grid = kiln_scale(kiln_sub(record->centre, bounds.low), scale);
     return kiln_morton_code_3d((uint32_t)kiln_max(grid.z, 0), (uint32_t)kiln_max(grid.y, 0),
                                (uint32_t)kiln_max(grid.x, 0));
 }
 
-bool kiln_beacons_open(kiln_context *ctx, const kiln_clusters *cells, kiln_box bounds,
-                       kiln_beacons *beacons)
+bool kiln_guiding_open(kiln_context *ctx, const kiln_clusters *records, kiln_box bounds,
+                       kiln_path_guiding *guiding)
 {
-    *beacons = (kiln_beacons){.cell_count = cells->count};
-    if (!KILN_NEW(ctx, beacons->by_place, cells->count * KILN_BEACONS_PER_CELL) ||
-        !KILN_NEW(ctx, beacons->place, cells->count))
+    *guiding = (kiln_path_guiding){.record_count = records->count};
+    if (!KILN_NEW(ctx, guiding->by_place, records->count * KILN_GUIDE_SAMPLES) ||
+        !KILN_NEW(ctx, guiding->place, records->count))
         return false;
-    for (size_t cell = 0; cell < cells->count; cell++)
-        beacons->place[cell] = place_key(&cells->shapes[cell], bounds);
-    uint32_t *order = kiln_sort_by_key(ctx, beacons->place, cells->count);
+    for (size_t record = 0; record < records->count; record++)
+        guiding->place[record] = place_key(&records->shapes[record], bounds);
+    uint32_t *order = kiln_sort_by_key(ctx, guiding->place, records->count);
     if (!order)
         return false;
-    for (uint32_t i = 0; i < cells->count; i++)
-        beacons->place[order[i]] = i;
+    for (uint32_t i = 0; i < records->count; i++)
+        guiding->place[order[i]] = i;
     kiln_free(order);
     return true;
 }
 
-void kiln_beacons_free(kiln_beacons *beacons)
+void kiln_guiding_free(kiln_path_guiding *guiding)
 {
-    kiln_free(beacons->place);
-    kiln_free(beacons->by_place);
-    *beacons = (kiln_beacons){0};
+    kiln_free(guiding->place);
+    kiln_free(guiding->by_place);
+    *guiding = (kiln_path_guiding){0};
 }
 
-/* Other cells see a patch of sky through the same window, not in the same direction. The window is
- * as far off as the farthest thing that rays close by meet. Returns 0 if they meet nothing. */
-static double distance_to_opening(const kiln_world *world, const kiln_glimpse *glimpse)
+/* Other records see a patch of sky through the same window, not in the same direction. The window
+ * is as far off as the farthest thing that rays close by meet. Returns 0 if they meet nothing. */
+static double distance_to_opening(const kiln_world *world, const kiln_gather_sample *sample)
 {
-    const kiln_frame frame = kiln_frame_about(glimpse->direction);
+    const kiln_frame frame = kiln_frame_about(sample->direction);
     kiln_ray rays[FEELERS];
     kiln_hit hits[FEELERS];
     for (int i = 0; i < FEELERS; i++) {
         const double angle = i * KILN_PI * (3 - sqrt(5)), off = OPENING * (i + 1) / FEELERS;
         const kiln_vec3 local = {off * cos(angle), off * sin(angle), 1};
         rays[i] =
-            (kiln_ray){glimpse->origin, kiln_unit(kiln_from_frame(&frame, local)), INFINITY, 0};
+            (kiln_ray){sample->origin, kiln_unit(kiln_from_frame(&frame, local)), INFINITY, 0};
     }
     kiln_rays_cast(world->rays, rays, FEELERS, hits);
     *world->ray_count += FEELERS;
@@ -66,43 +66,47 @@ static double distance_to_opening(const kiln_world *world, const kiln_glimpse *g
     return farthest;
 }
 
-static kiln_vec3 spot_of(const kiln_world *world, const kiln_glimpse *glimpse, double usual)
+static kiln_vec3 position_of(const kiln_world *world, const kiln_gather_sample *sample,
+                             double usual)
 {
-    double distance = glimpse->distance;
+    double distance = sample->distance;
     if (isinf(distance))
-        distance = glimpse->radiance > NARROW * usual ? distance_to_opening(world, glimpse) : 0;
+        distance = sample->radiance > NARROW * usual ? distance_to_opening(world, sample) : 0;
     if (distance == 0)
         distance = 10 * kiln_box_diagonal(world->scene->model.bounds);
-    return kiln_add_scaled(glimpse->origin, glimpse->direction, distance);
+    return kiln_add_scaled(sample->origin, sample->direction, distance);
 }
 
-void kiln_beacons_note(kiln_beacons *beacons, const kiln_world *world, size_t cell,
-                       const kiln_glimpse *glimpses, size_t count, double usual)
+void kiln_guiding_train(kiln_path_guiding *guiding, const kiln_world *world, size_t record,
+                        const kiln_gather_sample *samples, size_t count, double usual)
 {
-    kiln_beacon *kept = kiln_beacons_of(beacons, cell);
-    const kiln_glimpse *sources[KILN_BEACONS_PER_CELL] = {0};
-    for (const kiln_glimpse *glimpse = glimpses; glimpse < glimpses + count; glimpse++) {
-        const double ratio = glimpse->radiance / usual;
+    kiln_guide_sample *kept = kiln_guiding_samples(guiding, record);
+    const kiln_gather_sample *sources[KILN_GUIDE_SAMPLES] = {0};
+    for (const kiln_gather_sample *sample = samples; sample < samples + count; sample++) {
+        const double ratio = sample->radiance / usual;
         if (!(ratio > BRIGHT))
             continue;
         int weakest = 0;
-        for (int i = 1; i < KILN_BEACONS_PER_CELL; i++)
+        for (int i = 1; i < KILN_GUIDE_SAMPLES; i++)
             weakest = kept[i].strength < kept[weakest].strength ? i : weakest;
-        const float strength = (float)(glimpse->weight * kiln_min(ratio * ratio, 1e6));
+        const float strength = (float)(sample->weight * kiln_min(ratio * ratio, 1e6));
         if (strength > kept[weakest].strength) {
             kept[weakest].strength = strength;
-            sources[weakest] = glimpse;
+            sources[weakest] = sample;
         }
     }
-    for (int i = 0; i < KILN_BEACONS_PER_CELL && sources[i]; i++) {
-        const kiln_vec3 spot = spot_of(world, sources[i], usual);
-        kept[i] = (kiln_beacon){{(float)spot.x, (float)spot.y, (float)spot.z}, kept[i].strength};
+    for (int i = 0; i < KILN_GUIDE_SAMPLES && sources[i]; i++) {
+        const kiln_vec3 spot = position_of(world, sources[i], usual);
+        kept[i] =
+            (kiln_guide_sample){{(float)spot.x, (float)spot.y, (float)spot.z}, kept[i].strength};
     }
 }
 
-/* Finds the bin of each beacon, never one on the rim; and its strength, 0 below the horizon. */
-KILN_WIDE static void sight(const kiln_beacon *restrict pool, size_t count, kiln_vec3 position,
-                            kiln_frame frame, int *restrict bins, float *restrict strengths)
+/* Finds the bin of each guide sample, never one on the rim, and its strength, which is 0 below the
+ * horizon. */
+KILN_WIDE static void find_bins(const kiln_guide_sample *restrict pool, size_t count,
+                                kiln_vec3 position, kiln_frame frame, int *restrict bins,
+                                float *restrict strengths)
 {
     for (size_t i = 0; i < count; i++) {
         const float *spot = pool[i].position;
@@ -117,8 +121,8 @@ KILN_WIDE static void sight(const kiln_beacon *restrict pool, size_t count, kiln
 }
 
 /* Spreads each bin's sum over the 3 x 3 about it. There is an empty row before the sums and after.
- * The best density for a bin is the root of its mean squared radiance. What is not a beacon counts
- * as the usual radiance, which keeps every direction in play. */
+ * The best pdf for a bin is the root of its mean squared radiance. Directions with no guide sample
+ * count as the usual radiance, which keeps the pdf positive. */
 KILN_WIDE static void fill_guide(const float *restrict sums, kiln_guide *restrict guide)
 {
     float tall[1 + KILN_BINS + 1];
@@ -129,20 +133,20 @@ KILN_WIDE static void fill_guide(const float *restrict sums, kiln_guide *restric
     for (int row = 0; row < KILN_BINS_ACROSS; row++) {
         const float *line = &tall[1 + row * KILN_BINS_ACROSS];
         for (int i = 0; i < KILN_BINS_ACROSS; i++)
-            guide->density[row][i] = sqrtf(1 + 0.6f * line[i] + 0.2f * (line[i - 1] + line[i + 1]));
+            guide->pdf[row][i] = sqrtf(1 + 0.6f * line[i] + 0.2f * (line[i - 1] + line[i + 1]));
     }
 }
 
-bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 position,
-                        const kiln_frame *frame, kiln_guide *guide)
+bool kiln_guiding_distribution(const kiln_path_guiding *guiding, size_t record, kiln_vec3 position,
+                               const kiln_frame *frame, kiln_guide *guide)
 {
-    const size_t place = beacons->place[cell], begin = place > POOL / 2 ? place - POOL / 2 : 0;
-    const size_t end = begin + POOL < beacons->cell_count ? begin + POOL : beacons->cell_count;
-    const size_t count = (end - begin) * KILN_BEACONS_PER_CELL;
-    int bins[POOL * KILN_BEACONS_PER_CELL];
-    float strengths[POOL * KILN_BEACONS_PER_CELL];
-    sight(&beacons->by_place[begin * KILN_BEACONS_PER_CELL], count, position, *frame, bins,
-          strengths);
+    const size_t place = guiding->place[record], begin = place > POOL / 2 ? place - POOL / 2 : 0;
+    const size_t end = begin + POOL < guiding->record_count ? begin + POOL : guiding->record_count;
+    const size_t count = (end - begin) * KILN_GUIDE_SAMPLES;
+    int bins[POOL * KILN_GUIDE_SAMPLES];
+    float strengths[POOL * KILN_GUIDE_SAMPLES];
+    find_bins(&guiding->by_place[begin * KILN_GUIDE_SAMPLES], count, position, *frame, bins,
+              strengths);
     const float scale = (float)(EAGERNESS * KILN_BINS / (double)(end - begin));
     float sums[KILN_BINS + 2 * KILN_BINS_ACROSS] = {0}, total = 0;
     for (size_t i = 0; i < count; i++) {

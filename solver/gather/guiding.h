@@ -1,36 +1,39 @@
-/* Beacons are the bright spots that a first few rays have found. Pooled among nearby cells, they
- * guide the final gather toward a door left ajar or a patch of sun. */
+/* Path guiding. The pilot pass keeps the bright points that its rays find. Pooled among nearby
+ * records of the irradiance cache, they give a distribution that guides the final gather toward a
+ * door left ajar or a patch of sun (after Jensen, 1995). */
 #pragma once
 
 #include "light/estimate/gather.h"
 
-enum { KILN_BEACONS_PER_CELL = 4 };
+enum { KILN_GUIDE_SAMPLES = 4 };
 
 typedef struct {
     float position[3];
     float strength; /* its ray's weight times (radiance / mean radiance)^2; 0 for none */
-} kiln_beacon;
+} kiln_guide_sample;
 
 typedef struct {
-    size_t cell_count;
-    uint32_t *place;       /* per cell, in an order that keeps those close in space close */
-    kiln_beacon *by_place; /* KILN_BEACONS_PER_CELL for each */
-} kiln_beacons;
+    size_t record_count;
+    uint32_t *place;             /* per record, in an order that keeps those close in space close */
+    kiln_guide_sample *by_place; /* KILN_GUIDE_SAMPLES for each */
+} kiln_path_guiding;
 
 /* Free them after failure too. */
-bool kiln_beacons_open(kiln_context *ctx, const kiln_clusters *cells, kiln_box bounds,
-                       kiln_beacons *beacons);
-void kiln_beacons_free(kiln_beacons *beacons);
+bool kiln_guiding_open(kiln_context *ctx, const kiln_clusters *records, kiln_box bounds,
+                       kiln_path_guiding *guiding);
+void kiln_guiding_free(kiln_path_guiding *guiding);
 
-static inline kiln_beacon *kiln_beacons_of(const kiln_beacons *beacons, size_t cell)
+static inline kiln_guide_sample *kiln_guiding_samples(const kiln_path_guiding *guiding,
+                                                      size_t record)
 {
-    return &beacons->by_place[(size_t)beacons->place[cell] * KILN_BEACONS_PER_CELL];
+    return &guiding->by_place[(size_t)guiding->place[record] * KILN_GUIDE_SAMPLES];
 }
 
-/* Keeps a cell's glimpses that most outshine the `usual` radiance. */
-void kiln_beacons_note(kiln_beacons *beacons, const kiln_world *world, size_t cell,
-                       const kiln_glimpse *glimpses, size_t count, double usual);
+/* Keeps those of a record's samples that most outshine the `usual` radiance. */
+void kiln_guiding_train(kiln_path_guiding *guiding, const kiln_world *world, size_t record,
+                        const kiln_gather_sample *samples, size_t count, double usual);
 
-/* Makes a guide for a receiver in `cell`. Returns false if even rays would do as well. */
-bool kiln_beacons_guide(const kiln_beacons *beacons, size_t cell, kiln_vec3 position,
-                        const kiln_frame *frame, kiln_guide *guide);
+/* Makes the guiding distribution for a receiver in `record`. Returns false if unguided rays would
+ * do as well. */
+bool kiln_guiding_distribution(const kiln_path_guiding *guiding, size_t record, kiln_vec3 position,
+                               const kiln_frame *frame, kiln_guide *guide);

@@ -5,12 +5,12 @@
 #include "solver/gather/irradiance_cache.h"
 
 enum { MOST_RAYS = 256, LEAST_RAYS = 64 };
-#define CELLS_PER_REACH 6
+#define RECORDS_PER_REACH 6
 #define NOISE 0.005
 
 typedef struct {
     kiln_world world;
-    kiln_field field;
+    kiln_irradiance_cache cache;
     double reach;
 } occlusion_job;
 
@@ -38,44 +38,49 @@ static double openness(const occlusion_job *job, kiln_hit hit)
 static void gather_block(void *user, size_t begin, size_t end)
 {
     occlusion_job *job = user;
-    kiln_field *field = &job->field;
-    for (size_t cell = begin; cell < end; cell++) {
-        const kiln_receiver receiver = kiln_receiver_over(&job->world.mesh, &field->cells, cell);
-        const bool is_small = field->cells.shapes[cell].radius < 0.5 * job->reach / CELLS_PER_REACH;
-        const size_t total = field->ray_counts[cell] = is_small ? LEAST_RAYS : MOST_RAYS;
-        kiln_fan fan;
-        kiln_fan_open(&job->world, &receiver, NULL, true, total, cell, &fan);
+    kiln_irradiance_cache *cache = &job->cache;
+    for (size_t record = begin; record < end; record++) {
+        const kiln_receiver receiver =
+            kiln_receiver_over(&job->world.mesh, &cache->records, record);
+        const bool is_small =
+            cache->records.shapes[record].radius < 0.5 * job->reach / RECORDS_PER_REACH;
+        const size_t total = cache->ray_counts[record] = is_small ? LEAST_RAYS : MOST_RAYS;
+        kiln_hemisphere_sampler hemisphere;
+        kiln_hemisphere_open(&job->world, &receiver, NULL, true, total, record, &hemisphere);
         double sum = 0;
         for (size_t done = 0; done < total;) {
             kiln_ray rays[KILN_RAY_BATCH];
-            kiln_fan_ray shares[KILN_RAY_BATCH];
+            kiln_hemisphere_sample samples[KILN_RAY_BATCH];
             kiln_hit hits[KILN_RAY_BATCH];
-            const size_t count = kiln_fan_cast(&fan, rays, shares, hits);
+            const size_t count = kiln_hemisphere_cast(&hemisphere, rays, samples, hits);
             for (size_t i = 0; i < count; i++, done++)
                 sum += openness(job, hits[i]);
         }
         const double open = sum / (double)total;
-        field->gathered[cell * field->band_count + KILN_GLOW].irradiance = kiln_grey((float)open);
-        field->variance[cell] =
+        cache->gathered[record * cache->band_count + KILN_BSDF_DIRECT].irradiance =
+            kiln_grey((float)open);
+        cache->variance[record] =
             (float)(0.1 * open * (1 - open) / (double)total); /* as stratified */
     }
 }
 
-/* Each node takes the mean of what the cells at its corners make of it. */
+/* Each node takes the mean of what the records at its corners make of it. */
 static void fit_nodes(const occlusion_job *job, uint32_t *counts, kiln_solution *solution)
 {
     const kiln_mesh *mesh = &solution->mesh;
     for (size_t corner = 0; corner < 6 * mesh->element_count; corner++) {
-        const uint32_t node = solution->nodes[corner], cell = job->field.cells.of_side[corner / 3];
+        const uint32_t node = solution->nodes[corner],
+                       record = job->cache.records.of_side[corner / 3];
         if (node == KILN_NONE)
             continue;
         kiln_rgb bands[KILN_GATHERED_LAYERS];
-        kiln_field_at(&job->field, cell,
-                      mesh->positions[mesh->elements[corner / 6].vertex[corner % 3]],
-                      job->field.cells.shapes[cell].normal, bands);
-        kiln_rgb *glow = &solution->irradiance[(size_t)node * KILN_LAYER_COUNT + KILN_LAYER_GLOW];
-        const float value = (float)(KILN_PI * kiln_min(bands[KILN_GLOW].r, 1));
-        *glow = kiln_grey(glow->r + (value - glow->r) / (float)++counts[node]);
+        kiln_irradiance_cache_at(&job->cache, record,
+                                 mesh->positions[mesh->elements[corner / 6].vertex[corner % 3]],
+                                 job->cache.records.shapes[record].normal, bands);
+        kiln_rgb *stored =
+            &solution->irradiance[(size_t)node * KILN_LAYER_COUNT + KILN_LAYER_BSDF_DIRECT];
+        const float value = (float)(KILN_PI * kiln_min(bands[KILN_BSDF_DIRECT].r, 1));
+        *stored = kiln_grey(stored->r + (value - stored->r) / (float)++counts[node]);
     }
 }
 
@@ -91,15 +96,15 @@ bool kiln_occlusion_gather(kiln_context *ctx, double reach, kiln_solution *solut
     bool ok = kiln_stage(ctx, "occlusion", 0.9) && KILN_NEW(ctx, sizes, 2 * mesh->element_count) &&
               KILN_NEW(ctx, counts, solution->node_count);
     for (size_t side = 0; ok && side < 2 * mesh->element_count; side++)
-        sizes[side] = kiln_side_exists(mesh, side) ? (float)(job.reach / CELLS_PER_REACH) : 0;
+        sizes[side] = kiln_side_exists(mesh, side) ? (float)(job.reach / RECORDS_PER_REACH) : 0;
     ok = ok &&
-         kiln_world_open(ctx, solution->scene, mesh, (kiln_light_sets){.count = 1}, &job.world) &&
-         kiln_field_open(ctx, &job.world, mesh, sizes, &job.field) &&
-         kiln_parallel_for(ctx, job.field.cells.count, 64, gather_block, &job) &&
-         kiln_stage(ctx, "occlusion", 1) && kiln_field_fit(ctx, &job.field, NOISE, 0.1);
+         kiln_world_open(ctx, solution->scene, mesh, (kiln_group_map){.count = 1}, &job.world) &&
+         kiln_irradiance_cache_open(ctx, &job.world, mesh, sizes, &job.cache) &&
+         kiln_parallel_for(ctx, job.cache.records.count, 64, gather_block, &job) &&
+         kiln_stage(ctx, "occlusion", 1) && kiln_irradiance_cache_fit(ctx, &job.cache, NOISE, 0.1);
     if (ok)
         fit_nodes(&job, counts, solution);
-    kiln_field_free(&job.field);
+    kiln_irradiance_cache_free(&job.cache);
     kiln_world_free(&job.world);
     kiln_free(counts);
     kiln_free(sizes);

@@ -181,7 +181,7 @@ bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
         kiln_overlay_find(ctx, &scene->model, &lightmap->mesh, &solution->mesh, &lightmap->pieces);
     kiln_solution bare = *solution;
     bare.mesh = lightmap->mesh;
-    bare.set_count = 0;
+    bare.group_count = 0;
     size_t count = 0;
     for (size_t side = 0; ok && side < 2 * bare.mesh.element_count; side++)
         if (kiln_side_is_shown(&bare, sides, side)) {

@@ -15,38 +15,39 @@ typedef struct {
     double *result; /* the radiosity, for the mixer */
 } sweeper;
 
-static kiln_rgb arriving_at(sweeper *s, const kiln_rgb *radiosity, size_t patch, size_t set)
+static kiln_rgb arriving_at(sweeper *s, const kiln_rgb *radiosity, size_t patch, size_t group)
 {
     const kiln_transport *transport = s->system->transport;
-    const size_t sets = s->system->set_count;
-    return s->dense.factors ? kiln_transport_add_tinted(transport, patch, radiosity + set, sets,
-                                                        kiln_dense_gather(&s->dense, patch, set))
-                            : kiln_transport_gather(transport, patch, radiosity + set, sets);
+    const size_t group_count = s->system->group_count;
+    return s->dense.factors
+               ? kiln_transport_add_extended(transport, patch, radiosity + group, group_count,
+                                             kiln_dense_gather(&s->dense, patch, group))
+               : kiln_transport_gather(transport, patch, radiosity + group, group_count);
 }
 
 /* Returns the power moved. */
 static double sweep(sweeper *s, kiln_rgb *radiosity)
 {
     const kiln_system *system = s->system;
-    const size_t sets = system->set_count;
+    const size_t group_count = system->group_count;
     double moved = 0;
     if (s->dense.factors)
         kiln_dense_start(&s->dense, radiosity);
     for (size_t patch = 0; patch < system->transport->count; patch++) {
         const double area = system->transport->areas[patch], weight = sqrt(area);
-        for (size_t set = 0, i = patch * sets; set < sets; set++, i++) {
-            const kiln_rgb arriving = arriving_at(s, radiosity, patch, set);
+        for (size_t group = 0, i = patch * group_count; group < group_count; group++, i++) {
+            const kiln_rgb arriving = arriving_at(s, radiosity, patch, group);
             const kiln_rgb next =
                 kiln_rgb_add(system->source[i], kiln_rgb_mul(system->albedo[patch], arriving));
             const kiln_rgb step = kiln_rgb_sub(next, radiosity[i]);
             radiosity[i] = next;
             if (s->dense.factors)
-                kiln_dense_update(&s->dense, patch, set, next);
+                kiln_dense_update(&s->dense, patch, group, next);
             memcpy(s->result + 3 * i, (double[3]){next.r, next.g, next.b}, sizeof(double[3]));
             memcpy(s->mixer.residual + 3 * i,
                    (double[3]){weight * step.r, weight * step.g, weight * step.b},
                    sizeof(double[3]));
-            moved += kiln_power_astray(area, step);
+            moved += kiln_residual_norm(area, step);
         }
     }
     return moved;
@@ -55,7 +56,7 @@ static double sweep(sweeper *s, kiln_rgb *radiosity)
 static bool wants_dense_rows(const kiln_transport *transport, kiln_sweep_options options)
 {
     const double count = (double)transport->count;
-    return options.rows == KILN_ROWS_BY_DENSITY
+    return options.rows == KILN_ROWS_BY_FILL
                ? (double)transport->rows.first[transport->count] >= DENSE_FROM * count * count
                : options.rows == KILN_ROWS_DENSE;
 }
@@ -63,13 +64,13 @@ static bool wants_dense_rows(const kiln_transport *transport, kiln_sweep_options
 bool kiln_gauss_seidel(kiln_context *ctx, const kiln_system *system, kiln_sweep_options options,
                        kiln_rgb *radiosity, kiln_convergence *convergence)
 {
-    const size_t count = system->transport->count * system->set_count;
+    const size_t count = system->transport->count * system->group_count;
     memcpy(radiosity, system->source, count * sizeof *radiosity);
     *convergence = (kiln_convergence){.converged = kiln_system_power(system, system->source) == 0};
     sweeper s = {.system = system};
     bool ok = kiln_anderson_open(ctx, 3 * count, &s.mixer) && KILN_NEW(ctx, s.result, 3 * count) &&
               (!wants_dense_rows(system->transport, options) ||
-               kiln_dense_open(ctx, system->transport, system->set_count, &s.dense));
+               kiln_dense_open(ctx, system->transport, system->group_count, &s.dense));
     while (ok && !convergence->converged && convergence->sweeps < KILN_MOST_SWEEPS) {
         for (size_t i = 0; convergence->sweeps > 0 && i < count; i++)
             radiosity[i] = kiln_rgb_from(s.result + 3 * i);

@@ -5,7 +5,7 @@
 /* How to sweep. The defaults are the fastest; the others are for comparing. */
 typedef struct {
     double tolerance;
-    enum { KILN_ROWS_BY_DENSITY, KILN_ROWS_SPARSE, KILN_ROWS_DENSE } rows;
+    enum { KILN_ROWS_BY_FILL, KILN_ROWS_SPARSE, KILN_ROWS_DENSE } rows;
     bool plain; /* without Anderson mixing */
 } kiln_sweep_options;
 

@@ -56,8 +56,8 @@ static void factor_channel(void *user, size_t channel, size_t end)
         row[i] = 1 + SHIFT;
         for (size_t k = transport->rows.first[i]; k < transport->rows.first[i + 1]; k++)
             row[transport->rows.factors[k].patch] -= albedo * transport->rows.factors[k].factor;
-        for (size_t k = 0; transport->tinted && k < transport->tinted[i].count; k++) {
-            const kiln_tinted_factor *f = &transport->tinted[i].factors[k];
+        for (size_t k = 0; transport->extended && k < transport->extended[i].count; k++) {
+            const kiln_extended_factor *f = &transport->extended[i].factors[k];
             row[f->patch] -= albedo * kiln_rgb_channel(f->factor, (int)channel);
         }
     }
@@ -67,7 +67,7 @@ static void factor_channel(void *user, size_t channel, size_t end)
 
 static bool differs_from_red(const kiln_system *system, int channel)
 {
-    bool differs = system->transport->tinted != NULL;
+    bool differs = system->transport->extended != NULL;
     for (size_t i = 0; i < system->transport->count; i++)
         differs |= kiln_rgb_channel(system->albedo[i], channel) != system->albedo[i].r;
     return differs;
@@ -78,7 +78,7 @@ static bool factor(kiln_context *ctx, const kiln_system *system, kiln_lu *lu)
     const size_t count = system->transport->count;
     bool is_current = lu->albedo != NULL;
     for (size_t i = 0; is_current && i < count; i++)
-        is_current = kiln_power_astray(1, kiln_rgb_sub(lu->albedo[i], system->albedo[i])) == 0;
+        is_current = kiln_residual_norm(1, kiln_rgb_sub(lu->albedo[i], system->albedo[i])) == 0;
     if (is_current)
         return true;
     kiln_lu_drop(lu);
@@ -94,24 +94,25 @@ static bool factor(kiln_context *ctx, const kiln_system *system, kiln_lu *lu)
     return lu->albedo != NULL;
 }
 
-/* Sets `columns`, one for each set of each channel, to source + albedo F B - B, and returns its
- * power. */
+/* Sets `columns`, one for each light group of each channel, to source + albedo F B - B, and returns
+ * its power. */
 static double find_residual(const kiln_system *system, const kiln_rgb *radiosity, float *columns)
 {
-    const size_t count = system->transport->count, sets = system->set_count;
-    double astray = 0;
-    for (size_t i = 0; i < count * sets; i++) {
-        const size_t patch = i / sets, set = i % sets;
-        const kiln_rgb reflected =
-            kiln_rgb_mul(system->albedo[patch],
-                         kiln_transport_gather(system->transport, patch, radiosity + set, sets));
+    const size_t count = system->transport->count, group_count = system->group_count;
+    double residual_norm = 0;
+    for (size_t i = 0; i < count * group_count; i++) {
+        const size_t patch = i / group_count, group = i % group_count;
+        const kiln_rgb reflected = kiln_rgb_mul(
+            system->albedo[patch],
+            kiln_transport_gather(system->transport, patch, radiosity + group, group_count));
         const kiln_rgb residual =
             kiln_rgb_add(system->source[i], kiln_rgb_sub(reflected, radiosity[i]));
         for (int channel = 0; channel < 3; channel++)
-            columns[(channel * sets + set) * count + patch] = kiln_rgb_channel(residual, channel);
-        astray += kiln_power_astray(system->transport->areas[patch], residual);
+            columns[(channel * group_count + group) * count + patch] =
+                kiln_rgb_channel(residual, channel);
+        residual_norm += kiln_residual_norm(system->transport->areas[patch], residual);
     }
-    return astray;
+    return residual_norm;
 }
 
 /* No light is less than its source. If the bounces have no finite sum the equations still have a
@@ -119,14 +120,15 @@ static double find_residual(const kiln_system *system, const kiln_rgb *radiosity
 static void correct(const kiln_system *system, const kiln_lu *lu, float *columns,
                     kiln_rgb *radiosity)
 {
-    const size_t count = system->transport->count, sets = system->set_count, plane = count * sets;
+    const size_t count = system->transport->count, group_count = system->group_count,
+                 plane = count * group_count;
     for (int channel = 0; channel < 3; channel++) {
         const int own = lu->factors[channel] ? channel : 0;
-        LAPACKE_sgetrs_work(LAPACK_COL_MAJOR, 'T', (int)count, (int)sets, lu->factors[own],
+        LAPACKE_sgetrs_work(LAPACK_COL_MAJOR, 'T', (int)count, (int)group_count, lu->factors[own],
                             (int)count, lu->pivots[own], columns + channel * plane, (int)count);
     }
     for (size_t i = 0; i < plane; i++) {
-        const float *step = columns + i % sets * count + i / sets;
+        const float *step = columns + i % group_count * count + i / group_count;
         radiosity[i] = kiln_rgb_max(
             kiln_rgb_add(radiosity[i], (kiln_rgb){step[0], step[plane], step[2 * plane]}),
             system->source[i]);
@@ -136,7 +138,7 @@ static void correct(const kiln_system *system, const kiln_lu *lu, float *columns
 bool kiln_lu_solve(kiln_context *ctx, const kiln_system *system, double tolerance, kiln_lu *lu,
                    kiln_rgb *radiosity, kiln_convergence *convergence)
 {
-    const size_t count = system->transport->count * system->set_count;
+    const size_t count = system->transport->count * system->group_count;
     memset(radiosity, 0, count * sizeof *radiosity);
     *convergence = (kiln_convergence){.converged = kiln_system_power(system, system->source) == 0};
     if (convergence->converged)
@@ -148,8 +150,8 @@ bool kiln_lu_solve(kiln_context *ctx, const kiln_system *system, double toleranc
     find_residual(system, radiosity, columns);
     while (!convergence->converged && convergence->sweeps < MOST_STEPS) {
         correct(system, lu, columns, radiosity);
-        const double astray = find_residual(system, radiosity, columns);
-        kiln_convergence_record(convergence, system, radiosity, astray, tolerance);
+        const double residual_norm = find_residual(system, radiosity, columns);
+        kiln_convergence_record(convergence, system, radiosity, residual_norm, tolerance);
     }
     kiln_free(columns);
     return true;

@@ -1,5 +1,5 @@
 /* The direct solver: I - albedo F is factored by LAPACK, a channel at a time, and the factors then
- * serve any number of sets of lamps. */
+ * serve any number of light groups. */
 #pragma once
 
 #include "solver/linear/system.h"

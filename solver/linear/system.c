@@ -7,16 +7,17 @@
 double kiln_system_power(const kiln_system *system, const kiln_rgb *radiosity)
 {
     double power = 0;
-    for (size_t i = 0; i < system->transport->count * system->set_count; i++)
-        power += system->transport->areas[i / system->set_count] * kiln_rgb_mean(radiosity[i]);
+    for (size_t i = 0; i < system->transport->count * system->group_count; i++)
+        power += system->transport->areas[i / system->group_count] * kiln_rgb_mean(radiosity[i]);
     return power;
 }
 
 void kiln_convergence_record(kiln_convergence *convergence, const kiln_system *system,
-                             const kiln_rgb *radiosity, double astray, double tolerance)
+                             const kiln_rgb *radiosity, double residual_norm, double tolerance)
 {
     const double emitted = kiln_system_power(system, system->source);
-    convergence->residuals[convergence->sweeps++] = (float)(astray / emitted);
-    convergence->converged = astray <= kiln_clamp(ROUNDING * kiln_system_power(system, radiosity),
-                                                  tolerance * emitted, 0.02 * emitted);
+    convergence->residuals[convergence->sweeps++] = (float)(residual_norm / emitted);
+    convergence->converged =
+        residual_norm <= kiln_clamp(ROUNDING * kiln_system_power(system, radiosity),
+                                    tolerance * emitted, 0.02 * emitted);
 }

@@ -4,35 +4,35 @@
 #include "kiln/bake.h"
 #include "solver/transport/transport.h"
 
-/* B = source + albedo F B, for each set of lamps: B and the source have `set_count` colours per
+/* B = source + albedo F B, for each light group: B and the source have `group_count` colours per
  * patch. */
 typedef struct {
     const kiln_transport *transport;
     const kiln_rgb *albedo;
     const kiln_rgb *source;
-    size_t set_count;
+    size_t group_count;
 } kiln_system;
 
 typedef struct {
     int sweeps;
-    float residuals[KILN_MOST_SWEEPS]; /* the power that each found astray, over the source's */
+    float residuals[KILN_MOST_SWEEPS]; /* the residual norm of each, over the source's power */
     bool converged;
 } kiln_convergence;
 
-/* The sum of area times radiosity, over all sets, as a mean of the channels. */
+/* The sum of area times radiosity, over all light groups, as a mean of the channels. */
 double kiln_system_power(const kiln_system *system, const kiln_rgb *radiosity);
 
-/* Records a sweep that found the power `astray`, and judges whether `radiosity` will do. */
+/* Records a sweep with that residual norm, and judges whether `radiosity` will do. */
 void kiln_convergence_record(kiln_convergence *convergence, const kiln_system *system,
-                             const kiln_rgb *radiosity, double astray, double tolerance);
+                             const kiln_rgb *radiosity, double residual_norm, double tolerance);
 
 static inline double kiln_convergence_residual(const kiln_convergence *convergence)
 {
     return convergence->sweeps ? convergence->residuals[convergence->sweeps - 1] : 0;
 }
 
-/* How much a patch's radiosity is off, as power. */
-static inline double kiln_power_astray(double area, kiln_rgb error)
+/* One patch's term of the residual norm: the L1 norm of its error, as power. */
+static inline double kiln_residual_norm(double area, kiln_rgb error)
 {
     return area * (fabsf(error.r) + fabsf(error.g) + fabsf(error.b)) / 3;
 }

@@ -19,9 +19,9 @@ static void add_side(const kiln_world *world, const kiln_radiosity *radiosity, s
                      kiln_interpolate_uv(element->at, (kiln_uv){1.0f / 3, 1.0f / 3}));
     const float share =
         (float)(kiln_element_area(&world->mesh, side / 2) / radiosity->transport.areas[patch]);
-    for (size_t set = 0; set < world->sets.count; set++)
+    for (size_t group = 0; group < world->groups.count; group++)
         means->reflected[patch] = kiln_rgb_add_scaled(
-            means->reflected[patch], radiosity->reflected[side * world->sets.count + set],
+            means->reflected[patch], radiosity->reflected[side * world->groups.count + group],
             (float)KILN_PI * share);
     if (side % 2 == 0)
         means->emitted[patch] = kiln_rgb_add_scaled(
@@ -73,7 +73,7 @@ bool kiln_balance_find(kiln_context *ctx, const kiln_world *world, const kiln_ra
             add_side(world, radiosity, side, patches->of_side[side], &means);
     if (ok)
         add_up(radiosity, &means,
-               world->scene->point_lamp_count > 0 || kiln_sky_glows(world->scene) ||
+               world->scene->point_lamp_count > 0 || kiln_sky_emits(world->scene) ||
                    kiln_sun_shines(world->scene),
                balance);
     kiln_free(means.kept);

@@ -8,7 +8,7 @@
 
 typedef struct {
     double area, lost[3], lit[3];
-} volume_balance;
+} component_balance;
 
 static void add_rgb(double sums[3], kiln_rgb value, double weight)
 {
@@ -17,18 +17,18 @@ static void add_rgb(double sums[3], kiln_rgb value, double weight)
     sums[2] += weight * value.b;
 }
 
-static void add_patch(const kiln_system *system, size_t patch, volume_balance *balance)
+static void add_patch(const kiln_system *system, size_t patch, component_balance *balance)
 {
     const kiln_transport *transport = system->transport;
     const double area = transport->areas[patch];
     balance->area += area;
     add_rgb(balance->lost, kiln_rgb_sub(kiln_grey(1), system->albedo[patch]), area);
     add_rgb(balance->lost, system->albedo[patch], area * transport->escaped[patch]);
-    for (size_t set = 0; set < system->set_count; set++)
-        add_rgb(balance->lit, system->source[patch * system->set_count + set], area);
+    for (size_t group = 0; group < system->group_count; group++)
+        add_rgb(balance->lit, system->source[patch * system->group_count + group], area);
 }
 
-static bool runs_away(const volume_balance *balance, bool failed)
+static bool diverges(const component_balance *balance, bool failed)
 {
     for (int channel = 0; channel < 3; channel++)
         if (balance->lit[channel] > 0 &&
@@ -51,22 +51,22 @@ static void cap_patch(const kiln_world *world, const kiln_clusters *patches, siz
     }
 }
 
-bool kiln_runaway_cap(kiln_context *ctx, const kiln_world *world, const kiln_clusters *patches,
-                      const kiln_system *system, bool failed, float *albedo_caps)
+bool kiln_divergence_cap(kiln_context *ctx, const kiln_world *world, const kiln_clusters *patches,
+                         const kiln_system *system, bool failed, float *albedo_caps)
 {
     float whitest = 0;
     for (size_t patch = 0; patch < patches->count; patch++)
         whitest = fmaxf(whitest, kiln_rgb_peak(system->albedo[patch]));
     if (whitest <= SAFE_ALBEDO)
         return true;
-    uint32_t *volumes = kiln_transport_volumes(ctx, system->transport, NULL);
-    volume_balance *balances = NULL;
-    const bool ok = volumes && KILN_NEW(ctx, balances, patches->count);
+    uint32_t *components = kiln_transport_components(ctx, system->transport, NULL);
+    component_balance *balances = NULL;
+    const bool ok = components && KILN_NEW(ctx, balances, patches->count);
     char names[KILN_MESSAGE_SIZE / 2] = "";
     for (size_t patch = 0; ok && patch < patches->count; patch++)
-        add_patch(system, patch, &balances[volumes[patch]]);
+        add_patch(system, patch, &balances[components[patch]]);
     for (size_t patch = 0; ok && patch < patches->count; patch++)
-        if (runs_away(&balances[volumes[patch]], failed))
+        if (diverges(&balances[components[patch]], failed))
             cap_patch(world, patches, patch, albedo_caps, names, sizeof names);
     if (names[0])
         kiln_report(ctx, KILN_NOTE_WARNING, "runaway-light",
@@ -74,6 +74,6 @@ bool kiln_runaway_cap(kiln_context *ctx, const kiln_world *world, const kiln_clu
                     "capped at %.1f for %s; real white paint reflects about 0.85",
                     SAFE_ALBEDO, names);
     kiln_free(balances);
-    kiln_free(volumes);
+    kiln_free(components);
     return ok;
 }

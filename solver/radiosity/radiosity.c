@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/team.h"
 #include "light/estimate/gather.h"
-#include "light/estimate/quarters.h"
+#include "light/estimate/ratio_estimator.h"
 #include "solver/linear/gauss_seidel.h"
 #include "solver/radiosity/divergence.h"
 
@@ -11,9 +11,10 @@ typedef struct {
     const kiln_world *world;
     const kiln_radiosity_options *options;
     kiln_radiosity *out;
-    kiln_rgb *albedo;           /* per element, before any cap */
-    kiln_rgb *first;            /* per side and set: the irradiance before any bounce */
-    kiln_rgb *source, *leaving; /* per patch and set: radiosity after one bounce, and after all */
+    kiln_rgb *albedo; /* per element, before any cap */
+    kiln_rgb *first;  /* per side and light group: the irradiance before any bounce */
+    kiln_rgb *source,
+        *leaving; /* per patch and light group: radiosity after one bounce, and after all */
 } solve_job;
 
 static void measure_albedo(void *user, size_t begin, size_t end)
@@ -37,33 +38,34 @@ static void light_patch(const solve_job *job, size_t patch)
 {
     const kiln_world *world = job->world;
     const kiln_clusters *patches = &job->out->patches;
-    const size_t sets = world->sets.count;
+    const size_t group_count = world->groups.count;
     const uint64_t seed = kiln_seed_for(job->options->seed, 1);
     const kiln_receiver receiver = kiln_receiver_over(&world->mesh, patches, patch);
-    kiln_gathered glow[KILN_MOST_BANDS];
+    kiln_gathered bands[KILN_MOST_BANDS];
     const kiln_gather_options gather = {.ray_count = job->out->ray_counts[patch],
                                         .seed = kiln_seed_for(seed, patch)};
-    kiln_gather(world, &receiver, &gather, glow);
-    for (size_t set = 0; set < sets; set++)
-        job->out->soft[patch * sets + set] = glow[2 * set + KILN_GLOW].irradiance;
+    kiln_gather(world, &receiver, &gather, bands);
+    for (size_t group = 0; group < group_count; group++)
+        job->out->gathered[patch * group_count + group] =
+            bands[2 * group + KILN_BSDF_DIRECT].irradiance;
     for (size_t i = 0; i < receiver.side_count; i++) {
         const uint32_t side = receiver.sides[i];
         const double share =
             kiln_element_area(&world->mesh, side / 2) / patches->shapes[patch].area;
-        /* A fixed count: stopping where the first beams found nothing would lose thin rays of
-         * light, and one of those may light a whole room. */
+        /* A fixed count: stopping where the first light samples found nothing would lose thin rays
+         * of light, and one of those may light a whole room. */
         kiln_direct_effort effort = {.least = 2 * KILN_QUARTERS};
         while ((double)effort.least < share * job->out->ray_counts[patch])
             effort.least *= 2;
-        kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_SETS];
+        kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_GROUPS];
         kiln_direct_on_side(world, &world->mesh, side, &effort, kiln_seed_for(~seed, side),
                             quarters);
-        for (size_t set = 0; set < sets; set++) {
-            kiln_rgb sum = glow[2 * set + KILN_GLOW].irradiance;
+        for (size_t group = 0; group < group_count; group++) {
+            kiln_rgb sum = bands[2 * group + KILN_BSDF_DIRECT].irradiance;
             for (int quarter = 0; quarter < KILN_QUARTERS; quarter++)
-                sum =
-                    kiln_rgb_add_scaled(sum, quarters[quarter * sets + set], 1.0f / KILN_QUARTERS);
-            job->first[side * sets + set] = sum;
+                sum = kiln_rgb_add_scaled(sum, quarters[quarter * group_count + group],
+                                          1.0f / KILN_QUARTERS);
+            job->first[side * group_count + group] = sum;
         }
     }
 }
@@ -72,10 +74,10 @@ static void patch_results(void *user, size_t patch, kiln_parcel *parcel)
 {
     const solve_job *job = user;
     const kiln_buckets *members = &job->out->patches.members;
-    const size_t sets = job->world->sets.count;
-    KILN_PARCEL_MOVE(parcel, &job->out->soft[patch * sets], sets);
+    const size_t group_count = job->world->groups.count;
+    KILN_PARCEL_MOVE(parcel, &job->out->gathered[patch * group_count], group_count);
     for (uint32_t i = members->first[patch]; i < members->first[patch + 1]; i++)
-        KILN_PARCEL_MOVE(parcel, &job->first[members->items[i] * sets], sets);
+        KILN_PARCEL_MOVE(parcel, &job->first[members->items[i] * group_count], group_count);
 }
 
 static void light_patches(void *job, size_t begin, size_t end)
@@ -88,27 +90,29 @@ static void light_patches(void *job, size_t begin, size_t end)
 static bool add_caustics(kiln_context *ctx, const solve_job *job)
 {
     const kiln_clusters *patches = &job->out->patches;
-    const size_t sets = job->world->sets.count, volleys = patches->count * KILN_SOURCE_COUNT;
+    const size_t group_count = job->world->groups.count,
+                 batches = patches->count * KILN_SOURCE_COUNT;
     kiln_photons *photons = &job->out->photons;
     kiln_rgb *light = NULL;
-    if (!KILN_NEW(ctx, photons->shot, volleys))
+    if (!KILN_NEW(ctx, photons->shot, batches))
         return false;
-    for (size_t i = 0; i < volleys; i++)
+    for (size_t i = 0; i < batches; i++)
         photons->shot[i] = job->out->ray_counts[i / KILN_SOURCE_COUNT];
     if (!kiln_photons_shoot(ctx, job->world, patches, kiln_seed_for(job->options->seed, 5),
                             photons) ||
-        !KILN_NEW(ctx, light, patches->count * sets))
+        !KILN_NEW(ctx, light, patches->count * group_count))
         return false;
     for (const kiln_photon *p = photons->items; p < photons->items + photons->count; p++) {
-        const size_t patch = patches->of_side[p->side], at = patch * sets + p->set;
+        const size_t patch = patches->of_side[p->side], at = patch * group_count + p->group;
         if (patch != KILN_NONE)
             light[at] =
                 kiln_rgb_add_scaled(light[at], p->power, (float)(1 / patches->shapes[patch].area));
     }
-    for (size_t i = 0; i < 2 * job->world->mesh.element_count * sets; i++)
-        if (patches->of_side[i / sets] != KILN_NONE)
-            job->first[i] =
-                kiln_rgb_add(job->first[i], light[patches->of_side[i / sets] * sets + i % sets]);
+    for (size_t i = 0; i < 2 * job->world->mesh.element_count * group_count; i++)
+        if (patches->of_side[i / group_count] != KILN_NONE)
+            job->first[i] = kiln_rgb_add(
+                job->first[i],
+                light[patches->of_side[i / group_count] * group_count + i % group_count]);
     kiln_free(light);
     return true;
 }
@@ -125,9 +129,9 @@ static kiln_rgb capped_albedo(const solve_job *job, const float *caps, size_t si
 static kiln_system set_up_system(const solve_job *job, const float *caps)
 {
     const kiln_clusters *patches = &job->out->patches;
-    const size_t sets = job->world->sets.count;
+    const size_t group_count = job->world->groups.count;
     for (size_t patch = 0; patch < patches->count; patch++) {
-        kiln_rgb albedo_sum = {0}, sources[KILN_MOST_SETS] = {0};
+        kiln_rgb albedo_sum = {0}, sources[KILN_MOST_GROUPS] = {0};
         float total = 0;
         for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1];
              i++) {
@@ -137,15 +141,16 @@ static kiln_system set_up_system(const solve_job *job, const float *caps)
                                         patches->shapes[patch].area);
             total += share;
             albedo_sum = kiln_rgb_add_scaled(albedo_sum, albedo, share);
-            for (size_t set = 0; set < sets; set++)
-                sources[set] = kiln_rgb_add_scaled(
-                    sources[set], kiln_rgb_mul(albedo, job->first[side * sets + set]), share);
+            for (size_t group = 0; group < group_count; group++)
+                sources[group] = kiln_rgb_add_scaled(
+                    sources[group], kiln_rgb_mul(albedo, job->first[side * group_count + group]),
+                    share);
         }
         job->out->albedo[patch] = kiln_rgb_min(kiln_rgb_scale(albedo_sum, 1 / total), kiln_grey(1));
-        for (size_t set = 0; set < sets; set++)
-            job->source[patch * sets + set] = sources[set];
+        for (size_t group = 0; group < group_count; group++)
+            job->source[patch * group_count + group] = sources[group];
     }
-    return (kiln_system){&job->out->transport, job->out->albedo, job->source, sets};
+    return (kiln_system){&job->out->transport, job->out->albedo, job->source, group_count};
 }
 
 static bool run_solver(kiln_context *ctx, const kiln_system *system, kiln_rgb *leaving,
@@ -162,7 +167,7 @@ static bool solve_system(kiln_context *ctx, const solve_job *job, float *caps)
 {
     kiln_radiosity *out = job->out;
     kiln_system system = set_up_system(job, caps);
-    if (!kiln_runaway_cap(ctx, job->world, &out->patches, &system, false, caps))
+    if (!kiln_divergence_cap(ctx, job->world, &out->patches, &system, false, caps))
         return false;
     for (int attempt = 0; attempt < 2; attempt++) {
         system = set_up_system(job, caps);
@@ -170,7 +175,7 @@ static bool solve_system(kiln_context *ctx, const solve_job *job, float *caps)
             return false;
         if (out->convergence.converged)
             return true;
-        if (!kiln_runaway_cap(ctx, job->world, &out->patches, &system, true, caps))
+        if (!kiln_divergence_cap(ctx, job->world, &out->patches, &system, true, caps))
             return false;
     }
     return kiln_fail(ctx, KILN_ERR_NUMERIC,
@@ -182,19 +187,21 @@ static void spread_to_sides(const solve_job *job, const float *caps)
 {
     kiln_radiosity *out = job->out;
     const kiln_clusters *patches = &out->patches;
-    const size_t sets = job->world->sets.count;
+    const size_t group_count = job->world->groups.count;
     for (size_t patch = 0; patch < patches->count; patch++) {
-        for (size_t set = 0; set < sets; set++) {
+        for (size_t group = 0; group < group_count; group++) {
             const kiln_rgb bounced =
-                kiln_transport_gather(&out->transport, patch, job->leaving + set, sets);
-            out->soft[patch * sets + set] = kiln_rgb_add(out->soft[patch * sets + set], bounced);
+                kiln_transport_gather(&out->transport, patch, job->leaving + group, group_count);
+            out->gathered[patch * group_count + group] =
+                kiln_rgb_add(out->gathered[patch * group_count + group], bounced);
             for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1];
                  i++) {
                 const uint32_t side = patches->members.items[i];
-                const kiln_rgb irradiance = kiln_rgb_add(job->first[side * sets + set], bounced);
+                const kiln_rgb irradiance =
+                    kiln_rgb_add(job->first[side * group_count + group], bounced);
                 const double share =
                     kiln_element_area(&job->world->mesh, side / 2) / patches->shapes[patch].area;
-                out->reflected[side * sets + set] = kiln_rgb_scale(
+                out->reflected[side * group_count + group] = kiln_rgb_scale(
                     kiln_rgb_mul(capped_albedo(job, caps, side), irradiance), (float)(1 / KILN_PI));
                 out->irradiance[patch] =
                     kiln_rgb_add_scaled(out->irradiance[patch], irradiance, (float)share);
@@ -207,10 +214,10 @@ static void drop_light(kiln_radiosity *radiosity)
 {
     kiln_photons_free(&radiosity->photons);
     kiln_free(radiosity->albedo);
-    kiln_free(radiosity->soft);
+    kiln_free(radiosity->gathered);
     kiln_free(radiosity->irradiance);
     kiln_free(radiosity->reflected);
-    radiosity->albedo = radiosity->soft = radiosity->irradiance = radiosity->reflected = NULL;
+    radiosity->albedo = radiosity->gathered = radiosity->irradiance = radiosity->reflected = NULL;
 }
 
 bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *albedo_caps,
@@ -218,13 +225,15 @@ bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *alb
 {
     drop_light(radiosity);
     solve_job job = {.world = world, .options = &radiosity->options, .out = radiosity};
-    const size_t elements = world->mesh.element_count, sets = world->sets.count;
+    const size_t elements = world->mesh.element_count, group_count = world->groups.count;
     const size_t count = radiosity->patches.count;
     bool ok =
-        KILN_NEW(ctx, job.albedo, elements) && KILN_NEW(ctx, job.first, 2 * elements * sets) &&
-        KILN_NEW(ctx, job.source, count * sets) && KILN_NEW(ctx, job.leaving, count * sets) &&
-        KILN_NEW(ctx, radiosity->reflected, 2 * elements * sets) &&
-        KILN_NEW(ctx, radiosity->soft, count * sets) &&
+        KILN_NEW(ctx, job.albedo, elements) &&
+        KILN_NEW(ctx, job.first, 2 * elements * group_count) &&
+        KILN_NEW(ctx, job.source, count * group_count) &&
+        KILN_NEW(ctx, job.leaving, count * group_count) &&
+        KILN_NEW(ctx, radiosity->reflected, 2 * elements * group_count) &&
+        KILN_NEW(ctx, radiosity->gathered, count * group_count) &&
         KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
         kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
         kiln_team_for(ctx, count, 32,
@@ -244,8 +253,8 @@ bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
                           const kiln_radiosity_options *options, float *albedo_caps,
                           kiln_radiosity *radiosity)
 {
-    return kiln_radiosity_divide(ctx, world, options, radiosity) &&
-           kiln_radiosity_connect(ctx, world, radiosity) &&
+    return kiln_radiosity_patches(ctx, world, options, radiosity) &&
+           kiln_radiosity_form_factors(ctx, world, radiosity) &&
            kiln_radiosity_light(ctx, world, albedo_caps, radiosity);
 }
 

@@ -21,9 +21,9 @@ typedef struct {
     kiln_lu lu;
     kiln_transport transport;
     kiln_convergence convergence;
-    kiln_rgb *reflected;  /* radiance, per side and set: what a gather reads */
-    kiln_rgb *irradiance; /* per patch, of all sets together */
-    kiln_rgb *soft;       /* per patch and set: the part of it that a gather would find */
+    kiln_rgb *reflected;  /* radiance, per side and light group: what a gather reads */
+    kiln_rgb *irradiance; /* per patch, of all light groups together */
+    kiln_rgb *gathered;   /* per patch and light group: the part of it that a gather would find */
     kiln_rgb *albedo;     /* per patch */
     kiln_photons photons; /* the few that gave the patches their caustics */
 } kiln_radiosity;
@@ -37,8 +37,9 @@ void kiln_radiosity_free(kiln_radiosity *radiosity);
 
 /* The same in three steps: the patches, their form factors, and the light. The last two may be
  * repeated. */
-bool kiln_radiosity_divide(kiln_context *ctx, const kiln_world *world,
-                           const kiln_radiosity_options *options, kiln_radiosity *radiosity);
-bool kiln_radiosity_connect(kiln_context *ctx, const kiln_world *world, kiln_radiosity *radiosity);
+bool kiln_radiosity_patches(kiln_context *ctx, const kiln_world *world,
+                            const kiln_radiosity_options *options, kiln_radiosity *radiosity);
+bool kiln_radiosity_form_factors(kiln_context *ctx, const kiln_world *world,
+                                 kiln_radiosity *radiosity);
 bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *albedo_caps,
                           kiln_radiosity *radiosity);

@@ -21,15 +21,16 @@ static uint32_t patch_met(const kiln_clusters *patches, kiln_hit hit)
     return hit.side == KILN_NONE ? KILN_NONE : patches->of_side[hit.side];
 }
 
-void kiln_follow_beyond(kiln_context *ctx, const kiln_world *world, const kiln_clusters *patches,
-                        kiln_path path, float weight, kiln_tinted_row *row)
+void kiln_extended_row_trace(kiln_context *ctx, const kiln_world *world,
+                             const kiln_clusters *patches, kiln_specular_path path, float weight,
+                             kiln_extended_row *row)
 {
-    while (kiln_path_turn(world, &path)) {
+    while (kiln_specular_bounce(world, &path)) {
         const uint32_t patch = patch_met(patches, path.hit);
         if (patch == KILN_NONE || !KILN_RESERVE(ctx, row->factors, row->count + 1))
             return;
         row->factors[row->count++] =
-            (kiln_tinted_factor){patch, kiln_rgb_scale(path.weight, weight)};
+            (kiln_extended_factor){patch, kiln_rgb_scale(path.throughput, weight)};
     }
 }
 
@@ -38,25 +39,26 @@ static void cast_from_patch(const casting_job *job, size_t patch)
     const size_t total = job->seen.first[patch + 1] - job->seen.first[patch];
     const kiln_receiver receiver = kiln_receiver_over(&job->world->mesh, job->patches, patch);
     kiln_factor *seen = &job->seen.factors[job->seen.first[patch]];
-    kiln_fan fan;
-    kiln_fan_open(job->world, &receiver, NULL, false, total, kiln_seed_for(job->seed, patch), &fan);
+    kiln_hemisphere_sampler hemisphere;
+    kiln_hemisphere_open(job->world, &receiver, NULL, false, total, kiln_seed_for(job->seed, patch),
+                         &hemisphere);
     size_t met = 0;
     double distance = 0;
     for (size_t done = 0; done < total;) {
         kiln_ray rays[KILN_RAY_BATCH];
-        kiln_fan_ray shares[KILN_RAY_BATCH];
+        kiln_hemisphere_sample samples[KILN_RAY_BATCH];
         kiln_hit hits[KILN_RAY_BATCH];
-        const size_t count = kiln_fan_cast(&fan, rays, shares, hits);
+        const size_t count = kiln_hemisphere_cast(&hemisphere, rays, samples, hits);
         for (size_t i = 0; i < count; i++, done++) {
-            seen[done] = (kiln_factor){patch_met(job->patches, hits[i]), shares[i].weight};
+            seen[done] = (kiln_factor){patch_met(job->patches, hits[i]), samples[i].weight};
             if (seen[done].patch == KILN_NONE)
                 continue;
             met++;
             distance += hits[i].distance;
             if (kiln_hit_is_specular(job->world, hits[i]))
-                kiln_follow_beyond(job->ctx, job->world, job->patches,
-                                   kiln_path_start(&rays[i], hits[i]), shares[i].weight,
-                                   &job->transport->tinted[patch]);
+                kiln_extended_row_trace(job->ctx, job->world, job->patches,
+                                        kiln_specular_path_start(&rays[i], hits[i]),
+                                        samples[i].weight, &job->transport->extended[patch]);
         }
     }
     job->transport->escaped[patch] = (float)(total - met) / (float)total;
@@ -70,9 +72,9 @@ static void patch_results(void *user, size_t patch, kiln_parcel *parcel)
     KILN_PARCEL_MOVE(parcel, &job->seen.factors[first[0]], first[1] - first[0]);
     KILN_PARCEL_MOVE(parcel, &job->transport->escaped[patch], 1);
     KILN_PARCEL_MOVE(parcel, &job->transport->distance[patch], 1);
-    if (!job->transport->tinted)
+    if (!job->transport->extended)
         return;
-    kiln_tinted_row *row = &job->transport->tinted[patch];
+    kiln_extended_row *row = &job->transport->extended[patch];
     KILN_PARCEL_MOVE(parcel, &row->count, 1);
     if (row->count > 0 && KILN_RESERVE(job->ctx, row->factors, row->count))
         KILN_PARCEL_MOVE(parcel, row->factors, row->count);
@@ -103,7 +105,7 @@ static double opacity_of(const kiln_world *world, size_t index, int points)
     return sum / points;
 }
 
-/* A veil sees all of a wall, but the wall sees only what is solid of the veil. */
+/* A partly transparent patch sees all of a wall, but the wall sees only what is solid of it. */
 static double solid_area(const kiln_world *world, const kiln_clusters *patches, size_t patch)
 {
     const double whole = patches->shapes[patch].area;
@@ -128,7 +130,7 @@ bool kiln_form_factors_open(kiln_context *ctx, const kiln_world *world,
         transport->solid_areas[i] = solid_area(world, patches, i);
     }
     return KILN_NEW(ctx, transport->escaped, count) && KILN_NEW(ctx, transport->distance, count) &&
-           (!world->has_specular || KILN_NEW(ctx, transport->tinted, count));
+           (!world->has_specular || KILN_NEW(ctx, transport->extended, count));
 }
 
 bool kiln_form_factors_by_rays(kiln_context *ctx, const kiln_world *world,

@@ -13,6 +13,8 @@ bool kiln_form_factors_by_rays(kiln_context *ctx, const kiln_world *world,
 bool kiln_form_factors_open(kiln_context *ctx, const kiln_world *world,
                             const kiln_clusters *patches, kiln_transport *transport);
 
-/* Adds to a tinted row all that a path meets beyond its hit, a mirror or glass. */
-void kiln_follow_beyond(kiln_context *ctx, const kiln_world *world, const kiln_clusters *patches,
-                        kiln_path path, float weight, kiln_tinted_row *row);
+/* Adds to a row of extended form factors all that a path meets beyond its hit, a mirror or
+ * glass. */
+void kiln_extended_row_trace(kiln_context *ctx, const kiln_world *world,
+                             const kiln_clusters *patches, kiln_specular_path path, float weight,
+                             kiln_extended_row *row);

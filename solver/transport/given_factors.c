@@ -107,9 +107,9 @@ bool kiln_given_factors_use(kiln_context *ctx, const kiln_world *world, const ki
                                          kiln_seed_for(radiosity->options.seed, 0), &traced));
     for (size_t i = 0; ok && i < patches->count; i++) {
         copy_row(patches, matrix, i, &given);
-        if (traced.tinted) {
-            given.tinted[i] = traced.tinted[i];
-            traced.tinted[i] = (kiln_tinted_row){0};
+        if (traced.extended) {
+            given.extended[i] = traced.extended[i];
+            traced.extended[i] = (kiln_extended_row){0};
         }
     }
     kiln_transport_free(&traced);

@@ -82,8 +82,8 @@ static void follow_pixel(const hemicube_job *job, size_t patch, const kiln_proje
     const kiln_ray ray = {view->origin,
                           kiln_unit(kiln_sub(kiln_interpolate(corners, hit.at), view->origin)),
                           INFINITY, (uint32_t)(kiln_random(&look->random) * 0x1p32)};
-    kiln_follow_beyond(job->ctx, job->world, job->patches, kiln_path_start(&ray, hit),
-                       1 / (float)job->ray_counts[patch], &job->transport->tinted[patch]);
+    kiln_extended_row_trace(job->ctx, job->world, job->patches, kiln_specular_path_start(&ray, hit),
+                            1 / (float)job->ray_counts[patch], &job->transport->extended[patch]);
 }
 
 /* `weight` is this hemicube's share of the patch. */
@@ -130,15 +130,16 @@ static void look_from(const hemicube_job *job, size_t patch, const double u[4], 
     const double *ends = job->patches->area_ends + first;
     const uint32_t side =
         members->items[first + kiln_find_interval(ends, count, u[0] * ends[count - 1])];
-    const kiln_facet facet = kiln_facet_of(&world->mesh, side, world->clearance);
-    const kiln_vec3 eye = kiln_interpolate(facet.corners, kiln_sample_triangle(u[1], u[2]));
-    kiln_frame cube = kiln_frame_about(facet.flat);
+    const kiln_offset_triangle triangle =
+        kiln_offset_triangle_of(&world->mesh, side, world->ray_offset);
+    const kiln_vec3 eye = kiln_interpolate(triangle.corners, kiln_sample_triangle(u[1], u[2]));
+    kiln_frame cube = kiln_frame_about(triangle.geometric_normal);
     const double turn = u[3] * KILN_PI / 2;
     cube.tangent = kiln_from_frame(&cube, (kiln_vec3){cos(turn), sin(turn), 0});
     cube.bitangent = kiln_cross(cube.normal, cube.tangent);
     for (int face = 0; face < FACES; face++) {
         const kiln_zbuffer *buffer = face == TOP ? &look->top : &look->side;
-        const kiln_projection view = face_view(&cube, face, eye, 0.01 * world->clearance);
+        const kiln_projection view = face_view(&cube, face, eye, 0.01 * world->ray_offset);
         look->random = kiln_seed_for(look->random, 1);
         kiln_snapshot_take(&job->subject, &view, look->random, buffer);
         read_face(job, patch, &view, buffer, weight, look);

@@ -46,8 +46,8 @@ static bool widen(kiln_context *ctx, const kiln_world *world, const uint32_t *li
     return ok;
 }
 
-bool kiln_radiosity_divide(kiln_context *ctx, const kiln_world *world,
-                           const kiln_radiosity_options *options, kiln_radiosity *radiosity)
+bool kiln_radiosity_patches(kiln_context *ctx, const kiln_world *world,
+                            const kiln_radiosity_options *options, kiln_radiosity *radiosity)
 {
     *radiosity = (kiln_radiosity){.options = *options};
     radiosity->options.sizes = NULL;
@@ -66,7 +66,8 @@ bool kiln_radiosity_divide(kiln_context *ctx, const kiln_world *world,
     return ok;
 }
 
-bool kiln_radiosity_connect(kiln_context *ctx, const kiln_world *world, kiln_radiosity *radiosity)
+bool kiln_radiosity_form_factors(kiln_context *ctx, const kiln_world *world,
+                                 kiln_radiosity *radiosity)
 {
     const uint64_t seed = kiln_seed_for(radiosity->options.seed, 0);
     kiln_lu_drop(&radiosity->lu);

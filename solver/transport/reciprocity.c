@@ -10,7 +10,7 @@
 #define CLOSED 1e-3
 enum { MOST_CLOSING_SWEEPS = 30 };
 
-/* Lists every sighting in the rows of both its patches, as a number of rays. */
+/* Lists every entry in the rows of both its patches, as a number of rays. */
 static bool list_both_ways(kiln_context *ctx, const kiln_rows *seen, const uint32_t *samples,
                            size_t count, kiln_rows *both)
 {
@@ -43,7 +43,8 @@ static bool list_both_ways(kiln_context *ctx, const kiln_rows *seen, const uint3
 }
 
 /* With c hits and N rays, A_i F_ij = (c_ij + c_ji) / (N_i / A_i + N_j / A_j): each direction counts
- * by the density of its rays. A plain average would trust a large patch's view of a small one. */
+ * by its rays per area, as in the balance heuristic. A plain average would trust a large patch's
+ * view of a small one. */
 static bool pool(kiln_context *ctx, const uint32_t *samples, kiln_transport *transport)
 {
     kiln_rows *rows = &transport->rows;
@@ -54,12 +55,12 @@ static bool pool(kiln_context *ctx, const uint32_t *samples, kiln_transport *tra
     for (size_t i = 0; i < transport->count; i++) {
         const size_t begin = written;
         for (size_t k = rows->first[i]; k < rows->first[i + 1]; k++) {
-            const kiln_factor sighting = rows->factors[k];
-            if (place[sighting.patch] > begin) {
-                rows->factors[place[sighting.patch] - 1].factor += sighting.factor;
+            const kiln_factor entry = rows->factors[k];
+            if (place[entry.patch] > begin) {
+                rows->factors[place[entry.patch] - 1].factor += entry.factor;
             } else {
-                rows->factors[written++] = sighting;
-                place[sighting.patch] = written;
+                rows->factors[written++] = entry;
+                place[entry.patch] = written;
             }
         }
         rows->first[i] = begin;

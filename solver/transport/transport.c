@@ -4,9 +4,9 @@
 
 void kiln_transport_free(kiln_transport *transport)
 {
-    for (size_t i = 0; transport->tinted && i < transport->count; i++)
-        kiln_free(transport->tinted[i].factors);
-    kiln_free(transport->tinted);
+    for (size_t i = 0; transport->extended && i < transport->count; i++)
+        kiln_free(transport->extended[i].factors);
+    kiln_free(transport->extended);
     kiln_free(transport->distance);
     kiln_free(transport->escaped);
     kiln_free(transport->rows.factors);
@@ -27,25 +27,25 @@ void kiln_transport_apply(const kiln_transport *transport, const float *in, floa
     }
 }
 
-static void join_if_included(uint32_t *volumes, const bool *included, uint32_t a, uint32_t b)
+static void join_if_included(uint32_t *components, const bool *included, uint32_t a, uint32_t b)
 {
-    if (volumes[a] != volumes[b] && (!included || included[b]))
-        kiln_sets_join(volumes, a, b);
+    if (components[a] != components[b] && (!included || included[b]))
+        kiln_sets_join(components, a, b);
 }
 
-uint32_t *kiln_transport_volumes(kiln_context *ctx, const kiln_transport *transport,
-                                 const bool *included)
+uint32_t *kiln_transport_components(kiln_context *ctx, const kiln_transport *transport,
+                                    const bool *included)
 {
-    uint32_t *volumes = kiln_sets_new(ctx, transport->count);
-    for (uint32_t i = 0; volumes && i < transport->count; i++) {
+    uint32_t *components = kiln_sets_new(ctx, transport->count);
+    for (uint32_t i = 0; components && i < transport->count; i++) {
         if (included && !included[i])
             continue;
         for (size_t k = transport->rows.first[i]; k < transport->rows.first[i + 1]; k++)
-            join_if_included(volumes, included, i, transport->rows.factors[k].patch);
-        for (size_t k = 0; transport->tinted && k < transport->tinted[i].count; k++)
-            join_if_included(volumes, included, i, transport->tinted[i].factors[k].patch);
+            join_if_included(components, included, i, transport->rows.factors[k].patch);
+        for (size_t k = 0; transport->extended && k < transport->extended[i].count; k++)
+            join_if_included(components, included, i, transport->extended[i].factors[k].patch);
     }
-    for (uint32_t i = 0; volumes && i < transport->count; i++)
-        volumes[i] = kiln_sets_root(volumes, i);
-    return volumes;
+    for (uint32_t i = 0; components && i < transport->count; i++)
+        components[i] = kiln_sets_root(components, i);
+    return components;
 }

@@ -14,12 +14,12 @@ typedef struct {
 typedef struct {
     uint32_t patch;
     kiln_rgb factor;
-} kiln_tinted_factor;
+} kiln_extended_factor;
 
 typedef struct {
     size_t count;
-    kiln_tinted_factor *factors;
-} kiln_tinted_row;
+    kiln_extended_factor *factors;
+} kiln_extended_row;
 
 typedef struct {
     size_t count;
@@ -28,7 +28,7 @@ typedef struct {
     kiln_rows rows;  /* F: the share of each patch's view that another fills. Glass ends a view. */
     float *escaped;  /* the rest of the view: a row and this sum to 1 */
     float *distance; /* to what a patch sees, on average; 0 if it sees nothing */
-    kiln_tinted_row *tinted; /* what it sees beyond glass and in mirrors; NULL if there are none */
+    kiln_extended_row *extended; /* the extended form factors, or NULL */
 } kiln_transport;
 
 void kiln_transport_free(kiln_transport *transport);
@@ -42,18 +42,19 @@ bool kiln_transport_reconcile(kiln_context *ctx, const kiln_rows *seen, const ui
 /* out = F in, for one number per patch. */
 void kiln_transport_apply(const kiln_transport *transport, const float *in, float *out);
 
-/* Returns the volume of each patch, for the caller to free: the lowest patch that it exchanges
- * light with, in any number of steps among those that are `included` (NULL for all). */
-uint32_t *kiln_transport_volumes(kiln_context *ctx, const kiln_transport *transport,
-                                 const bool *included);
+/* Returns the connected component of each patch, for the caller to free: the lowest patch that it
+ * exchanges light with, in any number of steps among those that are `included` (NULL for all). */
+uint32_t *kiln_transport_components(kiln_context *ctx, const kiln_transport *transport,
+                                    const bool *included);
 
-/* Adds to `sum` what comes to patch i by glass and mirrors. */
-static inline kiln_rgb kiln_transport_add_tinted(const kiln_transport *transport, size_t i,
-                                                 const kiln_rgb *values, size_t stride,
-                                                 kiln_rgb sum)
+/* Adds to `sum` what comes to patch i by glass and mirrors, through the extended form factors
+ * (Sillion and Puech, 1989). */
+static inline kiln_rgb kiln_transport_add_extended(const kiln_transport *transport, size_t i,
+                                                   const kiln_rgb *values, size_t stride,
+                                                   kiln_rgb sum)
 {
-    for (size_t k = 0; transport->tinted && k < transport->tinted[i].count; k++) {
-        const kiln_tinted_factor *f = &transport->tinted[i].factors[k];
+    for (size_t k = 0; transport->extended && k < transport->extended[i].count; k++) {
+        const kiln_extended_factor *f = &transport->extended[i].factors[k];
         sum = kiln_rgb_add(sum, kiln_rgb_mul(values[f->patch * stride], f->factor));
     }
     return sum;
@@ -67,5 +68,5 @@ static inline kiln_rgb kiln_transport_gather(const kiln_transport *transport, si
     const kiln_factor *end = transport->rows.factors + transport->rows.first[i + 1];
     for (const kiln_factor *f = transport->rows.factors + transport->rows.first[i]; f < end; f++)
         sum = kiln_rgb_add_scaled(sum, values[f->patch * stride], f->factor);
-    return kiln_transport_add_tinted(transport, i, values, stride, sum);
+    return kiln_transport_add_extended(transport, i, values, stride, sum);
 }

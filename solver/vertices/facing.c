@@ -9,8 +9,8 @@ enum { LAMPS_TESTED = 8 };
 
 typedef struct {
     double area;
-    double light[2], shut_in[2]; /* front and back, each times the area */
-    double front_in_room;        /* the area whose front faces a dark, furnished volume */
+    double light[2], enclosed[2]; /* front and back, each times the area */
+    double front_in_room;         /* the area whose front faces a dark, furnished volume */
     kiln_box bounds;
     bool is_sheer, holds_lamps;
     double winding[LAMPS_TESTED]; /* the solid angle that its back fills, from each tested lamp */
@@ -64,8 +64,8 @@ static void tally_sheets(const facing_job *job)
         tally->area += area;
         for (size_t back = 0; back < 2; back++) {
             tally->light[back] += area * kiln_coarse_light(job->baking, 2 * element + back);
-            tally->shut_in[back] +=
-                area * job->baking->importance.shut_in[patch_of(job, 2 * element + back)];
+            tally->enclosed[back] +=
+                area * job->baking->importance.enclosed[patch_of(job, 2 * element + back)];
         }
     }
 }
@@ -84,7 +84,7 @@ static bool find_dark_rooms(kiln_context *ctx, facing_job *job)
         return false;
     for (size_t i = 0; i < radiosity->patches.count; i++)
         dark[i] = kiln_looks_black(job->baking, kiln_rgb_mean(radiosity->irradiance[i]));
-    job->volumes = kiln_transport_volumes(ctx, &radiosity->transport, dark);
+    job->volumes = kiln_transport_components(ctx, &radiosity->transport, dark);
     const bool ok = job->volumes && KILN_NEW(ctx, job->furnished, radiosity->patches.count);
     for (size_t element = 0; ok && element < job->mesh->element_count; element++) {
         const sheet_tally *tally = tally_of(job, element);
@@ -121,7 +121,7 @@ static kiln_vec3 before_lamp(const kiln_world *world, size_t index)
 {
     const kiln_lamp *lamp = &world->lamps.lamps[index];
     return kiln_add_scaled(kiln_interpolate(lamp->corners, (kiln_uv){0.3f, 0.3f}), lamp->normal,
-                           100 * world->clearance);
+                           100 * world->ray_offset);
 }
 
 /* Marks the shells, wound outward, that hold all the lamps. A flush lamp leaves a hole in a shell,
@@ -134,7 +134,7 @@ static void find_lamp_shells(const facing_job *job)
         lamps = kiln_box_with(lamps, before_lamp(world, i));
     for (sheet_tally *tally = job->tallies; tally < job->tallies + job->sheets.count; tally++)
         tally->holds_lamps = world->lamps.count > 0 && !tally->is_sheer &&
-                             !is_dark(job, tally, 1) && tally->shut_in[1] > 0.99 * tally->area &&
+                             !is_dark(job, tally, 1) && tally->enclosed[1] > 0.99 * tally->area &&
                              box_holds(tally->bounds, lamps.low) &&
                              box_holds(tally->bounds, lamps.high);
     for (size_t element = 0; element < job->mesh->element_count; element++) {
@@ -148,7 +148,7 @@ static void find_lamp_shells(const facing_job *job)
     for (size_t sheet = 0; sheet < job->sheets.count; sheet++) {
         sheet_tally *tally = &job->tallies[sheet];
         /* A lampshade holds its bulb too, but its front looks into a room. */
-        tally->holds_lamps &= !job->sheets.is_open[sheet] || tally->shut_in[0] < 0.6 * tally->area;
+        tally->holds_lamps &= !job->sheets.is_open[sheet] || tally->enclosed[0] < 0.6 * tally->area;
         for (int i = 0; i < LAMPS_TESTED; i++)
             tally->holds_lamps &= tally->winding[i] > 0.45 * 4 * KILN_PI;
     }
@@ -162,7 +162,7 @@ static uint8_t choose_sides(const facing_job *job, size_t sheet)
     if (tally->holds_lamps || (only_back_lit && tally->front_in_room < 0.5 * tally->area))
         return KILN_SHOW_BACK;
     /* The underside of a ground and the outside of a room are lit too, but look out on nothing. */
-    const bool stands_free = tally->shut_in[1] >= 0.3 * tally->shut_in[0];
+    const bool stands_free = tally->enclosed[1] >= 0.3 * tally->enclosed[0];
     const bool both_lit = !is_dark(job, tally, 0) && tally->area > 0 &&
                           !kiln_looks_black(job->baking, 0.1 * tally->light[1] / tally->area);
     return job->sheets.is_open[sheet] && both_lit && stands_free ? KILN_SHOW_BOTH : 0;

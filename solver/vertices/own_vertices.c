@@ -139,7 +139,7 @@ static bool project(kiln_context *ctx, projection *p)
 bool kiln_fit_own_vertices(kiln_context *ctx, kiln_solution *solution)
 {
     kiln_solution fine = *solution;
-    projection p = {&fine, solution, .width = solution->set_count * KILN_LAYER_COUNT};
+    projection p = {&fine, solution, .width = solution->group_count * KILN_LAYER_COUNT};
     kiln_free(solution->patches);
     solution->patches = NULL;
     solution->nodes = NULL;

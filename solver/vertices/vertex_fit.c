@@ -7,20 +7,20 @@
 
 typedef struct {
     const kiln_baking *baking;
-    const kiln_field *soft;
-    const kiln_sharp_light *sharp;
+    const kiln_irradiance_cache *cache;
+    const kiln_direct_light *direct;
     kiln_solution *solution;
     kiln_buckets corners; /* of each node */
-    float *variance;      /* per node, of its sharp light */
+    float *variance;      /* per node, of its direct light */
 } fit_job;
 
-static kiln_rgb *layers_of(const kiln_solution *solution, size_t node, size_t set)
+static kiln_rgb *layers_of(const kiln_solution *solution, size_t node, size_t group)
 {
-    return &solution->irradiance[(node * solution->set_count + set) * KILN_LAYER_COUNT];
+    return &solution->irradiance[(node * solution->group_count + group) * KILN_LAYER_COUNT];
 }
 
-/* The mean of what the cells that meet at the node make of it. */
-static void fit_soft(const fit_job *job, size_t node)
+/* The mean of what the records that meet at the node make of it. */
+static void fit_gathered(const fit_job *job, size_t node)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
     const uint32_t *corners = &job->corners.items[job->corners.first[node]];
@@ -29,25 +29,26 @@ static void fit_soft(const fit_job *job, size_t node)
     const kiln_vec3 position = mesh->positions[element->vertex[corners[0] % 3]];
     kiln_vec3 normal = {0};
     kiln_rgb sums[KILN_MOST_BANDS], bands[KILN_MOST_BANDS];
-    uint32_t last = KILN_NONE, cells = 0;
+    uint32_t last = KILN_NONE, records = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t cell = job->soft->cells.of_side[corners[i] / 3];
-        if (cell == KILN_NONE || cell == last)
+        const uint32_t record = job->cache->records.of_side[corners[i] / 3];
+        if (record == KILN_NONE || record == last)
             continue;
-        if (cells == 0)
+        if (records == 0)
             normal = kiln_face_normal(&job->solution->scene->model, element->face,
                                       element->at[corners[0] % 3],
                                       kiln_side_normal(mesh, corners[0] / 3));
-        kiln_field_at(job->soft, cell, position, normal, bands);
-        for (size_t band = 0; band < job->soft->band_count; band++)
-            sums[band] = cells == 0 ? bands[band] : kiln_rgb_add(sums[band], bands[band]);
-        last = cell;
-        cells++;
+        kiln_irradiance_cache_at(job->cache, record, position, normal, bands);
+        for (size_t band = 0; band < job->cache->band_count; band++)
+            sums[band] = records == 0 ? bands[band] : kiln_rgb_add(sums[band], bands[band]);
+        last = record;
+        records++;
     }
-    for (size_t band = 0; cells > 0 && band < job->soft->band_count; band++)
-        layers_of(job->solution, node,
-                  band / 2)[band % 2 == KILN_GLOW ? KILN_LAYER_GLOW : KILN_LAYER_BOUNCE] =
-            kiln_rgb_scale(sums[band], 1.0f / (float)cells);
+    for (size_t band = 0; records > 0 && band < job->cache->band_count; band++)
+        layers_of(
+            job->solution, node,
+            band / 2)[band % 2 == KILN_BSDF_DIRECT ? KILN_LAYER_BSDF_DIRECT : KILN_LAYER_BOUNCE] =
+            kiln_rgb_scale(sums[band], 1.0f / (float)records);
 }
 
 /* A corner's value on the least-squares plane through a side's quarters, whose centres lie half way
@@ -71,24 +72,25 @@ static kiln_rgb corner_on_plane(const kiln_rgb quarters[KILN_QUARTERS], int corn
 
 /* The planes of the sides around the node, averaged by area. Their overshoot at a shadow's edge
  * would show as a rim, so the result stays close to the range of what was measured. */
-static kiln_rgb fit_sharp(const fit_job *job, size_t node, size_t set)
+static kiln_rgb fit_direct(const fit_job *job, size_t node, size_t group)
 {
-    const size_t sets = job->solution->set_count;
+    const size_t group_count = job->solution->group_count;
     kiln_rgb mean = {0}, low = kiln_grey(INFINITY), high = {0};
     double total = 0;
     for (uint32_t i = job->corners.first[node]; i < job->corners.first[node + 1]; i++) {
         const uint32_t corner = job->corners.items[i], side = corner / 3;
-        if (job->soft->cells.of_side[side] == KILN_NONE)
+        if (job->cache->records.of_side[side] == KILN_NONE)
             continue;
         kiln_rgb quarters[KILN_QUARTERS];
         for (int k = 0; k < KILN_QUARTERS; k++) {
-            quarters[k] = job->sharp->quarters[((size_t)side * KILN_QUARTERS + k) * sets + set];
+            quarters[k] =
+                job->direct->quarters[((size_t)side * KILN_QUARTERS + k) * group_count + group];
             low = kiln_rgb_min(low, quarters[k]);
             high = kiln_rgb_max(high, quarters[k]);
         }
         const double area = kiln_element_area(&job->baking->mesh, side / 2) + 1e-300;
         const kiln_rgb value =
-            corner_on_plane(quarters, (int)(corner % 3), job->sharp->noise[side]);
+            corner_on_plane(quarters, (int)(corner % 3), job->direct->noise[side]);
         total += area;
         mean = kiln_rgb_add_scaled(mean, kiln_rgb_sub(value, mean), (float)(area / total));
     }
@@ -100,14 +102,14 @@ static kiln_rgb fit_sharp(const fit_job *job, size_t node, size_t set)
 }
 
 /* The planes' slopes add to the noise of the sides' means. */
-static float sharp_variance(const fit_job *job, size_t node)
+static float direct_variance(const fit_job *job, size_t node)
 {
     double total = 0, sum = 0;
     for (uint32_t i = job->corners.first[node]; i < job->corners.first[node + 1]; i++) {
         const uint32_t side = job->corners.items[i] / 3;
         const double area = kiln_element_area(&job->baking->mesh, side / 2);
         total += area;
-        sum += 4 * area * area * job->sharp->noise[side] * job->sharp->noise[side];
+        sum += 4 * area * area * job->direct->noise[side] * job->direct->noise[side];
     }
     return sum > 0 ? (float)(sum / (total * total)) : 0;
 }
@@ -116,18 +118,19 @@ static void fit_block(void *user, size_t begin, size_t end)
 {
     const fit_job *job = user;
     for (size_t node = begin; node < end; node++) {
-        fit_soft(job, node);
-        job->variance[node] = sharp_variance(job, node);
-        for (size_t set = 0; set < job->solution->set_count; set++)
-            layers_of(job->solution, node, set)[KILN_LAYER_DIRECT] = fit_sharp(job, node, set);
+        fit_gathered(job, node);
+        job->variance[node] = direct_variance(job, node);
+        for (size_t group = 0; group < job->solution->group_count; group++)
+            layers_of(job->solution, node, group)[KILN_LAYER_DIRECT] = fit_direct(job, node, group);
     }
 }
 
-bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking, const kiln_field *soft,
-                     const kiln_sharp_light *sharp, kiln_solution *solution)
+bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking,
+                     const kiln_irradiance_cache *cache, const kiln_direct_light *direct,
+                     kiln_solution *solution)
 {
-    fit_job job = {baking, soft, sharp, solution, {0}, NULL};
-    solution->set_count = baking->world.sets.count;
+    fit_job job = {baking, cache, direct, solution, {0}, NULL};
+    solution->group_count = baking->world.groups.count;
     solution->nodes =
         kiln_nodes_find(ctx, &solution->scene->model, &baking->mesh, &solution->node_count);
     const bool ok =
@@ -135,7 +138,7 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking, const kiln_fi
         kiln_buckets_fill(ctx, solution->nodes, 6 * baking->mesh.element_count,
                           solution->node_count, &job.corners) &&
         KILN_NEW(ctx, solution->irradiance,
-                 solution->node_count * solution->set_count * KILN_LAYER_COUNT) &&
+                 solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
         KILN_NEW(ctx, job.variance, solution->node_count) &&
         kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job) &&
         kiln_denoise_direct(ctx, &job.corners, job.variance, baking->effort.noise / 4, solution);

@@ -178,7 +178,7 @@ static void verifying_finds_a_planted_error(void **state)
     assert_true(verdict.points >= 100 && verdict.mean_error < 1e-3);
 
     kiln_solution *solution = p.solution;
-    for (size_t i = 0; i < solution->node_count * solution->set_count * KILN_LAYER_COUNT; i++)
+    for (size_t i = 0; i < solution->node_count * solution->group_count * KILN_LAYER_COUNT; i++)
         solution->irradiance[i] = kiln_rgb_scale(solution->irradiance[i], 1.2f);
     kiln_probe points[] = {probe_at(V(0.3, 0, 0.1), V(0, 1, 0)), probe_at(V(0, 1, 0), V(0, 1, 0))};
     assert_int_equal(
@@ -204,7 +204,7 @@ static void thinning_the_points_keeps_the_verdict(void **state)
         if (i / KILN_LAYER_COUNT % 60 == 0)
             solution->irradiance[i] = kiln_rgb_scale(solution->irradiance[i], 1.5f);
     kiln_renderer renderer = {.solution = solution};
-    assert_true(kiln_world_open(ctx, p.scene, &solution->mesh, (kiln_light_sets){.count = 1},
+    assert_true(kiln_world_open(ctx, p.scene, &solution->mesh, (kiln_group_map){.count = 1},
                                 &renderer.world));
     kiln_verdict all, few;
     assert_true(kiln_verify_solution(ctx, &renderer, NULL, 1, INFINITY, &all));

@@ -78,7 +78,7 @@ static void a_zero_scale_drops_the_faces_that_collapse(void **state)
                                  "scene = { objects = { group { rotate = {20, 30, 40},\n"
                                  "box { {0,0,0}, {2,5,3}, scale = {1, 0, 1} } } } }",
                                  NULL);
-    assert_int_equal(scene->instances[0].face_count, 4);
+    assert_int_equal(scene->placed[0].face_count, 4);
     assert_near(area_of_faces(&scene->model), 12, 1e-12);
     kiln_scene_free(scene);
 }
@@ -104,8 +104,8 @@ static void a_mesh_is_read_once_and_dressed_for_each_use(void **state)
                  "               scale = 2, rotate = {0, 0, 90}, translate = {5, 0, 0} }",
                  NULL);
     const kiln_model *model = &scene->model;
-    assert_true(scene->file_count == 3 && scene->instance_count == 2 && scene->material_count == 3);
-    assert_int_equal(scene->instances[0].source, scene->instances[1].source);
+    assert_true(scene->file_count == 3 && scene->placed_count == 2 && scene->material_count == 3);
+    assert_int_equal(scene->placed[0].source, scene->placed[1].source);
     assert_rgb(kiln_face_material(scene, 0)->albedo, 1, 0, 0, 0);
     assert_rgb(kiln_face_material(scene, 2)->albedo, 0.25, 0.25, 0.25, 0);
     assert_ptr_equal(kiln_face_material(scene, 1), kiln_face_material(scene, 3));

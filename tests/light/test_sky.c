@@ -70,13 +70,13 @@ static void samples_of_a_picture_follow_its_excess(void **state)
         for (int i = 0; i < 10; i++) {
             const kiln_sky_sample s = kiln_sky_draw(p.scene, 0.05 + 0.1 * i, 0.95 - 0.1 * i);
             assert_true(kiln_distance(s.direction, sun) < 0.08);
-            assert_near(s.density * solid_angle, 1, 1e-6);
-            assert_near(kiln_sky_density(p.scene, s.direction), s.density, 0);
+            assert_near(s.pdf * solid_angle, 1, 1e-6);
+            assert_near(kiln_sky_pdf(p.scene, s.direction), s.pdf, 0);
             assert_near(kiln_sky_radiance(p.scene, s.direction).g, SUN, 0);
-            assert_near(kiln_sky_glow(p.scene, s.direction).g + s.excess.g, SUN, 1e-3);
+            assert_near(kiln_sky_clamped(p.scene, s.direction).g + s.excess.g, SUN, 1e-3);
             assert_true(s.excess.g > 0.99 * SUN);
         }
-        assert_near(kiln_sky_density(p.scene, V(1, 0, 0)), 0, 0);
+        assert_near(kiln_sky_pdf(p.scene, V(1, 0, 0)), 0, 0);
         assert_rgb(kiln_sky_backdrop(p.scene, V(-1, 0, 0)), 1, 1, 1, 1e-6);
         assert_rgb(kiln_sky_backdrop(p.scene, p.scene->up), 1, 1, 1, 1e-6);
         props_close(&p);

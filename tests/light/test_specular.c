@@ -4,31 +4,33 @@
 
 enum { WALKS = 8000 };
 
-static kiln_path start_path(const props *p, kiln_vec3 origin, kiln_vec3 direction, uint32_t seed)
+static kiln_specular_path start_path(const props *p, kiln_vec3 origin, kiln_vec3 direction,
+                                     uint32_t seed)
 {
     const kiln_ray ray = {kiln_sub(origin, p->scene->model.origin), kiln_unit(direction), INFINITY,
                           seed};
     kiln_hit hit;
     kiln_rays_cast(p->world.rays, &ray, 1, &hit);
-    return kiln_path_start(&ray, hit);
+    return kiln_specular_path_start(&ray, hit);
 }
 
-static size_t ways_on(const props *p, const kiln_path *path, kiln_way *ways)
+static size_t lobes_at(const props *p, const kiln_specular_path *path, kiln_specular_sample *lobes)
 {
     assert_true(kiln_hit_is_specular(&p->world, path->hit));
-    const kiln_site site = kiln_hit_site(&p->world, path->hit);
-    return kiln_specular_ways(&p->world, path->hit, &site, path->ray.direction, &path->media, ways);
+    const kiln_shading_point point = kiln_hit_point(&p->world, path->hit);
+    return kiln_specular_lobes(&p->world, path->hit, &point, path->ray.direction, &path->media,
+                               lobes);
 }
 
 /* Goes through the next surface, and returns the sine of the new angle to the y axis. */
-static double go_through(const props *p, kiln_path *path)
+static double go_through(const props *p, kiln_specular_path *path)
 {
-    kiln_way ways[KILN_MOST_WAYS];
-    assert_true(ways_on(p, path, ways) > 0);
-    path->ray = ways[0].ray;
-    path->media = ways[0].media;
-    path->weight = kiln_rgb_mul(path->weight, ways[0].share);
-    path->squeeze *= ways[0].squeeze;
+    kiln_specular_sample lobes[KILN_SPECULAR_LOBES];
+    assert_true(lobes_at(p, path, lobes) > 0);
+    path->ray = lobes[0].ray;
+    path->media = lobes[0].media;
+    path->throughput = kiln_rgb_mul(path->throughput, lobes[0].weight);
+    path->eta_scale *= lobes[0].eta_scale;
     kiln_rays_cast(p->world.rays, &path->ray, 1, &path->hit);
     return hypot(path->ray.direction.x, path->ray.direction.z);
 }
@@ -38,22 +40,22 @@ static void rays_obey_snell_and_are_trapped_past_the_critical_angle(void **state
     props p = props_open(*state);
     props_level(&p, "water", 0, 10);
     props_open_world(&p);
-    kiln_way ways[KILN_MOST_WAYS];
-    kiln_path path = start_path(&p, V(0, 1, 0.1), V(0.6, -0.8, 0), 0);
-    assert_int_equal(ways_on(&p, &path, ways), 2);
-    assert_near(ways[0].ray.direction.x, 0.6 / 1.33, 1e-7);
-    assert_near(ways[0].squeeze, 1 / (1.33 * 1.33), 1e-6);
-    assert_near(kiln_distance(ways[1].ray.direction, V(0.6, 0.8, 0)), 0, 1e-12);
-    assert_near(ways[0].share.g + ways[1].share.g, 1, 1e-6);
+    kiln_specular_sample lobes[KILN_SPECULAR_LOBES];
+    kiln_specular_path path = start_path(&p, V(0, 1, 0.1), V(0.6, -0.8, 0), 0);
+    assert_int_equal(lobes_at(&p, &path, lobes), 2);
+    assert_near(lobes[0].ray.direction.x, 0.6 / 1.33, 1e-7);
+    assert_near(lobes[0].eta_scale, 1 / (1.33 * 1.33), 1e-6);
+    assert_near(kiln_distance(lobes[1].ray.direction, V(0.6, 0.8, 0)), 0, 1e-12);
+    assert_near(lobes[0].weight.g + lobes[1].weight.g, 1, 1e-6);
 
     path = start_path(&p, V(0, -1, 0.1), V(0.6, 0.8, 0), 0);
     assert_near(go_through(&p, &path), 0.6 * 1.33, 1e-7);
-    assert_near(path.squeeze, 1.33 * 1.33, 1e-6);
+    assert_near(path.eta_scale, 1.33 * 1.33, 1e-6);
 
     path = start_path(&p, V(0, -1, 0.1), V(0.8, 0.6, 0), 0);
-    assert_int_equal(ways_on(&p, &path, ways), 1);
-    assert_near(ways[0].ray.direction.y, -0.6, 1e-12);
-    assert_near(ways[0].share.g * ways[0].squeeze, 1, 1e-6);
+    assert_int_equal(lobes_at(&p, &path, lobes), 1);
+    assert_near(lobes[0].ray.direction.y, -0.6, 1e-12);
+    assert_near(lobes[0].weight.g * lobes[0].eta_scale, 1, 1e-6);
     props_close(&p);
 }
 
@@ -67,13 +69,14 @@ static void index_times_sine_is_kept_through_nested_media(void **state)
         props_open_world(&p);
         for (int from_below = 0; from_below < 2; from_below++) {
             const double way = from_below ? 1 : -1;
-            kiln_path path = start_path(&p, V(-2, -2.5 * way, 0.1), V(0.6, 0.8 * way, 0), 0);
+            kiln_specular_path path =
+                start_path(&p, V(-2, -2.5 * way, 0.1), V(0.6, 0.8 * way, 0), 0);
             assert_near(go_through(&p, &path), 0.6 / (from_below ? 1.5 : 1.33), 1e-6);
             for (int i = 0; i <= overlaps; i++)
                 assert_near(go_through(&p, &path), 0.6 / (from_below ? 1.33 : 1.5), 1e-6);
             assert_near(go_through(&p, &path), 0.6, 1e-6);
             assert_int_equal(path.hit.side, KILN_NONE);
-            assert_near(path.squeeze, 1, 1e-6);
+            assert_near(path.eta_scale, 1, 1e-6);
         }
         props_close(&p);
     }
@@ -88,10 +91,10 @@ static double furnace(props *p, kiln_vec3 origin, kiln_vec3 toward, double sprea
     for (uint32_t i = 0; i < WALKS; i++) {
         const kiln_vec3 jitter = {kiln_random(&random) - 0.5, kiln_random(&random) - 0.5,
                                   kiln_random(&random) - 0.5};
-        kiln_path path = start_path(p, origin, kiln_add_scaled(toward, jitter, spread), i);
-        while (kiln_path_turn(&p->world, &path))
+        kiln_specular_path path = start_path(p, origin, kiln_add_scaled(toward, jitter, spread), i);
+        while (kiln_specular_bounce(&p->world, &path))
             continue;
-        sum += path.hit.side == KILN_NONE ? path.weight.g : 0;
+        sum += path.hit.side == KILN_NONE ? path.throughput.g : 0;
     }
     props_close(p);
     return sum / WALKS;
@@ -137,19 +140,19 @@ static void a_sheet_and_a_slab_are_the_same_tinted_pane(void **state)
         else
             props_box(&p, material, V(-1, 0, -1), V(1, 0.02, 1));
         props_open_world(&p);
-        kiln_path path = start_path(&p, V(0.3, 1, 0.1), V(0, -1, 0), 0);
+        kiln_specular_path path = start_path(&p, V(0.3, 1, 0.1), V(0, -1, 0), 0);
         kiln_rgb share;
         kiln_rays_transmit(p.world.rays, &path.ray, 1, &share);
         assert_near(share.g, kind % 2 ? through : t, 1e-6);
-        kiln_way ways[KILN_MOST_WAYS];
-        assert_int_equal(ways_on(&p, &path, ways), 1 + kind % 2);
-        assert_false(ways[0].bends);
+        kiln_specular_sample lobes[KILN_SPECULAR_LOBES];
+        assert_int_equal(lobes_at(&p, &path, lobes), 1 + kind % 2);
+        assert_false(lobes[0].deflects);
         if (kind % 2)
-            assert_near(ways[1].share.g, r + (1 - r) * (1 - r) * r * t * t / (1 - r * r * t * t),
+            assert_near(lobes[1].weight.g, r + (1 - r) * (1 - r) * r * t * t / (1 - r * r * t * t),
                         1e-6);
         while (path.hit.side != KILN_NONE)
             go_through(&p, &path);
-        assert_rgb(path.weight, share.r, share.g, share.b, 1e-6);
+        assert_rgb(path.throughput, share.r, share.g, share.b, 1e-6);
         props_close(&p);
     }
 }
@@ -159,13 +162,13 @@ static void a_solid_gives_its_tint_once_and_stops_shadow_rays(void **state)
     props p = props_open(*state);
     props_box(&p, "green", V(-1, -1, -1), V(1, 1, 1));
     props_open_world(&p);
-    kiln_path path = start_path(&p, V(0.3, 2, 0.1), V(0, -1, 0), 0);
+    kiln_specular_path path = start_path(&p, V(0.3, 2, 0.1), V(0, -1, 0), 0);
     kiln_rgb share;
     kiln_rays_transmit(p.world.rays, &path.ray, 1, &share);
     assert_rgb(share, 0, 0, 0, 0);
     go_through(&p, &path);
     go_through(&p, &path);
-    assert_rgb(path.weight, 0.25 * 0.9216, 0.81 * 0.9216, 0.49 * 0.9216, 1e-6);
+    assert_rgb(path.throughput, 0.25 * 0.9216, 0.81 * 0.9216, 0.49 * 0.9216, 1e-6);
     props_close(&p);
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     double areas[COUNT];
     size_t first[COUNT + 1];
     kiln_factor factors[COUNT * COUNT];
-    kiln_tinted_factor mirrored[COUNT];
-    kiln_tinted_row tinted[COUNT];
+    kiln_extended_factor mirrored[COUNT];
+    kiln_extended_row extended[COUNT];
     kiln_rgb albedo[COUNT], source[VALUES], answer[VALUES], found[VALUES];
     kiln_transport transport;
     kiln_system system;
@@ -50,13 +50,13 @@ static void make_puzzle(puzzle *p, size_t per_row, bool has_mirrors)
         for (size_t k = p->first[i]; k < p->first[i + 1]; k++)
             p->factors[k] =
                 (kiln_factor){(uint32_t)(COUNT * kiln_random(&p->random)), 0.875f / per_row};
-        p->mirrored[i] = (kiln_tinted_factor){i * 7 % COUNT, random_colour(p, 0, 0.125)};
-        p->tinted[i] = (kiln_tinted_row){1, &p->mirrored[i]};
+        p->mirrored[i] = (kiln_extended_factor){i * 7 % COUNT, random_colour(p, 0, 0.125)};
+        p->extended[i] = (kiln_extended_row){1, &p->mirrored[i]};
     }
     p->transport = (kiln_transport){.count = COUNT,
                                     .areas = p->areas,
                                     .rows = {p->first, p->factors},
-                                    .tinted = has_mirrors ? p->tinted : NULL};
+                                    .extended = has_mirrors ? p->extended : NULL};
     p->system = (kiln_system){&p->transport, p->albedo, p->source, SETS};
     choose_answer(p);
 }

@@ -32,7 +32,7 @@ static void solve_cube(draft *d, double albedo, int cells, double rays, solved_c
     const kiln_radiosity_options options = {
         .sizes = sizes, .rays = rays, .tolerance = 1e-4, .seed = d->random};
     assert_true(
-        kiln_world_open(d->ctx, cube->scene, &mesh, (kiln_light_sets){.count = 1}, &cube->world));
+        kiln_world_open(d->ctx, cube->scene, &mesh, (kiln_group_map){.count = 1}, &cube->world));
     assert_true(kiln_radiosity_solve(d->ctx, &cube->world, &options, caps, &cube->radiosity));
     kiln_free(sizes);
     kiln_mesh_free(&mesh);

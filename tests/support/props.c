@@ -73,7 +73,7 @@ void props_open_world(props *p)
     props_load(p);
     assert_true(p->solution || kiln_scene_repair(ctx, p->scene, false, SIZE_MAX, &mesh));
     assert_true(kiln_world_open(ctx, p->scene, p->solution ? &p->solution->mesh : &mesh,
-                                (kiln_light_sets){.count = 1}, &p->world));
+                                (kiln_group_map){.count = 1}, &p->world));
     kiln_mesh_free(&mesh);
 }
 

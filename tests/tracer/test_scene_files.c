@@ -1,4 +1,4 @@
-/* Lamps, exact shapes and replicas, through every method. */
+/* Lamps, exact shapes and instances, through every method. */
 #include "base/sampler.h"
 #include "kiln/saved.h"
 #include "tests/support/baked.h"
@@ -149,7 +149,7 @@ static void write_dome(workspace *space)
 }
 
 /* The hidden ones only make the scene large enough to be shared. */
-static void replicas_look_like_the_meshes_that_they_stand_for(void **state)
+static void instances_look_like_the_meshes_that_they_stand_for(void **state)
 {
     write_dome(*state);
     const char *text =
@@ -163,7 +163,7 @@ static void replicas_look_like_the_meshes_that_they_stand_for(void **state)
     studio shared = {
         *state,
         .scene = load_lua(*state, text, &(kiln_scene_options){.time = 1200, .share_meshes = true})};
-    assert_true(flat.scene->replica_count == 0 && shared.scene->replica_count > 1200);
+    assert_true(flat.scene->instance_count == 0 && shared.scene->instance_count > 1200);
     const kiln_method methods[] = {KILN_METHOD_PATH, KILN_METHOD_WHITTED, KILN_METHOD_NORMALS};
     for (size_t turn = 0; turn < 3; turn++) {
         const kiln_render_options options = {methods[turn], .width = 24, .height = 12,
@@ -217,7 +217,7 @@ int main(void)
         workspace_test(a_lamp_in_a_sphere_gives_every_bounce),
         workspace_test(spheres_and_cylinders_are_exact),
         workspace_test(a_ball_meets_a_ground_sphere_200_times_its_size),
-        workspace_test(replicas_look_like_the_meshes_that_they_stand_for),
+        workspace_test(instances_look_like_the_meshes_that_they_stand_for),
         workspace_test(a_saved_solution_keeps_lamps_shapes_and_cameras),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,10 +7,10 @@
 /* The bounds of a scene file's objects, but for the spheres and planes that span the scene. */
 static kiln_box foreground_bounds(const kiln_scene *scene)
 {
-    kiln_box box = scene->replica_count > 0 ? scene->replica_bounds : kiln_box_empty();
-    for (size_t i = 0; i < scene->instance_count; i++)
-        if (!kiln_instance_is_backdrop(scene, &scene->instances[i]))
-            box = kiln_box_union(box, kiln_instance_bounds(&scene->model, &scene->instances[i]));
+    kiln_box box = scene->instance_count > 0 ? scene->instance_bounds : kiln_box_empty();
+    for (size_t i = 0; i < scene->placed_count; i++)
+        if (!kiln_placed_is_backdrop(scene, &scene->placed[i]))
+            box = kiln_box_union(box, kiln_placed_bounds(&scene->model, &scene->placed[i]));
     return box;
 }
 
@@ -19,7 +19,7 @@ kiln_box kiln_setting_bounds(const kiln_world *world)
 {
     const kiln_model *model = &world->scene->model;
     const kiln_box foreground = foreground_bounds(world->scene);
-    if (world->scene->replica_count > 0 ||
+    if (world->scene->instance_count > 0 ||
         kiln_box_diagonal(foreground) < 0.1 * kiln_box_diagonal(model->bounds))
         return foreground;
     kiln_box all = kiln_box_empty(), standing = kiln_box_empty();

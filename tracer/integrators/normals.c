@@ -1,12 +1,12 @@
 /* The unit normal of the side that is seen, as a colour. */
-#include "tracer/walk.h"
+#include "tracer/wavefront.h"
 
-static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface *surface)
+static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)
 {
-    const kiln_vec3 normal = surface->site.normal;
-    kiln_walk_add(walk, branch,
-                  (kiln_rgb){(float)(normal.x + 1) / 2, (float)(normal.y + 1) / 2,
-                             (float)(normal.z + 1) / 2});
+    const kiln_vec3 normal = surface->point.normal;
+    kiln_wavefront_add(wave, path,
+                       (kiln_rgb){(float)(normal.x + 1) / 2, (float)(normal.y + 1) / 2,
+                                  (float)(normal.z + 1) / 2});
 }
 
-const kiln_tracing kiln_tracing_normals = {.meet = meet, .is_data = true};
+const kiln_integrator kiln_integrator_normals = {.shade = shade, .is_data = true};

@@ -1,5 +1,5 @@
 /* The solution's two meshes: each patch in a tint of its own, and the elements' edges as lines. */
-#include "tracer/walk.h"
+#include "tracer/wavefront.h"
 
 #define LINE_WIDTH 0.45 /* on each side of an edge, in pixels */
 
@@ -31,15 +31,16 @@ static double ink_at(const kiln_mesh *mesh, const kiln_surface *surface, kiln_ve
     return 0;
 }
 
-static void meet(kiln_walk *walk, const kiln_branch *branch, const kiln_surface *surface)
+static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)
 {
-    const kiln_solution *solution = walk->renderer->solution;
-    const kiln_vec3 direction = branch->ray.direction;
-    const double shade = 0.7 + 0.3 * fabs(kiln_dot(direction, surface->site.flat));
-    kiln_walk_add(walk, branch,
-                  kiln_rgb_scale(
-                      tint_of(solution->patches ? solution->patches[surface->hit.side] : KILN_NONE),
-                      (float)(shade * (1 - ink_at(&solution->mesh, surface, direction)))));
+    const kiln_solution *solution = wave->renderer->solution;
+    const kiln_vec3 direction = path->ray.direction;
+    const double facing = 0.7 + 0.3 * fabs(kiln_dot(direction, surface->point.geometric_normal));
+    kiln_wavefront_add(
+        wave, path,
+        kiln_rgb_scale(
+            tint_of(solution->patches ? solution->patches[surface->hit.side] : KILN_NONE),
+            (float)(facing * (1 - ink_at(&solution->mesh, surface, direction)))));
 }
 
-const kiln_tracing kiln_tracing_patches = {.meet = meet, .is_data = true};
+const kiln_integrator kiln_integrator_patches = {.shade = shade, .is_data = true};

@@ -1,69 +1,70 @@
-#include "measure/flights.h"
+#include "measure/probe_caustics.h"
 
 #include "base/memory.h"
 #include "light/estimate/photons.h"
 #include "mesh/spatial/box_tree.h"
 
-#define CAUGHT_SHARE 1e-3 /* of all photons, by a disc in the beam of a flat mirror */
+#define CAUGHT_SHARE 1e-3 /* of all photons, by a disc in the light from a flat mirror */
 #define STEPS 0x1p32      /* of a sum, to the brightest light on any specular face */
 
 typedef struct {
     const kiln_world *world;
-    const kiln_site *sites;
+    const kiln_shading_point *points;
     kiln_box_tree tree;
     double radius, step;
     atomic_ullong (*sums)[3]; /* whole steps, which add up alike in any order */
-} catcher;
+} splat_job;
 
 typedef struct {
-    const catcher *catcher;
-    const kiln_flight *flight;
+    const splat_job *splat_job;
+    const kiln_photon_segment *segment;
 } passing;
 
 /* A disc may reach into a wall or a hollow surface. A photon that ends just short of it counts all
  * the same, but only if the probe can see it, so none comes through from the other side. */
-static bool catch_photon(void *user, uint32_t index)
+static bool splat_photon(void *user, uint32_t index)
 {
     const passing *pass = user;
-    const catcher *c = pass->catcher;
-    const kiln_flight *flight = pass->flight;
-    const kiln_site *site = &c->sites[index];
-    const kiln_ray *ray = &flight->ray;
-    const double cosine = -kiln_dot(ray->direction, site->normal);
-    const double distance = kiln_dot(kiln_sub(ray->origin, site->position), site->normal) / cosine;
-    if (!(cosine > 0 && distance > 0 && distance < ray->reach + c->radius))
+    const splat_job *c = pass->splat_job;
+    const kiln_photon_segment *segment = pass->segment;
+    const kiln_shading_point *point = &c->points[index];
+    const kiln_ray *ray = &segment->ray;
+    const double cosine = -kiln_dot(ray->direction, point->normal);
+    const double distance =
+        kiln_dot(kiln_sub(ray->origin, point->position), point->normal) / cosine;
+    if (!(cosine > 0 && distance > 0 && distance < ray->tmax + c->radius))
         return true;
     const double off =
-        kiln_distance(kiln_add_scaled(ray->origin, ray->direction, distance), site->position) /
+        kiln_distance(kiln_add_scaled(ray->origin, ray->direction, distance), point->position) /
         c->radius;
     if (off >= 1)
         return true;
-    const double flown = kiln_min(distance, ray->reach - 0.01 * c->radius);
+    const double flown = kiln_min(distance, ray->tmax - 0.01 * c->radius);
     const kiln_vec3 gap =
-        kiln_sub(kiln_add_scaled(ray->origin, ray->direction, flown), site->position);
+        kiln_sub(kiln_add_scaled(ray->origin, ray->direction, flown), point->position);
     kiln_rgb seen = kiln_grey(1);
     if (kiln_length(gap) > 0)
-        kiln_rays_transmit(c->world->rays,
-                           &(kiln_ray){site->position, kiln_unit(gap), kiln_length(gap), ray->seed},
-                           1, &seen);
+        kiln_rays_transmit(
+            c->world->rays,
+            &(kiln_ray){point->position, kiln_unit(gap), kiln_length(gap), ray->seed}, 1, &seen);
     double weight = 2 * (1 - off * off) / (KILN_PI * c->radius * c->radius * c->step);
-    if (flight->lamp_face != KILN_NONE)
-        weight *= 1 - kiln_lamps_broad_share(&c->world->lamps, flight->lamp_face,
-                                             flight->length + distance);
-    const kiln_rgb power = kiln_rgb_mul(flight->power, seen);
+    if (segment->lamp_face != KILN_NONE)
+        weight *= 1 - kiln_lamps_bsdf_weight(&c->world->lamps, segment->lamp_face,
+                                             segment->length + distance);
+    const kiln_rgb power = kiln_rgb_mul(segment->power, seen);
     const double channels[3] = {power.r, power.g, power.b};
     for (int k = 0; k < 3; k++)
         c->sums[index][k] += (uint64_t)kiln_min(channels[k] * weight + 0.5, 0x1p60);
     return true;
 }
 
-static void watch_flight(void *user, const kiln_flight *flight)
+static void watch_segment(void *user, const kiln_photon_segment *segment)
 {
-    const catcher *c = user;
-    const kiln_ray *ray = &flight->ray;
+    const splat_job *c = user;
+    const kiln_ray *ray = &segment->ray;
     const double farthest = 100 * kiln_box_diagonal(c->world->scene->model.bounds);
     const kiln_vec3 end =
-        kiln_add_scaled(ray->origin, ray->direction, kiln_min(ray->reach, farthest) + c->radius);
+        kiln_add_scaled(ray->origin, ray->direction, kiln_min(ray->tmax, farthest) + c->radius);
     const kiln_frame frame = kiln_frame_about(ray->direction);
     const double across = kiln_dot(frame.tangent, ray->origin);
     const double along = kiln_dot(frame.bitangent, ray->origin);
@@ -72,7 +73,7 @@ static void watch_flight(void *user, const kiln_flight *flight)
         .slabs = {{frame.tangent, across, across}, {frame.bitangent, along, along}},
         .slab_count = 2,
         .skipped_label = KILN_NONE};
-    kiln_box_tree_search(&c->tree, &region, catch_photon, &(passing){c, flight});
+    kiln_box_tree_search(&c->tree, &region, splat_photon, &(passing){c, segment});
 }
 
 static double light_on(const kiln_world *world, const kiln_solution *solution, size_t side)
@@ -109,7 +110,7 @@ static bool list_mirrors(kiln_context *ctx, const kiln_world *world, const kiln_
 
 /* Photons go by the root of the light, so that a sunlit window leaves some for a dim mirror. */
 static void share_out(const kiln_solution *solution, const kiln_clusters *mirrors,
-                      size_t photon_count, catcher *c, uint32_t *shot)
+                      size_t photon_count, splat_job *c, uint32_t *shot)
 {
     double total = 0, power = 0, brightest = 0;
     for (size_t i = 0; i < mirrors->count; i++) {
@@ -118,10 +119,10 @@ static void share_out(const kiln_solution *solution, const kiln_clusters *mirror
         power += mirrors->shapes[i].area * light;
         brightest = kiln_max(brightest, light);
     }
-    for (size_t volley = 0; volley < mirrors->count * KILN_SOURCE_COUNT; volley++) {
-        const size_t i = volley / KILN_SOURCE_COUNT;
+    for (size_t batch = 0; batch < mirrors->count * KILN_SOURCE_COUNT; batch++) {
+        const size_t i = batch / KILN_SOURCE_COUNT;
         const double light = light_on(c->world, solution, mirrors->members.items[i]);
-        shot[volley] =
+        shot[batch] =
             1 + (uint32_t)((double)photon_count * mirrors->shapes[i].area * sqrt(light) / total);
     }
     const double lit_area = total * total / power;
@@ -129,32 +130,32 @@ static void share_out(const kiln_solution *solution, const kiln_clusters *mirror
     c->step = brightest / STEPS;
 }
 
-static bool catch_all(kiln_context *ctx, const kiln_clusters *mirrors, uint64_t seed, catcher *c,
+static bool splat_all(kiln_context *ctx, const kiln_clusters *mirrors, uint64_t seed, splat_job *c,
                       kiln_photons *photons)
 {
     const size_t count = c->tree.count;
     if (!KILN_NEW(ctx, c->tree.entries, count) || !KILN_NEW(ctx, c->sums, count))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        const kiln_box point = {c->sites[i].position, c->sites[i].position};
+        const kiln_box point = {c->points[i].position, c->points[i].position};
         c->tree.entries[i] = kiln_tree_entry_of(kiln_box_grown(point, 1.01 * c->radius), i, 0);
     }
     return kiln_box_tree_build(ctx, &c->tree) &&
            kiln_photons_shoot(ctx, c->world, mirrors, seed, photons);
 }
 
-bool kiln_flights_catch(kiln_context *ctx, const kiln_world *world, const kiln_solution *solution,
-                        size_t photon_count, uint64_t seed, const kiln_site *sites, size_t count,
-                        kiln_rgb *irradiance)
+bool kiln_probe_caustics_add(kiln_context *ctx, const kiln_world *world,
+                             const kiln_solution *solution, size_t photon_count, uint64_t seed,
+                             const kiln_shading_point *points, size_t count, kiln_rgb *irradiance)
 {
     kiln_clusters mirrors = {0};
-    catcher c = {.world = world, .sites = sites, .tree.count = count};
-    kiln_photons photons = {.watch = watch_flight, .watcher = &c};
+    splat_job c = {.world = world, .points = points, .tree.count = count};
+    kiln_photons photons = {.watch = watch_segment, .watcher = &c};
     bool ok = list_mirrors(ctx, world, solution, &mirrors) &&
               KILN_NEW(ctx, photons.shot, mirrors.count * KILN_SOURCE_COUNT);
     if (ok && mirrors.count > 0) {
         share_out(solution, &mirrors, photon_count, &c, photons.shot);
-        ok = catch_all(ctx, &mirrors, seed, &c, &photons);
+        ok = splat_all(ctx, &mirrors, seed, &c, &photons);
     }
     for (size_t i = 0; ok && c.sums && i < count; i++) {
         double caught[3];

@@ -1,27 +1,27 @@
-#include "measure/glances.h"
+#include "measure/visible_points.h"
 
 #include "base/sampler.h"
 #include "light/scattering/specular.h"
 #include "measure/placing.h"
 
-enum { WIDTH = 16, HEIGHT = 9, MOST_TRIES = 200, MOST_TURNS = 16 };
+enum { WIDTH = 16, HEIGHT = 9, MOST_TRIES = 200, MOST_BOUNCES = 16 };
 
 /* Where a ray comes to rest, past any glass and mirrors. */
-static kiln_path follow(const kiln_world *world, kiln_vec3 origin, kiln_vec3 direction,
-                        uint64_t *random)
+static kiln_specular_path follow(const kiln_world *world, kiln_vec3 origin, kiln_vec3 direction,
+                                 uint64_t *random)
 {
     const kiln_ray ray = {origin, direction, INFINITY, (uint32_t)(kiln_random(random) * 0x1p32)};
     kiln_hit hit;
     kiln_rays_cast(world->rays, &ray, 1, &hit);
-    kiln_path path = kiln_path_start(&ray, hit);
-    while (kiln_hit_is_specular(world, path.hit) && path.turns < MOST_TURNS &&
-           kiln_path_turn(world, &path))
+    kiln_specular_path path = kiln_specular_path_start(&ray, hit);
+    while (kiln_hit_is_specular(world, path.hit) && path.bounces < MOST_BOUNCES &&
+           kiln_specular_bounce(world, &path))
         continue;
     return path;
 }
 
-bool kiln_glances_cast(kiln_context *ctx, const kiln_renderer *renderer, uint64_t seed,
-                       kiln_hit *hits, size_t *count)
+bool kiln_visible_points_find(kiln_context *ctx, const kiln_renderer *renderer, uint64_t seed,
+                              kiln_hit *hits, size_t *count)
 {
     const kiln_world *world = &renderer->world;
     kiln_camera camera = {0};
@@ -35,7 +35,7 @@ bool kiln_glances_cast(kiln_context *ctx, const kiln_renderer *renderer, uint64_
         kiln_sobol_next(&sobol, u);
         kiln_vec3 origin, direction;
         kiln_view_ray(&view, u[0] * WIDTH, u[1] * HEIGHT, (kiln_vec3){0}, &origin, &direction);
-        kiln_path path = follow(world, origin, direction, &seed);
+        kiln_specular_path path = follow(world, origin, direction, &seed);
         if (path.hit.side != KILN_NONE && u[5] < 0.5) {
             const double z = 2 * u[3] - 1, angle = 2 * KILN_PI * u[4], ring = sqrt(1 - z * z);
             path = follow(world,

@@ -1,8 +1,9 @@
-/* Chooses among the lamps, by how much each may give a receiver. */
+/* Light cuts (Walter et al., 2005): chooses the nodes of the light BVH that a receiver samples,
+ * each with a probability in proportion to its importance. */
 #include "base/sampler.h"
 #include "light/sources/lamps.h"
 
-#define FAINT 0.04 /* of all that is promised: a run that gives less is not worth opening */
+#define FAINT 0.04 /* of the cut's importance: a node with less is not worth opening */
 
 typedef struct {
     kiln_vec3 centre, normal;
@@ -18,9 +19,9 @@ static double widened_cosine(double cosine, double spread_cosine)
            sqrt(kiln_max((1 - cosine * cosine) * (1 - spread_cosine * spread_cosine), 0));
 }
 
-/* power cos cos' / distance^2, with each cosine at its largest over the bounds, so that it is 0
- * only where no light can pass (after Conty Estevez and Kulla, 2018). */
-static double promise(const kiln_lamp_node *node, const receiver_bounds *receiver)
+/* A node's importance is power cos cos' / distance^2, with each cosine at its largest over the
+ * bounds, so that it is 0 only where no light can pass (after Conty Estevez and Kulla, 2018). */
+static double importance_of(const kiln_light_bvh_node *node, const receiver_bounds *receiver)
 {
     const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
     const double squared = kiln_dot(toward, toward), reach = node->radius + receiver->radius;
@@ -37,43 +38,43 @@ static double promise(const kiln_lamp_node *node, const receiver_bounds *receive
 }
 
 static void offer(const kiln_lamps *lamps, uint32_t node, const receiver_bounds *receiver,
-                  kiln_lamp_choice *choice)
+                  kiln_light_cut *cut)
 {
-    choice->nodes[choice->count] = node;
-    choice->ends[choice->count] = promise(&lamps->nodes[node], receiver);
-    choice->count += choice->ends[choice->count] > 0;
+    cut->nodes[cut->count] = node;
+    cut->ends[cut->count] = importance_of(&lamps->nodes[node], receiver);
+    cut->count += cut->ends[cut->count] > 0;
 }
 
-void kiln_lamps_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius, kiln_vec3 normal,
-                       double normal_slack, size_t most, kiln_lamp_choice *choice)
+void kiln_light_cut_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius,
+                           kiln_vec3 normal, double normal_slack, size_t most, kiln_light_cut *cut)
 {
     const receiver_bounds receiver = {centre, normal, radius, normal_slack};
-    choice->count = 0;
+    cut->count = 0;
     if (lamps->count > 0)
-        offer(lamps, 0, &receiver, choice);
-    while (choice->count < most) { /* open the most promising run; `ends` holds promises so far */
+        offer(lamps, 0, &receiver, cut);
+    while (cut->count < most) { /* open the most important node; `ends` holds importances so far */
         size_t best = 0;
         double largest = 0, total = 0;
-        for (size_t i = 0; i < choice->count; i++) {
-            const double gain = lamps->nodes[choice->nodes[i]].count > 1 ? choice->ends[i] : 0;
+        for (size_t i = 0; i < cut->count; i++) {
+            const double gain = lamps->nodes[cut->nodes[i]].count > 1 ? cut->ends[i] : 0;
             best = gain > largest ? i : best;
             largest = kiln_max(gain, largest);
-            total += choice->ends[i];
+            total += cut->ends[i];
         }
-        if (largest <= (choice->count > KILN_FEW_LAMPS ? FAINT * total : 0))
+        if (largest <= (cut->count > KILN_FEW_LAMPS ? FAINT * total : 0))
             break;
-        const uint32_t opened = choice->nodes[best];
-        choice->count--;
-        choice->nodes[best] = choice->nodes[choice->count];
-        choice->ends[best] = choice->ends[choice->count];
-        offer(lamps, opened + 1, &receiver, choice);
-        offer(lamps, lamps->nodes[opened].second_child, &receiver, choice);
+        const uint32_t opened = cut->nodes[best];
+        cut->count--;
+        cut->nodes[best] = cut->nodes[cut->count];
+        cut->ends[best] = cut->ends[cut->count];
+        offer(lamps, opened + 1, &receiver, cut);
+        offer(lamps, lamps->nodes[opened].second_child, &receiver, cut);
     }
     double total = 0;
-    for (size_t i = 0; i < choice->count; i++)
-        choice->ends[i] = total += choice->ends[i];
-    for (size_t i = 0; i < choice->count; i++)
-        choice->ends[i] /= total;
+    for (size_t i = 0; i < cut->count; i++)
+        cut->ends[i] = total += cut->ends[i];
+    for (size_t i = 0; i < cut->count; i++)
+        cut->ends[i] /= total;
 }
 
 /* Picks the interval of `ends` that holds *u of the way from `start` to the last end. */
@@ -90,12 +91,12 @@ static size_t draw_interval(const double *ends, size_t count, double start, doub
     return i;
 }
 
-const kiln_lamp *kiln_lamps_draw(const kiln_lamps *lamps, const kiln_lamp_choice *choice, double *u,
-                                 double *probability)
+const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut,
+                                       double *u, double *probability)
 {
     *probability = 1;
-    const kiln_lamp_node *node =
-        &lamps->nodes[choice->nodes[draw_interval(choice->ends, choice->count, 0, u, probability)]];
+    const kiln_light_bvh_node *node =
+        &lamps->nodes[cut->nodes[draw_interval(cut->ends, cut->count, 0, u, probability)]];
     const double *ends = lamps->power_ends + node->first;
     return &lamps->lamps[node->first +
                          (node->count == 1
@@ -104,13 +105,13 @@ const kiln_lamp *kiln_lamps_draw(const kiln_lamps *lamps, const kiln_lamp_choice
                                               probability))];
 }
 
-double kiln_lamps_probability(const kiln_lamps *lamps, const kiln_lamp_choice *choice, size_t lamp)
+double kiln_light_cut_pmf(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t lamp)
 {
-    for (size_t i = 0; i < choice->count; i++) {
-        const kiln_lamp_node *node = &lamps->nodes[choice->nodes[i]];
+    for (size_t i = 0; i < cut->count; i++) {
+        const kiln_light_bvh_node *node = &lamps->nodes[cut->nodes[i]];
         if (lamp >= node->first && lamp - node->first < node->count)
-            return (choice->ends[i] - (i > 0 ? choice->ends[i - 1] : 0)) *
-                   lamps->lamps[lamp].power / node->power;
+            return (cut->ends[i] - (i > 0 ? cut->ends[i - 1] : 0)) * lamps->lamps[lamp].power /
+                   node->power;
     }
     return 0;
 }

@@ -1,0 +1,241 @@
+#include "light/estimate/ratio_estimator.h"
+
+#include "base/sampler.h"
+#include "light/estimate/direct.h"
+#include "light/lambert.h"
+
+#include <string.h>
+
+enum { SUN_SAMPLES = 16 }; /* to begin with: the sun is small, and these find its shadows' edges */
+
+/* Each light sample has a value y, and a control variate x whose true mean is known: what it would
+ * bring with nothing in its way, where Lambert's formula gives that, else 1. The ratio estimator is
+ * mean(x) sum(y) / sum(x), which has no noise at all outside shadows in the first case. */
+typedef struct {
+    double known;
+    double x, y, xx, xy, yy;
+} quarter_sums;
+
+/* The light samples from one source to one side so far. */
+typedef struct {
+    kiln_sobol sobol;
+    bool exact;
+    size_t count; /* per quarter */
+    quarter_sums sums[KILN_QUARTERS];
+    kiln_rgb light[KILN_QUARTERS * KILN_MOST_GROUPS];
+} sample_tally;
+
+typedef struct {
+    kiln_offset_triangle triangle;
+    kiln_shading_point middle;
+    double radius, normal_slack;
+} receiving_side;
+
+static kiln_shading_point point_in_quarter(const kiln_world *world,
+                                           const kiln_offset_triangle *triangle, int quarter,
+                                           kiln_uv at)
+{
+    const kiln_uv in_element =
+        quarter == 3 ? (kiln_uv){(1 - at.u) / 2, (1 - at.v) / 2}
+                     : (kiln_uv){(at.u + (quarter == 1)) / 2, (at.v + (quarter == 2)) / 2};
+    return kiln_triangle_point(&world->scene->model, triangle, in_element);
+}
+
+static receiving_side bound_side(const kiln_world *world, const kiln_mesh *mesh, size_t side)
+{
+    const kiln_model *model = &world->scene->model;
+    receiving_side bounds = {.triangle = kiln_offset_triangle_of(mesh, side, world->ray_offset)};
+    const kiln_offset_triangle *triangle = &bounds.triangle;
+    bounds.middle = kiln_triangle_point(model, triangle, (kiln_uv){1.0f / 3, 1.0f / 3});
+    for (int i = 0; i < 3; i++) {
+        const kiln_vec3 normal = kiln_face_normal(
+            model, bounds.middle.face, triangle->element->at[i], triangle->geometric_normal);
+        bounds.radius =
+            kiln_max(bounds.radius, kiln_distance(bounds.middle.position, triangle->corners[i]));
+        bounds.normal_slack =
+            kiln_max(bounds.normal_slack, kiln_distance(bounds.middle.normal, normal));
+    }
+    return bounds;
+}
+
+/* Whether a point lamp is far off, and a spot's soft edge clear of the side. */
+static bool shines_evenly(const kiln_point_lamp *lamp, const receiving_side *side)
+{
+    const kiln_vec3 path = kiln_sub(side->middle.position, lamp->position);
+    const double spread = side->radius / kiln_length(path);
+    return spread < 0.25 && (lamp->inner_cosine == -1 ||
+                             acos(kiln_min(kiln_dot(kiln_unit(path), lamp->axis), 1)) + spread <
+                                 acos(lamp->inner_cosine));
+}
+
+/* Lambert's formula serves a few plain lamps that are too far off to have a BSDF weight, or to vary
+ * much over a quarter of the side. */
+static bool formula_fits(const kiln_world *world, const kiln_light_cut *cut,
+                         const receiving_side *side)
+{
+    if (cut->count > KILN_FEW_LAMPS || side->normal_slack > 0.3)
+        return false;
+    for (size_t i = 0; i < cut->count; i++) {
+        const kiln_light_bvh_node *node = &world->lamps.nodes[cut->nodes[i]];
+        const kiln_lamp *lamp = &world->lamps.lamps[node->first];
+        if (lamp->point) {
+            if (node->count > 1 || !shines_evenly(lamp->point, side))
+                return false;
+            continue;
+        }
+        const kiln_material *material = kiln_face_material(world->scene, lamp->face);
+        const kiln_vec3 offset = kiln_sub(side->middle.position, node->centre);
+        const double gap =
+            kiln_max(kiln_length(offset) - node->radius, kiln_dot(offset, lamp->normal)) -
+            side->radius;
+        if (node->count > 1 || material->emission_map.texture || material->opacity_map.texture ||
+            gap < 3 * side->radius || kiln_lamps_bsdf_weight(&world->lamps, lamp->face, gap) > 0)
+            return false;
+    }
+    return true;
+}
+
+static double unshadowed_irradiance(const kiln_world *world, const kiln_light_cut *cut,
+                                    const kiln_shading_point *point)
+{
+    double irradiance = 0;
+    for (size_t i = 0; i < cut->count; i++) {
+        const kiln_lamp *lamp = &world->lamps.lamps[world->lamps.nodes[cut->nodes[i]].first];
+        if (lamp->point)
+            irradiance += kiln_rgb_mean(
+                kiln_point_lamp_irradiance(lamp->point, point->position, point->normal));
+        else
+            irradiance += KILN_PI * lamp->power / lamp->area *
+                          kiln_lambert_factor(point->position, point->normal, lamp->corners);
+    }
+    return irradiance;
+}
+
+/* Casts `count` light samples, of which `per_quarter` go to each quarter in turn, from light sample
+ * `first` on. */
+static void add_batch(const kiln_world *world, const kiln_offset_triangle *triangle,
+                      const kiln_light_sampler *sampler, size_t first, size_t count,
+                      size_t per_quarter, sample_tally *tally)
+{
+    kiln_shading_point points[KILN_RAY_BATCH];
+    kiln_light_query queries[KILN_RAY_BATCH];
+    int quarters[KILN_RAY_BATCH];
+    kiln_sobol sobol = tally->sobol;
+    for (size_t i = 0; i < count; i++) {
+        double u[KILN_SOBOL_DIMENSIONS];
+        kiln_sobol_next(&sobol, u);
+        quarters[i] = (int)((uint32_t)(first + i) / (uint32_t)per_quarter);
+        points[i] =
+            point_in_quarter(world, triangle, quarters[i], kiln_sample_triangle(u[2], u[3]));
+        queries[i] = (kiln_light_query){&points[i], u[0], u[1]};
+    }
+    tally->sobol = sobol;
+    kiln_light_sample samples[KILN_RAY_BATCH];
+    double controls[KILN_RAY_BATCH];
+    const size_t drawn = kiln_sample_lights(world, sampler, queries, count, samples);
+    for (size_t i = 0; i < drawn; i++)
+        controls[i] = tally->exact ? kiln_rgb_mean(samples[i].irradiance) : 1;
+    kiln_trace_shadows(world, samples, drawn);
+    for (size_t i = 0; i < drawn; i++) {
+        const double x = controls[i], y = kiln_rgb_mean(samples[i].irradiance);
+        const int quarter = quarters[samples[i].query];
+        quarter_sums *sums = &tally->sums[quarter];
+        kiln_rgb *light = &tally->light[quarter * world->groups.count + samples[i].group];
+        *light = kiln_rgb_add(*light, samples[i].irradiance);
+        sums->x += x;
+        sums->y += y;
+        sums->xx += x * x;
+        sums->xy += x * y;
+        sums->yy += y * y;
+    }
+}
+
+/* Brings the tally up to `count` light samples per quarter. Each quarter gets a stratified run of
+ * its own, and together they cover the source more finely still. */
+static void add_samples(const kiln_world *world, const kiln_offset_triangle *triangle,
+                        const kiln_light_sampler *sampler, size_t count, sample_tally *tally)
+{
+    const size_t added = count - tally->count, total = KILN_QUARTERS * added;
+    for (size_t done = 0; done < total; done += KILN_RAY_BATCH)
+        add_batch(world, triangle, sampler, done,
+                  total - done < KILN_RAY_BATCH ? total - done : KILN_RAY_BATCH, added, tally);
+    tally->count = count;
+    for (int quarter = 0; !tally->exact && quarter < KILN_QUARTERS; quarter++)
+        tally->sums[quarter].x = tally->sums[quarter].xx = (double)count; /* drawn or not */
+}
+
+/* Looks up the formula for the quarters that some light has reached. */
+static void know_controls(const kiln_world *world, const kiln_offset_triangle *triangle,
+                          const kiln_light_sampler *sampler, sample_tally *tally)
+{
+    for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
+        quarter_sums *sums = &tally->sums[quarter];
+        if (sums->y == 0 || sums->known > 0)
+            continue;
+        const kiln_shading_point centre =
+            point_in_quarter(world, triangle, quarter, (kiln_uv){1.0f / 3, 1.0f / 3});
+        sums->known = tally->exact ? unshadowed_irradiance(world, &sampler->lamps, &centre) : 1;
+    }
+}
+
+/* Stratified light samples over a shadow's edge converge as about n^(-2/3), where random ones give
+ * -1/2. */
+static double noise_of(const sample_tally *tally, double *mean)
+{
+    const double total = (double)(KILN_QUARTERS * tally->count);
+    double scatter = 0;
+    *mean = 0;
+    for (const quarter_sums *sums = tally->sums; sums < tally->sums + KILN_QUARTERS; sums++) {
+        const double ratio = sums->y > 0 ? sums->y / sums->x : 0;
+        *mean += sums->known * ratio / KILN_QUARTERS;
+        scatter += sums->yy - 2 * ratio * sums->xy + ratio * ratio * sums->xx;
+    }
+    return scatter > 1e-9 * *mean * *mean
+               ? sqrt(scatter / kiln_max(total - KILN_QUARTERS, 1)) / cbrt(total * total)
+               : 0;
+}
+
+static void add_estimate(const sample_tally *tally, size_t group_count, kiln_rgb *quarters)
+{
+    for (size_t i = 0; i < KILN_QUARTERS * group_count; i++) {
+        const quarter_sums *sums = &tally->sums[i / group_count];
+        if (sums->y > 0)
+            quarters[i] =
+                kiln_rgb_add_scaled(quarters[i], tally->light[i], (float)(sums->known / sums->x));
+    }
+}
+
+double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
+                           const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters)
+{
+    const receiving_side bounds = bound_side(world, mesh, side);
+    const size_t group_count = world->groups.count;
+    double variance = 0, ambient = effort->ambient;
+    memset(quarters, 0, KILN_QUARTERS * group_count * sizeof *quarters);
+    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
+        kiln_light_sampler sampler;
+        if (!kiln_light_sampler_for(world, source, bounds.middle.position, bounds.radius,
+                                    bounds.middle.normal, bounds.normal_slack, &sampler))
+            continue;
+        sample_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source)),
+                              .exact = source == KILN_SOURCE_LAMPS &&
+                                       effort->least > KILN_QUARTERS &&
+                                       formula_fits(world, &sampler.lamps, &bounds)};
+        double mean, noise;
+        size_t count = effort->least / KILN_QUARTERS;
+        if (source == KILN_SOURCE_SUN && count > SUN_SAMPLES / KILN_QUARTERS)
+            count = SUN_SAMPLES / KILN_QUARTERS;
+        do {
+            add_samples(world, &bounds.triangle, &sampler, count, &tally);
+            know_controls(world, &bounds.triangle, &sampler, &tally);
+            noise = noise_of(&tally, &mean);
+            count *= 2;
+        } while (KILN_QUARTERS * count <= effort->most &&
+                 noise > effort->tolerance * (mean + ambient));
+        add_estimate(&tally, group_count, quarters);
+        variance += noise * noise;
+        ambient += mean;
+        *world->ray_count += KILN_QUARTERS * tally.count;
+    }
+    return sqrt(variance);
+}

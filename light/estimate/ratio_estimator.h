@@ -1,0 +1,20 @@
+/* The direct light on an element, by a ratio estimator with the unshadowed light as its control
+ * variate (Heitz, Hill and McGuire, 2018). The element is stratified into four triangles, its
+ * quarters, so that the light's gradient and curvature show. */
+#pragma once
+
+#include "light/world.h"
+
+enum { KILN_QUARTERS = 4 }; /* of a triangle: one at each corner, then the one in the middle */
+
+typedef struct {
+    size_t least, most; /* light samples per source; powers of two, and at least KILN_QUARTERS */
+    double tolerance;   /* light samples are added until the noise is under this share of the
+                           irradiance */
+    double ambient;     /* which is the direct irradiance plus this */
+} kiln_direct_effort;
+
+/* The mean direct irradiance on each quarter of one side of an element of any mesh over the world's
+ * scene, at quarters[quarter * group count + group]. Returns the noise of their mean. */
+double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
+                           const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters);

@@ -1,0 +1,33 @@
+/* The GGX microfacet BRDF (Walter et al., 2007), scaled so that it returns all the light that it is
+ * given (Turquin, 2019). Its colour is the caller's matter. Directions point away from the
+ * surface. */
+#pragma once
+
+#include "base/vec.h"
+
+enum { KILN_GGX_STEPS = 32 };
+
+/* What single scattering returns, by roughness and by the square root of the viewing cosine. */
+typedef struct {
+    float kept[KILN_GGX_STEPS][KILN_GGX_STEPS];
+} kiln_ggx_table;
+
+void kiln_ggx_table_fill(kiln_ggx_table *table);
+
+/* The lobe that one viewer sees. */
+typedef struct {
+    kiln_frame frame;
+    kiln_vec3 viewer; /* in the frame */
+    double alpha;     /* the squared roughness */
+    double gain;
+} kiln_ggx;
+
+kiln_ggx kiln_ggx_for(const kiln_ggx_table *table, float roughness, kiln_vec3 normal,
+                      kiln_vec3 viewer);
+
+/* The BRDF times the cosine, for light from `direction`, and the pdf with which kiln_ggx_sample
+ * gives that direction. */
+double kiln_ggx_eval(const kiln_ggx *ggx, kiln_vec3 direction, double *pdf);
+
+/* A direction by two uniform numbers. It may lie under the horizon, where the value is 0. */
+kiln_vec3 kiln_ggx_sample(const kiln_ggx *ggx, double u, double v);

@@ -1,0 +1,121 @@
+/* A wavefront (Laine, Karras and Aila, 2013) follows a batch of camera paths to their ends. Rays
+ * wait in queues so that they can be cast together. An integrator only says what happens at one
+ * surface. */
+#pragma once
+
+#include "base/sequence.h"
+#include "light/estimate/direct.h"
+#include "light/scattering/specular.h"
+#include "tracer/renderer.h"
+
+/* The bounds that a light cut was chosen for, as kiln_light_cut_choose takes them. */
+typedef struct {
+    kiln_vec3 centre, normal;
+    double radius, slack;
+} kiln_receiver_bounds;
+
+/* Light that BSDF sampling finds could also have been found by light sampling from the same point.
+ * This is what MIS needs to weigh the two against each other. */
+typedef struct {
+    double pdf;    /* of the BSDF sample; 0 if no light sample could come this way */
+    double length; /* from that point to the ray's origin, across panes */
+    kiln_receiver_bounds bounds;
+} kiln_mis_state;
+
+typedef struct {
+    kiln_ray ray;
+    kiln_sample sample;
+    kiln_rgb throughput; /* what the radiance along the ray is worth to the pixel */
+    float eta_scale;     /* the part of the throughput that comes of being in another medium */
+    uint16_t slot;       /* in the batch */
+    uint16_t depth;
+    float width, spread; /* of the pixel's cone: at the origin, and its growth with distance */
+    float blur;          /* the summed alphas of the glossy lobes on the way */
+    bool is_diffused;    /* it has been scattered by a diffuse term */
+    kiln_media media;
+    kiln_mis_state mis;
+} kiln_path_state;
+
+/* Where a path ends. */
+typedef struct {
+    kiln_hit hit;
+    kiln_shading_point point; /* with the bump in its normal */
+    const kiln_material *material;
+    kiln_uv uv;
+    float width, uv_width; /* of the pixel's cone here */
+    kiln_rgb albedo;
+    kiln_rgb gloss;   /* the reflectance of a highlight or a rough metal, as seen along the ray */
+    bool is_polished; /* a smooth mirror, or glass */
+} kiln_surface;
+
+typedef struct kiln_wavefront kiln_wavefront;
+
+typedef struct {
+    void (*shade)(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface);
+    /* Whether the integrator must be unbiased. If not, textures and the sun's glints are filtered
+     * over the pixel's cone. */
+    bool is_exact;
+    bool is_data; /* lamps and the sky add nothing */
+} kiln_integrator;
+
+extern const kiln_integrator kiln_integrator_radiosity, kiln_integrator_path,
+    kiln_integrator_whitted, kiln_integrator_normals, kiln_integrator_irradiance,
+    kiln_integrator_patches;
+
+enum { KILN_MOST_PATHS = 8 * KILN_RAY_BATCH };
+
+struct kiln_wavefront {
+    const kiln_renderer *renderer;
+    const kiln_integrator *integrator;
+    kiln_rgb radiance[KILN_RAY_BATCH]; /* per slot */
+    bool covered[KILN_RAY_BATCH];      /* the camera ray met a surface */
+    size_t endless;                    /* paths that have lost no light in hundreds of bounces */
+
+    size_t path_count;
+    kiln_path_state paths[KILN_MOST_PATHS];
+
+    size_t shadow_count;
+    kiln_light_sample shadow_rays[KILN_RAY_BATCH];
+    uint16_t shadow_slots[KILN_RAY_BATCH];
+
+    kiln_receiver_bounds bounds; /* neighbouring points share one light cut */
+    kiln_light_sampler lamps;
+};
+
+/* Follows the queued paths, and adds what they find to `radiance`. */
+void kiln_wavefront_run(kiln_wavefront *wave);
+
+static inline void kiln_wavefront_add(kiln_wavefront *wave, const kiln_path_state *path,
+                                      kiln_rgb radiance)
+{
+    kiln_rgb *sum = &wave->radiance[path->slot];
+    *sum = kiln_rgb_add(*sum, kiln_rgb_mul(path->throughput, radiance));
+}
+
+/* Adds `radiance` too, dimmed by whatever stands in the way of `ray`. */
+void kiln_wavefront_add_shadowed(kiln_wavefront *wave, const kiln_path_state *path,
+                                 const kiln_ray *ray, kiln_rgb radiance);
+
+/* Queues a path that goes on by a specular lobe, chosen with that probability. `number` tells it
+ * from its siblings. There is always room for the first of them. */
+void kiln_wavefront_bounce(kiln_wavefront *wave, const kiln_path_state *parent,
+                           const kiln_surface *surface, unsigned number,
+                           const kiln_specular_sample *lobe, float probability);
+
+/* The same for a direction that was sampled with `pdf`, after kiln_wavefront_choose_lights. Returns
+ * the path, for the caller to complete. */
+kiln_path_state *kiln_wavefront_scatter(kiln_wavefront *wave, const kiln_path_state *parent,
+                                        const kiln_surface *surface, kiln_vec3 direction,
+                                        double pdf, kiln_rgb weight);
+
+/* Whether one surface may still queue all the paths that it can have. */
+static inline bool kiln_wavefront_has_room(const kiln_wavefront *wave)
+{
+    return wave->path_count + KILN_RAY_BATCH + KILN_SPECULAR_LOBES < KILN_MOST_PATHS;
+}
+
+/* The largest channel of a path's throughput, without the eta scale. */
+static inline float kiln_peak_throughput(const kiln_path_state *path)
+{
+    return kiln_rgb_peak(path->throughput) / path->eta_scale;
+}
