@@ -95,16 +95,17 @@ void kiln_edges_free(kiln_edges *edges)
     *edges = (kiln_edges){0};
 }
 
-/* Each ring descends, so that all but its lowest member learn in one step that they are not it. */
-uint32_t *kiln_rings_find(kiln_context *ctx, const kiln_mesh *mesh)
+/* Each radial cycle descends, so that all but its lowest member learn in one step that they are not
+ * it. */
+uint32_t *kiln_radial_cycles_find(kiln_context *ctx, const kiln_mesh *mesh)
 {
     kiln_edges edges;
-    uint32_t *rings = NULL;
-    if (kiln_edges_find(ctx, mesh, &edges) && KILN_NEW(ctx, rings, 3 * mesh->element_count))
+    uint32_t *radial_next = NULL;
+    if (kiln_edges_find(ctx, mesh, &edges) && KILN_NEW(ctx, radial_next, 3 * mesh->element_count))
         for (size_t edge = 0; edge < edges.count; edge++)
             for (uint32_t i = edges.first[edge], last = edges.first[edge + 1] - 1;
                  i < edges.first[edge + 1]; last = i++)
-                rings[edges.halves[i]] = edges.halves[last];
+                radial_next[edges.halves[i]] = edges.halves[last];
     kiln_edges_free(&edges);
-    return rings;
+    return radial_next;
 }

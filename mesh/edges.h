@@ -14,18 +14,18 @@ typedef struct {
 bool kiln_edges_find(kiln_context *ctx, const kiln_mesh *mesh, kiln_edges *edges);
 void kiln_edges_free(kiln_edges *edges);
 
-/* The half-edges of each edge as a ring: returns the next of each, for the caller to free. One on a
- * border is its own next. Unlike the lists above, rings can follow a change of the mesh. */
-uint32_t *kiln_rings_find(kiln_context *ctx, const kiln_mesh *mesh);
+/* The half-edges of each edge form a radial cycle, as in Weiler's radial-edge structure. Returns
+ * the next of each, for the caller to free. One on a border is its own next. Unlike the lists
+ * above, the cycles can follow a change of the mesh. */
+uint32_t *kiln_radial_cycles_find(kiln_context *ctx, const kiln_mesh *mesh);
 
-static inline void kiln_ring_pair(uint32_t *rings, uint32_t a, uint32_t b)
+static inline void kiln_radial_pair(uint32_t *radial_next, uint32_t a, uint32_t b)
 {
-    rings[a] = b;
-    rings[b] = a;
+    radial_next[a] = b;
+    radial_next[b] = a;
 }
 
-/* The half-edge that is `steps` further round the same element; or likewise the corner, or the slot
- * of the links, of the same side. */
+/* The half-edge or corner that is `steps` further round the same element or side. */
 static inline uint32_t kiln_half_after(uint32_t half, uint32_t steps)
 {
     return half - half % 3 + (half + steps) % 3;

@@ -21,8 +21,9 @@ typedef struct {
     size_t vertex_count, element_count;
     kiln_vec3 *positions;
     kiln_element *elements;
-    /* As from kiln_rings_find, or NULL. Subdivision finds them once and keeps them up to date. */
-    uint32_t *rings;
+    /* As from kiln_radial_cycles_find, or NULL. Subdivision finds them once and keeps them up to
+     * date. */
+    uint32_t *radial_next;
 } kiln_mesh;
 
 void kiln_mesh_free(kiln_mesh *mesh);

@@ -1,8 +1,8 @@
 #include "mesh/nodes.h"
 
 #include "base/sets.h"
+#include "mesh/adjacency.h"
 #include "mesh/edges.h"
-#include "mesh/links.h"
 
 #define SAME_NORMAL 0.9995 /* the cosine of 1.8 degrees */
 
@@ -13,7 +13,7 @@ static kiln_vec3 corner_normal(const kiln_model *model, const kiln_mesh *mesh, u
     return kiln_face_normal(model, element->face, element->at[corner % 3], flat);
 }
 
-/* Joins the corners at both ends of the edge that the slots `a` and `b` share. */
+/* Joins the corners at both ends of the edge that the half-edges `a` and `b` share. */
 static void join_across(const kiln_model *model, const kiln_mesh *mesh, uint32_t a, uint32_t b,
                         uint32_t *nodes)
 {
@@ -36,16 +36,16 @@ uint32_t *kiln_nodes_find(kiln_context *ctx, const kiln_model *model, const kiln
                           size_t *count)
 {
     const size_t corner_count = 6 * mesh->element_count;
-    uint32_t *links = kiln_links_find(ctx, mesh);
-    uint32_t *nodes = links ? kiln_sets_new(ctx, corner_count) : NULL;
+    uint32_t *adjacency = kiln_adjacency_find(ctx, mesh);
+    uint32_t *nodes = adjacency ? kiln_sets_new(ctx, corner_count) : NULL;
     *count = 0;
-    for (uint32_t slot = 0; nodes && slot < corner_count; slot++)
-        if (links[slot] < slot)
-            join_across(model, mesh, slot, links[slot], nodes);
+    for (uint32_t side_half = 0; nodes && side_half < corner_count; side_half++)
+        if (adjacency[side_half] < side_half)
+            join_across(model, mesh, side_half, adjacency[side_half], nodes);
     for (uint32_t corner = 0; nodes && corner < corner_count; corner++)
         nodes[corner] = !kiln_side_exists(mesh, corner / 3) ? KILN_NONE
                         : nodes[corner] == corner           ? (uint32_t)(*count)++
                                                             : nodes[nodes[corner]];
-    kiln_free(links);
+    kiln_free(adjacency);
     return nodes;
 }

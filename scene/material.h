@@ -59,13 +59,13 @@ static inline bool kiln_material_emits(const kiln_material *material)
     return material->kind != KILN_MATERIAL_HIDDEN && kiln_rgb_peak(material->emission) > 0;
 }
 
-static inline bool kiln_material_has_holes(const kiln_material *material)
+static inline bool kiln_material_has_alpha(const kiln_material *material)
 {
     return material->opacity < 1 || material->opacity_map.texture;
 }
 
 /* Whether light gets through it. */
-static inline bool kiln_material_is_sheer(const kiln_material *material)
+static inline bool kiln_material_transmits(const kiln_material *material)
 {
-    return material->kind == KILN_MATERIAL_GLASS || kiln_material_has_holes(material);
+    return material->kind == KILN_MATERIAL_GLASS || kiln_material_has_alpha(material);
 }

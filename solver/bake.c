@@ -99,8 +99,8 @@ bool kiln_baking_gather(kiln_context *ctx, kiln_baking *baking, kiln_solution *s
         kiln_facing_choose(ctx, baking, &solution->shown) &&
         light_vertices(ctx, baking, solution) && keep_importance(ctx, baking, solution) &&
         kiln_baking_stats(ctx, baking, &solution->stats);
-    kiln_free(baking->mesh.rings);
-    baking->mesh.rings = NULL;
+    kiln_free(baking->mesh.radial_next);
+    baking->mesh.radial_next = NULL;
     solution->mesh = baking->mesh;
     baking->mesh = (kiln_mesh){0};
     kiln_free(baking->coarse);

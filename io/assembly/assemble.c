@@ -69,7 +69,7 @@ static bool seek_original(kiln_assembly *job, kiln_names *originals, kiln_piece 
         const kiln_material *material = &job->scene->materials[job->materials[i]];
         if (kiln_material_emits(material) || material->kind == KILN_MATERIAL_GLASS)
             return true;
-        is_plain &= job->materials[i] == job->materials[0] && !kiln_material_has_holes(material) &&
+        is_plain &= job->materials[i] == job->materials[0] && !kiln_material_has_alpha(material) &&
                     material->kind == KILN_MATERIAL_DIFFUSE && !material->bump_map.texture;
         outfit = kiln_seed_for(outfit, job->materials[i]);
     }

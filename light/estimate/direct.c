@@ -134,7 +134,7 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
                     (lamp->area / spot->probability);
     const kiln_material *material = kiln_face_material(world->scene, lamp->face);
     kiln_rgb radiance = material->emission;
-    if (material->emission_map.texture || kiln_material_has_holes(material)) {
+    if (material->emission_map.texture || kiln_material_has_alpha(material)) {
         const kiln_uv uv =
             kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, spot->at));
         radiance = kiln_material_emission(material, uv, 0);

@@ -128,7 +128,7 @@ static void shoot_at_side(photon_batch *batch, uint32_t side, size_t count)
         kiln_light_sample *sample = &batch->samples[batch->count];
         if (!kiln_sample_light(world, &batch->sampler, &point, u[2], u[3], sample))
             continue;
-        if (kiln_material_has_holes(material))
+        if (kiln_material_has_alpha(material))
             sample->irradiance =
                 kiln_rgb_scale(sample->irradiance,
                                kiln_material_opacity(material, kiln_face_uv(&world->scene->model,

@@ -91,15 +91,15 @@ static bool find_islands(kiln_context *ctx, const kiln_atlas_request *request, k
     uint32_t *sets = atlas->chart_of = kiln_sets_new(ctx, side_count);
     if (!sets)
         return false;
-    for (uint32_t slot = 0; slot < 3 * side_count; slot++) {
-        const uint32_t other = request->links[slot], kind = request->kinds[slot / 3];
-        if (other > slot || kind == KILN_NONE || kind != request->kinds[other / 3])
+    for (uint32_t side_half = 0; side_half < 3 * side_count; side_half++) {
+        const uint32_t other = request->adjacency[side_half], kind = request->kinds[side_half / 3];
+        if (other > side_half || kind == KILN_NONE || kind != request->kinds[other / 3])
             continue;
         uint32_t ends[2];
-        kiln_slots_match(request->mesh, slot, other, ends);
-        if (is_same_place(atlas, slot, ends[0]) &&
-            is_same_place(atlas, kiln_slot_end(slot), ends[1]))
-            kiln_sets_join(sets, slot / 3, other / 3);
+        kiln_side_halves_match(request->mesh, side_half, other, ends);
+        if (is_same_place(atlas, side_half, ends[0]) &&
+            is_same_place(atlas, kiln_side_half_end(side_half), ends[1]))
+            kiln_sets_join(sets, side_half / 3, other / 3);
     }
     for (uint32_t side = 0; side < side_count; side++)
         sets[side] = request->kinds[side] == KILN_NONE ? KILN_NONE

@@ -85,11 +85,11 @@ bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request)
     return request->density <= densest || refuse_density(ctx, request, 0.9 * densest);
 }
 
-static double longest_chart(const kiln_atlas *atlas, const kiln_chart_outline *outlines)
+static double longest_chart(const kiln_atlas *atlas, const kiln_chart_bounds *bounds)
 {
     double longest = 0;
     for (size_t chart = 0; chart < atlas->chart_count; chart++)
-        longest = kiln_max(longest, kiln_max(outlines[chart].width, outlines[chart].height));
+        longest = kiln_max(longest, kiln_max(bounds[chart].width, bounds[chart].height));
     return longest;
 }
 
@@ -103,23 +103,23 @@ static kiln_spacing spacing_for(double lavishness, double full_density)
 }
 
 /* Steps to a spacing that fits and one that does not, and then halves the gap. */
-static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_outline *outlines,
-                          kiln_berth *places)
+static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_bounds *bounds,
+                          kiln_chart_placement *places)
 {
     double area = 1e-60;
     for (size_t chart = 0; chart < atlas->chart_count; chart++)
-        area += outlines[chart].area;
+        area += bounds[chart].area;
     const double full_density = atlas->size / sqrt(area);
     double low = 0, high = PADDING_SPAN + 1 / sqrt(ENOUGH_COVERAGE), lavishness = 1.02, step = 1.03;
-    kiln_berth *trial;
+    kiln_chart_placement *trial;
     bool ok = KILN_NEW(ctx, trial, atlas->chart_count), fits = false;
     while (ok && high > 1.012 * low) {
         const kiln_spacing spacing = spacing_for(lavishness, full_density);
-        ok = kiln_pack(ctx, atlas, outlines, spacing, 1, trial, &fits);
+        ok = kiln_pack(ctx, atlas, bounds, spacing, 1, trial, &fits);
         if (ok && fits) {
             memcpy(places, trial, atlas->chart_count * sizeof *places);
             atlas->density = spacing.density;
-        } else if (ok && spacing.density * longest_chart(atlas, outlines) < 1) {
+        } else if (ok && spacing.density * longest_chart(atlas, bounds) < 1) {
             ok = refuse_size(ctx, atlas->size, atlas->chart_count, 2 * atlas->size);
         }
         *(fits ? &low : &high) = lavishness;
@@ -131,14 +131,14 @@ static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart
 }
 
 static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas,
-                       const kiln_chart_outline *outlines, kiln_berth *places)
+                       const kiln_chart_bounds *bounds, kiln_chart_placement *places)
 {
     bool fits;
     atlas->density = request->density;
-    if (!kiln_pack(ctx, atlas, outlines, (kiln_spacing){atlas->density, AMPLE_PADDING},
+    if (!kiln_pack(ctx, atlas, bounds, (kiln_spacing){atlas->density, AMPLE_PADDING},
                    most_pages(atlas->size), places, &fits))
         return false;
-    const double longest = longest_chart(atlas, outlines);
+    const double longest = longest_chart(atlas, bounds);
     if (fits && longest * atlas->density > 1.1 * atlas->size)
         kiln_report(ctx, KILN_NOTE_WARNING, "squeezed-faces",
                     "faces longer than a page got fewer texels than were asked for; the longest "
@@ -148,7 +148,7 @@ static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kil
 }
 
 /* Gives each chart its texels, and moves its corners onto them. */
-static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_berth *places)
+static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_placement *places)
 {
     if (!KILN_NEW(ctx, atlas->page_of, atlas->chart_count))
         return false;
@@ -164,7 +164,7 @@ static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_berth *place
     kiln_mask mask = {0};
     bool ok = true;
     for (uint32_t chart = 0; ok && chart < atlas->chart_count; chart++) {
-        const kiln_berth *place = &places[chart];
+        const kiln_chart_placement *place = &places[chart];
         ok = kiln_mask_draw(ctx, atlas, chart, place, &mask);
         for (size_t i = 0; ok && i < mask.run_count; i++)
             for (int x = mask.runs[i].from; x < mask.runs[i].to; x++)
@@ -173,7 +173,7 @@ static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_berth *place
         for (uint32_t i = 3 * atlas->sides.first[chart]; i < 3 * atlas->sides.first[chart + 1];
              i++) {
             kiln_uv *corner = &atlas->corners[3 * atlas->sides.items[i / 3] + i % 3];
-            const kiln_uv at = kiln_berth_point(place, *corner);
+            const kiln_uv at = kiln_placement_point(place, *corner);
             *corner = (kiln_uv){at.u + (float)place->x, at.v + (float)(place->y % atlas->size)};
         }
     }
@@ -185,14 +185,14 @@ bool kiln_atlas_make(kiln_context *ctx, const kiln_atlas_request *request, kiln_
 {
     if (!kiln_charts_grow(ctx, request, likely_texel(request), atlas))
         return false;
-    kiln_chart_outline *outlines = kiln_outlines_fit(ctx, request, atlas);
-    kiln_berth *places = NULL;
-    const bool ok = outlines && KILN_NEW(ctx, places, atlas->chart_count) &&
-                    (request->density > 0 ? pack_pages(ctx, request, atlas, outlines, places)
-                                          : pack_one_page(ctx, atlas, outlines, places)) &&
+    kiln_chart_bounds *bounds = kiln_chart_bounds_fit(ctx, request, atlas);
+    kiln_chart_placement *places = NULL;
+    const bool ok = bounds && KILN_NEW(ctx, places, atlas->chart_count) &&
+                    (request->density > 0 ? pack_pages(ctx, request, atlas, bounds, places)
+                                          : pack_one_page(ctx, atlas, bounds, places)) &&
                     settle(ctx, atlas, places);
     kiln_free(places);
-    kiln_free(outlines);
+    kiln_free(bounds);
     return ok;
 }
 

@@ -10,7 +10,7 @@ enum { KILN_ATLAS_MOST_PAGES = 256, KILN_ATLAS_MOST_TEXELS = 1 << 28 };
 typedef struct {
     const kiln_model *model;
     const kiln_mesh *mesh;
-    const uint32_t *links, *nodes; /* as mesh/links.h and mesh/nodes.h give them */
+    const uint32_t *adjacency, *nodes; /* as mesh/adjacency.h and mesh/nodes.h give them */
     const uint32_t *kinds; /* per side: a chart is of one kind; KILN_NONE leaves the side out */
     /* Per side. A chart gets fewer texels for its area if its mean is under 1. */
     const float *needs;
@@ -56,23 +56,24 @@ static inline size_t kiln_atlas_page_texels(const kiln_atlas *atlas)
     return (size_t)atlas->size * (size_t)atlas->size;
 }
 
-/* The corner of a side, as 3 * side + corner, at which the edge `slot` ends. */
-static inline uint32_t kiln_slot_end(uint32_t slot)
+/* The corner of a side, as 3 * side + corner, at which the edge `side_half` ends. */
+static inline uint32_t kiln_side_half_end(uint32_t side_half)
 {
-    return kiln_half_after(slot, 1);
+    return kiln_half_after(side_half, 1);
 }
 
-/* The corners of the linked edge `other` that meet the start and the end of the edge `slot`. */
-static inline void kiln_slots_match(const kiln_mesh *mesh, uint32_t slot, uint32_t other,
-                                    uint32_t corners[2])
+/* The corners of the linked edge `other` that meet the start and the end of the edge `side_half`.
+ */
+static inline void kiln_side_halves_match(const kiln_mesh *mesh, uint32_t side_half, uint32_t other,
+                                          uint32_t corners[2])
 {
-    const bool opposed =
-        mesh->elements[slot / 6].vertex[slot % 3] != mesh->elements[other / 6].vertex[other % 3];
+    const bool opposed = mesh->elements[side_half / 6].vertex[side_half % 3] !=
+                         mesh->elements[other / 6].vertex[other % 3];
     corners[opposed] = other;
-    corners[!opposed] = kiln_slot_end(other);
+    corners[!opposed] = kiln_side_half_end(other);
 }
 
 /* Whether light may be blended across two linked edges: they are no crease, or a very slight one.
  */
-bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t slot,
+bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t side_half,
                          uint32_t other);

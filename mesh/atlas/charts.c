@@ -86,13 +86,14 @@ static bool fits_page(const grower *g, kiln_box bounds)
     return g->request->density == 0 || kiln_max(extent.x, extent.y) <= 1.001 * most;
 }
 
-bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t slot,
+bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t side_half,
                          uint32_t other)
 {
     uint32_t ends[2];
-    kiln_slots_match(mesh, slot, other, ends);
-    return (nodes[slot] == nodes[ends[0]] && nodes[kiln_slot_end(slot)] == nodes[ends[1]]) ||
-           kiln_dot(kiln_side_normal(mesh, slot / 3), kiln_side_normal(mesh, other / 3)) >
+    kiln_side_halves_match(mesh, side_half, other, ends);
+    return (nodes[side_half] == nodes[ends[0]] &&
+            nodes[kiln_side_half_end(side_half)] == nodes[ends[1]]) ||
+           kiln_dot(kiln_side_normal(mesh, side_half / 3), kiln_side_normal(mesh, other / 3)) >
                SHARPEST_CREASE;
 }
 
@@ -103,25 +104,25 @@ static bool outshines_chart(const grower *g, uint32_t side)
     return needs[side] > 0.5f && needs[g->list[0]] < 0.05f;
 }
 
-static void try_edge(grower *g, uint32_t slot)
+static void try_edge(grower *g, uint32_t side_half)
 {
     const kiln_atlas_request *request = g->request;
-    const uint32_t other = request->links[slot], side = other / 3;
+    const uint32_t other = request->adjacency[side_half], side = other / 3;
     if (other == KILN_NONE || g->atlas->chart_of[side] != KILN_NONE ||
-        request->kinds[side] != request->kinds[slot / 3])
+        request->kinds[side] != request->kinds[side_half / 3])
         return;
     const kiln_vec3 normal = kiln_side_normal(request->mesh, side);
     const double facing = kiln_dot(normal, g->frame.normal);
     if (facing < STEEPEST_TRIM || is_across_wall(g, side) || outshines_chart(g, side))
         return;
-    const bool is_smooth = kiln_edge_is_smooth(request->mesh, request->nodes, slot, other);
-    const bool in_trim = g->trim[slot / 3] > 0;
+    const bool is_smooth = kiln_edge_is_smooth(request->mesh, request->nodes, side_half, other);
+    const bool in_trim = g->trim[side_half / 3] > 0;
     kiln_vec3 shortest;
     const double width = 2 * kiln_element_area(request->mesh, side / 2) /
                          measure_edges(request->mesh, side / 2, &shortest);
     /* It takes two triangles to cross a strip. */
     const bool is_level = facing > (in_trim ? SHARPEST_CREASE : STEEPEST);
-    const double trim = is_smooth && is_level ? 0 : g->trim[slot / 3] + width / 2;
+    const double trim = is_smooth && is_level ? 0 : g->trim[side_half / 3] + width / 2;
     if (trim > WIDEST_TRIM * g->texel || (trim > 0 && width > WIDEST_TRIM * g->texel))
         return;
     const kiln_box bounds = project(g, side);

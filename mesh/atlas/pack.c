@@ -70,7 +70,7 @@ static int find_column(const packer *p, const kiln_mask *mask, int y, size_t *bl
 }
 
 /* Looks for a place whose box ends by row `bottom`. */
-static bool find_place(packer *p, const kiln_mask *mask, int bottom, kiln_berth *place)
+static bool find_place(packer *p, const kiln_mask *mask, int bottom, kiln_chart_placement *place)
 {
     const int small = p->size / SMALL_PER_PAGE;
     int from_top = 0;
@@ -91,7 +91,7 @@ static bool find_place(packer *p, const kiln_mask *mask, int bottom, kiln_berth 
     return false;
 }
 
-static void take(packer *p, const kiln_mask *mask, const kiln_berth *place)
+static void take(packer *p, const kiln_mask *mask, const kiln_chart_placement *place)
 {
     for (const kiln_run *run = mask->runs; run < mask->runs + mask->run_count; run++) {
         uint64_t *row = p->taken + (size_t)(place->y + run->y) * p->words;
@@ -102,9 +102,9 @@ static void take(packer *p, const kiln_mask *mask, const kiln_berth *place)
 }
 
 /* Of the ways to turn the chart, takes the one whose middle comes nearest the top. */
-static bool place_chart(packer *p, size_t chart, kiln_berth *place, bool *fits)
+static bool place_chart(packer *p, size_t chart, kiln_chart_placement *place, bool *fits)
 {
-    kiln_berth trial = *place;
+    kiln_chart_placement trial = *place;
     *fits = false;
     for (int turns = 4; trial.turns < turns; trial.turns++) {
         if (!kiln_mask_draw(p->ctx, p->atlas, chart, &trial, &p->trial))
@@ -139,8 +139,8 @@ static int largest_first(const void *left, const void *right)
                                   : kiln_compare(a->first_side, b->first_side);
 }
 
-bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_outline *outlines,
-               kiln_spacing spacing, size_t most_pages, kiln_berth *places, bool *fits)
+bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_bounds *bounds,
+               kiln_spacing spacing, size_t most_pages, kiln_chart_placement *places, bool *fits)
 {
     packer p = {.ctx = ctx,
                 .atlas = atlas,
@@ -151,7 +151,8 @@ bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_outl
     bool ok = KILN_NEW(ctx, p.taken, p.words * (size_t)p.rows) &&
               KILN_NEW(ctx, queue, atlas->chart_count);
     for (uint32_t chart = 0; ok && chart < atlas->chart_count; chart++) {
-        const kiln_berth place = places[chart] = kiln_berth_for(&outlines[chart], spacing, p.size);
+        const kiln_chart_placement place = places[chart] =
+            kiln_placement_for(&bounds[chart], spacing, p.size);
         const int extent = place.width + place.height + (int)(2 * sqrt(place.width * place.height));
         queue[chart] = (queued_chart){extent, atlas->sides.items[atlas->sides.first[chart]], chart};
     }

@@ -1,9 +1,9 @@
-/* Packing charts by their outlines: the largest first, each as near the top as it fits, so that
- * small ones fill the holes and corners of large ones. */
+/* Packing charts by their rasterised masks: the largest first, each as near the top as it fits, so
+ * that small ones fill the holes and corners of large ones. */
 #pragma once
 
-#include "mesh/atlas/outlines.h"
+#include "mesh/atlas/placement.h"
 
 /* Finds a place for each chart on at most `most_pages` pages, and sets `fits`. */
-bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_outline *outlines,
-               kiln_spacing spacing, size_t most_pages, kiln_berth *places, bool *fits);
+bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_bounds *bounds,
+               kiln_spacing spacing, size_t most_pages, kiln_chart_placement *places, bool *fits);

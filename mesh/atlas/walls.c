@@ -22,10 +22,10 @@ typedef struct {
     double length;
 } wall_search;
 
-static bool is_walled(const kiln_atlas_request *request, uint32_t slot)
+static bool is_walled(const kiln_atlas_request *request, uint32_t side_half)
 {
-    return request->kinds[slot / 3] != KILN_NONE &&
-           request->mesh->elements[slot / 6].walled[slot / 3 % 2] >> slot % 3 & 1;
+    return request->kinds[side_half / 3] != KILN_NONE &&
+           request->mesh->elements[side_half / 6].walled[side_half / 3 % 2] >> side_half % 3 & 1;
 }
 
 static uint32_t vertex_at(const kiln_mesh *mesh, uint32_t corner)
@@ -39,10 +39,10 @@ static bool find_outlines(wall_search *s)
     s->outline_of = kiln_sets_new(s->ctx, mesh->vertex_count);
     if (!s->outline_of)
         return false;
-    for (uint32_t slot = 0; slot < 6 * mesh->element_count; slot++)
-        if (is_walled(s->request, slot))
-            kiln_sets_join(s->outline_of, vertex_at(mesh, slot),
-                           vertex_at(mesh, kiln_slot_end(slot)));
+    for (uint32_t side_half = 0; side_half < 6 * mesh->element_count; side_half++)
+        if (is_walled(s->request, side_half))
+            kiln_sets_join(s->outline_of, vertex_at(mesh, side_half),
+                           vertex_at(mesh, kiln_side_half_end(side_half)));
     const size_t count = kiln_sets_number(s->outline_of, mesh->vertex_count);
     if (!KILN_NEW(s->ctx, s->outlines, count))
         return false;
@@ -66,19 +66,20 @@ static bool plant_tree(wall_search *s)
 }
 
 /* Another surface stands on the edge, or the side's own surface turns up there. */
-static bool is_wall(const wall_search *s, uint32_t slot)
+static bool is_wall(const wall_search *s, uint32_t side_half)
 {
     const kiln_mesh *mesh = s->request->mesh;
-    const uint32_t from = vertex_at(mesh, slot), other = s->request->links[slot];
-    if (is_walled(s->request, slot))
+    const uint32_t from = vertex_at(mesh, side_half), other = s->request->adjacency[side_half];
+    if (is_walled(s->request, side_half))
         return kiln_box_diagonal(s->outlines[s->outline_of[from]]) > SHORTEST_WALL * s->reach;
-    if (other == KILN_NONE || s->request->kinds[slot / 3] == KILN_NONE ||
+    if (other == KILN_NONE || s->request->kinds[side_half / 3] == KILN_NONE ||
         kiln_distance(mesh->positions[from],
-                      mesh->positions[vertex_at(mesh, kiln_slot_end(slot))]) <
+                      mesh->positions[vertex_at(mesh, kiln_side_half_end(side_half))]) <
             SHORTEST_WALL * s->reach)
         return false;
-    const kiln_vec3 tip = mesh->positions[vertex_at(mesh, kiln_slot_end(kiln_slot_end(other)))];
-    const kiln_vec3 normal = kiln_side_normal(mesh, slot / 3);
+    const kiln_vec3 tip =
+        mesh->positions[vertex_at(mesh, kiln_side_half_end(kiln_side_half_end(other)))];
+    const kiln_vec3 normal = kiln_side_normal(mesh, side_half / 3);
     return kiln_dot(normal, kiln_side_normal(mesh, other / 3)) < 0.5 &&
            kiln_dot(normal, kiln_sub(tip, mesh->positions[from])) > 0;
 }
@@ -116,23 +117,23 @@ static kiln_slab slab_from(kiln_vec3 start, kiln_vec3 normal, double low, double
     return (kiln_slab){normal, kiln_dot(start, normal) + low, kiln_dot(start, normal) + high};
 }
 
-static void look_through(wall_search *s, uint32_t slot)
+static void look_through(wall_search *s, uint32_t side_half)
 {
     const kiln_mesh *mesh = s->request->mesh;
-    const kiln_vec3 start = mesh->positions[vertex_at(mesh, slot)];
-    const kiln_vec3 end = mesh->positions[vertex_at(mesh, kiln_slot_end(slot))];
+    const kiln_vec3 start = mesh->positions[vertex_at(mesh, side_half)];
+    const kiln_vec3 end = mesh->positions[vertex_at(mesh, kiln_side_half_end(side_half))];
     const kiln_vec3 along = kiln_unit(kiln_sub(end, start));
-    s->side = slot / 3;
+    s->side = side_half / 3;
     s->start = start;
     s->length = kiln_distance(start, end);
-    s->frame = (kiln_frame){along, kiln_cross(along, kiln_side_normal(mesh, slot / 6 * 2)),
-                            kiln_side_normal(mesh, slot / 3)};
+    s->frame = (kiln_frame){along, kiln_cross(along, kiln_side_normal(mesh, side_half / 6 * 2)),
+                            kiln_side_normal(mesh, side_half / 3)};
     const kiln_region region = {
         kiln_box_grown(kiln_box_with((kiln_box){start, start}, end), s->reach),
         {slab_from(start, along, 0, s->length), slab_from(start, s->frame.bitangent, 0, s->reach),
          slab_from(start, s->frame.normal, -s->reach / 4, s->reach / 4)},
         3,
-        slot / 6};
+        side_half / 6};
     kiln_box_tree_search(&s->tree, &region, try_element, s);
 }
 
@@ -143,10 +144,10 @@ bool kiln_walls_find(kiln_context *ctx, const kiln_atlas_request *request, doubl
     wall_search s = {.ctx = ctx, .request = request, .reach = reach};
     *across = (kiln_buckets){0};
     bool ok = find_outlines(&s) && plant_tree(&s);
-    for (uint32_t slot = 0; ok && slot < 3 * side_count; slot++) {
-        if (is_wall(&s, slot))
-            look_through(&s, slot);
-        ok = ctx->status == KILN_OK && (slot % 16384 != 0 || kiln_still_wanted(ctx));
+    for (uint32_t side_half = 0; ok && side_half < 3 * side_count; side_half++) {
+        if (is_wall(&s, side_half))
+            look_through(&s, side_half);
+        ok = ctx->status == KILN_OK && (side_half % 16384 != 0 || kiln_still_wanted(ctx));
     }
     ok = ok && kiln_buckets_fill(ctx, s.pairs, 2 * s.pair_count, side_count, across);
     for (size_t i = 0; ok && i < 2 * s.pair_count; i++)

@@ -27,12 +27,12 @@ typedef struct {
     const float *need, *longest;
     const kiln_triangle_budget *budget;
     element_plan *plans;
-    block_totals *before; /* per block: the totals of all before it */
-    uint32_t *midpoints;  /* per halved half-edge */
-    uint32_t (*heirs)[2]; /* per old half-edge: the new ones at its start and at its end */
-    kiln_element *pieces; /* the new elements, */
-    uint32_t *rings;      /* their rings */
-    uint32_t *parents;    /* and their old indices */
+    block_totals *before;  /* per block: the totals of all before it */
+    uint32_t *midpoints;   /* per halved half-edge */
+    uint32_t (*heirs)[2];  /* per old half-edge: the new ones at its start and at its end */
+    kiln_element *pieces;  /* the new elements, */
+    uint32_t *radial_next; /* their radial cycles */
+    uint32_t *parents;     /* and their old indices */
 } bisection;
 
 static size_t cost_of(const kiln_triangle_budget *budget, const kiln_element *element)
@@ -91,7 +91,7 @@ static void toggle(const bisection *b, uint32_t half)
     uint32_t other = half;
     do
         b->plans[other / 3].halved ^= (uint8_t)(1u << other % 3);
-    while ((other = b->mesh->rings[other]) != half);
+    while ((other = b->mesh->radial_next[other]) != half);
 }
 
 typedef struct {
@@ -123,7 +123,7 @@ static bool mark_element(kiln_context *ctx, const bisection *b, uint32_t element
             const element_plan *plan = &b->plans[half / 3];
             *spent += plan->cost;
             ok = mark(ctx, b, half - half % 3 + plan->longest, marked);
-        } while (ok && (half = b->mesh->rings[half]) != marked->halves[i]);
+        } while (ok && (half = b->mesh->radial_next[half]) != marked->halves[i]);
     }
     return ok;
 }
@@ -175,7 +175,7 @@ static void midpoint_block(void *user, size_t begin, size_t end)
             uint32_t other = half;
             do
                 b->midpoints[other] = vertex;
-            while ((other = mesh->rings[other]) != half);
+            while ((other = mesh->radial_next[other]) != half);
             vertex++;
         }
     }
@@ -197,7 +197,7 @@ static void cut_piece(const bisection *b, uint32_t kept, uint32_t made, uint32_t
         at_end->walled[back] &= (uint8_t) ~(1u << last);
         at_start->walled[back] &= (uint8_t) ~(1u << next);
     }
-    kiln_ring_pair(b->rings, 3 * kept + last, 3 * made + next);
+    kiln_radial_pair(b->radial_next, 3 * kept + last, 3 * made + next);
 }
 
 static void bequeath(const bisection *b, uint32_t half, uint32_t at_start, uint32_t at_end)
@@ -231,7 +231,7 @@ static uint32_t write_pieces(const bisection *b, uint32_t element, uint32_t firs
     }
     /* The second cuts leave the base to the pieces at its ends, and the first cut to the others. */
     bequeath(b, base, second, first + cuts_next);
-    kiln_ring_pair(b->rings, 3 * first + last % 3, 3 * (end - 1) + next % 3);
+    kiln_radial_pair(b->radial_next, 3 * first + last % 3, 3 * (end - 1) + next % 3);
     return end;
 }
 
@@ -244,16 +244,16 @@ static void piece_block(void *user, size_t begin, size_t end)
             b->parents[piece] = element;
 }
 
-/* The heirs of a ring make one ring at each end of its edge. */
-static void ring_block(void *user, size_t begin, size_t end)
+/* The heirs of a radial cycle make one radial cycle at each end of its edge. */
+static void radial_block(void *user, size_t begin, size_t end)
 {
     const bisection *b = user;
     for (size_t half = 3 * begin; half < 3 * end; half++) {
-        const uint32_t other = b->mesh->rings[half], *heirs = b->heirs[half];
+        const uint32_t other = b->mesh->radial_next[half], *heirs = b->heirs[half];
         const bool opposed =
             heirs[0] != heirs[1] && kiln_half_from(b->mesh, half) != kiln_half_from(b->mesh, other);
-        b->rings[heirs[0]] = b->heirs[other][opposed];
-        b->rings[heirs[1]] = b->heirs[other][!opposed];
+        b->radial_next[heirs[0]] = b->heirs[other][opposed];
+        b->radial_next[heirs[1]] = b->heirs[other][!opposed];
     }
 }
 
@@ -279,15 +279,15 @@ static bool carry_out(kiln_context *ctx, bisection *b)
         !KILN_RESERVE(ctx, mesh->positions, mesh->vertex_count + made.vertices) ||
         !KILN_RESERVE(ctx, b->midpoints, 3 * count) || !KILN_RESERVE(ctx, b->heirs, 3 * count) ||
         !KILN_RESERVE(ctx, b->pieces, made.pieces) || !KILN_RESERVE(ctx, b->parents, made.pieces) ||
-        !KILN_RESERVE(ctx, b->rings, 3 * made.pieces) ||
+        !KILN_RESERVE(ctx, b->radial_next, 3 * made.pieces) ||
         !kiln_parallel_aside(ctx, count, BLOCK, midpoint_block, b) ||
         !kiln_parallel_aside(ctx, count, BLOCK, piece_block, b) ||
-        !kiln_parallel_aside(ctx, count, BLOCK, ring_block, b))
+        !kiln_parallel_aside(ctx, count, BLOCK, radial_block, b))
         return false;
     kiln_free(mesh->elements);
-    kiln_free(mesh->rings);
+    kiln_free(mesh->radial_next);
     *mesh = (kiln_mesh){mesh->vertex_count + made.vertices, made.pieces, mesh->positions, b->pieces,
-                        b->rings};
+                        b->radial_next};
     return true;
 }
 
@@ -295,7 +295,7 @@ uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const float *need, con
                       const kiln_triangle_budget *budget)
 {
     bisection b = {.mesh = mesh, .need = need, .longest = longest, .budget = budget};
-    bool ok = (mesh->rings || (mesh->rings = kiln_rings_find(ctx, mesh))) &&
+    bool ok = (mesh->radial_next || (mesh->radial_next = kiln_radial_cycles_find(ctx, mesh))) &&
               KILN_RESERVE(ctx, b.plans, mesh->element_count) &&
               KILN_NEW(ctx, b.before, mesh->element_count / BLOCK + 2);
     const size_t spent = ok ? add_up(ctx, &b, plan_block).spent : 0;
@@ -307,7 +307,7 @@ uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const float *need, con
     if (ok)
         return b.parents;
     kiln_free(b.parents);
-    kiln_free(b.rings);
+    kiln_free(b.radial_next);
     kiln_free(b.pieces);
     return NULL;
 }

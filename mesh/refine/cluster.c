@@ -14,7 +14,7 @@ typedef struct {
     const kiln_model *model;
     const kiln_mesh *mesh;
     kiln_clusters *clusters;
-    const uint32_t *links;
+    const uint32_t *adjacency;
     const float *sizes;
     element_shape *shapes;
     uint32_t *labels;
@@ -53,7 +53,7 @@ static size_t flood(grower *g, uint32_t seed, double flatness, double *area)
     for (size_t next = 0; next < size; next++) {
         *area += g->shapes[g->queue[next] / 2].area;
         for (int edge = 0; edge < 3; edge++) {
-            const uint32_t link = g->links[3 * g->queue[next] + edge], side = link / 3;
+            const uint32_t link = g->adjacency[3 * g->queue[next] + edge], side = link / 3;
             if (link == KILN_NONE || g->labels[side] != KILN_NONE)
                 continue;
             const double reach = 0.7 * kiln_min(g->sizes[seed], g->sizes[side]);
@@ -127,12 +127,12 @@ static void measure_clusters(void *user, size_t begin, size_t end)
 }
 
 bool kiln_clusters_grow(kiln_context *ctx, const kiln_model *model, const kiln_mesh *mesh,
-                        const uint32_t *links, const kiln_cluster_options *options,
+                        const uint32_t *adjacency, const kiln_cluster_options *options,
                         kiln_clusters *clusters)
 {
     *clusters = (kiln_clusters){0};
-    grower g = {model, mesh,           clusters,
-                links, options->sizes, .side_count = 2 * mesh->element_count};
+    grower g = {model,     mesh,           clusters,
+                adjacency, options->sizes, .side_count = 2 * mesh->element_count};
     bool ok = KILN_RESERVE(ctx, g.shapes, mesh->element_count) &&
               KILN_RESERVE(ctx, g.queue, g.side_count) &&
               KILN_RESERVE(ctx, clusters->of_side, g.side_count) &&
@@ -163,7 +163,7 @@ void kiln_clusters_free(kiln_clusters *clusters)
 }
 
 bool kiln_clusters_neighbours(kiln_context *ctx, const kiln_clusters *clusters,
-                              const uint32_t *links, kiln_buckets *neighbours)
+                              const uint32_t *adjacency, kiln_buckets *neighbours)
 {
     *neighbours = (kiln_buckets){0};
     uint32_t *listed_for = NULL; /* per cluster: 1 + the last one whose list holds it */
@@ -176,7 +176,7 @@ bool kiln_clusters_neighbours(kiln_context *ctx, const kiln_clusters *clusters,
         ok = KILN_RESERVE(ctx, neighbours->items, count + 3 * (size_t)(end - begin));
         listed_for[label] = label + 1;
         for (uint32_t i = 3 * begin; ok && i < 3 * end; i++) {
-            const uint32_t link = links[3 * clusters->members.items[i / 3] + i % 3];
+            const uint32_t link = adjacency[3 * clusters->members.items[i / 3] + i % 3];
             const uint32_t other = link == KILN_NONE ? KILN_NONE : clusters->of_side[link / 3];
             if (other != KILN_NONE && listed_for[other] != label + 1) {
                 listed_for[other] = label + 1;

@@ -26,12 +26,12 @@ typedef struct {
     bool wrap_small_ones; /* scraps join up across creases, so that fine detail costs few */
 } kiln_cluster_options;
 
-/* `links` is from kiln_links_find. Free the clusters after failure too. */
+/* `adjacency` is from kiln_adjacency_find. Free the clusters after failure too. */
 bool kiln_clusters_grow(kiln_context *ctx, const kiln_model *model, const kiln_mesh *mesh,
-                        const uint32_t *links, const kiln_cluster_options *options,
+                        const uint32_t *adjacency, const kiln_cluster_options *options,
                         kiln_clusters *clusters);
 void kiln_clusters_free(kiln_clusters *clusters);
 
 /* Lists for each cluster those that it touches. Free the lists after failure too. */
 bool kiln_clusters_neighbours(kiln_context *ctx, const kiln_clusters *clusters,
-                              const uint32_t *links, kiln_buckets *neighbours);
+                              const uint32_t *adjacency, kiln_buckets *neighbours);

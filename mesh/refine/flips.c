@@ -16,7 +16,7 @@ typedef struct {
 static bool may_flip(const kiln_mesh *mesh, uint32_t a, uint32_t b)
 {
     const kiln_element *first = &mesh->elements[a / 3], *second = &mesh->elements[b / 3];
-    return a != b && mesh->rings[b] == a && first->face == second->face &&
+    return a != b && mesh->radial_next[b] == a && first->face == second->face &&
            first->twin == second->twin && kiln_half_from(mesh, a) == kiln_half_to(mesh, b) &&
            !((first->walled[0] | first->walled[1]) >> a % 3 & 1) &&
            !((second->walled[0] | second->walled[1]) >> b % 3 & 1);
@@ -56,14 +56,14 @@ static void set_wall_bits(kiln_element *element, uint32_t edge, const kiln_eleme
     }
 }
 
-/* Gives the half-edge `to` the place that `from` has in its ring. */
-static void take_place(uint32_t *rings, uint32_t from, uint32_t to)
+/* Gives the half-edge `to` the place that `from` has in its radial cycle. */
+static void take_place(uint32_t *radial_next, uint32_t from, uint32_t to)
 {
     uint32_t before = from;
-    while (rings[before] != from)
-        before = rings[before];
-    rings[before] = to;
-    rings[to] = rings[from];
+    while (radial_next[before] != from)
+        before = radial_next[before];
+    radial_next[before] = to;
+    radial_next[to] = radial_next[from];
 }
 
 /* The end of each half moves to the other element's tip. The half then lies along the outer edge
@@ -79,18 +79,19 @@ static void flip(flipper *f, const uint32_t halves[2])
         element->at[next % 3] = old[1 - i].at[(other + 2) % 3];
         set_wall_bits(element, half % 3, &old[1 - i], (other + 1) % 3);
         set_wall_bits(element, next % 3, NULL, 0);
-        take_place(f->mesh->rings, kiln_half_after(other, 1), half);
+        take_place(f->mesh->radial_next, kiln_half_after(other, 1), half);
         f->pending[f->pending_count++] = half;
         f->pending[f->pending_count++] = kiln_half_after(half, 2);
     }
-    kiln_ring_pair(f->mesh->rings, kiln_half_after(halves[0], 1), kiln_half_after(halves[1], 1));
+    kiln_radial_pair(f->mesh->radial_next, kiln_half_after(halves[0], 1),
+                     kiln_half_after(halves[1], 1));
 }
 
 static bool settle(kiln_context *ctx, flipper *f, uint32_t start, size_t *flips_left)
 {
     f->pending[0] = start;
     for (f->pending_count = 1; f->pending_count > 0 && *flips_left > 0;) {
-        const uint32_t half = f->pending[--f->pending_count], other = f->mesh->rings[half];
+        const uint32_t half = f->pending[--f->pending_count], other = f->mesh->radial_next[half];
         if (!may_flip(f->mesh, half, other) || !should_flip(f->mesh, half, other))
             continue;
         if (!KILN_RESERVE(ctx, f->pending, f->pending_count + 4))
@@ -105,7 +106,7 @@ static void inspect_block(void *user, size_t begin, size_t end)
 {
     const flipper *f = user;
     for (uint32_t half = (uint32_t)begin; half < end; half++) {
-        const uint32_t other = f->mesh->rings[half];
+        const uint32_t other = f->mesh->radial_next[half];
         f->is_bad[half] =
             other < half && may_flip(f->mesh, half, other) && should_flip(f->mesh, half, other);
     }

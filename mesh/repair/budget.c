@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 typedef struct kiln_contact {
-    uint32_t sheet, body, number;
+    uint32_t smooth_group, body, number;
     double worth; /* length times the size of the surface: how much a missing cut would spoil */
     double price;
 } contact;
@@ -27,32 +27,32 @@ static double price_of(const kiln_cut_line *cut)
 }
 
 /* Numbers the contacts in the order of their first cuts, and returns how many there are. */
-static uint32_t group_cuts(const kiln_survey *survey, const kiln_cut_list *cuts,
+static uint32_t group_cuts(const kiln_analysis *analysis, const kiln_cut_list *cuts,
                            const kiln_hash_table *table, contact *contacts, uint32_t *contact_of)
 {
     uint32_t count = 0;
     for (size_t i = 0; i < cuts->count; i++) {
         const kiln_cut_line *cut = &cuts->lines[i];
-        const uint32_t sheet = survey->facts[cut->element].sheet;
-        uint32_t *slot = kiln_hash_first(table, (uint64_t)sheet << 32 | cut->body);
+        const uint32_t smooth_group = analysis->info[cut->element].smooth_group;
+        uint32_t *slot = kiln_hash_first(table, (uint64_t)smooth_group << 32 | cut->body);
         while (*slot != KILN_NONE &&
-               (contacts[*slot].sheet != sheet || contacts[*slot].body != cut->body))
+               (contacts[*slot].smooth_group != smooth_group || contacts[*slot].body != cut->body))
             slot = kiln_hash_next(table, slot);
         if (*slot == KILN_NONE) {
-            contacts[count] = (contact){sheet, cut->body, count, 0, 0};
+            contacts[count] = (contact){smooth_group, cut->body, count, 0, 0};
             *slot = count++;
         }
         contact_of[i] = *slot;
         contacts[contact_of[i]].worth +=
-            kiln_distance(cut->ends[0], cut->ends[1]) * survey->facts[cut->element].size;
+            kiln_distance(cut->ends[0], cut->ends[1]) * analysis->info[cut->element].size;
         contacts[contact_of[i]].price += price_of(cut);
     }
     return count;
 }
 
-bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln_budget *budget)
+bool kiln_budget_open(const kiln_analysis *analysis, const kiln_cut_list *cuts, kiln_budget *budget)
 {
-    kiln_context *ctx = survey->job->ctx;
+    kiln_context *ctx = analysis->job->ctx;
     kiln_hash_table table = {0};
     *budget = (kiln_budget){0};
     const bool ok = kiln_hash_table_reset(ctx, &table, cuts->count) &&
@@ -61,7 +61,7 @@ bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln
                     KILN_NEW(ctx, budget->chosen, cuts->count);
     if (ok) {
         budget->contact_count =
-            group_cuts(survey, cuts, &table, budget->contacts, budget->contact_of);
+            group_cuts(analysis, cuts, &table, budget->contacts, budget->contact_of);
         qsort(budget->contacts, budget->contact_count, sizeof *budget->contacts, worthiest_first);
     }
     kiln_free(table.slots);

@@ -1,4 +1,4 @@
-/* Chooses the cuts that are worth their triangles. All that one body does to one smooth sheet is a
+/* Chooses the cuts that are worth their triangles. All that one body does to one smooth group is a
  * contact, and is kept or left out whole, so that no wall is left with a gap. */
 #pragma once
 
@@ -12,7 +12,8 @@ typedef struct {
 } kiln_budget;
 
 /* Free it after failure too. */
-bool kiln_budget_open(const kiln_survey *survey, const kiln_cut_list *cuts, kiln_budget *budget);
+bool kiln_budget_open(const kiln_analysis *analysis, const kiln_cut_list *cuts,
+                      kiln_budget *budget);
 void kiln_budget_free(kiln_budget *budget);
 
 /* Chooses the most important contacts that add about `allowance` elements, and returns how many it

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define STEEP_COSINE 0.85 /* a face this far from parallel stands on another, rather than lies */
-#define GENTLE_COSINE 0.5 /* parts of one smooth sheet this close to parallel never wall it */
+#define GENTLE_COSINE 0.5 /* parts of one smooth group this close to parallel never wall it */
 
 /* An element gives up once it has met too many peers, others of about its own size or more, or its
  * block has too many cuts from peers. That bounds the work in a tangle, while a floor can still
@@ -15,19 +15,19 @@
 enum { BLOCK = 512, FEW_MET = 32, MOST_PEERS = 2048, PEER_CUTS = 32 * BLOCK, SPARE_CUTS = 1 << 19 };
 
 typedef struct {
-    const kiln_survey *survey;
+    const kiln_analysis *analysis;
     kiln_cut_list *blocks;
     uint8_t *overlaps;
 } contact_job;
 
 /* An element while it gathers its cuts. */
 typedef struct {
-    const kiln_survey *survey;
+    const kiln_analysis *analysis;
     kiln_cut_list *cuts;
     uint32_t element;
-    const kiln_facts *facts;
+    const kiln_element_info *info;
     kiln_vec3 corners[3];
-    kiln_outline outline;
+    kiln_edge_functions outline;
     double snap, longest_edge;
     uint32_t body;                     /* of the cutter at hand */
     size_t met, peers, found;          /* elements, peers among them, and cuts */
@@ -66,7 +66,7 @@ static void add_cut(target *t, kiln_vec3 a, kiln_vec3 b, uint8_t walls)
     for (int end = 0; end < 2; end++)
         cut.places[end] = settle(t, &cut.ends[end]);
     if (kiln_distance(cut.ends[0], cut.ends[1]) > 1e-6 * t->snap &&
-        KILN_RESERVE(t->survey->job->ctx, t->cuts->lines, t->cuts->count + 1)) {
+        KILN_RESERVE(t->analysis->job->ctx, t->cuts->lines, t->cuts->count + 1)) {
         t->cuts->lines[t->cuts->count++] = cut;
         t->found++;
     }
@@ -128,10 +128,11 @@ static void add_segment(target *t, kiln_vec3 a, kiln_vec3 b, uint8_t walls)
 
 static kiln_vec3 dropped(const target *t, kiln_vec3 point)
 {
-    return kiln_add_scaled(point, t->facts->normal, -kiln_height_over(t->facts, point));
+    return kiln_add_scaled(point, t->info->normal, -kiln_height_over(t->info, point));
 }
 
-static bool lies_beyond(const kiln_outline *outline, const kiln_vec3 corners[3], double margin)
+static bool lies_beyond(const kiln_edge_functions *outline, const kiln_vec3 corners[3],
+                        double margin)
 {
     for (int edge = 0; edge < 3; edge++)
         if (kiln_depth_behind(outline, edge, corners[0]) <= margin &&
@@ -151,30 +152,31 @@ static void add_outline(target *t, kiln_vec3 a, kiln_vec3 b, kiln_vec3 inward, k
     kiln_vec3 beyond[3];
     for (int i = 0; i < 3; i++)
         beyond[i] = kiln_add_scaled(t->cuts->lines[first].ends[i % 2], inward, -2 * t->snap);
-    if (kiln_find_cover(t->survey, t->element, beyond, kind, t->tries_left) != KILN_NONE)
+    if (kiln_find_cover(t->analysis, t->element, beyond, kind, t->tries_left) != KILN_NONE)
         t->cuts->count = first;
 }
 
 /* Only the outline of the overlapping surface cuts, not the edges within it. */
 static void meet_coplanar(target *t, uint32_t other, const kiln_vec3 corners[3])
 {
-    const kiln_survey *survey = t->survey;
-    if (lies_beyond(&t->outline, corners, survey->job->tolerance))
+    const kiln_analysis *analysis = t->analysis;
+    if (lies_beyond(&t->outline, corners, analysis->job->tolerance))
         return;
-    const kiln_outline outline = kiln_outline_of(corners, survey->facts[other].normal);
-    if (lies_beyond(&outline, t->corners, survey->job->tolerance))
+    const kiln_edge_functions outline =
+        kiln_edge_functions_of(corners, analysis->info[other].normal);
+    if (lies_beyond(&outline, t->corners, analysis->job->tolerance))
         return;
-    const kiln_overlap kind = kiln_overlap_of(survey, other, t->element);
+    const kiln_overlap kind = kiln_overlap_of(analysis, other, t->element);
     if (kind == KILN_OVERLAP_REPLACES && !(t->overlaps & kind))
         t->replaced =
-            kiln_find_cover(survey, t->element, t->corners, kind, t->tries_left) != KILN_NONE;
+            kiln_find_cover(analysis, t->element, t->corners, kind, t->tries_left) != KILN_NONE;
     t->overlaps |= kind;
     for (int i = 0; i < 3 && !t->replaced && kind & (KILN_OVERLAP_REPLACES | KILN_OVERLAP_BACKS);
          i++) {
-        const uint32_t next = survey->across[3 * other + i];
-        if (next == KILN_NONE || survey->facts[next / 3].panel == t->facts->panel ||
-            !kiln_are_coplanar(survey, next / 3, t->element) ||
-            kiln_overlap_of(survey, next / 3, t->element) != kind)
+        const uint32_t next = analysis->across[3 * other + i];
+        if (next == KILN_NONE || analysis->info[next / 3].planar_region == t->info->planar_region ||
+            !kiln_are_coplanar(analysis, next / 3, t->element) ||
+            kiln_overlap_of(analysis, next / 3, t->element) != kind)
             add_outline(t, corners[i], corners[(i + 1) % 3], outline.inward[i], kind);
     }
 }
@@ -204,13 +206,13 @@ static void meet_crossing(target *t, const kiln_vec3 corners[3], const double he
 }
 
 /* The foot of a wall that stops short, or the border of a sheet that lies close. */
-static void meet_nearly(target *t, const kiln_facts *cutter, const kiln_vec3 corners[3],
+static void meet_nearly(target *t, const kiln_element_info *cutter, const kiln_vec3 corners[3],
                         const double heights[3])
 {
-    const bool steep = fabs(kiln_dot(cutter->normal, t->facts->normal)) < STEEP_COSINE;
+    const bool steep = fabs(kiln_dot(cutter->normal, t->info->normal)) < STEEP_COSINE;
     const uint8_t edges = steep ? cutter->rims : cutter->borders;
     const double gap =
-        (steep ? KILN_WALL_GAP : KILN_SHEET_GAP) * kiln_min(cutter->size, 4 * t->facts->size);
+        (steep ? KILN_WALL_GAP : KILN_SHEET_GAP) * kiln_min(cutter->size, 4 * t->info->size);
     for (int i = 0; i < 3; i++) {
         const int j = (i + 1) % 3;
         const double far = kiln_max(fabs(heights[i]), fabs(heights[j])),
@@ -235,23 +237,24 @@ static int shared_vertices(const kiln_mesh *mesh, uint32_t a, uint32_t b)
 
 static void meet(target *t, uint32_t other)
 {
-    const kiln_survey *survey = t->survey;
-    const kiln_facts *cutter = &survey->facts[other];
-    const double cosine = kiln_dot(cutter->normal, t->facts->normal);
+    const kiln_analysis *analysis = t->analysis;
+    const kiln_element_info *cutter = &analysis->info[other];
+    const double cosine = kiln_dot(cutter->normal, t->info->normal);
     kiln_vec3 corners[3];
-    kiln_element_corners(survey->job->mesh, other, corners);
+    kiln_element_corners(analysis->job->mesh, other, corners);
     t->body = cutter->body;
-    if (fabs(cosine) > 0.99 && kiln_are_coplanar(survey, other, t->element)) {
+    if (fabs(cosine) > 0.99 && kiln_are_coplanar(analysis, other, t->element)) {
         meet_coplanar(t, other, corners);
         return;
     }
-    if (cutter->sheer || (cutter->sheet == t->facts->sheet && cosine > GENTLE_COSINE) ||
-        shared_vertices(survey->job->mesh, other, t->element) >= 2)
+    if (cutter->transmits ||
+        (cutter->smooth_group == t->info->smooth_group && cosine > GENTLE_COSINE) ||
+        shared_vertices(analysis->job->mesh, other, t->element) >= 2)
         return;
     double heights[3];
     for (int i = 0; i < 3; i++) {
-        const double height = kiln_height_over(t->facts, corners[i]);
-        heights[i] = fabs(height) <= survey->job->tolerance ? 0 : height;
+        const double height = kiln_height_over(t->info, corners[i]);
+        heights[i] = fabs(height) <= analysis->job->tolerance ? 0 : height;
     }
     meet_crossing(t, corners, heights);
     if (cutter->rims)
@@ -261,7 +264,7 @@ static void meet(target *t, uint32_t other)
 static bool is_peer(const target *t, uint32_t other)
 {
     kiln_vec3 corners[3];
-    kiln_element_corners(t->survey->job->mesh, other, corners);
+    kiln_element_corners(t->analysis->job->mesh, other, corners);
     return 8 * kiln_longest_edge(corners) > t->longest_edge;
 }
 
@@ -279,35 +282,35 @@ static bool visit_other(void *user, uint32_t other)
 
 static void gather_cuts(target *t)
 {
-    const kiln_mesh *mesh = t->survey->job->mesh;
-    t->facts = &t->survey->facts[t->element];
+    const kiln_mesh *mesh = t->analysis->job->mesh;
+    t->info = &t->analysis->info[t->element];
     kiln_element_corners(mesh, t->element, t->corners);
-    t->outline = kiln_outline_of(t->corners, t->facts->normal);
+    t->outline = kiln_edge_functions_of(t->corners, t->info->normal);
     t->longest_edge = kiln_longest_edge(t->corners);
     kiln_region region = {kiln_box_empty(),
-                          {{t->facts->normal, t->facts->offset, t->facts->offset}},
+                          {{t->info->normal, t->info->offset, t->info->offset}},
                           4,
-                          t->facts->panel};
+                          t->info->planar_region};
     for (int i = 0; i < 3; i++) {
         t->corners[i] = dropped(t, t->corners[i]);
         region.box = kiln_box_with(region.box, t->corners[i]);
         region.slabs[i + 1] = (kiln_slab){t->outline.inward[i], t->outline.offset[i], INFINITY};
     }
-    kiln_box_tree_search(&t->survey->tree, &region, visit_other, t);
+    kiln_box_tree_search(&t->analysis->tree, &region, visit_other, t);
 }
 
 static void contact_block(void *user, size_t begin, size_t end)
 {
     const contact_job *job = user;
-    const kiln_survey *survey = job->survey;
+    const kiln_analysis *analysis = job->analysis;
     kiln_cut_list *cuts = &job->blocks[begin / BLOCK];
-    kiln_run_merger merger = {.ctx = survey->job->ctx, .snap = survey->job->snap};
-    const size_t total = survey->job->mesh->element_count;
+    kiln_run_merger merger = {.ctx = analysis->job->ctx, .snap = analysis->job->snap};
+    const size_t total = analysis->job->mesh->element_count;
     long tries_left = kiln_cover_tries(end - begin, total);
     long peer_cuts_left = PEER_CUTS + (long)((end - begin) * SPARE_CUTS / total);
     for (size_t e = begin; e < end && merger.ctx->status == KILN_OK; e++) {
         const size_t first = cuts->count;
-        target t = {.survey = survey,
+        target t = {.analysis = analysis,
                     .cuts = cuts,
                     .element = e,
                     .snap = merger.snap,
@@ -324,12 +327,12 @@ static void contact_block(void *user, size_t begin, size_t end)
     kiln_run_merger_free(&merger);
 }
 
-bool kiln_contacts_find(const kiln_survey *survey, kiln_contacts *contacts)
+bool kiln_contacts_find(const kiln_analysis *analysis, kiln_contacts *contacts)
 {
-    kiln_context *ctx = survey->job->ctx;
-    const size_t count = survey->job->mesh->element_count, blocks = (count + BLOCK - 1) / BLOCK;
+    kiln_context *ctx = analysis->job->ctx;
+    const size_t count = analysis->job->mesh->element_count, blocks = (count + BLOCK - 1) / BLOCK;
     *contacts = (kiln_contacts){0};
-    contact_job job = {.survey = survey};
+    contact_job job = {.analysis = analysis};
     if (!KILN_NEW(ctx, contacts->overlaps, count) || !KILN_NEW(ctx, job.blocks, blocks))
         return false;
     job.overlaps = contacts->overlaps;

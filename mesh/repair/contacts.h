@@ -1,8 +1,8 @@
 /* The lines along which other surfaces cross, stand on or overlap each element. */
 #pragma once
 
+#include "mesh/repair/analysis.h"
 #include "mesh/repair/split.h"
-#include "mesh/repair/survey.h"
 
 typedef struct {
     kiln_cut_line *lines;
@@ -15,5 +15,5 @@ typedef struct {
 } kiln_contacts;
 
 /* Free them after failure too. */
-bool kiln_contacts_find(const kiln_survey *survey, kiln_contacts *contacts);
+bool kiln_contacts_find(const kiln_analysis *analysis, kiln_contacts *contacts);
 void kiln_contacts_free(kiln_contacts *contacts);

@@ -15,19 +15,19 @@ typedef struct {
     void *user;
 } cover_test;
 
-kiln_outline kiln_outline_of(const kiln_vec3 corners[3], kiln_vec3 normal)
+kiln_edge_functions kiln_edge_functions_of(const kiln_vec3 corners[3], kiln_vec3 normal)
 {
-    kiln_outline outline;
+    kiln_edge_functions edges;
     for (int i = 0; i < 3; i++) {
-        outline.inward[i] =
-            kiln_unit(kiln_cross(normal, kiln_sub(corners[(i + 1) % 3], corners[i])));
-        outline.offset[i] = kiln_dot(outline.inward[i], corners[i]);
+        edges.inward[i] = kiln_unit(kiln_cross(normal, kiln_sub(corners[(i + 1) % 3], corners[i])));
+        edges.offset[i] = kiln_dot(edges.inward[i], corners[i]);
     }
-    return outline;
+    return edges;
 }
 
 /* Moves the part of `rest` that lies over `slack` beyond one edge of a cover into `beyond`. */
-static void trim(polygon *rest, const kiln_outline *cover, int edge, double slack, polygon *beyond)
+static void trim(polygon *rest, const kiln_edge_functions *cover, int edge, double slack,
+                 polygon *beyond)
 {
     double depths[MOST_CORNERS];
     bool any_beyond = false;
@@ -52,7 +52,7 @@ static bool covers(const cover_test *test, polygon *rest, int depth)
     kiln_vec3 sum = {0, 0, 0};
     for (int i = 0; i < rest->count; i++)
         sum = kiln_add(sum, rest->corners[i]);
-    kiln_outline cover;
+    kiln_edge_functions cover;
     if (depth == MOST_DEPTH || rest->count > MOST_CORNERS - 4 ||
         !test->find(test->user, kiln_scale(sum, 1.0 / rest->count), &cover))
         return false;
@@ -72,44 +72,45 @@ bool kiln_is_covered(const kiln_vec3 corners[3], double slack, kiln_cover_finder
     return covers(&test, &whole, 0);
 }
 
-static bool lies_in_plane(const kiln_survey *survey, uint32_t element, const kiln_facts *plane)
+static bool lies_in_plane(const kiln_analysis *analysis, uint32_t element,
+                          const kiln_element_info *plane)
 {
-    const kiln_mesh *mesh = survey->job->mesh;
+    const kiln_mesh *mesh = analysis->job->mesh;
     for (int i = 0; i < 3; i++)
         if (fabs(kiln_height_over(plane, mesh->positions[mesh->elements[element].vertex[i]])) >
-            survey->job->tolerance)
+            analysis->job->tolerance)
             return false;
     return true;
 }
 
 /* One way is enough: a small face's plane says little about corners far from it. */
-bool kiln_are_coplanar(const kiln_survey *survey, uint32_t a, uint32_t b)
+bool kiln_are_coplanar(const kiln_analysis *analysis, uint32_t a, uint32_t b)
 {
-    const kiln_facts *p = &survey->facts[a], *q = &survey->facts[b];
+    const kiln_element_info *p = &analysis->info[a], *q = &analysis->info[b];
     return fabs(kiln_dot(p->normal, q->normal)) > 0.99 &&
-           (lies_in_plane(survey, a, q) || lies_in_plane(survey, b, p));
+           (lies_in_plane(analysis, a, q) || lies_in_plane(analysis, b, p));
 }
 
-static bool outranks(const kiln_facts *a, const kiln_facts *b)
+static bool outranks(const kiln_element_info *a, const kiln_element_info *b)
 {
-    return a->rank != b->rank ? a->rank < b->rank : a->panel < b->panel;
+    return a->rank != b->rank ? a->rank < b->rank : a->planar_region < b->planar_region;
 }
 
-kiln_overlap kiln_overlap_of(const kiln_survey *survey, uint32_t other, uint32_t element)
+kiln_overlap kiln_overlap_of(const kiln_analysis *analysis, uint32_t other, uint32_t element)
 {
-    const kiln_facts *theirs = &survey->facts[other], *own = &survey->facts[element];
+    const kiln_element_info *theirs = &analysis->info[other], *own = &analysis->info[element];
     if (kiln_dot(theirs->normal, own->normal) < 0) {
-        if (theirs->sheer == own->sheer)
+        if (theirs->transmits == own->transmits)
             return KILN_OVERLAP_BACKS;
-        /* A sheer twin would let light through an opaque face from behind, so it has to go. */
-        if ((own->sheer ? own : theirs)->emits)
+        /* A non-opaque twin would let light through an opaque face from behind, so it has to go. */
+        if ((own->transmits ? own : theirs)->emits)
             return KILN_OVERLAP_NONE;
     }
     return outranks(theirs, own) ? KILN_OVERLAP_REPLACES : KILN_OVERLAP_YIELDS;
 }
 
 typedef struct {
-    const kiln_survey *survey;
+    const kiln_analysis *analysis;
     uint32_t element;
     kiln_overlap kind;
     uint32_t at_centre;
@@ -118,61 +119,62 @@ typedef struct {
     kiln_vec3 point;
     uint32_t best;
     bool best_holds_point; /* with no need of the slack */
-    kiln_outline outline;
+    kiln_edge_functions edges;
     int tries;
 } cover_search;
 
 static bool try_cover(void *user, uint32_t other)
 {
     cover_search *search = user;
-    const kiln_survey *survey = search->survey;
+    const kiln_analysis *analysis = search->analysis;
     if (++search->tries > FREE_TRIES && --*search->tries_left < 0)
         return false;
     kiln_vec3 corners[3];
-    kiln_element_corners(survey->job->mesh, other, corners);
-    if (kiln_overlap_of(survey, other, search->element) != search->kind ||
-        !kiln_are_coplanar(survey, other, search->element))
+    kiln_element_corners(analysis->job->mesh, other, corners);
+    if (kiln_overlap_of(analysis, other, search->element) != search->kind ||
+        !kiln_are_coplanar(analysis, other, search->element))
         return true;
-    const kiln_outline outline = kiln_outline_of(corners, survey->facts[other].normal);
-    const double depth = kiln_depth_in(&outline, search->point);
+    const kiln_edge_functions edges = kiln_edge_functions_of(corners, analysis->info[other].normal);
+    const double depth = kiln_depth_in(&edges, search->point);
     const bool holds = depth >= 0;
-    if (depth < -0.75 * survey->job->snap)
+    if (depth < -0.75 * analysis->job->snap)
         return true;
     if (search->best == KILN_NONE || holds > search->best_holds_point ||
         (holds == search->best_holds_point &&
-         outranks(&survey->facts[other], &survey->facts[search->best]))) {
+         outranks(&analysis->info[other], &analysis->info[search->best]))) {
         search->best = other;
         search->best_holds_point = holds;
-        search->outline = outline;
+        search->edges = edges;
     }
     /* A twin has to be the best of its side, which is the one that is kept. */
     return !holds || (search->kind == KILN_OVERLAP_BACKS && search->at_centre == KILN_NONE);
 }
 
-static bool search_cover(void *user, kiln_vec3 point, kiln_outline *cover)
+static bool search_cover(void *user, kiln_vec3 point, kiln_edge_functions *cover)
 {
     cover_search *search = user;
     const kiln_region region = {.box = {point, point},
-                                .skipped_label = search->survey->facts[search->element].panel};
+                                .skipped_label =
+                                    search->analysis->info[search->element].planar_region};
     search->point = point;
     search->best = KILN_NONE;
     search->tries = 0;
-    kiln_box_tree_search(&search->survey->tree, &region, try_cover, search);
+    kiln_box_tree_search(&search->analysis->tree, &region, try_cover, search);
     if (search->at_centre == KILN_NONE)
         search->at_centre = search->best;
-    *cover = search->outline;
+    *cover = search->edges;
     return search->best != KILN_NONE;
 }
 
-uint32_t kiln_find_cover(const kiln_survey *survey, uint32_t element, const kiln_vec3 corners[3],
-                         kiln_overlap kind, long *tries_left)
+uint32_t kiln_find_cover(const kiln_analysis *analysis, uint32_t element,
+                         const kiln_vec3 corners[3], kiln_overlap kind, long *tries_left)
 {
-    cover_search search = {.survey = survey,
+    cover_search search = {.analysis = analysis,
                            .element = element,
                            .kind = kind,
                            .at_centre = KILN_NONE,
                            .tries_left = tries_left};
-    return kiln_is_covered(corners, 1.5 * survey->job->snap, search_cover, &search)
+    return kiln_is_covered(corners, 1.5 * analysis->job->snap, search_cover, &search)
                ? search.at_centre
                : KILN_NONE;
 }

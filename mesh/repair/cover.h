@@ -1,31 +1,31 @@
 /* Whether a triangle is wholly covered by others in its plane. */
 #pragma once
 
-#include "mesh/repair/survey.h"
+#include "mesh/repair/analysis.h"
 
 /* A triangle as three lines in its plane: inward[i] . p - offset[i] is the depth behind edge i. */
 typedef struct {
     kiln_vec3 inward[3];
     double offset[3];
-} kiln_outline;
+} kiln_edge_functions;
 
-kiln_outline kiln_outline_of(const kiln_vec3 corners[3], kiln_vec3 normal);
+kiln_edge_functions kiln_edge_functions_of(const kiln_vec3 corners[3], kiln_vec3 normal);
 
-static inline double kiln_depth_behind(const kiln_outline *outline, int edge, kiln_vec3 point)
+static inline double kiln_depth_behind(const kiln_edge_functions *edges, int edge, kiln_vec3 point)
 {
-    return kiln_dot(outline->inward[edge], point) - outline->offset[edge];
+    return kiln_dot(edges->inward[edge], point) - edges->offset[edge];
 }
 
 /* Negative outside. */
-static inline double kiln_depth_in(const kiln_outline *outline, kiln_vec3 point)
+static inline double kiln_depth_in(const kiln_edge_functions *edges, kiln_vec3 point)
 {
     return kiln_min(
-        kiln_depth_behind(outline, 0, point),
-        kiln_min(kiln_depth_behind(outline, 1, point), kiln_depth_behind(outline, 2, point)));
+        kiln_depth_behind(edges, 0, point),
+        kiln_min(kiln_depth_behind(edges, 1, point), kiln_depth_behind(edges, 2, point)));
 }
 
 /* Finds a cover that holds `point`, or comes within half the slack of it. */
-typedef bool kiln_cover_finder(void *user, kiln_vec3 point, kiln_outline *cover);
+typedef bool kiln_cover_finder(void *user, kiln_vec3 point, kiln_edge_functions *cover);
 
 /* Gaps narrower than `slack` count as covered. */
 bool kiln_is_covered(const kiln_vec3 corners[3], double slack, kiln_cover_finder *find, void *user);
@@ -38,14 +38,14 @@ typedef enum {
     KILN_OVERLAP_BACKS = 4, /* as its twin */
 } kiln_overlap;
 
-bool kiln_are_coplanar(const kiln_survey *survey, uint32_t a, uint32_t b);
+bool kiln_are_coplanar(const kiln_analysis *analysis, uint32_t a, uint32_t b);
 /* For coplanar elements. */
-kiln_overlap kiln_overlap_of(const kiln_survey *survey, uint32_t other, uint32_t element);
+kiln_overlap kiln_overlap_of(const kiln_analysis *analysis, uint32_t other, uint32_t element);
 
 /* If elements that overlap `element` in the way `kind` cover all of its piece `corners`, returns
  * the one at the piece's centre; else KILN_NONE. */
-uint32_t kiln_find_cover(const kiln_survey *survey, uint32_t element, const kiln_vec3 corners[3],
-                         kiln_overlap kind, long *tries_left);
+uint32_t kiln_find_cover(const kiln_analysis *analysis, uint32_t element,
+                         const kiln_vec3 corners[3], kiln_overlap kind, long *tries_left);
 
 /* How many candidates the searches for `count` of `total` triangles may try. In a deep tangle they
  * run out, and then find no cover. */

@@ -15,13 +15,13 @@
 
 typedef struct {
     kiln_repair_job *job;
-    kiln_survey survey;
+    kiln_analysis analysis;
     kiln_contacts contacts;
     kiln_budget budget;
     kiln_split_plan plan;
     kiln_pieces pieces;
     size_t first_new; /* vertex */
-    kiln_mesh uncut;  /* the elements that were surveyed, once the pieces have taken their place */
+    kiln_mesh uncut;  /* the elements that were analysed, once the pieces have taken their place */
 } cutter;
 
 static double edge_length(const kiln_repair_job *job, size_t edge)
@@ -97,7 +97,7 @@ static bool split_within_budget(cutter *c)
     const double room = job->options->keep_faces || most < count
                             ? 0
                             : kiln_min((double)(most - count), OVERRUN * planned);
-    if (!kiln_budget_open(&c->survey, &c->contacts.cuts, &c->budget) ||
+    if (!kiln_budget_open(&c->analysis, &c->contacts.cuts, &c->budget) ||
         !KILN_NEW(job->ctx, c->plan.cuts, c->contacts.cuts.count) ||
         !KILN_NEW(job->ctx, c->plan.points, 2 * c->contacts.cuts.count))
         return false;
@@ -130,12 +130,12 @@ static void cover_block(void *user, size_t begin, size_t end)
         for (int k = 0; k < 3; k++)
             corners[k] = mesh->positions[piece->vertex[k]];
         if (overlaps & KILN_OVERLAP_REPLACES &&
-            kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_REPLACES, &tries_left) !=
+            kiln_find_cover(&c->analysis, parent, corners, KILN_OVERLAP_REPLACES, &tries_left) !=
                 KILN_NONE) {
             piece->face = KILN_NONE;
         } else if (overlaps & KILN_OVERLAP_BACKS) {
             const uint32_t twin =
-                kiln_find_cover(&c->survey, parent, corners, KILN_OVERLAP_BACKS, &tries_left);
+                kiln_find_cover(&c->analysis, parent, corners, KILN_OVERLAP_BACKS, &tries_left);
             piece->twin = twin == KILN_NONE ? KILN_NONE : mesh->elements[twin].face;
         }
     }
@@ -178,7 +178,7 @@ static bool close_walls(cutter *c)
             c->budget.chosen[c->budget.contact_of[i]] ? KILN_CUTS_MADE : KILN_CUTS_LEFT_OUT;
     c->uncut.positions = c->job->mesh->positions;
     const bool ok =
-        kiln_seal_walls(c->job) && kiln_wall_gaps(c->job, &c->survey, &c->uncut, cuts_of_face);
+        kiln_seal_walls(c->job) && kiln_wall_gaps(c->job, &c->analysis, &c->uncut, cuts_of_face);
     kiln_free(cuts_of_face);
     return ok;
 }
@@ -186,8 +186,8 @@ static bool close_walls(cutter *c)
 bool kiln_cut(kiln_repair_job *job)
 {
     cutter c = {.job = job, .first_new = job->mesh->vertex_count};
-    const bool ok = kiln_survey_make(job, &c.survey) &&
-                    kiln_contacts_find(&c.survey, &c.contacts) && split_within_budget(&c) &&
+    const bool ok = kiln_analysis_make(job, &c.analysis) &&
+                    kiln_contacts_find(&c.analysis, &c.contacts) && split_within_budget(&c) &&
                     drop_covered(&c) && (c.contacts.cuts.count == 0 || close_walls(&c));
     kiln_free(c.uncut.elements);
     kiln_pieces_free(&c.pieces);
@@ -195,6 +195,6 @@ bool kiln_cut(kiln_repair_job *job)
     kiln_free(c.plan.cuts);
     kiln_budget_free(&c.budget);
     kiln_contacts_free(&c.contacts);
-    kiln_survey_free(&c.survey);
+    kiln_analysis_free(&c.analysis);
     return ok;
 }

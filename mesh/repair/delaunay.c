@@ -12,7 +12,7 @@ static kiln_point start_of(const kiln_delaunay *d, uint32_t half)
 static bool is_sound(const kiln_delaunay *d, kiln_point a, kiln_point b, kiln_point c)
 {
     const double extent = fabs(b.x - a.x) + fabs(b.y - a.y) + fabs(c.x - a.x) + fabs(c.y - a.y);
-    return kiln_turn(a, b, c) > LEAST_HEIGHT * d->snap * extent;
+    return kiln_orient2d(a, b, c) > LEAST_HEIGHT * d->snap * extent;
 }
 
 static void chain(kiln_delaunay *d, uint32_t half, uint32_t next)
@@ -79,8 +79,8 @@ static bool should_flip(const kiln_delaunay *d, uint32_t half)
     const kiln_point a = start_of(d, half), b = start_of(d, half ^ 1);
     const kiln_point l = d->vertices[kiln_delaunay_apex(d, half)].at,
                      r = d->vertices[kiln_delaunay_apex(d, half ^ 1)].at;
-    const double left = kiln_spread(a, l, b) * kiln_turn(b, a, r);
-    const double right = kiln_spread(a, r, b) * kiln_turn(a, b, l);
+    const double left = kiln_spread(a, l, b) * kiln_orient2d(b, a, r);
+    const double right = kiln_spread(a, r, b) * kiln_orient2d(a, b, l);
     return left + right < -1e-9 * (fabs(left) + fabs(right));
 }
 
@@ -190,8 +190,8 @@ bool kiln_delaunay_split_border(kiln_delaunay *d, uint32_t half, kiln_point at, 
 {
     const kiln_point apex = d->vertices[kiln_delaunay_apex(d, half)].at;
     *rest = KILN_NONE;
-    if (kiln_turn(start_of(d, half), at, apex) <= 0 ||
-        kiln_turn(at, start_of(d, half ^ 1), apex) <= 0)
+    if (kiln_orient2d(start_of(d, half), at, apex) <= 0 ||
+        kiln_orient2d(at, start_of(d, half ^ 1), apex) <= 0)
         return true;
     if (!kiln_delaunay_make_room(d))
         return false;
@@ -205,7 +205,7 @@ static uint32_t locate(kiln_delaunay *d, kiln_point at)
     uint32_t half = d->latest;
     for (int passed = 0; passed < 3; passed++) {
         const kiln_point a = start_of(d, half), b = start_of(d, half ^ 1);
-        if (half & 1 ? kiln_turn(b, a, at) > 0 : kiln_turn(a, b, at) < 0) {
+        if (half & 1 ? kiln_orient2d(b, a, at) > 0 : kiln_orient2d(a, b, at) < 0) {
             half ^= 1;
             passed = 0;
             if (d->halves[half].outside || d->steps_left-- <= 0)

@@ -31,7 +31,7 @@ bool kiln_take_faces(kiln_repair_job *job);
 /* Keeps the first of the elements that have the same vertices, winding and material. */
 bool kiln_drop_copies(kiln_repair_job *job);
 /* Where dozens of elements lie on one spot, keeps only those that add to the area covered. */
-bool kiln_thin_piles(kiln_repair_job *job);
+bool kiln_thin_stacks(kiln_repair_job *job);
 /* Splits each rim at the vertices of other rims that lie on it. */
 bool kiln_stitch(kiln_repair_job *job);
 /* Joins what a dropped overlap has left open, among the vertices marked in `on_seam`. Those from

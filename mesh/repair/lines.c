@@ -10,7 +10,7 @@ typedef struct {
 
 static double offset_from(const kiln_delaunay *d, const line *l, uint32_t vertex)
 {
-    return kiln_turn(l->a, l->b, d->vertices[vertex].at) / l->length;
+    return kiln_orient2d(l->a, l->b, d->vertices[vertex].at) / l->length;
 }
 
 /* Both parts of a line that goes by way of such a vertex are shorter than the whole. */

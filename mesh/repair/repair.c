@@ -67,7 +67,7 @@ bool kiln_repair(kiln_context *ctx, const kiln_model *model, const kiln_repair_o
     kiln_repair_job job = {
         ctx, model, options, mesh, .tolerance = tolerance, .snap = 2 * tolerance};
     const bool ok = KILN_NEW(ctx, job.faults, model->face_count) && kiln_take_faces(&job) &&
-                    kiln_drop_copies(&job) && kiln_thin_piles(&job) && kiln_stitch(&job) &&
+                    kiln_drop_copies(&job) && kiln_thin_stacks(&job) && kiln_stitch(&job) &&
                     kiln_orient(&job) && kiln_cut(&job) && kiln_drop_unused_vertices(ctx, mesh) &&
                     report_faults(&job);
     kiln_edges_free(&job.edges);

@@ -4,9 +4,9 @@
 #include "mesh/mesh.h"
 
 typedef struct {
-    bool hidden; /* its faces are left out */
-    bool emits;  /* never turned, and wins over a coincident face that does not emit */
-    bool sheer;  /* light passes through (glass, cut-outs), so it walls nothing off */
+    bool hidden;    /* its faces are left out */
+    bool emits;     /* never turned, and wins over a coincident face that does not emit */
+    bool transmits; /* light passes through (glass, cut-outs), so it walls nothing off */
 } kiln_material_role;
 
 typedef struct {

@@ -164,9 +164,9 @@ static bool add_end(splitter *s, const kiln_cut_line *cut, int end, uint32_t *ve
 static uint64_t curve_position(const splitter *s, kiln_vec3 point)
 {
     const kiln_point p = flatten(s, point), *c = s->corners;
-    const double scale = 65535 / kiln_turn(c[0], c[1], c[2]);
-    const uint32_t u = kiln_clamp(scale * kiln_turn(c[0], p, c[2]), 0, 65535);
-    const uint32_t v = kiln_clamp(scale * kiln_turn(c[0], c[1], p), 0, 65535);
+    const double scale = 65535 / kiln_orient2d(c[0], c[1], c[2]);
+    const uint32_t u = kiln_clamp(scale * kiln_orient2d(c[0], p, c[2]), 0, 65535);
+    const uint32_t v = kiln_clamp(scale * kiln_orient2d(c[0], c[1], p), 0, 65535);
     return kiln_morton_code(u, v);
 }
 
@@ -234,12 +234,13 @@ static bool locate_vertices(splitter *s)
     const kiln_delaunay *d = &s->delaunay;
     const kiln_uv *whole = s->job->mesh->elements[s->element].at;
     const kiln_point *c = s->corners;
-    const double area = kiln_turn(c[0], c[1], c[2]);
+    const double area = kiln_orient2d(c[0], c[1], c[2]);
     if (!KILN_RESERVE(s->job->ctx, s->at, d->vertex_count))
         return false;
     for (uint32_t i = 0; i < d->vertex_count; i++) {
         const kiln_point p = d->vertices[i].at;
-        const kiln_uv at = {kiln_turn(c[0], p, c[2]) / area, kiln_turn(c[0], c[1], p) / area};
+        const kiln_uv at = {kiln_orient2d(c[0], p, c[2]) / area,
+                            kiln_orient2d(c[0], c[1], p) / area};
         s->at[i] = kiln_interpolate_uv(whole, at);
     }
     for (int side = 0; side < 3; side++)

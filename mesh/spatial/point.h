@@ -12,7 +12,7 @@ typedef struct {
 } kiln_rectangle;
 
 /* Twice the area of a b c; positive if the path turns left at b. */
-static inline double kiln_turn(kiln_point a, kiln_point b, kiln_point c)
+static inline double kiln_orient2d(kiln_point a, kiln_point b, kiln_point c)
 {
     return (b.x - a.x) * (c.y - b.y) - (b.y - a.y) * (c.x - b.x);
 }

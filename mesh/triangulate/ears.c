@@ -70,7 +70,7 @@ static void triangle_at(const clipper *job, uint32_t corner, kiln_point triangle
 
 static uint32_t queue_for(const clipper *job, const kiln_point p[3])
 {
-    const double turn = kiln_turn(p[0], p[1], p[2]), unit = job->tolerance * job->tolerance;
+    const double turn = kiln_orient2d(p[0], p[1], p[2]), unit = job->tolerance * job->tolerance;
     const double longer = kiln_max(kiln_gap_squared(p[0], p[1]), kiln_gap_squared(p[1], p[2]));
     if (turn * turn <= unit * longer)
         return kiln_spread(p[0], p[1], p[2]) >= 0 ? EMPTY : IN_LINE;

@@ -57,7 +57,7 @@ static double lay_flat(kiln_triangulator *triangulator, const kiln_vec3 *polygon
     for (size_t a = count - 2, b = count - 1, c = 0; c < count; a = b, b = c++) {
         const double onward = -kiln_spread(points[a], points[b], points[c]);
         triangulator->concave |=
-            kiln_turn(points[a], points[b], points[c]) < -DENT * kiln_max(onward, 0);
+            kiln_orient2d(points[a], points[b], points[c]) < -DENT * kiln_max(onward, 0);
     }
     /* The rounding of the projection, and of coordinates far from the origin. */
     return 1e-14 * size + 1e-15 * kiln_length(polygon[0]);
@@ -67,10 +67,10 @@ static double lay_flat(kiln_triangulator *triangulator, const kiln_vec3 *polygon
  * triangles are sound, and the angles at b and d sum to over 180 degrees. */
 static bool should_flip(kiln_point a, kiln_point b, kiln_point c, kiln_point d)
 {
-    if (kiln_turn(a, b, d) <= 0 || kiln_turn(b, c, d) <= 0)
+    if (kiln_orient2d(a, b, d) <= 0 || kiln_orient2d(b, c, d) <= 0)
         return false;
-    const double sin_b = kiln_turn(a, b, c), cos_b = kiln_spread(a, b, c);
-    const double sin_d = kiln_turn(c, d, a), cos_d = kiln_spread(c, d, a);
+    const double sin_b = kiln_orient2d(a, b, c), cos_b = kiln_spread(a, b, c);
+    const double sin_d = kiln_orient2d(c, d, a), cos_d = kiln_spread(c, d, a);
     const double scale = (fabs(sin_b) + fabs(cos_b)) * (fabs(sin_d) + fabs(cos_d));
     return sin_b * cos_d + cos_b * sin_d < -1e-9 * scale; /* a rectangle keeps its diagonal */
 }
@@ -94,8 +94,10 @@ static bool prefers_odd_diagonal(const kiln_vec3 quad[4])
 static void split_quad(kiln_triangulator *triangulator, const kiln_vec3 quad[4])
 {
     const kiln_point *p = triangulator->points;
-    const double even_worst = kiln_min(kiln_turn(p[0], p[1], p[2]), kiln_turn(p[2], p[3], p[0]));
-    const double odd_worst = kiln_min(kiln_turn(p[1], p[2], p[3]), kiln_turn(p[3], p[0], p[1]));
+    const double even_worst =
+        kiln_min(kiln_orient2d(p[0], p[1], p[2]), kiln_orient2d(p[2], p[3], p[0]));
+    const double odd_worst =
+        kiln_min(kiln_orient2d(p[1], p[2], p[3]), kiln_orient2d(p[3], p[0], p[1]));
     uint32_t first = odd_worst > even_worst;
     if (even_worst > 0 && odd_worst > 0)
         first =

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sampler.h"
-#include "mesh/links.h"
+#include "mesh/adjacency.h"
 #include "solver/caustics/density_estimate.h"
 
 #define SHARE_OF_RAYS 0.15 /* the most photons, against the gather's rays */
@@ -74,7 +74,7 @@ typedef struct {
     kiln_baking *baking;
     const kiln_photon_map *map;
     side_tally *tallies;
-    uint32_t *links;
+    uint32_t *adjacency;
     float *priority; /* per element */
 } refining_job;
 
@@ -110,9 +110,9 @@ static double step_at(const refining_job *job, size_t side, double area)
     const side_tally *own = &job->tallies[side];
     double largest = 0;
     for (size_t edge = 3 * side; edge < 3 * side + 3; edge++) {
-        if (job->links[edge] == KILN_NONE)
+        if (job->adjacency[edge] == KILN_NONE)
             continue;
-        const size_t next = job->links[edge] / 3;
+        const size_t next = job->adjacency[edge] / 3;
         const side_tally *other = &job->tallies[next];
         if (own->light == other->light ||
             kiln_dot(kiln_side_normal(mesh, side), kiln_side_normal(mesh, next)) < CREASE)
@@ -156,14 +156,14 @@ static bool split_by_priority(kiln_context *ctx, refining_job *job, size_t most)
 static bool refine_once(kiln_context *ctx, refining_job *job, size_t most)
 {
     const size_t count = job->baking->mesh.element_count;
-    job->links = kiln_links_find(ctx, &job->baking->mesh);
+    job->adjacency = kiln_adjacency_find(ctx, &job->baking->mesh);
     job->priority = NULL;
-    const bool ok = job->links && KILN_NEW(ctx, job->priority, count) &&
+    const bool ok = job->adjacency && KILN_NEW(ctx, job->priority, count) &&
                     kiln_parallel_for(ctx, 2 * count, 512, tally_block, job) &&
                     kiln_parallel_for(ctx, count, 512, priority_block, job) &&
                     split_by_priority(ctx, job, most);
     kiln_free(job->priority);
-    kiln_free(job->links);
+    kiln_free(job->adjacency);
     return ok;
 }
 

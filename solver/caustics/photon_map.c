@@ -70,11 +70,11 @@ typedef struct {
 
 static void visit_run(const search *s, uint32_t begin, uint32_t end)
 {
-    const double scale = 1 / kiln_turn(s->a, s->b, s->c);
+    const double scale = 1 / kiln_orient2d(s->a, s->b, s->c);
     for (const kiln_photon *p = s->map->photons + begin; p < s->map->photons + end; p++) {
         const kiln_point at = {p->at.u, p->at.v};
-        const float u = (float)(kiln_turn(s->a, at, s->c) * scale);
-        const float v = (float)(kiln_turn(s->a, s->b, at) * scale);
+        const float u = (float)(kiln_orient2d(s->a, at, s->c) * scale);
+        const float v = (float)(kiln_orient2d(s->a, s->b, at) * scale);
         if (u >= 0 && v >= 0 && u + v <= 1)
             s->visit(s->user, p, (float[3]){fmaxf(1 - u - v, 0), u, v});
     }

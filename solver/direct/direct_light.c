@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/team.h"
-#include "mesh/links.h"
+#include "mesh/adjacency.h"
 
 enum { ROUNDS = 9, FIRST_SAMPLES = 32, PILOT_SAMPLES = 64, MOST_SAMPLES = 4096 };
 
@@ -12,7 +12,7 @@ typedef struct {
     kiln_direct_light *direct;
     uint64_t seed;
     uint32_t *parents; /* from the last split; NULL before the first */
-    const uint32_t *links;
+    const uint32_t *adjacency;
     float *priority;         /* per element: the error that splitting it would lessen */
     float (*allocations)[2]; /* per side: its allocation weight, and the samples that would do */
     double samples_per_weight;
@@ -120,11 +120,11 @@ static bool pilot_pass(kiln_context *ctx, direct_job *job)
 }
 
 /* The light in the middle of an edge, on the plane through the side's quarters. */
-static double light_at_edge(const direct_job *job, uint32_t slot, double *mean)
+static double light_at_edge(const direct_job *job, uint32_t side_half, double *mean)
 {
     double means[KILN_QUARTERS];
-    *mean = quarter_means(job, slot / 3, means);
-    return *mean + (means[0] + means[1] + means[2]) / 3 - means[(slot + 2) % 3];
+    *mean = quarter_means(job, side_half / 3, means);
+    return *mean + (means[0] + means[1] + means[2]) / 3 - means[(side_half + 2) % 3];
 }
 
 /* A shadow's edge that runs along the edge of a side shows only as a step to its neighbour. */
@@ -132,13 +132,13 @@ static double relative_step(const direct_job *job, size_t side)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
     double largest = 0;
-    for (uint32_t slot = 3 * (uint32_t)side; slot < 3 * side + 3; slot++) {
-        const uint32_t other = job->links[slot];
+    for (uint32_t side_half = 3 * (uint32_t)side; side_half < 3 * side + 3; side_half++) {
+        const uint32_t other = job->adjacency[side_half];
         if (other == KILN_NONE || !is_lit(job, other / 3))
             continue;
         double own, beyond;
         const double step =
-            fabs(light_at_edge(job, slot, &own) - light_at_edge(job, other, &beyond)) -
+            fabs(light_at_edge(job, side_half, &own) - light_at_edge(job, other, &beyond)) -
             4 * (job->direct->noise[side] + job->direct->noise[other / 3]);
         if (step > 0 &&
             kiln_dot(kiln_side_normal(mesh, side), kiln_side_normal(mesh, other / 3)) > 0.9995)
@@ -149,8 +149,8 @@ static double relative_step(const direct_job *job, size_t side)
 
 static bool is_beside_new(const direct_job *job, size_t element)
 {
-    for (size_t slot = 6 * element; slot < 6 * element + 6; slot++)
-        if (job->links[slot] != KILN_NONE && is_new(job, job->links[slot] / 6))
+    for (size_t side_half = 6 * element; side_half < 6 * element + 6; side_half++)
+        if (job->adjacency[side_half] != KILN_NONE && is_new(job, job->adjacency[side_half] / 6))
             return true;
     return false;
 }
@@ -183,12 +183,12 @@ static void judge_results(void *user, size_t element, kiln_parcel *parcel)
 static bool judge(kiln_context *ctx, direct_job *job)
 {
     const kiln_mesh *mesh = &job->baking->mesh;
-    uint32_t *links = kiln_links_find(ctx, mesh);
-    job->links = links;
-    const bool ok = links && KILN_RESERVE(ctx, job->priority, mesh->element_count) &&
+    uint32_t *adjacency = kiln_adjacency_find(ctx, mesh);
+    job->adjacency = adjacency;
+    const bool ok = adjacency && KILN_RESERVE(ctx, job->priority, mesh->element_count) &&
                     kiln_team_for(ctx, mesh->element_count, 2048,
                                   (kiln_shared_loop){judge_block, judge_results, NULL}, job);
-    kiln_free(links);
+    kiln_free(adjacency);
     return ok;
 }
 

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/team.h"
-#include "mesh/links.h"
+#include "mesh/adjacency.h"
 
 #include <string.h>
 
@@ -23,12 +23,12 @@ bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_world *world, cons
 {
     *cache = (kiln_irradiance_cache){.band_count = KILN_GATHERED_LAYERS * world->groups.count};
     const kiln_cluster_options options = {sizes, RECORD_FLATNESS, false};
-    uint32_t *links = kiln_links_find(ctx, mesh);
+    uint32_t *adjacency = kiln_adjacency_find(ctx, mesh);
     const bool ok =
-        links &&
-        kiln_clusters_grow(ctx, &world->scene->model, mesh, links, &options, &cache->records) &&
-        kiln_clusters_neighbours(ctx, &cache->records, links, &cache->neighbours);
-    kiln_free(links);
+        adjacency &&
+        kiln_clusters_grow(ctx, &world->scene->model, mesh, adjacency, &options, &cache->records) &&
+        kiln_clusters_neighbours(ctx, &cache->records, adjacency, &cache->neighbours);
+    kiln_free(adjacency);
     const size_t count = cache->records.count;
     return ok && KILN_NEW(ctx, cache->gathered, count * cache->band_count) &&
            KILN_NEW(ctx, cache->variance, count) && KILN_NEW(ctx, cache->ray_counts, count) &&

@@ -2,8 +2,8 @@
 #include "solver/lightmap/lightmap.h"
 
 #include "base/memory.h"
+#include "mesh/adjacency.h"
 #include "mesh/atlas/flat.h"
-#include "mesh/links.h"
 #include "mesh/nodes.h"
 #include "mesh/spatial/overlay.h"
 #include "scene/repaired.h"
@@ -46,16 +46,16 @@ static bool start_plan(kiln_context *ctx, const kiln_scene *scene,
     const bool repaired = check_options(ctx, options) &&
                           kiln_scene_repair(ctx, scene, false, SIZE_MAX, &lightmap->mesh);
     ctx->muted = false;
-    if (!repaired || !(lightmap->links = kiln_links_find(ctx, mesh)) ||
+    if (!repaired || !(lightmap->adjacency = kiln_adjacency_find(ctx, mesh)) ||
         !(lightmap->nodes = kiln_nodes_find(ctx, &scene->model, mesh, &lightmap->node_count)) ||
         !KILN_NEW(ctx, p->kinds, 2 * mesh->element_count) ||
         !KILN_NEW(ctx, p->needs, 2 * mesh->element_count))
         return false;
     for (size_t side = 0; side < 2 * mesh->element_count; side++)
         p->kinds[side] = KILN_NONE;
-    p->request =
-        (kiln_atlas_request){&scene->model, mesh,     lightmap->links, lightmap->nodes,
-                             p->kinds,      p->needs, options->size,   options->texels_per_unit};
+    p->request = (kiln_atlas_request){
+        &scene->model, mesh,     lightmap->adjacency, lightmap->nodes,
+        p->kinds,      p->needs, options->size,       options->texels_per_unit};
     return true;
 }
 
@@ -205,7 +205,7 @@ void kiln_lightmap_free(kiln_lightmap *lightmap)
     kiln_atlas_free(&lightmap->atlas);
     kiln_buckets_free(&lightmap->pieces);
     kiln_free(lightmap->nodes);
-    kiln_free(lightmap->links);
+    kiln_free(lightmap->adjacency);
     kiln_mesh_free(&lightmap->mesh);
     kiln_free(lightmap->data.pages);
     kiln_free(lightmap->data.page_of);

@@ -11,7 +11,7 @@ struct kiln_lightmap {
     kiln_lightmap_data data;
     const kiln_solution *solution;
     kiln_mesh mesh;
-    uint32_t *links, *nodes;
+    uint32_t *adjacency, *nodes;
     size_t node_count;
     kiln_buckets pieces; /* per element: those of the solution that overlap it */
     kiln_atlas atlas;

@@ -54,16 +54,17 @@ static bool has_one_color(const kiln_lightmap *lightmap, const uint32_t ends[2][
            is_alike(emission[0], emission[1], tolerance);
 }
 
-static bool sew_edge(sewing *s, uint32_t slot, uint32_t other)
+static bool sew_edge(sewing *s, uint32_t side_half, uint32_t other)
 {
     const kiln_lightmap *lightmap = s->lightmap;
     const kiln_atlas *atlas = &lightmap->atlas;
-    const uint32_t charts[2] = {atlas->chart_of[slot / 3], atlas->chart_of[other / 3]};
+    const uint32_t charts[2] = {atlas->chart_of[side_half / 3], atlas->chart_of[other / 3]};
     if (charts[0] == KILN_NONE || charts[1] == KILN_NONE)
         return true;
     uint32_t across[2];
-    kiln_slots_match(&lightmap->mesh, slot, other, across);
-    const uint32_t ends[2][2] = {{slot, kiln_slot_end(slot)}, {across[0], across[1]}};
+    kiln_side_halves_match(&lightmap->mesh, side_half, other, across);
+    const uint32_t ends[2][2] = {{side_half, kiln_side_half_end(side_half)},
+                                 {across[0], across[1]}};
     kiln_uv from[2], to[2];
     double length = 0;
     for (int i = 0; i < 2; i++) {
@@ -74,7 +75,7 @@ static bool sew_edge(sewing *s, uint32_t slot, uint32_t other)
     const float apart = fabsf(from[0].u - from[1].u) + fabsf(from[0].v - from[1].v) +
                         fabsf(to[0].u - to[1].u) + fabsf(to[0].v - to[1].v);
     if ((charts[0] == charts[1] && apart < 0.05f) ||
-        !kiln_edge_is_smooth(&lightmap->mesh, lightmap->nodes, slot, other) ||
+        !kiln_edge_is_smooth(&lightmap->mesh, lightmap->nodes, side_half, other) ||
         (s->has_materials &&
          !(has_one_color(lightmap, ends, 0.3) && has_one_color(lightmap, ends, 0.8))))
         return true;
@@ -142,8 +143,9 @@ bool kiln_seams_stitch(kiln_context *ctx, const kiln_lightmap *lightmap, bool ha
 {
     sewing s = {.ctx = ctx, .lightmap = lightmap, .has_materials = has_materials};
     bool ok = true;
-    for (uint32_t slot = 0; ok && slot < 6 * lightmap->mesh.element_count; slot++)
-        ok = lightmap->links[slot] > slot || sew_edge(&s, slot, lightmap->links[slot]);
+    for (uint32_t side_half = 0; ok && side_half < 6 * lightmap->mesh.element_count; side_half++)
+        ok = lightmap->adjacency[side_half] > side_half ||
+             sew_edge(&s, side_half, lightmap->adjacency[side_half]);
     for (int sweep = 0; ok && sweep < SWEEPS; sweep++) {
         for (size_t i = 0; i < s.count; i++)
             tighten(canvas, &s.stitches[i]);

@@ -1,7 +1,7 @@
 /* The steps of radiosity that need no light: the patches, and their form factors. */
 #include "base/memory.h"
 #include "base/sampler.h"
-#include "mesh/links.h"
+#include "mesh/adjacency.h"
 #include "solver/radiosity/radiosity.h"
 #include "solver/transport/form_factors.h"
 #include "solver/transport/hemicube.h"
@@ -10,17 +10,17 @@
 
 enum { MOST_WIDENINGS = 8 };
 
-static bool grow(kiln_context *ctx, const kiln_world *world, const uint32_t *links,
+static bool grow(kiln_context *ctx, const kiln_world *world, const uint32_t *adjacency,
                  const float *sizes, kiln_clusters *patches)
 {
     kiln_clusters_free(patches);
-    return kiln_clusters_grow(ctx, &world->scene->model, &world->mesh, links,
+    return kiln_clusters_grow(ctx, &world->scene->model, &world->mesh, adjacency,
                               &(kiln_cluster_options){sizes, PATCH_FLATNESS, true}, patches);
 }
 
 /* Grows wider patches until there are few enough. No patch spans two pieces of a scene or crosses a
  * wall, so that may never be. */
-static bool widen(kiln_context *ctx, const kiln_world *world, const uint32_t *links,
+static bool widen(kiln_context *ctx, const kiln_world *world, const uint32_t *adjacency,
                   const kiln_radiosity_options *options, kiln_clusters *patches)
 {
     const size_t sides = 2 * world->mesh.element_count, most = options->most_patches;
@@ -31,7 +31,7 @@ static bool widen(kiln_context *ctx, const kiln_world *world, const uint32_t *li
         const float factor = (float)((1.05 + 0.05 * round) * sqrt((double)patches->count / most));
         for (size_t side = 0; side < sides; side++)
             sizes[side] *= factor;
-        ok = grow(ctx, world, links, sizes, patches);
+        ok = grow(ctx, world, adjacency, sizes, patches);
     }
     kiln_free(sizes);
     if (ok && patches->count > most)
@@ -52,11 +52,11 @@ bool kiln_radiosity_patches(kiln_context *ctx, const kiln_world *world,
     *radiosity = (kiln_radiosity){.options = *options};
     radiosity->options.sizes = NULL;
     kiln_clusters *patches = &radiosity->patches;
-    uint32_t *links = kiln_links_find(ctx, &world->mesh);
-    bool ok = links && grow(ctx, world, links, options->sizes, patches);
+    uint32_t *adjacency = kiln_adjacency_find(ctx, &world->mesh);
+    bool ok = adjacency && grow(ctx, world, adjacency, options->sizes, patches);
     if (ok && options->solver == KILN_SOLVER_DIRECT && patches->count > options->most_patches)
-        ok = widen(ctx, world, links, options, patches);
-    kiln_free(links);
+        ok = widen(ctx, world, adjacency, options, patches);
+    kiln_free(adjacency);
     ok = ok && KILN_NEW(ctx, radiosity->ray_counts, patches->count);
     for (size_t i = 0; ok && i < patches->count; i++) {
         const double size = options->sizes[patches->members.items[patches->members.first[i]]];

@@ -1,7 +1,7 @@
 #include "solver/vertices/facing.h"
 
 #include "base/memory.h"
-#include "mesh/sheets.h"
+#include "mesh/components.h"
 #include "scene/glass.h"
 #include "solver/darkness.h"
 
@@ -12,23 +12,23 @@ typedef struct {
     double light[2], enclosed[2]; /* front and back, each times the area */
     double front_in_room;         /* the area whose front faces a dark, furnished volume */
     kiln_box bounds;
-    bool is_sheer, holds_lamps;
+    bool transmits, holds_lamps;
     double winding[LAMPS_TESTED]; /* the solid angle that its back fills, from each tested lamp */
     uint8_t shown;
-} sheet_tally;
+} component_tally;
 
 typedef struct {
     const kiln_baking *baking;
     const kiln_mesh *mesh;
-    kiln_sheets sheets;
-    sheet_tally *tallies;
+    kiln_components components;
+    component_tally *tallies;
     uint32_t *volumes; /* per patch; the dark ones alone are joined */
-    bool *furnished;   /* per volume: it holds a sheet that is dark on both sides */
+    bool *furnished;   /* per volume: it holds a component that is dark on both sides */
 } facing_job;
 
-static sheet_tally *tally_of(const facing_job *job, size_t element)
+static component_tally *tally_of(const facing_job *job, size_t element)
 {
-    return &job->tallies[job->sheets.of_face[job->mesh->elements[element].face]];
+    return &job->tallies[job->components.of_face[job->mesh->elements[element].face]];
 }
 
 static uint32_t patch_of(const facing_job *job, size_t side)
@@ -41,26 +41,26 @@ static const kiln_material *material_of(const facing_job *job, size_t element)
     return kiln_face_material(job->baking->world.scene, job->mesh->elements[element].face);
 }
 
-/* Lamps and twins have a front by nature, so they say nothing about their sheet's. */
+/* Lamps and twins have a front by nature, so they say nothing about their component's. */
 static bool may_turn(const facing_job *job, size_t element)
 {
     return job->mesh->elements[element].twin == KILN_NONE &&
            !kiln_material_emits(material_of(job, element));
 }
 
-static void tally_sheets(const facing_job *job)
+static void tally_components(const facing_job *job)
 {
-    for (size_t i = 0; i < job->sheets.count; i++)
+    for (size_t i = 0; i < job->components.count; i++)
         job->tallies[i].bounds = kiln_box_empty();
     for (size_t element = 0; element < job->mesh->element_count; element++) {
-        sheet_tally *tally = tally_of(job, element);
+        component_tally *tally = tally_of(job, element);
         const kiln_material *material = material_of(job, element);
         tally->bounds = kiln_box_union(tally->bounds, kiln_element_box(job->mesh, element));
         if (!may_turn(job, element))
             continue;
         const double area = kiln_element_area(job->mesh, element);
-        tally->is_sheer |= tally->area == 0;
-        tally->is_sheer &= kiln_material_is_sheer(material);
+        tally->transmits |= tally->area == 0;
+        tally->transmits &= kiln_material_transmits(material);
         tally->area += area;
         for (size_t back = 0; back < 2; back++) {
             tally->light[back] += area * kiln_coarse_light(job->baking, 2 * element + back);
@@ -70,7 +70,7 @@ static void tally_sheets(const facing_job *job)
     }
 }
 
-static bool is_dark(const facing_job *job, const sheet_tally *tally, int back)
+static bool is_dark(const facing_job *job, const component_tally *tally, int back)
 {
     return tally->area == 0 || kiln_looks_black(job->baking, tally->light[back] / tally->area);
 }
@@ -87,7 +87,7 @@ static bool find_dark_rooms(kiln_context *ctx, facing_job *job)
     job->volumes = kiln_transport_components(ctx, &radiosity->transport, dark);
     const bool ok = job->volumes && KILN_NEW(ctx, job->furnished, radiosity->patches.count);
     for (size_t element = 0; ok && element < job->mesh->element_count; element++) {
-        const sheet_tally *tally = tally_of(job, element);
+        const component_tally *tally = tally_of(job, element);
         const uint32_t patch = patch_of(job, 2 * element);
         if (may_turn(job, element) && dark[patch] && is_dark(job, tally, 0) &&
             is_dark(job, tally, 1))
@@ -132,31 +132,33 @@ static void find_lamp_shells(const facing_job *job)
     kiln_box lamps = kiln_box_empty();
     for (size_t i = 0; i < world->lamps.count; i++)
         lamps = kiln_box_with(lamps, before_lamp(world, i));
-    for (sheet_tally *tally = job->tallies; tally < job->tallies + job->sheets.count; tally++)
-        tally->holds_lamps = world->lamps.count > 0 && !tally->is_sheer &&
+    for (component_tally *tally = job->tallies; tally < job->tallies + job->components.count;
+         tally++)
+        tally->holds_lamps = world->lamps.count > 0 && !tally->transmits &&
                              !is_dark(job, tally, 1) && tally->enclosed[1] > 0.99 * tally->area &&
                              box_holds(tally->bounds, lamps.low) &&
                              box_holds(tally->bounds, lamps.high);
     for (size_t element = 0; element < job->mesh->element_count; element++) {
-        sheet_tally *tally = tally_of(job, element);
+        component_tally *tally = tally_of(job, element);
         kiln_vec3 corners[3];
         kiln_element_corners(job->mesh, element, corners);
         for (size_t i = 0; tally->holds_lamps && may_turn(job, element) && i < LAMPS_TESTED; i++)
             tally->winding[i] +=
                 solid_angle(corners, before_lamp(world, i * world->lamps.count / LAMPS_TESTED));
     }
-    for (size_t sheet = 0; sheet < job->sheets.count; sheet++) {
-        sheet_tally *tally = &job->tallies[sheet];
+    for (size_t component = 0; component < job->components.count; component++) {
+        component_tally *tally = &job->tallies[component];
         /* A lampshade holds its bulb too, but its front looks into a room. */
-        tally->holds_lamps &= !job->sheets.is_open[sheet] || tally->enclosed[0] < 0.6 * tally->area;
+        tally->holds_lamps &=
+            !job->components.is_open[component] || tally->enclosed[0] < 0.6 * tally->area;
         for (int i = 0; i < LAMPS_TESTED; i++)
             tally->holds_lamps &= tally->winding[i] > 0.45 * 4 * KILN_PI;
     }
 }
 
-static uint8_t choose_sides(const facing_job *job, size_t sheet)
+static uint8_t choose_sides(const facing_job *job, size_t component)
 {
-    const sheet_tally *tally = &job->tallies[sheet];
+    const component_tally *tally = &job->tallies[component];
     const bool only_back_lit = is_dark(job, tally, 0) &&
                                tally->light[0] < 0.002 * tally->light[1] && !is_dark(job, tally, 1);
     if (tally->holds_lamps || (only_back_lit && tally->front_in_room < 0.5 * tally->area))
@@ -165,7 +167,7 @@ static uint8_t choose_sides(const facing_job *job, size_t sheet)
     const bool stands_free = tally->enclosed[1] >= 0.3 * tally->enclosed[0];
     const bool both_lit = !is_dark(job, tally, 0) && tally->area > 0 &&
                           !kiln_looks_black(job->baking, 0.1 * tally->light[1] / tally->area);
-    return job->sheets.is_open[sheet] && both_lit && stands_free ? KILN_SHOW_BOTH : 0;
+    return job->components.is_open[component] && both_lit && stands_free ? KILN_SHOW_BOTH : 0;
 }
 
 /* Of two faces back to back, a dark one would only flicker over the other; one is always kept. */
@@ -186,12 +188,12 @@ static void choose_twins(const facing_job *job, uint8_t *shown)
 static void flag_faces(kiln_context *ctx, const facing_job *job, uint8_t *shown)
 {
     size_t turned = 0, largest = job->mesh->element_count;
-    for (size_t sheet = 0; sheet < job->sheets.count; sheet++) {
-        job->tallies[sheet].shown = choose_sides(job, sheet);
-        turned += job->tallies[sheet].shown == KILN_SHOW_BACK;
+    for (size_t component = 0; component < job->components.count; component++) {
+        job->tallies[component].shown = choose_sides(job, component);
+        turned += job->tallies[component].shown == KILN_SHOW_BACK;
     }
     for (size_t element = 0; element < job->mesh->element_count; element++) {
-        const sheet_tally *tally = tally_of(job, element);
+        const component_tally *tally = tally_of(job, element);
         if (may_turn(job, element))
             shown[job->mesh->elements[element].face] = tally->shown;
         if (tally->shown == KILN_SHOW_BACK &&
@@ -222,10 +224,10 @@ bool kiln_facing_choose(kiln_context *ctx, const kiln_baking *baking, uint8_t **
     const kiln_model *model = &baking->world.scene->model;
     facing_job job = {.baking = baking, .mesh = &baking->world.mesh};
     bool ok = KILN_NEW(ctx, *shown, model->face_count) &&
-              kiln_sheets_find(ctx, model, job.mesh, &job.sheets) &&
-              KILN_NEW(ctx, job.tallies, job.sheets.count);
+              kiln_components_find(ctx, model, job.mesh, &job.components) &&
+              KILN_NEW(ctx, job.tallies, job.components.count);
     if (ok)
-        tally_sheets(&job);
+        tally_components(&job);
     ok = ok && find_dark_rooms(ctx, &job);
     if (ok) {
         find_lamp_shells(&job);
@@ -236,6 +238,6 @@ bool kiln_facing_choose(kiln_context *ctx, const kiln_baking *baking, uint8_t **
     kiln_free(job.furnished);
     kiln_free(job.volumes);
     kiln_free(job.tallies);
-    kiln_sheets_free(&job.sheets);
+    kiln_components_free(&job.components);
     return ok;
 }

@@ -46,7 +46,7 @@ static void exporters_plain_materials_are_opaque_and_diffuse(void **state)
         const kiln_material material = meaning(space, texts[i]);
         assert_int_equal(material.kind, KILN_MATERIAL_DIFFUSE);
         assert_rgb(material.albedo, 0.4, 0.4, 0.4, 1e-7);
-        assert_false(kiln_material_emits(&material) || kiln_material_has_holes(&material));
+        assert_false(kiln_material_emits(&material) || kiln_material_has_alpha(&material));
         assert_int_equal(count_warnings(space->ctx), 0);
     }
 }
@@ -163,7 +163,7 @@ static void a_map_multiplies_its_colour_unless_that_is_black(void **state)
     assert_int_equal(scene->texture_count, 1);
     assert_rgb(kiln_material_albedo(scene->materials, left, 0), 1, 0, 0.5029, 1e-4);
     assert_rgb(kiln_material_emission(scene->materials, right, 0), 0, 4, 0, 1e-6);
-    assert_false(kiln_material_has_holes(scene->materials));
+    assert_false(kiln_material_has_alpha(scene->materials));
     kiln_scene_free(scene);
     scene = load_mtl(space, "newmtl m\nKd 0.5\nmap_Kd t.png\nmap_Ke t.png\n");
     assert_rgb(kiln_material_albedo(scene->materials, right, 0), 0, 0.5, 0, 1e-6);

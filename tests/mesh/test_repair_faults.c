@@ -263,7 +263,7 @@ DRAFT_TEST(glass_is_no_twin_for_an_opaque_face, SEEDS)
     assert_near(draft_twinned_area(d, 0), 0, 0);
 }
 
-DRAFT_TEST(a_pile_of_turned_squares_becomes_one_disc, 2)
+DRAFT_TEST(a_stack_of_turned_squares_becomes_one_disc, 2)
 {
     enum { SQUARES = 2000 };
     for (int i = 0; i < SQUARES; i++) {
@@ -309,7 +309,7 @@ int main(void)
         context_test(faces_back_to_back_are_twins_where_they_overlap),
         context_test(a_doubled_box_is_all_twins_and_has_no_walls),
         context_test(glass_is_no_twin_for_an_opaque_face),
-        context_test(a_pile_of_turned_squares_becomes_one_disc),
+        context_test(a_stack_of_turned_squares_becomes_one_disc),
         context_test(planks_are_stitched_to_the_floor_that_they_meet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "mesh/links.h"
+#include "mesh/adjacency.h"
 #include "mesh/refine/subdivide.h"
 #include "tests/support/check.h"
 #include "tests/support/drafts.h"
@@ -58,7 +58,7 @@ DRAFT_TEST(splitting_keeps_area_borders_and_walls, 6)
     assert_near(draft_walled_length(d, 0, 0), walled, 1e-6);
 }
 
-DRAFT_TEST(the_rings_that_were_carried_link_as_fresh_ones_do, 6)
+DRAFT_TEST(the_radial_cycles_that_were_carried_link_as_fresh_ones_do, 6)
 {
     furnish(d);
     kiln_free(subdivide(d, 0.5, &unlimited));
@@ -66,8 +66,9 @@ DRAFT_TEST(the_rings_that_were_carried_link_as_fresh_ones_do, 6)
     kiln_free(subdivide(d, 0.15, &unlimited));
     bisect_at_random(d, &unlimited);
     kiln_mesh bare = d->mesh;
-    bare.rings = NULL;
-    uint32_t *carried = kiln_links_find(d->ctx, &d->mesh), *fresh = kiln_links_find(d->ctx, &bare);
+    bare.radial_next = NULL;
+    uint32_t *carried = kiln_adjacency_find(d->ctx, &d->mesh),
+             *fresh = kiln_adjacency_find(d->ctx, &bare);
     assert_memory_equal(carried, fresh, 6 * bare.element_count * sizeof *fresh);
     kiln_free(fresh);
     kiln_free(carried);
@@ -100,7 +101,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         context_test(splitting_keeps_area_borders_and_walls),
-        context_test(the_rings_that_were_carried_link_as_fresh_ones_do),
+        context_test(the_radial_cycles_that_were_carried_link_as_fresh_ones_do),
         context_test(no_edge_stays_over_the_limit_and_pieces_stay_in_their_face),
         context_test(a_budget_is_used_but_never_passed),
     };

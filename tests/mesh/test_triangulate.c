@@ -14,7 +14,7 @@ static double shoelace(const kiln_point *outline, size_t count)
 {
     double twice = 0;
     for (size_t i = 0; i < count; i++)
-        twice += kiln_turn((kiln_point){0, 0}, outline[i], outline[(i + 1) % count]);
+        twice += kiln_orient2d((kiln_point){0, 0}, outline[i], outline[(i + 1) % count]);
     return twice / 2;
 }
 

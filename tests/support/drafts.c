@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const kiln_material_role roles[DRAFT_MATERIALS] = {
-    [LAMP] = {.emits = true}, [GLASS] = {.sheer = true}, [HIDDEN] = {.hidden = true}};
+    [LAMP] = {.emits = true}, [GLASS] = {.transmits = true}, [HIDDEN] = {.hidden = true}};
 
 double draft_random(draft *d, double low, double high)
 {

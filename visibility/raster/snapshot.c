@@ -97,11 +97,11 @@ static bool draw_element(void *user, uint32_t element)
                                                   kiln_sub(corners[0], shot->view->origin)) > 0);
     if (!kiln_side_exists(mesh, side))
         return true;
-    const bool has_holes = kiln_material_has_holes(
+    const bool has_alpha = kiln_material_has_alpha(
         kiln_face_material(shot->subject->scene, mesh->elements[element].face));
     kiln_clip projected[3];
     project(shot->view, corners, projected);
-    kiln_zbuffer_draw(shot->buffer, projected, side, has_holes ? is_opaque : NULL, shot);
+    kiln_zbuffer_draw(shot->buffer, projected, side, has_alpha ? is_opaque : NULL, shot);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* Cutting each of n coincident faces by all the others takes n^2 steps, so deep piles are thinned
+/* Cutting each of n coincident faces by all the others takes n^2 steps, so deep stacks are thinned
  * first. Elements of like size, place and direction share a bin. In a crowded one, each is tested
  * against only the few that were kept before it. */
 #include "base/hash.h"
@@ -17,7 +17,7 @@ typedef struct {
 } member;
 
 typedef struct {
-    kiln_outline outline;
+    kiln_edge_functions edges;
     kiln_vec3 normal, corner;
 } layer;
 
@@ -28,7 +28,7 @@ typedef struct {
     /* The element at hand: */
     kiln_vec3 corners[3];
     double slack;
-} pile;
+} stack;
 
 /* Returns the bin's width, the power of two times the tolerance that just holds the element. */
 static double find_bin(const kiln_repair_job *job, size_t element, uint64_t *bin)
@@ -41,7 +41,7 @@ static double find_bin(const kiln_repair_job *job, size_t element, uint64_t *bin
     const kiln_vec3 centre = kiln_scale(kiln_element_centre(job->mesh, element), 1 / width);
     const kiln_vec3 normal = kiln_scale(kiln_unit(kiln_area_normal(c)), 64);
     const kiln_material_role role = kiln_role_of(job, element);
-    *bin = (uint64_t)power << 2 | role.emits << 1 | role.sheer;
+    *bin = (uint64_t)power << 2 | role.emits << 1 | role.transmits;
     for (int axis = 0; axis < 3; axis++)
         *bin = kiln_hash_key(*bin) +
                ((uint64_t)(int64_t)floor(kiln_component(centre, axis) + 0.37) << 8) +
@@ -50,7 +50,7 @@ static double find_bin(const kiln_repair_job *job, size_t element, uint64_t *bin
     return width;
 }
 
-static bool lies_in(const pile *p, const layer *l)
+static bool lies_in(const stack *p, const layer *l)
 {
     for (int i = 0; i < 3; i++)
         if (fabs(kiln_dot(l->normal, kiln_sub(p->corners[i], l->corner))) > p->job->tolerance)
@@ -58,28 +58,29 @@ static bool lies_in(const pile *p, const layer *l)
     return true;
 }
 
-static bool find_layer(void *user, kiln_vec3 point, kiln_outline *cover)
+static bool find_layer(void *user, kiln_vec3 point, kiln_edge_functions *cover)
 {
-    const pile *p = user;
+    const stack *p = user;
     for (size_t i = 0; i < p->layer_count; i++)
-        if (kiln_depth_in(&p->layers[i].outline, point) >= -p->slack / 2 &&
+        if (kiln_depth_in(&p->layers[i].edges, point) >= -p->slack / 2 &&
             lies_in(p, &p->layers[i])) {
-            *cover = p->layers[i].outline;
+            *cover = p->layers[i].edges;
             return true;
         }
     return false;
 }
 
-/* Whether the element's centre lies deep in the pile, which a neighbour of the pile's does not. */
-static bool is_buried(const pile *p, kiln_vec3 centre)
+/* Whether the element's centre lies deep in the stack, which a neighbour of the stack's does not.
+ */
+static bool is_buried(const stack *p, kiln_vec3 centre)
 {
     size_t depth = 0;
     for (size_t i = 0; i < p->layer_count && depth < KEPT_EXACTLY / 4; i++)
-        depth += kiln_depth_in(&p->layers[i].outline, centre) > 0 && lies_in(p, &p->layers[i]);
+        depth += kiln_depth_in(&p->layers[i].edges, centre) > 0 && lies_in(p, &p->layers[i]);
     return depth == KEPT_EXACTLY / 4;
 }
 
-static void add_to_pile(kiln_repair_job *job, pile *p, uint32_t element)
+static void add_to_stack(kiln_repair_job *job, stack *p, uint32_t element)
 {
     uint64_t bin;
     kiln_element_corners(job->mesh, element, p->corners);
@@ -93,7 +94,7 @@ static void add_to_pile(kiln_repair_job *job, pile *p, uint32_t element)
     } else if (p->layer_count < MOST_KEPT) {
         const kiln_vec3 normal = kiln_unit(kiln_area_normal(p->corners));
         p->layers[p->layer_count++] =
-            (layer){kiln_outline_of(p->corners, normal), normal, p->corners[0]};
+            (layer){kiln_edge_functions_of(p->corners, normal), normal, p->corners[0]};
     }
 }
 
@@ -123,11 +124,11 @@ static bool find_crowds(const kiln_repair_job *job, member *members, size_t *cou
     return ok;
 }
 
-bool kiln_thin_piles(kiln_repair_job *job)
+bool kiln_thin_stacks(kiln_repair_job *job)
 {
     member *members = NULL;
     size_t count = 0;
-    pile p = {.job = job};
+    stack p = {.job = job};
     bool ok = KILN_NEW(job->ctx, members, job->mesh->element_count) &&
               KILN_NEW(job->ctx, p.layers, MOST_KEPT) && find_crowds(job, members, &count);
     if (ok)
@@ -135,7 +136,7 @@ bool kiln_thin_piles(kiln_repair_job *job)
     for (size_t i = 0; ok && i < count; i++) {
         if (i > 0 && members[i].bin != members[i - 1].bin)
             p.layer_count = 0;
-        add_to_pile(job, &p, members[i].element);
+        add_to_stack(job, &p, members[i].element);
         ok = kiln_repair_goes_on(job, i);
     }
     kiln_sweep_elements(job);

@@ -1,4 +1,4 @@
-#include "mesh/atlas/outlines.h"
+#include "mesh/atlas/placement.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -15,8 +15,8 @@
 typedef struct {
     const kiln_atlas_request *request;
     kiln_atlas *atlas;
-    kiln_chart_outline *outlines;
-} outline_job;
+    kiln_chart_bounds *bounds;
+} bounds_job;
 
 static kiln_vec3 turned(kiln_uv point, double cosine, double sine)
 {
@@ -60,9 +60,9 @@ static double best_angle(const kiln_atlas *atlas, size_t chart)
     return best;
 }
 
-static void fit_outlines(void *user, size_t begin, size_t end)
+static void fit_bounds(void *user, size_t begin, size_t end)
 {
-    const outline_job *job = user;
+    const bounds_job *job = user;
     kiln_atlas *atlas = job->atlas;
     for (size_t chart = begin; chart < end; chart++) {
         const double angle = best_angle(atlas, chart), cosine = cos(angle), sine = sin(angle);
@@ -84,35 +84,37 @@ static void fit_outlines(void *user, size_t begin, size_t end)
         }
         const double share = sqrt(kiln_texel_share(need / area));
         const double scale = share * sqrt(kiln_min(area / flat_area, 4));
-        job->outlines[chart] =
-            (kiln_chart_outline){scale * width, scale * height, share * share * area};
+        job->bounds[chart] =
+            (kiln_chart_bounds){scale * width, scale * height, share * share * area};
     }
 }
 
-kiln_chart_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
-                                      kiln_atlas *atlas)
+kiln_chart_bounds *kiln_chart_bounds_fit(kiln_context *ctx, const kiln_atlas_request *request,
+                                         kiln_atlas *atlas)
 {
-    outline_job job = {request, atlas, NULL};
-    if (KILN_NEW(ctx, job.outlines, atlas->chart_count) &&
-        kiln_parallel_for(ctx, atlas->chart_count, 64, fit_outlines, &job))
-        return job.outlines;
-    kiln_free(job.outlines);
+    bounds_job job = {request, atlas, NULL};
+    if (KILN_NEW(ctx, job.bounds, atlas->chart_count) &&
+        kiln_parallel_for(ctx, atlas->chart_count, 64, fit_bounds, &job))
+        return job.bounds;
+    kiln_free(job.bounds);
     return NULL;
 }
 
-kiln_berth kiln_berth_for(const kiln_chart_outline *outline, kiln_spacing spacing, int size)
+kiln_chart_placement kiln_placement_for(const kiln_chart_bounds *bounds, kiln_spacing spacing,
+                                        int size)
 {
     const double density = spacing.density;
-    const double depth = density * outline->area / (2 * (outline->width + outline->height) + 1e-60);
+    const double depth = density * bounds->area / (2 * (bounds->width + bounds->height) + 1e-60);
     const int padding = (int)kiln_min(PADDING_SHARE * depth + spacing.padding,
                                       kiln_min(WIDEST_PADDING, size / 16.0));
     const double most = size - 1 - 2 * padding;
-    return (kiln_berth){.width = (int)kiln_clamp(density * outline->width + 0.6, 1, most),
-                        .height = (int)kiln_clamp(density * outline->height + 0.6, 1, most),
-                        .padding = padding};
+    return (kiln_chart_placement){.width = (int)kiln_clamp(density * bounds->width + 0.6, 1, most),
+                                  .height =
+                                      (int)kiln_clamp(density * bounds->height + 0.6, 1, most),
+                                  .padding = padding};
 }
 
-kiln_uv kiln_berth_point(const kiln_berth *place, kiln_uv point)
+kiln_uv kiln_placement_point(const kiln_chart_placement *place, kiln_uv point)
 {
     for (int i = 0; i < place->turns; i++)
         point = (kiln_uv){1 - point.v, point.u};
@@ -157,7 +159,7 @@ static bool list_runs(kiln_context *ctx, kiln_mask *mask)
 }
 
 bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
-                    const kiln_berth *place, kiln_mask *mask)
+                    const kiln_chart_placement *place, kiln_mask *mask)
 {
     mask->width = (place->turns % 2 ? place->height : place->width) + 1 + 2 * place->padding;
     mask->height = (place->turns % 2 ? place->width : place->height) + 1 + 2 * place->padding;
@@ -170,7 +172,7 @@ bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
          i++) {
         kiln_uv corners[3];
         for (int k = 0; k < 3; k++)
-            corners[k] = kiln_berth_point(place, atlas->corners[3 * atlas->sides.items[i] + k]);
+            corners[k] = kiln_placement_point(place, atlas->corners[3 * atlas->sides.items[i] + k]);
         draw_triangle(corners, 1 + place->padding, mask);
     }
     return list_runs(ctx, mask);

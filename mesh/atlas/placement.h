@@ -1,4 +1,4 @@
-/* The outline of a chart, and the texels that it takes at some scale. */
+/* The bounding box of a chart, its placement in the atlas, and the texels that it takes there. */
 #pragma once
 
 #include "mesh/atlas/atlas.h"
@@ -6,12 +6,12 @@
 /* Lengths are those that would give the chart its share of texels at the full density. */
 typedef struct {
     double width, height, area;
-} kiln_chart_outline;
+} kiln_chart_bounds;
 
 /* Turns each chart to fit the smallest box, and makes its corners run from 0 to 1 over that box.
- * Returns the outlines, for the caller to free. */
-kiln_chart_outline *kiln_outlines_fit(kiln_context *ctx, const kiln_atlas_request *request,
-                                      kiln_atlas *atlas);
+ * Returns the boxes, for the caller to free. */
+kiln_chart_bounds *kiln_chart_bounds_fit(kiln_context *ctx, const kiln_atlas_request *request,
+                                         kiln_atlas *atlas);
 
 /* A chart is stretched to run from one texel's centre to another's. So bilinear filtering reads no
  * texel outside its box, and even a speck has four of its own. */
@@ -20,7 +20,7 @@ typedef struct {
     int padding;       /* more texels all round, for mipmaps */
     int turns;         /* quarters */
     int x, y;          /* of the padded box; y counts the rows of all pages */
-} kiln_berth;
+} kiln_chart_placement;
 
 typedef struct {
     double density;
@@ -28,10 +28,11 @@ typedef struct {
 } kiln_spacing;
 
 /* At the origin, and not turned. A chart that would not fit a page is squeezed. */
-kiln_berth kiln_berth_for(const kiln_chart_outline *outline, kiln_spacing spacing, int size);
+kiln_chart_placement kiln_placement_for(const kiln_chart_bounds *bounds, kiln_spacing spacing,
+                                        int size);
 
 /* Where a point of the chart lies, in texels from the corner of its padded box. */
-kiln_uv kiln_berth_point(const kiln_berth *place, kiln_uv point);
+kiln_uv kiln_placement_point(const kiln_chart_placement *place, kiln_uv point);
 
 typedef struct {
     int y, from, to; /* the texels from `from` to `to` - 1 */
@@ -47,5 +48,5 @@ typedef struct {
 /* Finds the texels of the padded box that the chart takes. The mask is zero at first, and may be
  * used again; free it after failure too. */
 bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
-                    const kiln_berth *place, kiln_mask *mask);
+                    const kiln_chart_placement *place, kiln_mask *mask);
 void kiln_mask_free(kiln_mask *mask);

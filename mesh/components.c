@@ -1,11 +1,11 @@
-#include "mesh/sheets.h"
+#include "mesh/components.h"
 
 #include "base/sets.h"
 #include "mesh/edges.h"
 
 enum { MOST_ON_AN_EDGE = 8 };
 
-/* Where several faces meet, a sheet goes on only straight ahead, within its own object. */
+/* Where several faces meet, a component goes on only straight ahead, within its own object. */
 static bool continues(const kiln_model *model, const kiln_mesh *mesh, uint32_t a, uint32_t b,
                       size_t sharers)
 {
@@ -33,31 +33,31 @@ static void join_at_edge(const kiln_model *model, const kiln_mesh *mesh, const u
     }
 }
 
-bool kiln_sheets_find(kiln_context *ctx, const kiln_model *model, const kiln_mesh *mesh,
-                      kiln_sheets *sheets)
+bool kiln_components_find(kiln_context *ctx, const kiln_model *model, const kiln_mesh *mesh,
+                          kiln_components *components)
 {
-    *sheets = (kiln_sheets){.of_face = kiln_sets_new(ctx, model->face_count)};
+    *components = (kiln_components){.of_face = kiln_sets_new(ctx, model->face_count)};
     kiln_edges edges = {0};
     bool *ends = NULL;
-    bool ok = sheets->of_face && KILN_NEW(ctx, ends, model->face_count) &&
+    bool ok = components->of_face && KILN_NEW(ctx, ends, model->face_count) &&
               kiln_edges_find(ctx, mesh, &edges);
     if (ok) {
         for (size_t edge = 0; edge < edges.count; edge++)
             join_at_edge(model, mesh, &edges.halves[edges.first[edge]],
-                         edges.first[edge + 1] - edges.first[edge], sheets->of_face, ends);
-        sheets->count = kiln_sets_number(sheets->of_face, model->face_count);
-        ok = KILN_NEW(ctx, sheets->is_open, sheets->count);
+                         edges.first[edge + 1] - edges.first[edge], components->of_face, ends);
+        components->count = kiln_sets_number(components->of_face, model->face_count);
+        ok = KILN_NEW(ctx, components->is_open, components->count);
     }
     for (size_t face = 0; ok && face < model->face_count; face++)
-        sheets->is_open[sheets->of_face[face]] |= ends[face];
+        components->is_open[components->of_face[face]] |= ends[face];
     kiln_edges_free(&edges);
     kiln_free(ends);
     return ok;
 }
 
-void kiln_sheets_free(kiln_sheets *sheets)
+void kiln_components_free(kiln_components *components)
 {
-    kiln_free(sheets->is_open);
-    kiln_free(sheets->of_face);
-    *sheets = (kiln_sheets){0};
+    kiln_free(components->is_open);
+    kiln_free(components->of_face);
+    *components = (kiln_components){0};
 }
