@@ -24,10 +24,10 @@ static bool check_options(kiln_context *ctx, const kiln_scene *scene,
 static bool name_cameras(kiln_context *ctx, kiln_scene *scene)
 {
     const kiln_description *description = scene->hyper;
-    if (!KILN_NEW(ctx, scene->cameras, description->viewpoint_count))
+    if (!KILN_NEW(ctx, scene->cameras, description->camera_count))
         return false;
-    for (size_t i = 0; i < description->viewpoint_count; i++) {
-        const char *name = description->viewpoints[i].name;
+    for (size_t i = 0; i < description->camera_count; i++) {
+        const char *name = description->cameras[i].name;
         scene->cameras[scene->camera_count++].name = kiln_copy_text(ctx, name ? name : "");
         if (!scene->cameras[i].name)
             return false;

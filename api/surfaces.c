@@ -11,7 +11,7 @@ enum { NAME_SIZE = 256, NUMBER_SIZE = 16, MOST_TRIANGLES = 500000 };
 
 void kiln_surfaces_free(kiln_surfaces *surfaces)
 {
-    kiln_names_free(&surfaces->names);
+    kiln_name_set_free(&surfaces->names);
     kiln_free(surfaces->areas);
     kiln_free(surfaces->emittances);
     kiln_free(surfaces->polygons.items);
@@ -19,26 +19,26 @@ void kiln_surfaces_free(kiln_surfaces *surfaces)
 }
 
 /* Programs look columns up by name, so the table's own three are taken too. */
-static bool is_taken(const kiln_names *names, const char *name)
+static bool is_taken(const kiln_name_set *names, const char *name)
 {
-    return kiln_names_find(names, name) != KILN_NONE || !strcmp(name, "surface") ||
+    return kiln_name_set_find(names, name) != KILN_NONE || !strcmp(name, "surface") ||
            !strcmp(name, "area") || !strcmp(name, "escaped");
 }
 
 bool kiln_surfaces_add(kiln_context *ctx, kiln_surfaces *surfaces, const char *name,
                        uint32_t *index)
 {
-    kiln_names *names = &surfaces->names;
+    kiln_name_set *names = &surfaces->names;
     char text[NAME_SIZE + NUMBER_SIZE];
     kiln_text_printable(name, text, NAME_SIZE);
     const size_t length = strlen(text);
-    const uint32_t namesake = kiln_names_find(names, text);
+    const uint32_t namesake = kiln_name_set_find(names, text);
     uint32_t copies = namesake == KILN_NONE ? 1 : names->values[namesake];
     while (is_taken(names, text))
         snprintf(text + length, NUMBER_SIZE, " (%u)", ++copies);
     if (!KILN_RESERVE(ctx, surfaces->areas, names->count + 1) ||
         !KILN_RESERVE(ctx, surfaces->emittances, names->count + 1) ||
-        !kiln_names_add(ctx, names, text, index))
+        !kiln_name_set_add(ctx, names, text, index))
         return false;
     names->values[*index] = 1;
     if (namesake != KILN_NONE)

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Start with zeros, and free it after failure too. */
 typedef struct {
-    kiln_names names; /* one per surface */
+    kiln_name_set names; /* one per surface */
     double *areas;
     double *emittances; /* each times the area */
     kiln_polygons polygons;

@@ -45,7 +45,7 @@ static bool take_options(kiln_context *ctx, const kiln_view_factor_options *opti
 static bool allocate(kiln_context *ctx, request *r, kiln_view_factors *view)
 {
     kiln_surfaces *surfaces = &r->surfaces;
-    view->names = kiln_names_release(&surfaces->names, &view->count);
+    view->names = kiln_name_set_release(&surfaces->names, &view->count);
     view->tolerance = r->options.tolerance > 0 ? r->options.tolerance : default_tolerance;
     const size_t count = view->count;
     if (count == 0)

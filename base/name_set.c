@@ -5,27 +5,27 @@
 #include <string.h>
 #include <utf8proc.h>
 
-void kiln_names_free(kiln_names *names)
+void kiln_name_set_free(kiln_name_set *names)
 {
     size_t count;
-    char **texts = kiln_names_release(names, &count);
+    char **texts = kiln_name_set_release(names, &count);
     for (size_t i = 0; i < count; i++)
         kiln_free(texts[i]);
     kiln_free(texts);
 }
 
-char **kiln_names_release(kiln_names *names, size_t *count)
+char **kiln_name_set_release(kiln_name_set *names, size_t *count)
 {
     char **texts = names->texts;
     *count = names->count;
     kiln_free(names->numbers.slots);
     kiln_free(names->values);
-    *names = (kiln_names){0};
+    *names = (kiln_name_set){0};
     return texts;
 }
 
 /* The slot that holds the number of `text`, or where it belongs. The key is FNV-1a. */
-static uint32_t *slot_of(const kiln_names *names, const char *text)
+static uint32_t *slot_of(const kiln_name_set *names, const char *text)
 {
     uint64_t hash = 0xcbf29ce484222325u;
     for (const char *c = text; *c; c++)
@@ -36,12 +36,12 @@ static uint32_t *slot_of(const kiln_names *names, const char *text)
     return slot;
 }
 
-uint32_t kiln_names_find(const kiln_names *names, const char *text)
+uint32_t kiln_name_set_find(const kiln_name_set *names, const char *text)
 {
     return names->count ? *slot_of(names, text) : KILN_NONE;
 }
 
-bool kiln_names_add(kiln_context *ctx, kiln_names *names, const char *text, uint32_t *number)
+bool kiln_name_set_add(kiln_context *ctx, kiln_name_set *names, const char *text, uint32_t *number)
 {
     if (2 * names->count >= names->numbers.size) {
         if (!kiln_hash_table_reset(ctx, &names->numbers, names->count + 1))

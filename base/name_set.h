@@ -8,18 +8,18 @@ typedef struct {
     char **texts;
     uint32_t *values; /* one per string, for the caller's use; KILN_NONE at first */
     kiln_hash_table numbers;
-} kiln_names;
+} kiln_name_set;
 
-void kiln_names_free(kiln_names *names);
+void kiln_name_set_free(kiln_name_set *names);
 
 /* The number of `text`, or KILN_NONE. */
-uint32_t kiln_names_find(const kiln_names *names, const char *text);
+uint32_t kiln_name_set_find(const kiln_name_set *names, const char *text);
 
 /* Gives the number of `text`, adding a copy if it is new. */
-bool kiln_names_add(kiln_context *ctx, kiln_names *names, const char *text, uint32_t *number);
+bool kiln_name_set_add(kiln_context *ctx, kiln_name_set *names, const char *text, uint32_t *number);
 
 /* Hands the strings and their array to the caller, and empties the set. */
-char **kiln_names_release(kiln_names *names, size_t *count);
+char **kiln_name_set_release(kiln_name_set *names, size_t *count);
 
 enum { KILN_FOLDED_SIZE = 2048 };
 

@@ -15,13 +15,13 @@ typedef struct {
     uint64_t bytes, counted;
 } manifest;
 
-void kiln_parcel_move(kiln_parcel *parcel, void *data, size_t size)
+void kiln_pack_move(kiln_pack_buffer *buffer, void *data, size_t size)
 {
-    if (parcel->mode == KILN_PARCEL_PACKING && size > 0)
-        memcpy(parcel->bytes + parcel->size, data, size);
-    else if (parcel->mode == KILN_PARCEL_UNPACKING && size > 0)
-        memcpy(data, parcel->bytes + parcel->size, size);
-    parcel->size += size;
+    if (buffer->mode == KILN_PACK_PACKING && size > 0)
+        memcpy(buffer->bytes + buffer->size, data, size);
+    else if (buffer->mode == KILN_PACK_UNPACKING && size > 0)
+        memcpy(data, buffer->bytes + buffer->size, size);
+    buffer->size += size;
 }
 
 static size_t end_of_block(const deal *d, size_t begin)
@@ -38,12 +38,13 @@ static void run_own_blocks(void *user, size_t first, size_t last)
     }
 }
 
-static size_t move_results(const kiln_context *ctx, const deal *d, size_t rank, kiln_parcel parcel)
+static size_t move_results(const kiln_context *ctx, const deal *d, size_t rank,
+                           kiln_pack_buffer buffer)
 {
     for (size_t begin = rank * d->block; begin < d->count; begin += d->size * d->block)
         for (size_t item = begin; item < end_of_block(d, begin) && ctx->status == KILN_OK; item++)
-            d->loop.results(d->job, item, &parcel);
-    return parcel.size;
+            d->loop.results(d->job, item, &buffer);
+    return buffer.size;
 }
 
 static bool gather_all(kiln_context *ctx, void *all, size_t size)
@@ -61,12 +62,13 @@ static bool trade_results(kiln_context *ctx, const deal *d, const manifest *mani
     char *all = kiln_alloc(ctx, d->size, largest);
     if (all)
         move_results(ctx, d, d->rank,
-                     (kiln_parcel){KILN_PARCEL_PACKING, all + d->rank * largest, 0});
+                     (kiln_pack_buffer){KILN_PACK_PACKING, all + d->rank * largest, 0});
     const bool ok = all && gather_all(ctx, all, largest);
     for (size_t rank = 0; ok && rank < d->size; rank++) {
         if (rank == d->rank)
             continue;
-        move_results(ctx, d, rank, (kiln_parcel){KILN_PARCEL_UNPACKING, all + rank * largest, 0});
+        move_results(ctx, d, rank,
+                     (kiln_pack_buffer){KILN_PACK_UNPACKING, all + rank * largest, 0});
         if (d->loop.counter)
             *d->loop.counter += manifests[rank].counted;
     }
@@ -86,7 +88,7 @@ bool kiln_team_for(kiln_context *ctx, size_t count, size_t block, kiln_shared_lo
     if (!kiln_parallel_for(ctx, (blocks + d.size - 1 - d.rank) / d.size, 1, run_own_blocks, &d) ||
         !KILN_NEW(ctx, manifests, d.size))
         return false;
-    manifests[d.rank] = (manifest){move_results(ctx, &d, d.rank, (kiln_parcel){0}),
+    manifests[d.rank] = (manifest){move_results(ctx, &d, d.rank, (kiln_pack_buffer){0}),
                                    loop.counter ? *loop.counter - counted : 0};
     const bool ok =
         gather_all(ctx, manifests, sizeof *manifests) && trade_results(ctx, &d, manifests);

@@ -4,20 +4,20 @@
 
 #include "base/parallel.h"
 
-/* A parcel carries results between members. One description of an item's results, as a run of
- * kiln_parcel_move, measures, packs and unpacks them. */
+/* A pack buffer carries results between members. One description of an item's results, as a run of
+ * kiln_pack_move, measures, packs and unpacks them. */
 typedef struct {
-    enum { KILN_PARCEL_MEASURING, KILN_PARCEL_PACKING, KILN_PARCEL_UNPACKING } mode;
+    enum { KILN_PACK_MEASURING, KILN_PACK_PACKING, KILN_PACK_UNPACKING } mode;
     char *bytes;
     size_t size; /* moved so far */
-} kiln_parcel;
+} kiln_pack_buffer;
 
-void kiln_parcel_move(kiln_parcel *parcel, void *data, size_t size);
+void kiln_pack_move(kiln_pack_buffer *buffer, void *data, size_t size);
 
-#define KILN_PARCEL_MOVE(parcel, items, count)                                                     \
-    kiln_parcel_move(parcel, items, (count) * sizeof *(items))
+#define KILN_PACK_MOVE(buffer, items, count)                                                       \
+    kiln_pack_move(buffer, items, (count) * sizeof *(items))
 
-typedef void kiln_results_function(void *job, size_t item, kiln_parcel *parcel);
+typedef void kiln_results_function(void *job, size_t item, kiln_pack_buffer *buffer);
 
 typedef struct {
     kiln_block_function *run;

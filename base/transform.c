@@ -5,33 +5,33 @@
 #define FLAT 1e-9 /* the volume that unit axes span, below which they count as dependent */
 #define SHORTEST_AXIS 1e-30
 
-kiln_placement kiln_placement_identity(void)
+kiln_transform kiln_transform_identity(void)
 {
-    return (kiln_placement){.axes = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+    return (kiln_transform){.axes = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
 }
 
-void kiln_place_vector(const kiln_placement *placement, double vector[KILN_AXES])
+void kiln_transform_vector(const kiln_transform *transform, double vector[KILN_AXES])
 {
     double sum[KILN_AXES] = {0};
     for (int i = 0; i < KILN_AXES; i++)
         for (int k = 0; k < KILN_AXES; k++)
-            sum[k] += vector[i] * placement->axes[i][k];
+            sum[k] += vector[i] * transform->axes[i][k];
     memcpy(vector, sum, sizeof sum);
 }
 
-void kiln_place_point(const kiln_placement *placement, double point[KILN_AXES])
+void kiln_transform_point(const kiln_transform *transform, double point[KILN_AXES])
 {
-    kiln_place_vector(placement, point);
+    kiln_transform_vector(transform, point);
     for (int k = 0; k < KILN_AXES; k++)
-        point[k] += placement->origin[k];
+        point[k] += transform->origin[k];
 }
 
-kiln_placement kiln_placement_within(const kiln_placement *outer, const kiln_placement *inner)
+kiln_transform kiln_transform_compose(const kiln_transform *outer, const kiln_transform *inner)
 {
-    kiln_placement both = *inner;
+    kiln_transform both = *inner;
     for (int i = 0; i < KILN_AXES; i++)
-        kiln_place_vector(outer, both.axes[i]);
-    kiln_place_point(outer, both.origin);
+        kiln_transform_vector(outer, both.axes[i]);
+    kiln_transform_point(outer, both.origin);
     return both;
 }
 
@@ -41,12 +41,12 @@ static double dot4(const double a[KILN_AXES], const double b[KILN_AXES])
 }
 
 /* Gram-Schmidt: each axis must keep some length once the earlier ones are taken out of it. */
-bool kiln_placement_is_singular(const kiln_placement *placement)
+bool kiln_transform_is_singular(const kiln_transform *transform)
 {
-    kiln_placement rest = *placement;
+    kiln_transform rest = *transform;
     for (int i = 0; i < KILN_AXES; i++) {
         const double squared = dot4(rest.axes[i], rest.axes[i]);
-        if (!(squared > FLAT * FLAT * dot4(placement->axes[i], placement->axes[i])))
+        if (!(squared > FLAT * FLAT * dot4(transform->axes[i], transform->axes[i])))
             return true;
         for (int later = i + 1; later < KILN_AXES; later++) {
             const double along = dot4(rest.axes[later], rest.axes[i]) / squared;
@@ -57,15 +57,15 @@ bool kiln_placement_is_singular(const kiln_placement *placement)
     return false;
 }
 
-kiln_affine kiln_affine_of(const kiln_placement *placement)
+kiln_affine kiln_affine_of(const kiln_transform *transform)
 {
-    kiln_affine map = {.origin = kiln_vec3_from(placement->origin)};
+    kiln_affine map = {.origin = kiln_vec3_from(transform->origin)};
     for (int i = 0; i < 3; i++)
-        map.axes[i] = kiln_vec3_from(placement->axes[i]);
+        map.axes[i] = kiln_vec3_from(transform->axes[i]);
     return map;
 }
 
-kiln_affine kiln_affine_within(const kiln_affine *outer, const kiln_affine *inner)
+kiln_affine kiln_affine_compose(const kiln_affine *outer, const kiln_affine *inner)
 {
     kiln_affine both = {.origin = kiln_affine_point(outer, inner->origin)};
     for (int i = 0; i < 3; i++)

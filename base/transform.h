@@ -9,27 +9,27 @@ enum { KILN_AXES = 4 };
 typedef struct {
     double axes[KILN_AXES][KILN_AXES];
     double origin[KILN_AXES];
-} kiln_placement;
+} kiln_transform;
 
-kiln_placement kiln_placement_identity(void);
+kiln_transform kiln_transform_identity(void);
 
 /* `inner` first, then `outer`. */
-kiln_placement kiln_placement_within(const kiln_placement *outer, const kiln_placement *inner);
+kiln_transform kiln_transform_compose(const kiln_transform *outer, const kiln_transform *inner);
 
 /* Both work in place. */
-void kiln_place_point(const kiln_placement *placement, double point[KILN_AXES]);
-void kiln_place_vector(const kiln_placement *placement, double vector[KILN_AXES]);
+void kiln_transform_point(const kiln_transform *transform, double point[KILN_AXES]);
+void kiln_transform_vector(const kiln_transform *transform, double vector[KILN_AXES]);
 
 /* Whether the four axes are too nearly dependent to be inverted. */
-bool kiln_placement_is_singular(const kiln_placement *placement);
+bool kiln_transform_is_singular(const kiln_transform *transform);
 
 /* The same kind of map for three dimensions alone. */
 typedef struct {
     kiln_vec3 axes[3], origin;
 } kiln_affine;
 
-kiln_affine kiln_affine_of(const kiln_placement *placement);
-kiln_affine kiln_affine_within(const kiln_affine *outer, const kiln_affine *inner);
+kiln_affine kiln_affine_of(const kiln_transform *transform);
+kiln_affine kiln_affine_compose(const kiln_affine *outer, const kiln_affine *inner);
 
 /* The determinant over the product of the axes' lengths: 1 for a rotation with any scale, negative
  * for a mirror image, and 0 for a map that flattens. */

@@ -118,9 +118,9 @@ static void double_block(void *user, size_t begin, size_t end)
     }
 }
 
-static void point_results(void *user, size_t i, kiln_parcel *parcel)
+static void point_results(void *user, size_t i, kiln_pack_buffer *buffer)
 {
-    KILN_PARCEL_MOVE(parcel, &((const verification *)user)->points[i], 1);
+    KILN_PACK_MOVE(buffer, &((const verification *)user)->points[i], 1);
 }
 
 static double total_weight(const verification *t)

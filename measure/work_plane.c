@@ -16,9 +16,9 @@ typedef struct {
     kiln_grid grid;
     uint8_t *places; /* per cell */
     size_t counts[PLACE_COUNT];
-} survey;
+} lattice;
 
-static kiln_vec3 cell_centre(const survey *s, size_t cell)
+static kiln_vec3 cell_centre(const lattice *s, size_t cell)
 {
     const kiln_grid *grid = &s->grid;
     const size_t column = cell % grid->columns, row = cell / grid->columns;
@@ -41,7 +41,7 @@ static bool is_inner_side(const kiln_solution *solution, kiln_hit hit)
 }
 
 /* A room has a ceiling and walls on half of its horizon, or walls nearly all around. */
-static place judge(const survey *s, size_t cell)
+static place judge(const lattice *s, size_t cell)
 {
     const kiln_scene *scene = s->world->scene;
     const kiln_vec3 point =
@@ -75,13 +75,13 @@ static place judge(const survey *s, size_t cell)
 
 static void judge_block(void *user, size_t begin, size_t end)
 {
-    const survey *s = user;
+    const lattice *s = user;
     for (size_t cell = begin; cell < end; cell++)
         s->places[cell] = (uint8_t)judge(s, cell);
 }
 
 /* Centres a lattice on `area`, and judges each of its cells. */
-static bool take_survey(kiln_context *ctx, kiln_box area, double spacing, survey *s)
+static bool classify_cells(kiln_context *ctx, kiln_box area, double spacing, lattice *s)
 {
     const kiln_vec3 size = kiln_sub(area.high, area.low), centre = kiln_box_centre(area);
     const double columns = kiln_max(round(size.x / spacing), 1);
@@ -91,14 +91,14 @@ static bool take_survey(kiln_context *ctx, kiln_box area, double spacing, survey
                          "--grid: a spacing of %g over %g by %g makes %.3g points; the limit is %d",
                          spacing, size.x, size.y, columns * rows, KILN_MAX_PROBES);
     kiln_free(s->places);
-    *s = (survey){.world = s->world,
-                  .solution = s->solution,
-                  .grid = {.height = s->grid.height,
-                           .spacing = spacing,
-                           .left = centre.x - columns * spacing / 2,
-                           .top = centre.y + rows * spacing / 2,
-                           .columns = (size_t)columns,
-                           .rows = (size_t)rows}};
+    *s = (lattice){.world = s->world,
+                   .solution = s->solution,
+                   .grid = {.height = s->grid.height,
+                            .spacing = spacing,
+                            .left = centre.x - columns * spacing / 2,
+                            .top = centre.y + rows * spacing / 2,
+                            .columns = (size_t)columns,
+                            .rows = (size_t)rows}};
     const size_t count = s->grid.columns * s->grid.rows;
     if (!KILN_NEW(ctx, s->places, count) || !kiln_parallel_for(ctx, count, 256, judge_block, s))
         return false;
@@ -107,15 +107,16 @@ static bool take_survey(kiln_context *ctx, kiln_box area, double spacing, survey
     return true;
 }
 
-static bool scout(kiln_context *ctx, kiln_box area, survey *s)
+static bool scout(kiln_context *ctx, kiln_box area, lattice *s)
 {
     const kiln_vec3 size = kiln_sub(area.high, area.low);
     const double longer = kiln_max(size.x, size.y);
     return !(longer > 0) ||
-           take_survey(ctx, area, kiln_max(sqrt(size.x * size.y), longer / 20) / SCOUTS_ACROSS, s);
+           classify_cells(ctx, area, kiln_max(sqrt(size.x * size.y), longer / 20) / SCOUTS_ACROSS,
+                          s);
 }
 
-static kiln_box bounds_of_walls(const survey *s)
+static kiln_box bounds_of_walls(const lattice *s)
 {
     kiln_box box = kiln_box_empty();
     for (size_t i = 0; i < s->world->mesh.element_count; i++) {
@@ -135,7 +136,7 @@ static kiln_box bounds_of_scene(const kiln_scene *scene)
         kiln_to_plan(scene, kiln_add(model->bounds.high, model->origin)));
 }
 
-static size_t count_from(const survey *s, place least)
+static size_t count_from(const lattice *s, place least)
 {
     return s->counts[INDOORS] + (least == OUTDOORS ? s->counts[OUTDOORS] : 0);
 }
@@ -151,7 +152,7 @@ static bool refuse_empty(kiln_context *ctx, const kiln_scene *scene, double heig
                      axis, height, axis, bounds.low.z, bounds.high.z);
 }
 
-static bool keep_points(kiln_context *ctx, const survey *s, place least, kiln_probes *probes)
+static bool keep_points(kiln_context *ctx, const lattice *s, place least, kiln_probes *probes)
 {
     const size_t count = count_from(s, least);
     const kiln_vec3 up = s->world->scene->up;
@@ -178,7 +179,7 @@ static bool keep_points(kiln_context *ctx, const survey *s, place least, kiln_pr
     return true;
 }
 
-static bool lay_out(kiln_context *ctx, const kiln_grid_options *options, survey *s,
+static bool lay_out(kiln_context *ctx, const kiln_grid_options *options, lattice *s,
                     kiln_probes *probes)
 {
     const kiln_scene *scene = s->world->scene;
@@ -197,7 +198,7 @@ static bool lay_out(kiln_context *ctx, const kiln_grid_options *options, survey 
         options->spacing > 0
             ? options->spacing
             : kiln_round_step(s->grid.spacing * sqrt((double)count_from(s, least) / USUAL_POINTS));
-    return kiln_stage(ctx, "finding the floor", 1) && take_survey(ctx, area, spacing, s) &&
+    return kiln_stage(ctx, "finding the floor", 1) && classify_cells(ctx, area, spacing, s) &&
            (count_from(s, least) > 0 ? keep_points(ctx, s, least, probes)
                                      : refuse_empty(ctx, scene, options->height));
 }
@@ -206,7 +207,7 @@ bool kiln_work_plane_lay_out(kiln_context *ctx, const kiln_world *world,
                              const kiln_solution *solution, const kiln_grid_options *options,
                              kiln_probes *probes)
 {
-    survey s = {.world = world, .solution = solution, .grid.height = options->height};
+    lattice s = {.world = world, .solution = solution, .grid.height = options->height};
     const bool ok = lay_out(ctx, options, &s, probes);
     kiln_free(s.places);
     return ok;

@@ -10,7 +10,7 @@ typedef struct {
     double finest;  /* the angle between the rings there; 0 for even rings */
 } kiln_grading;
 
-/* As KILN_FORM_SPHERE and KILN_FORM_CYLINDER, with `segments` faces around. */
+/* As KILN_PRIMITIVE_SPHERE and KILN_PRIMITIVE_CYLINDER, with `segments` faces around. */
 bool kiln_make_sphere(kiln_context *ctx, int segments, kiln_grading grading, kiln_model *model);
 bool kiln_make_cylinder(kiln_context *ctx, int segments, kiln_model *model);
 

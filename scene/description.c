@@ -10,12 +10,12 @@ void kiln_description_free(kiln_description *description)
     for (size_t i = 0; i < description->text_count; i++)
         kiln_free(description->texts[i]);
     kiln_free(description->texts);
-    kiln_free(description->viewpoints);
+    kiln_free(description->cameras);
     kiln_free(description->lights);
     kiln_free(description->objects);
     kiln_free(description->shapes);
-    kiln_free(description->coats);
-    kiln_free(description->paints);
+    kiln_free(description->bindings);
+    kiln_free(description->material_specs);
     *description = (kiln_description){0};
 }
 
@@ -40,10 +40,10 @@ static void mix_text(uint64_t *hash, const char *text)
     *hash = kiln_seed_for(*hash, 0);
 }
 
-uint64_t kiln_paint_digest(const kiln_paint *paint)
+uint64_t kiln_material_spec_digest(const kiln_material_spec *spec)
 {
     uint64_t digest = 0, *hash = &digest;
-    const kiln_material *material = &paint->material;
+    const kiln_material *material = &spec->material;
     const kiln_rgb colors[] = {material->albedo, material->emission, material->tint,
                                material->gloss};
     for (size_t i = 0; i < sizeof colors / sizeof *colors; i++)
@@ -51,7 +51,7 @@ uint64_t kiln_paint_digest(const kiln_paint *paint)
     MIX(hash, material->kind, material->roughness, material->index, material->opacity,
         material->albedo_map.scale.u, material->albedo_map.scale.v);
     mix_text(hash, material->name);
-    mix_text(hash, paint->texture);
+    mix_text(hash, spec->texture);
     return digest;
 }
 
@@ -71,25 +71,25 @@ uint64_t kiln_description_digest(const kiln_description *description)
 {
     uint64_t hash = 0;
     MIX(&hash, description->dimensions, description->z_up, description->falloff);
-    for (size_t i = 0; i < description->paint_count; i++)
-        hash = kiln_seed_for(hash, kiln_paint_digest(&description->paints[i]));
-    for (size_t i = 0; i < description->coat_count; i++) {
-        MIX(&hash, description->coats[i].paint);
-        mix_text(&hash, description->coats[i].material);
+    for (size_t i = 0; i < description->material_spec_count; i++)
+        hash = kiln_seed_for(hash, kiln_material_spec_digest(&description->material_specs[i]));
+    for (size_t i = 0; i < description->binding_count; i++) {
+        MIX(&hash, description->bindings[i].material_spec);
+        mix_text(&hash, description->bindings[i].material);
     }
     for (size_t i = 0; i < description->shape_count; i++) {
         const kiln_shape *shape = &description->shapes[i];
-        MIX(&hash, shape->kind, shape->radius, shape->coat_count);
+        MIX(&hash, shape->kind, shape->radius, shape->binding_count);
         for (int k = 0; k < 2; k++)
             mix_numbers(&hash, shape->points[k], KILN_AXES);
         mix_text(&hash, shape->file);
     }
     for (size_t i = 0; i < description->object_count; i++) {
         const kiln_object *object = &description->objects[i];
-        MIX(&hash, object->shape, object->paint);
+        MIX(&hash, object->shape, object->material_spec);
         for (int k = 0; k < KILN_AXES; k++)
-            mix_numbers(&hash, object->placement.axes[k], KILN_AXES);
-        mix_numbers(&hash, object->placement.origin, KILN_AXES);
+            mix_numbers(&hash, object->transform.axes[k], KILN_AXES);
+        mix_numbers(&hash, object->transform.origin, KILN_AXES);
         mix_text(&hash, object->name);
     }
     for (size_t i = 0; i < description->light_count; i++)

@@ -9,18 +9,18 @@
 
 enum { KILN_MAX_OBJECTS = 1000000, KILN_MAX_LIGHTS = 100000, KILN_MAX_NESTING = 100 };
 
-/* A material whose texture is still a file name. */
+/* A material as the file specifies it: its texture is still a file name. */
 typedef struct {
     int line;
     kiln_material material; /* its name may be NULL */
     const char *texture;    /* may be NULL */
-} kiln_paint;
+} kiln_material_spec;
 
-/* A paint for one part of a shape. */
+/* Binds a material spec to one part of a shape. */
 typedef struct {
     const char *material; /* of a mesh: the name of the material that it replaces */
-    uint32_t paint;
-} kiln_coat;
+    uint32_t material_spec;
+} kiln_material_binding;
 
 typedef enum {
     KILN_SHAPE_MESH,     /* `file` */
@@ -37,14 +37,15 @@ typedef struct {
     double radius;
     const char *file;
     /* A box has none, or one for each side in the order -x, +x, -y, +y, and so on. */
-    uint32_t first_coat, coat_count;
+    uint32_t first_binding, binding_count;
 } kiln_shape;
 
 typedef struct {
     const char *name; /* its own, or else that of the nearest group that has one; may be NULL */
     uint32_t shape;
-    uint32_t paint; /* its own, or else the nearest group's; KILN_NONE if there is neither */
-    kiln_placement placement; /* never singular in four dimensions */
+    uint32_t
+        material_spec; /* its own, or else the nearest group's; KILN_NONE if there is neither */
+    kiln_transform transform; /* never singular in four dimensions */
 } kiln_object;
 
 typedef enum {
@@ -75,7 +76,7 @@ typedef struct {
     const char *name;                          /* may be NULL */
     double eye[KILN_AXES], look_at[KILN_AXES]; /* placed; `camera` repeats three coordinates */
     kiln_camera camera;
-} kiln_viewpoint;
+} kiln_camera_spec;
 
 typedef struct {
     const char *path;
@@ -84,13 +85,13 @@ typedef struct {
     bool z_up;
     bool uses_time; /* the file read `t` */
     bool falloff;   /* four dimensions only: lamps fade with distance */
-    size_t paint_count, coat_count, shape_count, object_count, light_count, viewpoint_count;
-    kiln_paint *paints;
-    kiln_coat *coats;
+    size_t material_spec_count, binding_count, shape_count, object_count, light_count, camera_count;
+    kiln_material_spec *material_specs;
+    kiln_material_binding *bindings;
     kiln_shape *shapes;
     kiln_object *objects;
-    kiln_light *lights;         /* at most one sun and one sky */
-    kiln_viewpoint *viewpoints; /* the default comes first */
+    kiln_light *lights;        /* at most one sun and one sky */
+    kiln_camera_spec *cameras; /* the default comes first */
     size_t text_count;
     char **texts; /* owns every string above */
 } kiln_description;
@@ -99,4 +100,4 @@ void kiln_description_free(kiln_description *description);
 
 /* A hash of everything but the cameras: frames with equal digests can share one solve. */
 uint64_t kiln_description_digest(const kiln_description *description);
-uint64_t kiln_paint_digest(const kiln_paint *paint);
+uint64_t kiln_material_spec_digest(const kiln_material_spec *spec);

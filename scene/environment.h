@@ -1,5 +1,5 @@
-/* An environment map: a picture of the whole sky, by longitude and latitude. Its middle lies along
- * +X, and its top is up, as in Blender and three.js. Directions here have Y up.
+/* An environment map: an environment map of the whole sky, by longitude and latitude. Its middle
+ * lies along +X, and its top is up, as in Blender and three.js. Directions here have Y up.
  *
  * BSDF sampling finds the radiance up to `cap` with little noise. The excess is the sun and the
  * like: it is importance sampled, and so casts sharp shadows. */

@@ -10,15 +10,15 @@ typedef enum {
     KILN_GLASS_SHEET, /* a pane with no thickness: one face stands for both of its surfaces */
     KILN_GLASS_SLAB,  /* a pane with two faces */
     KILN_GLASS_SOLID  /* it bends light */
-} kiln_glass_form;
+} kiln_glass_kind;
 
-/* scene->glass holds a form for each face, and this bit if the face is wound toward the inside. */
+/* scene->glass holds a kind for each face, and this bit if the face is wound toward the inside. */
 enum { KILN_GLASS_INWARD = 4 };
 
 /* Fills scene->glass, once the model, the materials and `up` are final. */
 bool kiln_glass_classify(kiln_context *ctx, kiln_scene *scene);
 
-static inline kiln_glass_form kiln_face_glass(const kiln_scene *scene, size_t face)
+static inline kiln_glass_kind kiln_face_glass(const kiln_scene *scene, size_t face)
 {
     return scene->glass ? scene->glass[face] % KILN_GLASS_INWARD : KILN_GLASS_NONE;
 }
@@ -26,8 +26,8 @@ static inline kiln_glass_form kiln_face_glass(const kiln_scene *scene, size_t fa
 /* A pane is glass that every method crosses in a straight line. */
 static inline bool kiln_face_is_pane(const kiln_scene *scene, size_t face)
 {
-    const kiln_glass_form form = kiln_face_glass(scene, face);
-    return form == KILN_GLASS_SHEET || form == KILN_GLASS_SLAB;
+    const kiln_glass_kind kind = kiln_face_glass(scene, face);
+    return kind == KILN_GLASS_SHEET || kind == KILN_GLASS_SLAB;
 }
 
 /* Whether a ray that crosses a face of a slab or a solid goes into the glass. */

@@ -1,7 +1,7 @@
 #include "scene/groups.h"
 
 #include "base/memory.h"
-#include "base/names.h"
+#include "base/name_list.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,10 +7,10 @@
 
 /* What the tracer may intersect in place of a placed shape's faces. */
 typedef enum {
-    KILN_FORM_FACES,
-    KILN_FORM_SPHERE,   /* of radius 1 about the origin */
-    KILN_FORM_CYLINDER, /* of radius 1 about the Y axis, from y = 0 to 1, with both caps */
-} kiln_form;
+    KILN_PRIMITIVE_FACES,
+    KILN_PRIMITIVE_SPHERE,   /* of radius 1 about the origin */
+    KILN_PRIMITIVE_CYLINDER, /* of radius 1 about the Y axis, from y = 0 to 1, with both caps */
+} kiln_primitive;
 
 /* One placed object, whose faces are copied into the model. Those of one source have the same faces
  * in the same order, but for those that a flattening matrix has collapsed; a mirroring one swaps
@@ -19,7 +19,7 @@ typedef struct {
     uint32_t name; /* in the model's names */
     uint32_t source;
     uint32_t first_face, face_count;
-    kiln_form form;
+    kiln_primitive primitive;
     kiln_affine
         matrix; /* from the source to the input's coordinates: the model's plus its origin */
 } kiln_placed_shape;

@@ -12,7 +12,7 @@ kiln_quadric kiln_quadric_of(const kiln_scene *scene, const kiln_placed_shape *p
 
 kiln_box kiln_quadric_bounds(const kiln_quadric *quadric)
 {
-    const double lowest = quadric->placed->form == KILN_FORM_SPHERE ? -1 : 0;
+    const double lowest = quadric->placed->primitive == KILN_PRIMITIVE_SPHERE ? -1 : 0;
     return kiln_affine_box(&quadric->matrix, (kiln_box){{-1, lowest, -1}, {1, 1, 1}});
 }
 
@@ -34,7 +34,7 @@ double kiln_quadric_distance(const kiln_quadric *quadric, kiln_vec3 origin, kiln
 {
     const kiln_vec3 o = kiln_affine_point(&quadric->inverse, origin);
     const kiln_vec3 d = kiln_affine_vector(&quadric->inverse, direction);
-    const bool is_sphere = quadric->placed->form == KILN_FORM_SPHERE;
+    const bool is_sphere = quadric->placed->primitive == KILN_PRIMITIVE_SPHERE;
     double enter, leave;
     if (!within_unit((kiln_vec3){o.x, is_sphere ? o.y : 0, o.z},
                      (kiln_vec3){d.x, is_sphere ? d.y : 0, d.z}, &enter, &leave))
@@ -70,7 +70,7 @@ kiln_quadric_point kiln_quadric_at(const kiln_quadric *quadric, kiln_vec3 near)
 {
     const kiln_vec3 p = kiln_affine_point(&quadric->inverse, near);
     const kiln_quadric_point unit =
-        quadric->placed->form == KILN_FORM_SPHERE
+        quadric->placed->primitive == KILN_PRIMITIVE_SPHERE
             ? (kiln_quadric_point){kiln_unit(p), kiln_unit(p), kiln_scale(p, ABOVE), {0, 0, 0}}
             : on_cylinder(quadric, p);
     const kiln_vec3 *columns = quadric->inverse.axes, n = unit.normal;

@@ -32,9 +32,9 @@ const kiln_placed_shape *kiln_placed_with_face(const kiln_scene *scene, size_t f
 
 bool kiln_placed_is_backdrop(const kiln_scene *scene, const kiln_placed_shape *placed)
 {
-    if (!placed || (placed->form != KILN_FORM_SPHERE && placed->face_count != 2))
+    if (!placed || (placed->primitive != KILN_PRIMITIVE_SPHERE && placed->face_count != 2))
         return false;
-    const kiln_box box = placed->form == KILN_FORM_SPHERE
+    const kiln_box box = placed->primitive == KILN_PRIMITIVE_SPHERE
                              ? kiln_affine_box(&placed->matrix, (kiln_box){{-1, -1, -1}, {1, 1, 1}})
                              : kiln_placed_bounds(&scene->model, placed);
     return kiln_box_diagonal(box) > 0.3 * kiln_box_diagonal(scene->model.bounds);
@@ -101,7 +101,7 @@ void kiln_scene_free(kiln_scene *scene)
     if (!scene)
         return;
     if (scene->is_dimmed) {
-        kiln_environment_free(scene->sky.picture);
+        kiln_environment_free(scene->sky.environment);
         kiln_free(scene->point_lamps);
     }
     if (scene->borrows) {
@@ -127,7 +127,7 @@ void kiln_scene_free(kiln_scene *scene)
     kiln_free(scene->placed);
     kiln_free(scene->files);
     kiln_free(scene->glass);
-    kiln_environment_free(scene->sky.picture);
+    kiln_environment_free(scene->sky.environment);
     kiln_free(scene->textures);
     kiln_free(scene->materials);
     kiln_model_free(&scene->model);

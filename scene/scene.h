@@ -9,10 +9,10 @@
 
 /* The light from outside. Whatever is black is off. */
 typedef struct {
-    kiln_rgb radiance;         /* the mean over all directions */
-    kiln_rgb rise;             /* a gradient adds this times the sine of the elevation */
-    kiln_environment *picture; /* if not NULL, it gives the radiance */
-    kiln_vec3 sun;             /* the unit direction toward it */
+    kiln_rgb radiance;             /* the mean over all directions */
+    kiln_rgb rise;                 /* a gradient adds this times the sine of the elevation */
+    kiln_environment *environment; /* if not NULL, it gives the radiance */
+    kiln_vec3 sun;                 /* the unit direction toward it */
     kiln_rgb sun_irradiance;
     double sun_radius; /* in radians */
     bool is_default;   /* daylight that Kiln added because nothing else gave light */
@@ -42,7 +42,7 @@ struct kiln_scene {
     kiln_description *hyper, *hyper_start;
 
     bool borrows;   /* all but the array of materials belongs to another scene */
-    bool is_dimmed; /* it borrows, but has its own point lamps and picture of the sky too */
+    bool is_dimmed; /* it borrows, but has its own point lamps and environment map too */
 };
 
 /* A scene whose materials' colours may differ from those of `scene`, which must outlive it. NULL on

@@ -2,18 +2,19 @@
 
 #include "base/memory.h"
 
-static bool dim_picture(kiln_context *ctx, const kiln_environment *picture, kiln_rgb factor,
-                        kiln_sky *sky)
+static bool dim_environment(kiln_context *ctx, const kiln_environment *environment, kiln_rgb factor,
+                            kiln_sky *sky)
 {
-    if (!KILN_NEW(ctx, sky->picture, 1))
+    if (!KILN_NEW(ctx, sky->environment, 1))
         return false;
-    const size_t count = (size_t)picture->width * (size_t)picture->height;
-    *sky->picture = (kiln_environment){.width = picture->width, .height = picture->height};
-    if (!KILN_NEW(ctx, sky->picture->texels, count))
+    const size_t count = (size_t)environment->width * (size_t)environment->height;
+    *sky->environment =
+        (kiln_environment){.width = environment->width, .height = environment->height};
+    if (!KILN_NEW(ctx, sky->environment->texels, count))
         return false;
     for (size_t i = 0; i < count; i++)
-        sky->picture->texels[i] = kiln_rgb_mul(picture->texels[i], factor);
-    return kiln_environment_finish(ctx, sky->picture);
+        sky->environment->texels[i] = kiln_rgb_mul(environment->texels[i], factor);
+    return kiln_environment_finish(ctx, sky->environment);
 }
 
 static void dim_material(kiln_material *material, kiln_rgb factor, kiln_pass pass)
@@ -35,9 +36,9 @@ bool kiln_mix_scene(kiln_context *ctx, const kiln_scene *source, const kiln_grou
     kiln_scene *scene = *out = kiln_scene_borrow(ctx, source);
     if (!scene)
         return false;
-    const kiln_environment *picture = source->sky.picture;
+    const kiln_environment *environment = source->sky.environment;
     scene->is_dimmed = true;
-    scene->sky.picture = NULL;
+    scene->sky.environment = NULL;
     scene->point_lamps =
         kiln_copy(ctx, source->point_lamps, source->point_lamp_count, sizeof *source->point_lamps);
     if (!scene->point_lamps)
@@ -52,8 +53,8 @@ bool kiln_mix_scene(kiln_context *ctx, const kiln_scene *source, const kiln_grou
     sky->sun_irradiance = kiln_rgb_mul(sky->sun_irradiance, factors[groups->sun]);
     sky->radiance = kiln_rgb_mul(sky->radiance, factors[groups->sky]);
     sky->rise = kiln_rgb_mul(sky->rise, factors[groups->sky]);
-    return !picture || kiln_rgb_peak(sky->radiance) == 0 ||
-           dim_picture(ctx, picture, factors[groups->sky], sky);
+    return !environment || kiln_rgb_peak(sky->radiance) == 0 ||
+           dim_environment(ctx, environment, factors[groups->sky], sky);
 }
 
 static void sum_groups(const kiln_solution *source, const kiln_rgb *factors, kiln_pass pass,

@@ -1,7 +1,7 @@
 #include "solver/darkness.h"
 
 #include "base/memory.h"
-#include "base/names.h"
+#include "base/name_list.h"
 #include "light/sources/sky.h"
 
 enum { OBJECTS_NAMED = 3 };
@@ -28,7 +28,7 @@ static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool 
         volume->reach < 0.05 * volume->area * sqrt(volume->area))
         return false;
     const kiln_placed_shape *placed = kiln_placed_with_face(baking->world.scene, volume->face);
-    if (placed && placed->form != KILN_FORM_FACES)
+    if (placed && placed->primitive != KILN_PRIMITIVE_FACES)
         return false;
     const bool faces_inward = volume->front_area > 0.5 * volume->area;
     const bool lacks_lamp = baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area;

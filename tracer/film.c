@@ -173,12 +173,12 @@ static void sample_pixels(void *user, size_t begin, size_t end)
     self->endless += wave.endless;
 }
 
-static void pixel_results(void *user, size_t item, kiln_parcel *parcel)
+static void pixel_results(void *user, size_t item, kiln_pack_buffer *buffer)
 {
     film *self = user;
     const size_t pixel = self->pixels ? self->pixels[item] : item;
-    KILN_PARCEL_MOVE(parcel, &self->image->pixels[3 * pixel], 3);
-    KILN_PARCEL_MOVE(parcel, &self->tallies[pixel], 1);
+    KILN_PACK_MOVE(buffer, &self->image->pixels[3 * pixel], 3);
+    KILN_PACK_MOVE(buffer, &self->tallies[pixel], 1);
 }
 
 static bool run_round(film *self, size_t count, double samples, double done)

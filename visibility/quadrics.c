@@ -17,7 +17,7 @@ static void tally_faces(const kiln_scene *scene, uint32_t number, uint32_t *of_f
 {
     const kiln_placed_shape *placed = &scene->placed[number];
     tally->is_plain =
-        placed->form != KILN_FORM_FACES && kiln_affine_handedness(&placed->matrix) != 0;
+        placed->primitive != KILN_PRIMITIVE_FACES && kiln_affine_handedness(&placed->matrix) != 0;
     for (uint32_t face = placed->first_face; face - placed->first_face < placed->face_count;
          face++) {
         of_face[face] = number;
@@ -45,7 +45,7 @@ bool kiln_quadrics_choose(kiln_rays *rays)
     const kiln_scene *scene = rays->scene;
     size_t count = 0;
     for (size_t i = 0; i < scene->placed_count; i++)
-        count += scene->placed[i].form != KILN_FORM_FACES;
+        count += scene->placed[i].primitive != KILN_PRIMITIVE_FACES;
     if (count == 0)
         return true;
     placed_tally *tallies;

@@ -35,18 +35,19 @@ bool kiln_description_find(kiln_context *ctx, const kiln_description *descriptio
 }
 
 /* A name's value is the last suffix that it was given. */
-bool kiln_assembly_name(kiln_context *ctx, kiln_names *names, const char *wanted, uint32_t *number)
+bool kiln_assembly_name(kiln_context *ctx, kiln_name_set *names, const char *wanted,
+                        uint32_t *number)
 {
-    const uint32_t taken = kiln_names_find(names, wanted);
+    const uint32_t taken = kiln_name_set_find(names, wanted);
     if (taken == KILN_NONE)
-        return kiln_names_add(ctx, names, wanted, number);
+        return kiln_name_set_add(ctx, names, wanted, number);
     char name[KILN_PATH_SIZE];
     uint32_t *suffix = &names->values[taken];
     do {
         *suffix = *suffix == KILN_NONE ? 2 : *suffix + 1;
         snprintf(name, sizeof name, "%.2000s.%u", wanted, *suffix);
-    } while (kiln_names_find(names, name) != KILN_NONE);
-    return kiln_names_add(ctx, names, name, number);
+    } while (kiln_name_set_find(names, name) != KILN_NONE);
+    return kiln_name_set_add(ctx, names, name, number);
 }
 
 static const kiln_model *model_of(const kiln_assembly *job, const kiln_piece *piece)
@@ -56,9 +57,9 @@ static const kiln_model *model_of(const kiln_assembly *job, const kiln_piece *pi
 
 /* Pieces of one source can share faces if they are dressed alike, or each in one opaque material.
  * `originals` has the first piece of each such kind. */
-static bool seek_original(kiln_assembly *job, kiln_names *originals, kiln_piece *piece)
+static bool seek_original(kiln_assembly *job, kiln_name_set *originals, kiln_piece *piece)
 {
-    if (!piece->object || piece->form != KILN_FORM_FACES ||
+    if (!piece->object || piece->primitive != KILN_PRIMITIVE_FACES ||
         kiln_affine_handedness(&piece->matrix) == 0)
         return true;
     if (!kiln_assembly_dress(job, piece))
@@ -76,7 +77,7 @@ static bool seek_original(kiln_assembly *job, kiln_names *originals, kiln_piece 
     char key[48];
     uint32_t kind;
     snprintf(key, sizeof key, "%u %jx", piece->source, (uintmax_t)(is_plain ? 0 : outfit));
-    if (!kiln_names_add(job->ctx, originals, key, &kind))
+    if (!kiln_name_set_add(job->ctx, originals, key, &kind))
         return false;
     piece->original = originals->values[kind];
     piece->number = is_plain ? job->materials[0] : KILN_NONE;
@@ -92,14 +93,14 @@ static bool plan(kiln_assembly *job, bool may_instance, kiln_flattener *flattene
         job->pieces[i].original = KILN_NONE;
         triangles += (double)model_of(job, &job->pieces[i])->face_count;
     }
-    kiln_names originals = {0};
+    kiln_name_set originals = {0};
     bool ok = true;
     for (kiln_piece *piece = job->pieces; ok && piece < job->pieces + job->piece_count; piece++) {
         ok = !may_instance || triangles < INSTANCES_FROM || seek_original(job, &originals, piece);
         if (piece->original == KILN_NONE)
             kiln_flatten_count(flattener, model_of(job, piece));
     }
-    kiln_names_free(&originals);
+    kiln_name_set_free(&originals);
     const char *advice = may_instance ? "" : "; `render --method path` keeps repeated meshes once";
     const double vertices = fmax(flattener->positions, fmax(flattener->normals, flattener->uvs));
     if (ok && (flattener->faces > KILN_MAX_TRIANGLES || vertices > KILN_MAX_VERTICES))
@@ -142,7 +143,7 @@ static bool add_placed(kiln_assembly *job, kiln_flattener *flattener, kiln_piece
         name = piece->lamp ? "rectangle" : source->has_parts ? "mesh" : source->stem;
     kiln_placed_shape placed = {.source = piece->source,
                                 .first_face = (uint32_t)scene->model.face_count,
-                                .form = piece->form,
+                                .primitive = piece->primitive,
                                 .matrix = piece->matrix};
     uint32_t *names = NULL;
     const bool ok = KILN_RESERVE(job->ctx, scene->placed, scene->placed_count + 1) &&
@@ -166,8 +167,8 @@ static bool add_instance(kiln_assembly *job, const kiln_piece *piece)
     const kiln_affine back = kiln_affine_inverse(&original->matrix);
     if (!KILN_RESERVE(job->ctx, scene->instances, scene->instance_count + 1))
         return false;
-    scene->instances[scene->instance_count++] =
-        (kiln_instance){original->number, piece->number, kiln_affine_within(&piece->matrix, &back)};
+    scene->instances[scene->instance_count++] = (kiln_instance){
+        original->number, piece->number, kiln_affine_compose(&piece->matrix, &back)};
     return true;
 }
 
@@ -219,10 +220,10 @@ static bool add_cameras(kiln_assembly *job)
 {
     const kiln_description *description = job->description;
     kiln_scene *scene = job->scene;
-    if (!KILN_NEW(job->ctx, scene->cameras, description->viewpoint_count))
+    if (!KILN_NEW(job->ctx, scene->cameras, description->camera_count))
         return false;
-    for (size_t i = 0; i < description->viewpoint_count; i++) {
-        const kiln_viewpoint *view = &description->viewpoints[i];
+    for (size_t i = 0; i < description->camera_count; i++) {
+        const kiln_camera_spec *view = &description->cameras[i];
         char *name = kiln_copy_text(job->ctx, view->name ? view->name : "");
         scene->cameras[scene->camera_count++] = (kiln_named_camera){name, view->camera};
         if (!name)
@@ -239,11 +240,11 @@ static void free_job(kiln_assembly *job)
     }
     kiln_free(job->sources);
     kiln_free(job->pieces);
-    kiln_free(job->paint_materials);
+    kiln_free(job->spec_materials);
     kiln_free(job->materials);
-    kiln_names_free(&job->source_keys);
-    kiln_names_free(&job->looks);
-    kiln_names_free(&job->material_names);
+    kiln_name_set_free(&job->source_keys);
+    kiln_name_set_free(&job->digests);
+    kiln_name_set_free(&job->material_names);
     kiln_finder_free(&job->finder);
 }
 
@@ -252,17 +253,17 @@ bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool 
 {
     kiln_assembly job = {.ctx = ctx, .description = description, .scene = scene};
     kiln_flattener flattener = {.model = &scene->model};
-    const size_t paint_count = description->paint_count + 1;
+    const size_t material_spec_count = description->material_spec_count + 1;
     uint32_t number;
-    bool ok = kiln_names_add(ctx, &job.files, description->path, &number) &&
-              KILN_NEW(ctx, job.paint_materials, paint_count);
+    bool ok = kiln_name_set_add(ctx, &job.files, description->path, &number) &&
+              KILN_NEW(ctx, job.spec_materials, material_spec_count);
     if (ok)
-        memset(job.paint_materials, 0xff, paint_count * sizeof *job.paint_materials);
+        memset(job.spec_materials, 0xff, material_spec_count * sizeof *job.spec_materials);
     ok = ok && kiln_assembly_gather(&job) && plan(&job, may_instance, &flattener) &&
          kiln_flatten_allocate(ctx, &flattener) && add_pieces(&job, &flattener) &&
          add_point_lamps(&job) && add_cameras(&job);
-    scene->files = kiln_names_release(&job.files, &scene->file_count);
-    scene->model.names = kiln_names_release(&job.names, &scene->model.name_count);
+    scene->files = kiln_name_set_release(&job.files, &scene->file_count);
+    scene->model.names = kiln_name_set_release(&job.names, &scene->model.name_count);
     scene->digest = kiln_description_digest(description);
     free_job(&job);
     return ok;

@@ -21,7 +21,7 @@ typedef struct {
     const kiln_light *lamp;
     int line;
     uint32_t source;
-    kiln_form form;
+    kiln_primitive primitive;
     kiln_affine matrix;
     uint32_t original; /* the piece that it is an instance of, or KILN_NONE */
     uint32_t number;   /* of its placed shape, or of the material that covers an instance */
@@ -32,15 +32,15 @@ typedef struct {
     const kiln_description *description;
     kiln_scene *scene;
     kiln_finder finder;
-    kiln_names files;       /* the value of a texture's is its number */
-    kiln_names source_keys; /* numbered like the sources */
+    kiln_name_set files;       /* the value of a texture's is its number */
+    kiln_name_set source_keys; /* numbered like the sources */
     kiln_source_mesh *sources;
     size_t piece_count;
     kiln_piece *pieces;
-    kiln_names looks; /* what paints amount to; the value is the scene's material */
-    kiln_names material_names, names;
-    uint32_t *paint_materials; /* per paint, and one more for none */
-    uint32_t *materials;       /* of the piece in hand, per material of its source */
+    kiln_name_set digests; /* what material specs amount to; the value is the scene's material */
+    kiln_name_set material_names, names;
+    uint32_t *spec_materials; /* per material spec, and one more for none */
+    uint32_t *materials;      /* of the piece in hand, per material of its source */
 } kiln_assembly;
 
 #define kiln_assembly_fail(job, line, format, ...)                                                 \
@@ -50,16 +50,17 @@ typedef struct {
 bool kiln_assembly_find(kiln_assembly *job, int line, const char *name, char path[KILN_PATH_SIZE]);
 
 /* Adds `wanted` to the set, or else the first free of "wanted.2", "wanted.3" and so on. */
-bool kiln_assembly_name(kiln_context *ctx, kiln_names *names, const char *wanted, uint32_t *number);
+bool kiln_assembly_name(kiln_context *ctx, kiln_name_set *names, const char *wanted,
+                        uint32_t *number);
 
 /* Gives the piece the source called `key`. *fresh is its empty content if it is new, else NULL. */
 bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem, kiln_piece *piece,
                           kiln_scene **fresh);
 
 /* The same for a mesh file. `spellings` remembers the source of each path as it was written. */
-bool kiln_assembly_mesh(kiln_assembly *job, kiln_names *spellings, kiln_piece *piece);
+bool kiln_assembly_mesh(kiln_assembly *job, kiln_name_set *spellings, kiln_piece *piece);
 
-/* Gives each piece its source, form and matrix. */
+/* Gives each piece its source, primitive and matrix. */
 bool kiln_assembly_gather(kiln_assembly *job);
 
 /* Fills job->materials for the piece, and adds to the scene those that are new. */

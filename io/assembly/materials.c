@@ -22,7 +22,7 @@ static bool add_material(kiln_assembly *job, kiln_material material, const char 
     return material.name != NULL;
 }
 
-static bool read_texture(kiln_assembly *job, const kiln_paint *paint, const char *path)
+static bool read_texture(kiln_assembly *job, const kiln_material_spec *spec, const char *path)
 {
     kiln_context *ctx = job->ctx;
     kiln_scene *scene = job->scene;
@@ -40,21 +40,21 @@ static bool read_texture(kiln_assembly *job, const kiln_paint *paint, const char
     texture->file_size = bytes.size;
     if (!kiln_image_decode(ctx, bytes.data, bytes.size, texture->levels, &problem))
         return false;
-    return problem ? kiln_assembly_fail(job, paint->line, "cannot use the texture \"%s\": %s",
-                                        paint->texture, problem)
+    return problem ? kiln_assembly_fail(job, spec->line, "cannot use the texture \"%s\": %s",
+                                        spec->texture, problem)
                    : kiln_texture_finish(ctx, texture);
 }
 
-static bool put_texture(kiln_assembly *job, const kiln_paint *paint, kiln_material *material)
+static bool put_texture(kiln_assembly *job, const kiln_material_spec *spec, kiln_material *material)
 {
     char path[KILN_PATH_SIZE];
     uint32_t file;
-    if (!kiln_assembly_find(job, paint->line, paint->texture, path) ||
-        !kiln_names_add(job->ctx, &job->files, path, &file))
+    if (!kiln_assembly_find(job, spec->line, spec->texture, path) ||
+        !kiln_name_set_add(job->ctx, &job->files, path, &file))
         return false;
     if (job->files.values[file] == KILN_NONE) {
         job->files.values[file] = (uint32_t)job->scene->texture_count;
-        if (!read_texture(job, paint, path))
+        if (!read_texture(job, spec, path))
             return false;
     }
     material->albedo_map.texture = job->scene->textures[job->files.values[file]];
@@ -65,61 +65,64 @@ static bool put_texture(kiln_assembly *job, const kiln_paint *paint, kiln_materi
     return true;
 }
 
-/* A loop makes many equal paints, and they become one material. */
-static bool add_paint(kiln_assembly *job, const kiln_paint *paint, const char *spare_name,
-                      uint32_t *number)
+/* A loop makes many equal material specs, and they become one material. */
+static bool add_spec(kiln_assembly *job, const kiln_material_spec *spec, const char *spare_name,
+                     uint32_t *number)
 {
     char key[24];
     uint32_t look;
-    snprintf(key, sizeof key, "%jx", (uintmax_t)kiln_paint_digest(paint));
-    if (!kiln_names_add(job->ctx, &job->looks, key, &look))
+    snprintf(key, sizeof key, "%jx", (uintmax_t)kiln_material_spec_digest(spec));
+    if (!kiln_name_set_add(job->ctx, &job->digests, key, &look))
         return false;
-    kiln_material material = paint->material;
-    uint32_t *known = &job->looks.values[look];
+    kiln_material material = spec->material;
+    uint32_t *known = &job->digests.values[look];
     if (*known == KILN_NONE &&
-        ((paint->texture && !put_texture(job, paint, &material)) ||
+        ((spec->texture && !put_texture(job, spec, &material)) ||
          !add_material(job, material, material.name ? material.name : spare_name, known)))
         return false;
     *number = *known;
     return true;
 }
 
-static bool use_paint(kiln_assembly *job, uint32_t index, const char *spare_name, uint32_t *number)
+static bool use_spec(kiln_assembly *job, uint32_t index, const char *spare_name, uint32_t *number)
 {
     const kiln_description *description = job->description;
-    const kiln_paint grey = {.material = kiln_material_default()};
-    uint32_t *known = &job->paint_materials[index == KILN_NONE ? description->paint_count : index];
+    const kiln_material_spec grey = {.material = kiln_material_default()};
+    uint32_t *known =
+        &job->spec_materials[index == KILN_NONE ? description->material_spec_count : index];
     if (*known == KILN_NONE &&
-        !(index == KILN_NONE ? add_paint(job, &grey, "default", known)
-                             : add_paint(job, &description->paints[index], spare_name, known)))
+        !(index == KILN_NONE
+              ? add_spec(job, &grey, "default", known)
+              : add_spec(job, &description->material_specs[index], spare_name, known)))
         return false;
     *number = *known;
     return true;
 }
 
-static bool coat_mesh(kiln_assembly *job, const kiln_piece *piece, const kiln_coat *coat)
+static bool bind_by_name(kiln_assembly *job, const kiln_piece *piece,
+                         const kiln_material_binding *binding)
 {
     const kiln_scene *content = job->sources[piece->source].content;
     const char *nearest = content->materials[0].name;
     for (size_t i = 0; i < content->material_count; i++)
-        if (strcmp(content->materials[i].name, coat->material) == 0)
-            return use_paint(job, coat->paint, coat->material, &job->materials[i]);
+        if (strcmp(content->materials[i].name, binding->material) == 0)
+            return use_spec(job, binding->material_spec, binding->material, &job->materials[i]);
     for (size_t i = 0; i < content->material_count; i++)
-        if (kiln_text_distance(coat->material, content->materials[i].name) <
-            kiln_text_distance(coat->material, nearest))
+        if (kiln_text_distance(binding->material, content->materials[i].name) <
+            kiln_text_distance(binding->material, nearest))
             nearest = content->materials[i].name;
     return kiln_assembly_fail(job, piece->line,
                               "no face of the mesh has the material \"%s\"; did you mean \"%s\"?",
-                              coat->material, nearest);
+                              binding->material, nearest);
 }
 
 static bool dress_lamp(kiln_assembly *job, const kiln_light *lamp)
 {
-    kiln_paint paint = {.material = kiln_material_default()};
-    paint.material.name = (char *)lamp->name;
-    paint.material.albedo = kiln_grey(0);
-    paint.material.emission = lamp->power;
-    return add_paint(job, &paint, "rectangle", job->materials);
+    kiln_material_spec spec = {.material = kiln_material_default()};
+    spec.material.name = (char *)lamp->name;
+    spec.material.albedo = kiln_grey(0);
+    spec.material.emission = lamp->power;
+    return add_spec(job, &spec, "rectangle", job->materials);
 }
 
 bool kiln_assembly_dress(kiln_assembly *job, const kiln_piece *piece)
@@ -133,17 +136,18 @@ bool kiln_assembly_dress(kiln_assembly *job, const kiln_piece *piece)
     const kiln_shape *shape = &job->description->shapes[object->shape];
     const char *name = object->name ? object->name : source->stem;
     memset(job->materials, 0xff, source->material_count * sizeof *job->materials);
-    for (uint32_t i = 0; i < shape->coat_count; i++) {
-        const kiln_coat *coat = &job->description->coats[shape->first_coat + i];
-        if (!(coat->material ? coat_mesh(job, piece, coat)
-                             : use_paint(job, coat->paint, name, &job->materials[i])))
+    for (uint32_t i = 0; i < shape->binding_count; i++) {
+        const kiln_material_binding *binding =
+            &job->description->bindings[shape->first_binding + i];
+        if (!(binding->material ? bind_by_name(job, piece, binding)
+                                : use_spec(job, binding->material_spec, name, &job->materials[i])))
             return false;
     }
     for (size_t i = 0; i < source->material_count; i++) {
         if (job->materials[i] != KILN_NONE)
             continue;
-        if (object->paint != KILN_NONE || shape->kind != KILN_SHAPE_MESH) {
-            if (!use_paint(job, object->paint, name, &job->materials[i]))
+        if (object->material_spec != KILN_NONE || shape->kind != KILN_SHAPE_MESH) {
+            if (!use_spec(job, object->material_spec, name, &job->materials[i]))
                 return false;
             continue;
         }

@@ -15,7 +15,7 @@ bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem,
     if (!KILN_RESERVE(job->ctx, job->sources, known + 1))
         return false;
     job->sources[known] = (kiln_source_mesh){.stem = stem, .material_count = 1};
-    if (!kiln_names_add(job->ctx, &job->source_keys, key, &piece->source))
+    if (!kiln_name_set_add(job->ctx, &job->source_keys, key, &piece->source))
         return false;
     return piece->source < known ||
            (*fresh = job->sources[known].content = kiln_alloc(job->ctx, 1, sizeof **fresh));
@@ -70,16 +70,16 @@ static bool read_mesh(kiln_assembly *job, const char *path, kiln_source_mesh *so
     source->stem = model->names[model->faces->object];
     uint32_t number;
     for (size_t i = 0; i < content->file_count; i++)
-        if (!kiln_names_add(ctx, &job->files, content->files[i], &number))
+        if (!kiln_name_set_add(ctx, &job->files, content->files[i], &number))
             return false;
     return true;
 }
 
-bool kiln_assembly_mesh(kiln_assembly *job, kiln_names *spellings, kiln_piece *piece)
+bool kiln_assembly_mesh(kiln_assembly *job, kiln_name_set *spellings, kiln_piece *piece)
 {
     const char *name = job->description->shapes[piece->object->shape].file;
     uint32_t spelling;
-    if (!kiln_names_add(job->ctx, spellings, name, &spelling))
+    if (!kiln_name_set_add(job->ctx, spellings, name, &spelling))
         return false;
     piece->source = spellings->values[spelling];
     if (piece->source != KILN_NONE)

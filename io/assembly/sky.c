@@ -46,10 +46,10 @@ bool kiln_sky_options_check(kiln_context *ctx, const kiln_scene_options *options
 
 static bool read_sky(kiln_context *ctx, const char *path, kiln_scene *scene)
 {
-    if (!kiln_environment_read(ctx, path, &scene->sky.picture) ||
+    if (!kiln_environment_read(ctx, path, &scene->sky.environment) ||
         !KILN_RESERVE(ctx, scene->files, scene->file_count + 1))
         return false;
-    scene->sky.radiance = scene->sky.picture->mean;
+    scene->sky.radiance = scene->sky.environment->mean;
     scene->files[scene->file_count] = kiln_copy_text(ctx, path);
     return scene->files[scene->file_count++] != NULL;
 }

@@ -17,7 +17,7 @@ typedef struct {
     kiln_box all;  /* but for endless planes */
     double finest; /* the size of the smallest object's details */
     size_t spheres, cylinders, graded;
-} survey;
+} extent;
 
 static const kiln_shape *shape_of(const kiln_assembly *job, const kiln_piece *piece)
 {
@@ -76,7 +76,7 @@ static bool take_square(kiln_assembly *job, kiln_piece *piece)
 
 /* It lies under all else, on a coarse grid so that small motions leave it still. Its texture
  * repeats with each unit. */
-static bool take_endless_plane(kiln_assembly *job, const survey *scene, kiln_piece *piece)
+static bool take_endless_plane(kiln_assembly *job, const extent *scene, kiln_piece *piece)
 {
     if (kiln_affine_handedness(&piece->matrix) == 0)
         return kiln_assembly_fail(job, piece->line, "%s",
@@ -95,7 +95,7 @@ static bool take_endless_plane(kiln_assembly *job, const survey *scene, kiln_pie
         return kiln_assembly_fail(job, piece->line, "%s",
                                   "the scene is too large for an endless plane; give it a size");
     const kiln_affine spread = {{{half, 0, 0}, {0, half, 0}, {0, 0, 1}}, {x, y, 0}};
-    piece->matrix = kiln_affine_within(&piece->matrix, &spread);
+    piece->matrix = kiln_affine_compose(&piece->matrix, &spread);
     char key[96];
     snprintf(key, sizeof key, "//plane %a %a %a", x, y, half);
     kiln_scene *fresh;
@@ -134,25 +134,26 @@ static int segments_within_budget(size_t count, bool is_sphere)
 }
 
 /* Lamps are sampled on their faces, so a glowing shape is not traced exactly, and stays fine. */
-static bool take_quadric(kiln_assembly *job, survey *scene, kiln_piece *piece)
+static bool take_quadric(kiln_assembly *job, extent *scene, kiln_piece *piece)
 {
     const bool is_sphere = shape_of(job, piece)->kind == KILN_SHAPE_SPHERE;
-    const uint32_t number = piece->object->paint;
-    const kiln_paint *paint = number == KILN_NONE ? NULL : &job->description->paints[number];
-    const bool glows = paint && kiln_material_emits(&paint->material);
+    const uint32_t number = piece->object->material_spec;
+    const kiln_material_spec *spec =
+        number == KILN_NONE ? NULL : &job->description->material_specs[number];
+    const bool glows = spec && kiln_material_emits(&spec->material);
     const bool is_flat = kiln_affine_handedness(&piece->matrix) == 0;
     int segments = segments_within_budget(is_sphere ? scene->spheres : scene->cylinders, is_sphere);
     if (glows || is_flat)
         segments = segments < FINEST_SEGMENTS / 2 ? 2 * segments : segments;
     else
-        piece->form = is_sphere ? KILN_FORM_SPHERE : KILN_FORM_CYLINDER;
+        piece->primitive = is_sphere ? KILN_PRIMITIVE_SPHERE : KILN_PRIMITIVE_CYLINDER;
     kiln_grading grading = {{0, 1, 0}, 0};
     if (is_sphere && !is_flat && scene->graded < MOST_GRADED &&
         kiln_box_diagonal(bounds_of(job, piece)) > kiln_box_diagonal(scene->all) / 4) {
         scene->graded++;
         segments = FINEST_SEGMENTS;
         grading = grading_of(job, piece);
-        if (paint && paint->texture) /* which is wrapped about the pole */
+        if (spec && spec->texture) /* which is wrapped about the pole */
             grading.pole = (kiln_vec3){0, 1, 0};
     }
     char key[64];
@@ -166,7 +167,7 @@ static bool take_quadric(kiln_assembly *job, survey *scene, kiln_piece *piece)
                                 : kiln_make_cylinder(job->ctx, segments, &fresh->model));
 }
 
-static bool take_shape(kiln_assembly *job, survey *scene, kiln_piece *piece)
+static bool take_shape(kiln_assembly *job, extent *scene, kiln_piece *piece)
 {
     if (piece->lamp)
         return take_square(job, piece);
@@ -194,7 +195,7 @@ static kiln_piece lamp_piece(const kiln_light *lamp)
                         .matrix = {{across, along, facing}, kiln_vec3_from(lamp->position)}};
 }
 
-static void add_to_survey(const kiln_assembly *job, const kiln_piece *piece, survey *scene)
+static void add_to_extent(const kiln_assembly *job, const kiln_piece *piece, extent *scene)
 {
     const kiln_shape_kind kind = shape_of(job, piece)->kind;
     const bool is_round = kind == KILN_SHAPE_SPHERE || kind == KILN_SHAPE_CYLINDER;
@@ -213,9 +214,9 @@ static void add_to_survey(const kiln_assembly *job, const kiln_piece *piece, sur
 
 static kiln_affine place_of(const kiln_description *description, const kiln_object *object)
 {
-    const kiln_affine outer = kiln_affine_of(&object->placement);
+    const kiln_affine outer = kiln_affine_of(&object->transform);
     const kiln_affine inner = matrix_of(&description->shapes[object->shape], description->z_up);
-    return kiln_affine_within(&outer, &inner);
+    return kiln_affine_compose(&outer, &inner);
 }
 
 bool kiln_description_places(const kiln_description *description, kiln_affine *places, size_t count,
@@ -231,7 +232,7 @@ bool kiln_description_places(const kiln_description *description, kiln_affine *p
     return made == count;
 }
 
-static bool list_pieces(kiln_assembly *job, kiln_names *spellings, survey *scene)
+static bool list_pieces(kiln_assembly *job, kiln_name_set *spellings, extent *scene)
 {
     const kiln_description *description = job->description;
     for (size_t i = 0; i < description->object_count; i++) {
@@ -242,7 +243,7 @@ static bool list_pieces(kiln_assembly *job, kiln_names *spellings, survey *scene
         if (shape->kind == KILN_SHAPE_MESH && !kiln_assembly_mesh(job, spellings, piece))
             return false;
         if (!is_endless(shape))
-            add_to_survey(job, piece, scene);
+            add_to_extent(job, piece, scene);
     }
     if (scene->all.low.x > scene->all.high.x)
         scene->all = bounds_of(job, job->pieces);
@@ -265,12 +266,12 @@ static bool check_reach(kiln_assembly *job, const kiln_piece *piece)
 bool kiln_assembly_gather(kiln_assembly *job)
 {
     const kiln_description *description = job->description;
-    kiln_names spellings = {0}; /* of the meshes' paths; the value is the source */
-    survey scene = {.all = kiln_box_empty(), .finest = INFINITY};
+    kiln_name_set spellings = {0}; /* of the meshes' paths; the value is the source */
+    extent scene = {.all = kiln_box_empty(), .finest = INFINITY};
     bool ok =
         KILN_NEW(job->ctx, job->pieces, description->object_count + description->light_count) &&
         list_pieces(job, &spellings, &scene);
-    kiln_names_free(&spellings);
+    kiln_name_set_free(&spellings);
     for (size_t i = 0; ok && i < job->piece_count; i++)
         ok = take_shape(job, &scene, &job->pieces[i]) && check_reach(job, &job->pieces[i]);
     return ok;

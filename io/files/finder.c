@@ -11,9 +11,9 @@ enum { KEY_SIZE = KILN_PATH_SIZE + KILN_FOLDED_SIZE, MOST_FOLDERS_KEPT = 16 };
 
 void kiln_finder_free(kiln_finder *finder)
 {
-    kiln_names_free(&finder->entries);
-    kiln_names_free(&finder->keys);
-    kiln_names_free(&finder->folders);
+    kiln_name_set_free(&finder->entries);
+    kiln_name_set_free(&finder->keys);
+    kiln_name_set_free(&finder->folders);
 }
 
 static void make_key(uint32_t folder, const char *name, char key[KEY_SIZE])
@@ -28,8 +28,8 @@ static bool add_entry(kiln_context *ctx, kiln_finder *finder, uint32_t folder, c
     make_key(folder, name, key);
     const size_t known = finder->keys.count;
     uint32_t number, entry;
-    if (!kiln_names_add(ctx, &finder->keys, key, &number) ||
-        !kiln_names_add(ctx, &finder->entries, name, &entry))
+    if (!kiln_name_set_add(ctx, &finder->keys, key, &number) ||
+        !kiln_name_set_add(ctx, &finder->entries, name, &entry))
         return false;
     finder->keys.values[number] = number == known ? entry : KILN_NONE;
     return true;
@@ -46,7 +46,7 @@ static bool list_folder(kiln_context *ctx, kiln_finder *finder, const char *path
     snprintf(identity, sizeof identity, "%jx:%jx", (uintmax_t)status.st_dev,
              (uintmax_t)status.st_ino);
     const size_t known = finder->folders.count;
-    if (!kiln_names_add(ctx, &finder->folders, identity, folder))
+    if (!kiln_name_set_add(ctx, &finder->folders, identity, folder))
         return false;
     DIR *listing = *folder == known ? opendir(path) : NULL;
     if (!listing)
@@ -77,7 +77,7 @@ static bool respell(kiln_context *ctx, kiln_finder *finder, char path[KILN_PATH_
     if (!list_folder(ctx, finder, at ? path : ".", &folder))
         return false;
     make_key(folder, name, key);
-    const uint32_t number = kiln_names_find(&finder->keys, key);
+    const uint32_t number = kiln_name_set_find(&finder->keys, key);
     const uint32_t entry = number == KILN_NONE ? KILN_NONE : finder->keys.values[number];
     finder->ambiguous |= number != KILN_NONE && entry == KILN_NONE;
     if (entry == KILN_NONE ||

@@ -7,9 +7,10 @@ enum { KILN_PATH_SIZE = 4096 };
 
 /* Remembers the folders that it has listed. All zeros is a fresh one. */
 typedef struct {
-    kiln_names folders;
-    kiln_names keys; /* FOLDER/FOLDED NAME; the value is the entry, or KILN_NONE if several fit */
-    kiln_names entries;
+    kiln_name_set folders;
+    kiln_name_set
+        keys; /* FOLDER/FOLDED NAME; the value is the entry, or KILN_NONE if several fit */
+    kiln_name_set entries;
     bool ambiguous; /* the last search passed over files that differ only in case or accents */
 } kiln_finder;
 

@@ -1,4 +1,4 @@
-/* Reads a picture of the sky from a Radiance .hdr or an OpenEXR file. */
+/* Reads an environment map from a Radiance .hdr or an OpenEXR file. */
 #pragma once
 
 #include "scene/environment.h"

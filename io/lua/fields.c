@@ -217,7 +217,7 @@ const char *kiln_take_text(const kiln_item *item, const char *name)
     if (size == 0 || size > LONGEST_TEXT || strlen(text) != size)
         kiln_field_refuse(item, name, "text in quotes, of 1 to 1000 bytes");
     uint32_t number;
-    kiln_lua_need(reader->lua, kiln_names_add(reader->ctx, &reader->texts, text, &number));
+    kiln_lua_need(reader->lua, kiln_name_set_add(reader->ctx, &reader->texts, text, &number));
     lua_pop(reader->lua, 1);
     return reader->texts.texts[number];
 }

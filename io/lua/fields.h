@@ -9,9 +9,9 @@ typedef struct {
     lua_State *lua;
     kiln_context *ctx;
     kiln_description *description;
-    kiln_names texts;
+    kiln_name_set texts;
     int known;         /* the stack index of a table from materials and shapes to their numbers */
-    int singular_line; /* of the first placement that flattens */
+    int singular_line; /* of the first transform that flattens */
 } kiln_lua_reader;
 
 /* A table on the stack. */
@@ -27,7 +27,7 @@ typedef struct {
 
 enum { KILN_ANY_COUNT = -1 };
 
-#define KILN_PLACEMENT_FIELDS "origin axes translate rotate scale "
+#define KILN_TRANSFORM_FIELDS "origin axes translate rotate scale "
 
 /* Refuses fields that the item does not have. Returns the last index of its list. */
 lua_Integer kiln_item_check(const kiln_item *item);

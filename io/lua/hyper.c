@@ -21,7 +21,7 @@ static bool is_axis(lua_State *lua, int index)
 /* givens(i, j, degrees, ...): the axes after each turn in order, from axis i toward axis j. */
 static int givens(lua_State *lua)
 {
-    kiln_placement turned = kiln_placement_identity();
+    kiln_transform turned = kiln_transform_identity();
     const int count = lua_gettop(lua);
     kiln_lua_spend(lua, 10.0 * count);
     for (int at = 1; at == 1 || at <= count; at += 3) {
@@ -32,11 +32,11 @@ static int givens(lua_State *lua)
                           "as in givens(1, 4, 30)");
         const lua_Integer i = lua_tointeger(lua, at) - 1, j = lua_tointeger(lua, at + 1) - 1;
         const double angle = fmod(lua_tonumber(lua, at + 2), 360) * KILN_PI / 180;
-        kiln_placement turn = kiln_placement_identity();
+        kiln_transform turn = kiln_transform_identity();
         turn.axes[i][i] = turn.axes[j][j] = cos(angle);
         turn.axes[i][j] = sin(angle);
         turn.axes[j][i] = -sin(angle);
-        turned = kiln_placement_within(&turn, &turned);
+        turned = kiln_transform_compose(&turn, &turned);
     }
     lua_createtable(lua, KILN_AXES, 0);
     for (int k = 0; k < KILN_AXES; k++) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define LIGHT_FIELDS "color name " KILN_PLACEMENT_FIELDS
+#define LIGHT_FIELDS "color name " KILN_TRANSFORM_FIELDS
 
 static bool read_power(const kiln_item *item, const char *name, kiln_light *light)
 {
@@ -81,28 +81,28 @@ static void read_sky(const kiln_item *item, kiln_light *light)
     light->file = light->gradient ? NULL : text;
 }
 
-static void place_point(const kiln_item *item, const kiln_placement *placement,
+static void place_point(const kiln_item *item, const kiln_transform *transform,
                         double point[KILN_AXES])
 {
-    kiln_place_point(placement, point);
+    kiln_transform_point(transform, point);
     for (int k = 0; k < KILN_AXES; k++)
         if (fabs(point[k]) > KILN_MAX_COORDINATE)
             kiln_lua_fail(item->reader->lua, item->line, "this %s is too far away; the limit is %g",
                           item->word, KILN_MAX_COORDINATE);
 }
 
-static void place_light(const kiln_item *item, const kiln_placement *outer, kiln_light *light)
+static void place_light(const kiln_item *item, const kiln_transform *outer, kiln_light *light)
 {
-    const kiln_placement placement = kiln_read_placement(item, outer);
-    place_point(item, &placement, light->position);
-    kiln_place_vector(&placement, light->direction);
+    const kiln_transform transform = kiln_read_transform(item, outer);
+    place_point(item, &transform, light->position);
+    kiln_transform_vector(&transform, light->direction);
     for (int i = 0; i < 2; i++)
-        kiln_place_vector(&placement, light->sides[i]);
+        kiln_transform_vector(&transform, light->sides[i]);
     if (light->kind != KILN_LIGHT_POINT)
         kiln_item_normalise(item, light->direction, "has no direction");
 }
 
-void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_placement *outer,
+void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_transform *outer,
                      const char *group_name)
 {
     static const struct {
@@ -139,14 +139,14 @@ void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_placement
     KILN_APPEND(item->reader, lights, light_count, light);
 }
 
-void kiln_read_camera(kiln_item *item, const kiln_placement *outer, const char *key)
+void kiln_read_camera(kiln_item *item, const kiln_transform *outer, const char *key)
 {
     item->word = "camera";
     item->fields = "eye look_at fov roll orthographic view_height aperture focus "
-                   "name " KILN_PLACEMENT_FIELDS;
+                   "name " KILN_TRANSFORM_FIELDS;
     item->ordered = 2;
     kiln_item_check(item);
-    kiln_viewpoint view = {.line = item->line, .name = key ? key : kiln_item_name(item)};
+    kiln_camera_spec view = {.line = item->line, .name = key ? key : kiln_item_name(item)};
     kiln_camera *camera = &view.camera;
     camera->has_eye = kiln_field_point(item, "eye", view.eye);
     camera->has_look_at = kiln_field_point(item, "look_at", view.look_at);
@@ -156,9 +156,9 @@ void kiln_read_camera(kiln_item *item, const kiln_placement *outer, const char *
     kiln_field_number(item, "view_height", 0, KILN_MAX_COORDINATE, &camera->view_height);
     kiln_field_number(item, "aperture", 0, KILN_MAX_COORDINATE, &camera->aperture);
     kiln_field_number(item, "focus", 0, KILN_MAX_COORDINATE, &camera->focus);
-    const kiln_placement placement = kiln_read_placement(item, outer);
-    place_point(item, &placement, view.eye);
-    place_point(item, &placement, view.look_at);
+    const kiln_transform transform = kiln_read_transform(item, outer);
+    place_point(item, &transform, view.eye);
+    place_point(item, &transform, view.look_at);
     double sight[KILN_AXES];
     for (int k = 0; k < KILN_AXES; k++)
         sight[k] = view.look_at[k] - view.eye[k];
@@ -166,5 +166,5 @@ void kiln_read_camera(kiln_item *item, const kiln_placement *outer, const char *
         kiln_item_normalise(item, sight, "looks at its own eye");
     memcpy(camera->eye, view.eye, sizeof camera->eye);
     memcpy(camera->look_at, view.look_at, sizeof camera->look_at);
-    KILN_APPEND(item->reader, viewpoints, viewpoint_count, view);
+    KILN_APPEND(item->reader, cameras, camera_count, view);
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define OBJECT_FIELDS "material name " KILN_PLACEMENT_FIELDS
+#define OBJECT_FIELDS "material name " KILN_TRANSFORM_FIELDS
 
 /* A material or a shape is read once, however often it is used. KILN_NONE if it is new. */
 static uint32_t recall(const kiln_item *item)
@@ -94,26 +94,26 @@ static void read_finish(const kiln_item *item, bool is_textured, kiln_material *
         material->kind = KILN_MATERIAL_HIDDEN;
 }
 
-static kiln_paint read_paint(const kiln_item *item)
+static kiln_material_spec read_spec(const kiln_item *item)
 {
-    kiln_paint paint = {.line = item->line, .material = kiln_material_default()};
-    kiln_material *material = &paint.material;
+    kiln_material_spec spec = {.line = item->line, .material = kiln_material_default()};
+    kiln_material *material = &spec.material;
     kiln_item_check(item);
     material->name = (char *)kiln_item_name(item);
-    if (kiln_field_text(item, "texture", &paint.texture))
+    if (kiln_field_text(item, "texture", &spec.texture))
         material->albedo = kiln_grey(1);
     double tiles[2] = {1, 1};
     kiln_field_pair(item, "tiles", tiles);
     material->albedo_map.scale = (kiln_uv){(float)tiles[0], (float)tiles[1]};
-    const bool has_color = kiln_field_color(item, "color", 1, &material->albedo) || paint.texture;
+    const bool has_color = kiln_field_color(item, "color", 1, &material->albedo) || spec.texture;
     kiln_field_color(item, "emission", KILN_MAX_RADIANCE, &material->emission);
     read_mirror(item, has_color, material);
     read_glass(item, has_color, material);
-    read_finish(item, paint.texture != NULL, material);
-    return paint;
+    read_finish(item, spec.texture != NULL, material);
+    return spec;
 }
 
-uint32_t kiln_take_paint(const kiln_item *owner, const char *name)
+uint32_t kiln_take_material(const kiln_item *owner, const char *name)
 {
     kiln_lua_reader *reader = owner->reader;
     lua_State *lua = reader->lua;
@@ -128,16 +128,16 @@ uint32_t kiln_take_paint(const kiln_item *owner, const char *name)
         kiln_field_refuse(owner, name, "a material, such as { color = {1, 0, 0} }");
     uint32_t number = recall(&item);
     if (number == KILN_NONE) {
-        const kiln_paint paint = read_paint(&item);
-        number = remember(&item, reader->description->paint_count);
-        KILN_APPEND(reader, paints, paint_count, paint);
+        const kiln_material_spec spec = read_spec(&item);
+        number = remember(&item, reader->description->material_spec_count);
+        KILN_APPEND(reader, material_specs, material_spec_count, spec);
     }
     lua_pop(lua, 1);
     return number;
 }
 
 /* A mesh's `materials` by name, or a box's `faces` in order. */
-static void read_coats(const kiln_item *item, const char *name, kiln_shape *shape)
+static void read_bindings(const kiln_item *item, const char *name, kiln_shape *shape)
 {
     kiln_lua_reader *reader = item->reader;
     lua_State *lua = reader->lua;
@@ -149,21 +149,21 @@ static void read_coats(const kiln_item *item, const char *name, kiln_shape *shap
     if (!lua_istable(lua, -1) || (lua_Integer)lua_rawlen(lua, -1) != (by_name ? 0 : sides))
         kiln_field_refuse(item, name, allowed);
     kiln_lua_push_keys(lua, -1);
-    shape->first_coat = (uint32_t)reader->description->coat_count;
-    while (lua_rawgeti(lua, -1, (lua_Integer)shape->coat_count + 1) != LUA_TNIL) {
-        kiln_coat coat = {0};
-        if (!by_name && lua_tointeger(lua, -1) != (shape->coat_count % sides) + 1)
+    shape->first_binding = (uint32_t)reader->description->binding_count;
+    while (lua_rawgeti(lua, -1, (lua_Integer)shape->binding_count + 1) != LUA_TNIL) {
+        kiln_material_binding binding = {0};
+        if (!by_name && lua_tointeger(lua, -1) != (shape->binding_count % sides) + 1)
             kiln_field_refuse(item, name, allowed);
         lua_pushvalue(lua, -1);
         lua_rawget(lua, -4);
         kiln_lua_resolve(lua);
-        coat.paint = kiln_take_paint(item, name);
+        binding.material_spec = kiln_take_material(item, name);
         if (by_name)
-            coat.material = kiln_take_text(item, name);
+            binding.material = kiln_take_text(item, name);
         else
             lua_pop(lua, 1);
-        KILN_APPEND(reader, coats, coat_count, coat);
-        shape->coat_count++;
+        KILN_APPEND(reader, bindings, binding_count, binding);
+        shape->binding_count++;
     }
     lua_pop(lua, 3);
 }
@@ -176,7 +176,7 @@ static bool read_radius(const kiln_item *item, kiln_shape *shape)
 static void read_mesh(const kiln_item *item, kiln_shape *shape)
 {
     kiln_item_require(item, kiln_field_text(item, "file", &shape->file), "\"file.obj\"");
-    read_coats(item, "materials", shape);
+    read_bindings(item, "materials", shape);
 }
 
 static void read_sphere(const kiln_item *item, kiln_shape *shape)
@@ -209,7 +209,7 @@ static void read_box(const kiln_item *item, kiln_shape *shape)
         shape->points[0][k] = fmin(a, b);
         shape->points[1][k] = fmax(a, b);
     }
-    read_coats(item, "faces", shape);
+    read_bindings(item, "faces", shape);
 }
 
 static void read_plane(const kiln_item *item, kiln_shape *shape)

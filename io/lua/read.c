@@ -15,9 +15,9 @@ typedef struct lineage {
     const struct lineage *parent;
     const void *table;
     int depth;
-    kiln_placement placement;
+    kiln_transform transform;
     const char *name;
-    uint32_t paint;
+    uint32_t material_spec;
 } lineage;
 
 static void take_member(const kiln_item *owner, const char *field, const lineage *group);
@@ -27,13 +27,13 @@ static lineage descend(const kiln_item *item, const lineage *parent)
     lineage own = {parent,
                    lua_topointer(item->reader->lua, item->index),
                    parent->depth + 1,
-                   kiln_read_placement(item, &parent->placement),
+                   kiln_read_transform(item, &parent->transform),
                    kiln_item_name(item),
-                   parent->paint};
+                   parent->material_spec};
     if (!own.name)
         own.name = parent->name;
     if (kiln_field_push(item, "material"))
-        own.paint = kiln_take_paint(item, "material");
+        own.material_spec = kiln_take_material(item, "material");
     return own;
 }
 
@@ -41,7 +41,7 @@ static lineage descend(const kiln_item *item, const lineage *parent)
 static void read_group(kiln_item *item, const lineage *parent)
 {
     lua_State *lua = item->reader->lua;
-    item->fields = "material name " KILN_PLACEMENT_FIELDS;
+    item->fields = "material name " KILN_TRANSFORM_FIELDS;
     item->ordered = KILN_ANY_COUNT;
     const lua_Integer last = kiln_item_check(item);
     const lineage own = descend(item, parent);
@@ -68,7 +68,7 @@ static void read_object(kiln_item *item, kiln_shape_kind kind, const lineage *gr
 {
     const uint32_t shape = kiln_read_shape(item, kind);
     const lineage own = descend(item, group);
-    const kiln_object object = {own.name, shape, own.paint, own.placement};
+    const kiln_object object = {own.name, shape, own.material_spec, own.transform};
     if (item->reader->description->object_count == KILN_MAX_OBJECTS)
         kiln_lua_fail(item->reader->lua, item->line, "too many objects; the limit is %d",
                       KILN_MAX_OBJECTS);
@@ -86,10 +86,10 @@ static void take_member(const kiln_item *owner, const char *field, const lineage
     if (tag < KILN_TAG_LIGHT)
         read_object(&item, (kiln_shape_kind)tag, group);
     else if (tag < KILN_TAG_GROUP)
-        kiln_read_light(&item, (kiln_light_kind)(tag - KILN_TAG_LIGHT), &group->placement,
+        kiln_read_light(&item, (kiln_light_kind)(tag - KILN_TAG_LIGHT), &group->transform,
                         group->name);
     else if (tag == KILN_TAG_CAMERA)
-        kiln_read_camera(&item, &group->placement, NULL);
+        kiln_read_camera(&item, &group->transform, NULL);
     else
         read_group(&item, group);
     lua_pop(lua, 1);
@@ -98,7 +98,7 @@ static void take_member(const kiln_item *owner, const char *field, const lineage
 static void take_camera(const kiln_item *scene, const char *field, const char *key)
 {
     lua_State *lua = scene->reader->lua;
-    const kiln_placement nowhere = kiln_placement_identity();
+    const kiln_transform nowhere = kiln_transform_identity();
     kiln_item item = {.reader = scene->reader, .index = lua_gettop(lua), .line = scene->line};
     const kiln_tag tag = kiln_lua_tag(lua, -1, &item.line);
     if (!lua_istable(lua, -1) || (tag != KILN_TAG_CAMERA && tag != KILN_TAG_NONE))
@@ -159,7 +159,7 @@ static int read_scene(lua_State *lua)
     kiln_item_check(&scene);
     read_settings(&scene);
     read_cameras(&scene);
-    const lineage top = {.placement = kiln_placement_identity(), .paint = KILN_NONE};
+    const lineage top = {.transform = kiln_transform_identity(), .material_spec = KILN_NONE};
     if (kiln_field_push(&scene, "objects"))
         take_member(&scene, "objects", &top);
     if (kiln_field_push(&scene, "lights"))
@@ -184,9 +184,9 @@ bool kiln_description_read(kiln_context *ctx, const char *path, double time, boo
     kiln_sandbox sandbox = {.ctx = ctx, .path = path, .time = time};
     kiln_lua_reader reader = {.ctx = ctx, .description = description};
     uint32_t number;
-    const bool ok = kiln_names_add(ctx, &reader.texts, path, &number) &&
+    const bool ok = kiln_name_set_add(ctx, &reader.texts, path, &number) &&
                     kiln_lua_run(&sandbox, read_scene, &reader);
-    description->texts = kiln_names_release(&reader.texts, &description->text_count);
+    description->texts = kiln_name_set_release(&reader.texts, &description->text_count);
     description->path = ok ? description->texts[0] : NULL;
     description->uses_time = sandbox.uses_time;
     if (description->dimensions == 0)

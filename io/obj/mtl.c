@@ -14,9 +14,9 @@
 typedef struct {
     kiln_context *ctx;
     const char *obj_path;
-    const kiln_names *used;
+    const kiln_name_set *used;
     kiln_finder finder;
-    kiln_names files;
+    kiln_name_set files;
     kiln_mtl_library library;
     kiln_mtl_entry **entries; /* per used material; NULL if it has no definition */
     size_t library_count;
@@ -30,10 +30,10 @@ static bool try_library(loader *job, const char *name, const char **problem)
     if (!kiln_find_file(job->ctx, &job->finder, job->obj_path, name, path))
         return false;
     *problem = *path ? kiln_input_problem(path, SIZE_MAX) : kiln_finder_problem(&job->finder, name);
-    if (*problem || kiln_names_find(&job->files, path) != KILN_NONE)
+    if (*problem || kiln_name_set_find(&job->files, path) != KILN_NONE)
         return true;
     uint32_t number;
-    return kiln_names_add(job->ctx, &job->files, path, &number) &&
+    return kiln_name_set_add(job->ctx, &job->files, path, &number) &&
            kiln_mtl_read(job->ctx, job->files.texts[number], &job->library);
 }
 
@@ -93,7 +93,7 @@ static bool read_namesake(loader *job)
     return true;
 }
 
-static bool read_definitions(loader *job, const kiln_names *libraries)
+static bool read_definitions(loader *job, const kiln_name_set *libraries)
 {
     for (size_t i = 0; i < job->used->count; i++)
         if (*job->used->texts[i] && !kiln_mtl_want(job->ctx, &job->library, job->used->texts[i]))
@@ -157,17 +157,17 @@ static bool make_materials(const loader *job, kiln_scene *scene)
     return true;
 }
 
-bool kiln_mtl_load(kiln_context *ctx, const char *obj_path, const kiln_names *libraries,
-                   const kiln_names *used, kiln_scene *scene)
+bool kiln_mtl_load(kiln_context *ctx, const char *obj_path, const kiln_name_set *libraries,
+                   const kiln_name_set *used, kiln_scene *scene)
 {
     loader job = {.ctx = ctx, .obj_path = obj_path, .used = used};
     uint32_t number;
     const bool ok =
-        kiln_stage(ctx, "reading", 0.75) && kiln_names_add(ctx, &job.files, obj_path, &number) &&
+        kiln_stage(ctx, "reading", 0.75) && kiln_name_set_add(ctx, &job.files, obj_path, &number) &&
         read_definitions(&job, libraries) && match_definitions(&job) &&
         kiln_mtl_load_textures(ctx, &job.finder, job.entries, used->count, &job.files, scene) &&
         make_materials(&job, scene);
-    scene->files = kiln_names_release(&job.files, &scene->file_count);
+    scene->files = kiln_name_set_release(&job.files, &scene->file_count);
     kiln_free(job.entries);
     kiln_mtl_library_free(&job.library);
     kiln_finder_free(&job.finder);

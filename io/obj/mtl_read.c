@@ -21,8 +21,8 @@ void kiln_mtl_library_free(kiln_mtl_library *library)
         for (int slot = 0; slot < KILN_MTL_MAPS; slot++)
             kiln_free(library->entries[i].maps[slot].file);
     kiln_free(library->entries);
-    kiln_names_free(&library->keys);
-    kiln_names_free(&library->names);
+    kiln_name_set_free(&library->keys);
+    kiln_name_set_free(&library->names);
 }
 
 /* The folded name, less what may be a comment: "red #warm", but not "Material #25". */
@@ -40,15 +40,15 @@ bool kiln_mtl_want(kiln_context *ctx, kiln_mtl_library *library, const char *nam
 {
     char key[KILN_FOLDED_SIZE];
     uint32_t number;
-    return kiln_names_add(ctx, &library->keys, key_of(name, key), &number);
+    return kiln_name_set_add(ctx, &library->keys, key_of(name, key), &number);
 }
 
 kiln_mtl_entry *kiln_mtl_find(const kiln_mtl_library *library, const char *name)
 {
     char key[KILN_FOLDED_SIZE];
-    uint32_t entry = kiln_names_find(&library->names, name);
+    uint32_t entry = kiln_name_set_find(&library->names, name);
     if (entry == KILN_NONE) {
-        const uint32_t number = kiln_names_find(&library->keys, key_of(name, key));
+        const uint32_t number = kiln_name_set_find(&library->keys, key_of(name, key));
         entry = number == KILN_NONE ? KILN_NONE : library->keys.values[number];
     }
     return entry == KILN_NONE ? NULL : &library->entries[entry];
@@ -60,11 +60,11 @@ static bool start_material(mtl_reader *reader, char *cursor)
     kiln_mtl_library *library = reader->library;
     const char *name = kiln_take_name(&cursor);
     char key[KILN_FOLDED_SIZE];
-    const uint32_t wanted = kiln_names_find(&library->keys, key_of(name, key));
+    const uint32_t wanted = kiln_name_set_find(&library->keys, key_of(name, key));
     reader->entry = NULL;
     if (wanted == KILN_NONE)
         return true;
-    uint32_t number = kiln_names_find(&library->names, name);
+    uint32_t number = kiln_name_set_find(&library->names, name);
     if (number != KILN_NONE) {
         kiln_tally_add(&library->repeated,
                        "%s:%zu: material \"%s\" is defined again; the one at %s:%zu is used",
@@ -73,7 +73,7 @@ static bool start_material(mtl_reader *reader, char *cursor)
         return true;
     }
     if (!KILN_RESERVE(lines->ctx, library->entries, library->names.count + 1) ||
-        !kiln_names_add(lines->ctx, &library->names, name, &number))
+        !kiln_name_set_add(lines->ctx, &library->names, name, &number))
         return false;
     if (library->keys.values[wanted] == KILN_NONE)
         library->keys.values[wanted] = number;

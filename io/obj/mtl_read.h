@@ -42,8 +42,8 @@ typedef struct {
 
 /* The definitions that faces may use, from any number of files. All zeros is an empty one. */
 typedef struct {
-    kiln_names names; /* numbered like the entries */
-    kiln_names keys;  /* of the wanted names; the value is the first entry with that key */
+    kiln_name_set names; /* numbered like the entries */
+    kiln_name_set keys;  /* of the wanted names; the value is the first entry with that key */
     kiln_mtl_entry *entries;
     kiln_tally repeated, skipped, capped;
 } kiln_mtl_library;

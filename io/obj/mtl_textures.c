@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     kiln_context *ctx;
     kiln_finder *finder;
-    kiln_names *files;
-    kiln_names paths; /* numbered like the images; a missing file goes by its name after a "?" */
+    kiln_name_set *files;
+    kiln_name_set paths; /* numbered like the images; a missing file goes by its name after a "?" */
     image *images;
     uint32_t *image_of; /* per map of each entry */
 } loader;
@@ -29,7 +29,7 @@ static bool open_image(loader *job, const char *path, image *opened)
 {
     kiln_context *ctx = job->ctx;
     uint32_t number;
-    if (!kiln_names_add(ctx, job->files, path, &number))
+    if (!kiln_name_set_add(ctx, job->files, path, &number))
         return false;
     opened->problem = kiln_input_problem(path, KILN_MAX_IMAGE_BYTES);
     if (opened->problem)
@@ -60,7 +60,7 @@ static bool find_image(loader *job, const kiln_mtl_entry *entry, const kiln_mtl_
         snprintf(path, sizeof path, "?%s", map->file);
     const size_t known = job->paths.count;
     if (!KILN_RESERVE(ctx, job->images, known + 1) ||
-        !kiln_names_add(ctx, &job->paths, path, number))
+        !kiln_name_set_add(ctx, &job->paths, path, number))
         return false;
     if (*number < known)
         return true;
@@ -140,7 +140,7 @@ static void hand_over(const loader *job, kiln_mtl_entry *const *entries, size_t 
 }
 
 bool kiln_mtl_load_textures(kiln_context *ctx, kiln_finder *finder, kiln_mtl_entry *const *entries,
-                            size_t count, kiln_names *files, kiln_scene *scene)
+                            size_t count, kiln_name_set *files, kiln_scene *scene)
 {
     loader job = {.ctx = ctx, .finder = finder, .files = files};
     bool ok = KILN_NEW(ctx, job.image_of, count * KILN_MTL_MAPS) &&
@@ -157,6 +157,6 @@ bool kiln_mtl_load_textures(kiln_context *ctx, kiln_finder *finder, kiln_mtl_ent
         kiln_texture_free(job.images[i].texture);
     kiln_free(job.image_of);
     kiln_free(job.images);
-    kiln_names_free(&job.paths);
+    kiln_name_set_free(&job.paths);
     return ok;
 }

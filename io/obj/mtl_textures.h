@@ -9,4 +9,4 @@
  * is the OBJ file. An entry may be NULL or repeat. A map whose file is missing or damaged gets a
  * warning and no texture. */
 bool kiln_mtl_load_textures(kiln_context *ctx, kiln_finder *finder, kiln_mtl_entry *const *entries,
-                            size_t count, kiln_names *files, kiln_scene *scene);
+                            size_t count, kiln_name_set *files, kiln_scene *scene);

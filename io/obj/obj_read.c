@@ -13,7 +13,7 @@ static bool read_geometry(kiln_obj_reader *reader)
         !kiln_stage(ctx, "reading", 0.6) || !kiln_obj_read_faces(reader))
         return false;
     kiln_obj_clear_malformed(reader);
-    reader->model->names = kiln_names_release(&reader->names, &reader->model->name_count);
+    reader->model->names = kiln_name_set_release(&reader->names, &reader->model->name_count);
     return kiln_stage(ctx, "reading", 0.7) &&
            (!reader->smoothing || kiln_smooth_normals(ctx, reader->model, reader->smoothing));
 }
@@ -45,9 +45,9 @@ bool kiln_obj_read(kiln_context *ctx, const char *path, kiln_scene *scene)
     if (ok)
         warn_of_unmapped_faces(ctx, scene);
     kiln_free(reader.smoothing);
-    kiln_names_free(&reader.libraries);
-    kiln_names_free(&reader.materials);
-    kiln_names_free(&reader.names);
+    kiln_name_set_free(&reader.libraries);
+    kiln_name_set_free(&reader.materials);
+    kiln_name_set_free(&reader.names);
     kiln_lines_close(&reader.lines);
     return ok;
 }

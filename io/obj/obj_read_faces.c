@@ -58,17 +58,17 @@ static bool start_object(face_pass *pass, char *cursor)
     return set_label(pass, &pass->object, cursor);
 }
 
-static bool add_with_line(kiln_obj_reader *reader, kiln_names *names, const char *text, size_t line,
-                          uint32_t *number)
+static bool add_with_line(kiln_obj_reader *reader, kiln_name_set *names, const char *text,
+                          size_t line, uint32_t *number)
 {
-    if (!kiln_names_add(reader->ctx, names, text, number))
+    if (!kiln_name_set_add(reader->ctx, names, text, number))
         return false;
     if (names->values[*number] == KILN_NONE)
         names->values[*number] = (uint32_t)line;
     return true;
 }
 
-static bool use_label(kiln_obj_reader *reader, kiln_names *names, label *name, const char *unset)
+static bool use_label(kiln_obj_reader *reader, kiln_name_set *names, label *name, const char *unset)
 {
     return name->number != KILN_NONE ||
            add_with_line(reader, names, is_set(name) ? name->text : unset, name->line,

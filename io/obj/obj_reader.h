@@ -26,10 +26,10 @@ typedef struct {
     kiln_model *model;
     size_t counts[KILN_OBJ_OTHER]; /* of each kind of vertex, and of triangles */
     size_t malformed_positions, first_malformed_line;
-    kiln_names names;     /* of objects and groups */
-    kiln_names materials; /* that faces use; the value is the line of the first `usemtl` */
-    kiln_names libraries; /* the text of each `mtllib`; the value is its line */
-    uint32_t *smoothing;  /* per face; NULL if no face needs normals made for it */
+    kiln_name_set names;     /* of objects and groups */
+    kiln_name_set materials; /* that faces use; the value is the line of the first `usemtl` */
+    kiln_name_set libraries; /* the text of each `mtllib`; the value is its line */
+    uint32_t *smoothing;     /* per face; NULL if no face needs normals made for it */
 } kiln_obj_reader;
 
 /* Tells the kind of the current line, and sets `cursor` after the keyword unless it is OTHER. */

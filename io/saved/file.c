@@ -23,7 +23,7 @@ typedef struct {
 
 static bool has_panorama(const kiln_solution *solution)
 {
-    return solution->scene->sky.picture != NULL;
+    return solution->scene->sky.environment != NULL;
 }
 
 static bool has_groups(const kiln_solution *solution)
@@ -101,7 +101,8 @@ bool kiln_saved_write(kiln_context *ctx, const kiln_solution *solution, kiln_out
                       const char *path)
 {
     /* A dimmed panorama has no file to store. */
-    if (solution->mixed.source || (has_panorama(solution) && !solution->scene->sky.picture->file))
+    if (solution->mixed.source ||
+        (has_panorama(solution) && !solution->scene->sky.environment->file))
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "%s: a mix or a pass cannot be saved; save the solution that it came from",
                          path);

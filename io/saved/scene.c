@@ -212,11 +212,11 @@ void kiln_section_sky(kiln_archive *a, kiln_scene *scene, kiln_solution *solutio
 void kiln_section_panorama(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
 {
     (void)solution;
-    if (!KILN_ARCHIVE_ROOM(a, scene->sky.picture, 1, 8))
+    if (!KILN_ARCHIVE_ROOM(a, scene->sky.environment, 1, 8))
         return;
-    kiln_environment *picture = scene->sky.picture;
-    kiln_archive_text(a, &picture->name);
-    kiln_archive_blob(a, &picture->file, &picture->file_size);
+    kiln_environment *environment = scene->sky.environment;
+    kiln_archive_text(a, &environment->name);
+    kiln_archive_blob(a, &environment->file, &environment->file_size);
     if (kiln_archive_reads(a) && kiln_archive_ok(a))
-        kiln_environment_decode(a->ctx, a->path, picture);
+        kiln_environment_decode(a->ctx, a->path, environment);
 }

@@ -31,16 +31,16 @@ void kiln_section_placed(kiln_archive *a, kiln_scene *scene, kiln_solution *solu
     KILN_ARCHIVE_LIST(a, scene->placed, &scene->placed_count, 109);
     for (size_t i = 0; i < scene->placed_count; i++) {
         kiln_placed_shape *placed = &scene->placed[i];
-        uint8_t form = (uint8_t)placed->form;
+        uint8_t primitive = (uint8_t)placed->primitive;
         kiln_archive_index(a, &placed->name, model->name_count);
         kiln_archive_index(a, &placed->source, scene->placed_count);
         kiln_archive_index(a, &placed->face_count, model->face_count - next_face + 1);
-        kiln_archive_u8(a, &form, KILN_FORM_CYLINDER);
+        kiln_archive_u8(a, &primitive, KILN_PRIMITIVE_CYLINDER);
         for (int axis = 0; axis < 3; axis++)
             kiln_archive_vec3(a, &placed->matrix.axes[axis], FLT_MAX);
         kiln_archive_vec3(a, &placed->matrix.origin, FLT_MAX);
         if (kiln_archive_reads(a)) {
-            placed->form = form;
+            placed->primitive = primitive;
             placed->first_face = next_face;
         }
         next_face += placed->face_count;

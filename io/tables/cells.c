@@ -13,7 +13,7 @@ static size_t blank_at(const char *text)
 }
 
 /* Ends the line at its comment, and finds what separates its cells. */
-static char survey(char *line, size_t usual)
+static char find_separator(char *line, size_t usual)
 {
     size_t tabs = 0, semicolons = 0, commas = 0, listing_commas = 0, words = 1;
     bool quoted = false;
@@ -72,7 +72,7 @@ static char *cut_cell(char *text, char separator)
 
 bool kiln_cells_split(char *line, size_t usual, kiln_cells *cells)
 {
-    cells->separator = survey(line, usual);
+    cells->separator = find_separator(line, usual);
     cells->count = 0;
     cells->ends_in_quote = false;
     for (const char *at = line; *at; at++)

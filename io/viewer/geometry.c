@@ -56,12 +56,12 @@ static void add_track(kiln_payload *payload, const kiln_scene *scene, const kiln
     kiln_affine to_baked = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, scene->model.origin};
     if (part->owner != part->instance) {
         const kiln_affine back = kiln_affine_inverse(&scene->placed[part->owner].matrix);
-        const kiln_affine to_source = kiln_affine_within(&back, &to_baked);
-        to_baked = kiln_affine_within(&scene->placed[part->instance].matrix, &to_source);
+        const kiln_affine to_source = kiln_affine_compose(&back, &to_baked);
+        to_baked = kiln_affine_compose(&scene->placed[part->instance].matrix, &to_source);
     }
     const kiln_affine *moves = &motion->matrices[part->instance * motion->frame_count];
     for (size_t frame = 0; frame < motion->frame_count; frame++) {
-        const kiln_affine matrix = kiln_affine_within(&moves[frame], &to_baked);
+        const kiln_affine matrix = kiln_affine_compose(&moves[frame], &to_baked);
         for (int i = 0; i < 4; i++) {
             const kiln_vec3 v =
                 i < 3 ? matrix.axes[i] : kiln_sub(matrix.origin, scene->model.origin);

@@ -35,12 +35,13 @@ void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layo
     kiln_free(light);
 }
 
-/* Each texel is the mean of a square of the picture's. */
-static void add_panorama(kiln_payload *payload, cJSON *sky, const kiln_environment *picture)
+/* Each texel is the mean of a square of the environment map's. */
+static void add_panorama(kiln_payload *payload, cJSON *sky, const kiln_environment *environment)
 {
-    const int longer = picture->width > picture->height ? picture->width : picture->height;
+    const int longer =
+        environment->width > environment->height ? environment->width : environment->height;
     const size_t side = 1 + (size_t)(longer - 1) / WIDEST_PANORAMA;
-    const size_t columns = (size_t)picture->width, rows = (size_t)picture->height;
+    const size_t columns = (size_t)environment->width, rows = (size_t)environment->height;
     const size_t width = (columns + side - 1) / side, height = (rows + side - 1) / side;
     kiln_rgb *texels;
     if (!KILN_NEW(payload->ctx, texels, width * height))
@@ -49,7 +50,7 @@ static void add_panorama(kiln_payload *payload, cJSON *sky, const kiln_environme
         for (size_t x = 0; x < width * side; x++) {
             const size_t row = y * rows / (height * side), column = x * columns / (width * side);
             kiln_rgb *sum = &texels[y / side * width + x / side];
-            *sum = kiln_rgb_add_scaled(*sum, picture->texels[row * columns + column],
+            *sum = kiln_rgb_add_scaled(*sum, environment->texels[row * columns + column],
                                        1 / (float)(side * side));
         }
     kiln_json_numbers(&payload->json, sky, "size", (double[]){(double)width, (double)height}, 2);
@@ -64,6 +65,6 @@ void kiln_viewer_add_sky(kiln_payload *payload, const kiln_solution *solution)
     kiln_payload_rgb(payload, item, "radiance", sky->radiance);
     kiln_payload_rgb(payload, item, "rise", sky->rise);
     kiln_json_number(&payload->json, item, "set", solution->groups.sky);
-    if (sky->picture)
-        add_panorama(payload, item, sky->picture);
+    if (sky->environment)
+        add_panorama(payload, item, sky->environment);
 }

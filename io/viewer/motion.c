@@ -33,7 +33,7 @@ static bool relate_to_first(kiln_affine *frames, size_t count)
         return false;
     const kiln_affine back = kiln_affine_inverse(&first);
     for (size_t i = 0; i < count; i++)
-        frames[i] = kiln_affine_within(&frames[i], &back);
+        frames[i] = kiln_affine_compose(&frames[i], &back);
     return true;
 }
 

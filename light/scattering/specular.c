@@ -147,13 +147,13 @@ size_t kiln_specular_lobes(const kiln_world *world, kiln_hit hit, const kiln_sha
                            kiln_specular_sample lobes[KILN_SPECULAR_LOBES])
 {
     const kiln_vec3 normal = normal_met(point, direction);
-    const kiln_glass_form form = kiln_face_glass(world->scene, point->face);
-    if (form == KILN_GLASS_NONE) {
+    const kiln_glass_kind kind = kiln_face_glass(world->scene, point->face);
+    if (kind == KILN_GLASS_NONE) {
         const kiln_rgb tint = kiln_face_material(world->scene, point->face)->tint;
         lobes[0] = reflected_lobe(point, direction, normal, tint, media);
         return kiln_rgb_peak(tint) > 0;
     }
-    if (form == KILN_GLASS_SOLID)
+    if (kind == KILN_GLASS_SOLID)
         solid_lobes(world, hit, point, direction, normal, media, lobes);
     else
         pane_lobes(world, point, direction, normal, media, lobes);

@@ -13,7 +13,7 @@ static inline bool kiln_sky_emits(const kiln_scene *scene)
 
 static inline bool kiln_sky_has_excess(const kiln_scene *scene)
 {
-    return scene->sky.picture && kiln_environment_excess_power(scene->sky.picture) > 0;
+    return scene->sky.environment && kiln_environment_excess_power(scene->sky.environment) > 0;
 }
 
 static inline bool kiln_sun_shines(const kiln_scene *scene)
@@ -25,7 +25,7 @@ static inline bool kiln_sun_shines(const kiln_scene *scene)
 kiln_rgb kiln_sky_radiance(const kiln_scene *scene, kiln_vec3 direction);
 kiln_rgb kiln_sky_clamped(const kiln_scene *scene, kiln_vec3 direction);
 
-/* The radiance as the eye should see it, with a picture's texels blended. */
+/* The radiance as the eye should see it, with an environment map's texels blended. */
 kiln_rgb kiln_sky_backdrop(const kiln_scene *scene, kiln_vec3 direction);
 
 typedef struct {

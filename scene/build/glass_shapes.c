@@ -20,7 +20,7 @@ typedef struct {
     kiln_vec3 area_normal, widest; /* of the whole, and of its largest element */
     double area, volume, holes, parallel_area;
     double agreeing_area; /* of the elements that are wound as the first one is */
-    kiln_glass_form form;
+    kiln_glass_kind kind;
     bool inward;
 } shell;
 
@@ -180,13 +180,13 @@ static void judge_shell(const kiln_scene *scene, float index, shell *own)
     if (own->holes <= SMALL_HOLES * own->area && 2 * fabs(own->volume) > thinnest * own->area) {
         const bool lies_flat = fabs(kiln_dot(kiln_unit(own->widest), scene->up)) > PARALLEL;
         const bool thin = own->parallel_area >= SLAB_SIDES * own->area && !(liquid && lies_flat);
-        own->form = index == 1 || thin ? KILN_GLASS_SLAB : KILN_GLASS_SOLID;
+        own->kind = index == 1 || thin ? KILN_GLASS_SLAB : KILN_GLASS_SOLID;
         own->inward = own->volume < 0;
         return;
     }
     const double rise = kiln_dot(own->area_normal, scene->up);
     const bool level = fabs(rise) > kiln_max(0.9 * kiln_length(own->area_normal), 0.1 * own->area);
-    own->form = liquid && level ? KILN_GLASS_SOLID : KILN_GLASS_SHEET;
+    own->kind = liquid && level ? KILN_GLASS_SOLID : KILN_GLASS_SHEET;
     own->inward = rise < 0;
 }
 
@@ -198,7 +198,7 @@ static bool is_written_inward(const shell *own)
 /* A shell within the largest one of its object, and wound the other way, is a hollow in it. */
 static bool is_hollow_in(const shell *own, const shell *outer)
 {
-    return own != outer && own->form == KILN_GLASS_SOLID && outer->form == KILN_GLASS_SOLID &&
+    return own != outer && own->kind == KILN_GLASS_SOLID && outer->kind == KILN_GLASS_SOLID &&
            is_written_inward(own) != is_written_inward(outer) &&
            kiln_box_diagonal(kiln_box_union(own->box, outer->box)) == kiln_box_diagonal(outer->box);
 }
@@ -224,7 +224,7 @@ static bool mark_faces(kiln_context *ctx, sorter *s)
         const bool hollow = face_of(s, leader)->material == first->material &&
                             is_hollow_in(own, &s->shells[s->shell_of[leader]]);
         const bool inward = own->inward ^ hollow ^ (winding(s, i) < 0);
-        s->scene->glass[s->mesh.elements[i].face] = own->form | (inward ? KILN_GLASS_INWARD : 0);
+        s->scene->glass[s->mesh.elements[i].face] = own->kind | (inward ? KILN_GLASS_INWARD : 0);
     }
     kiln_free(largest);
     return true;

@@ -96,20 +96,19 @@ static void pilot_block(void *user, size_t begin, size_t end)
             sample_side(job, side, FIRST_SAMPLES, PILOT_SAMPLES, job->baking->effort.noise);
 }
 
-static void side_results(void *user, size_t side, kiln_parcel *parcel)
+static void side_results(void *user, size_t side, kiln_pack_buffer *buffer)
 {
     const direct_job *job = user;
     if (!is_lit(job, side))
         return;
-    KILN_PARCEL_MOVE(parcel, quarters_of(job, side),
-                     KILN_QUARTERS * job->baking->world.groups.count);
-    KILN_PARCEL_MOVE(parcel, &job->direct->noise[side], 1);
+    KILN_PACK_MOVE(buffer, quarters_of(job, side), KILN_QUARTERS * job->baking->world.groups.count);
+    KILN_PACK_MOVE(buffer, &job->direct->noise[side], 1);
 }
 
-static void pilot_results(void *job, size_t element, kiln_parcel *parcel)
+static void pilot_results(void *job, size_t element, kiln_pack_buffer *buffer)
 {
     for (size_t side = 2 * element; side < 2 * element + 2 && is_new(job, element); side++)
-        side_results(job, side, parcel);
+        side_results(job, side, buffer);
 }
 
 /* Samples the elements that the last split made. */
@@ -175,9 +174,9 @@ static void judge_block(void *user, size_t begin, size_t end)
     }
 }
 
-static void judge_results(void *user, size_t element, kiln_parcel *parcel)
+static void judge_results(void *user, size_t element, kiln_pack_buffer *buffer)
 {
-    KILN_PARCEL_MOVE(parcel, &((direct_job *)user)->priority[element], 1);
+    KILN_PACK_MOVE(buffer, &((direct_job *)user)->priority[element], 1);
 }
 
 static bool judge(kiln_context *ctx, direct_job *job)

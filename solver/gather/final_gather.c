@@ -108,20 +108,20 @@ static double bending(const kiln_gather_sample *samples, size_t count, double me
     return KILN_PI * sum;
 }
 
-static void gather_results(void *user, size_t record, kiln_parcel *parcel)
+static void gather_results(void *user, size_t record, kiln_pack_buffer *buffer)
 {
     kiln_irradiance_cache *cache = ((gather_job *)user)->cache;
-    KILN_PARCEL_MOVE(parcel, &cache->gathered[record * cache->band_count], cache->band_count);
-    KILN_PARCEL_MOVE(parcel, &cache->variance[record], 1);
+    KILN_PACK_MOVE(buffer, &cache->gathered[record * cache->band_count], cache->band_count);
+    KILN_PACK_MOVE(buffer, &cache->variance[record], 1);
 }
 
-static void pilot_results(void *user, size_t record, kiln_parcel *parcel)
+static void pilot_results(void *user, size_t record, kiln_pack_buffer *buffer)
 {
     gather_job *job = user;
-    gather_results(job, record, parcel);
-    KILN_PARCEL_MOVE(parcel, &job->cache->ray_counts[record], 1);
-    KILN_PARCEL_MOVE(parcel, kiln_guiding_samples(&job->guiding, record), KILN_GUIDE_SAMPLES);
-    KILN_PARCEL_MOVE(parcel, &job->priority[record], 1);
+    gather_results(job, record, buffer);
+    KILN_PACK_MOVE(buffer, &job->cache->ray_counts[record], 1);
+    KILN_PACK_MOVE(buffer, kiln_guiding_samples(&job->guiding, record), KILN_GUIDE_SAMPLES);
+    KILN_PACK_MOVE(buffer, &job->priority[record], 1);
 }
 
 static void pilot_block(void *user, size_t begin, size_t end)

@@ -238,11 +238,11 @@ static void fit_block(void *job, size_t begin, size_t end)
         fit_record(job, (uint32_t)record);
 }
 
-static void fit_results(void *user, size_t record, kiln_parcel *parcel)
+static void fit_results(void *user, size_t record, kiln_pack_buffer *buffer)
 {
     kiln_irradiance_cache *cache = ((fit_job *)user)->cache;
-    KILN_PARCEL_MOVE(parcel, &cache->models[record * cache->band_count], cache->band_count);
-    KILN_PARCEL_MOVE(parcel, &cache->noise[record], 1);
+    KILN_PACK_MOVE(buffer, &cache->models[record * cache->band_count], cache->band_count);
+    KILN_PACK_MOVE(buffer, &cache->noise[record], 1);
 }
 
 bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise,

@@ -1,7 +1,7 @@
 #include "solver/radiosity/divergence.h"
 
 #include "base/memory.h"
-#include "base/names.h"
+#include "base/name_list.h"
 
 #define SAFE_ALBEDO 0.9f
 #define LEAST_LOSS 2e-5 /* per bounce: rays that slip between triangles lose about this much */

@@ -70,14 +70,14 @@ static void light_patch(const solve_job *job, size_t patch)
     }
 }
 
-static void patch_results(void *user, size_t patch, kiln_parcel *parcel)
+static void patch_results(void *user, size_t patch, kiln_pack_buffer *buffer)
 {
     const solve_job *job = user;
     const kiln_buckets *members = &job->out->patches.members;
     const size_t group_count = job->world->groups.count;
-    KILN_PARCEL_MOVE(parcel, &job->out->gathered[patch * group_count], group_count);
+    KILN_PACK_MOVE(buffer, &job->out->gathered[patch * group_count], group_count);
     for (uint32_t i = members->first[patch]; i < members->first[patch + 1]; i++)
-        KILN_PARCEL_MOVE(parcel, &job->first[members->items[i] * group_count], group_count);
+        KILN_PACK_MOVE(buffer, &job->first[members->items[i] * group_count], group_count);
 }
 
 static void light_patches(void *job, size_t begin, size_t end)

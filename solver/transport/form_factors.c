@@ -65,19 +65,19 @@ static void cast_from_patch(const casting_job *job, size_t patch)
     job->transport->distance[patch] = met ? (float)(distance / (double)met) : 0;
 }
 
-static void patch_results(void *user, size_t patch, kiln_parcel *parcel)
+static void patch_results(void *user, size_t patch, kiln_pack_buffer *buffer)
 {
     const casting_job *job = user;
     const size_t *first = &job->seen.first[patch];
-    KILN_PARCEL_MOVE(parcel, &job->seen.factors[first[0]], first[1] - first[0]);
-    KILN_PARCEL_MOVE(parcel, &job->transport->escaped[patch], 1);
-    KILN_PARCEL_MOVE(parcel, &job->transport->distance[patch], 1);
+    KILN_PACK_MOVE(buffer, &job->seen.factors[first[0]], first[1] - first[0]);
+    KILN_PACK_MOVE(buffer, &job->transport->escaped[patch], 1);
+    KILN_PACK_MOVE(buffer, &job->transport->distance[patch], 1);
     if (!job->transport->extended)
         return;
     kiln_extended_row *row = &job->transport->extended[patch];
-    KILN_PARCEL_MOVE(parcel, &row->count, 1);
+    KILN_PACK_MOVE(buffer, &row->count, 1);
     if (row->count > 0 && KILN_RESERVE(job->ctx, row->factors, row->count))
-        KILN_PARCEL_MOVE(parcel, row->factors, row->count);
+        KILN_PACK_MOVE(buffer, row->factors, row->count);
 }
 
 static void cast_block(void *job, size_t begin, size_t end)

@@ -16,10 +16,11 @@ typedef struct {
     /* The best cut so far, and the length of the feature that it follows. */
     kiln_plane cut;
     double score, length;
-} survey;
+} cut_search;
 
 /* Clips a segment to the cell, grown by `reach`. Returns false if nothing is left. */
-static bool clip_to_cell(const survey *s, projected a, projected b, double reach, kiln_vec3 ends[2])
+static bool clip_to_cell(const cut_search *s, projected a, projected b, double reach,
+                         kiln_vec3 ends[2])
 {
     kiln_span kept = {0, 1};
     for (int i = 0; i < s->cell->count; i++) {
@@ -42,14 +43,14 @@ static bool clip_to_cell(const survey *s, projected a, projected b, double reach
     return true;
 }
 
-static kiln_plane upright_through(const survey *s, const kiln_vec3 ends[2])
+static kiln_plane upright_through(const cut_search *s, const kiln_vec3 ends[2])
 {
     return kiln_plane_through(ends[0],
                               kiln_cross(s->cell->plane.normal, kiln_sub(ends[1], ends[0])));
 }
 
 /* Prefers long and narrow features, and cuts that part the cell evenly. */
-static void propose(survey *s, kiln_plane cut, double length, double width)
+static void propose(cut_search *s, kiln_plane cut, double length, double width)
 {
     const kiln_span span = kiln_polygon_span(s->cell, cut);
     const double lesser = kiln_min(-span.low, span.high);
@@ -63,7 +64,7 @@ static void propose(survey *s, kiln_plane cut, double length, double width)
 
 /* Under an edge that passes at a small height h, the integrand changes within h and then settles
  * like (h / x)^2. Strips that widen away from the edge follow that. */
-static void survey_low_edge(survey *s, kiln_vec3 a, kiln_vec3 b)
+static void consider_low_edge(cut_search *s, kiln_vec3 a, kiln_vec3 b)
 {
     const kiln_plane plane = s->cell->plane;
     const double reach = s->size / 8;
@@ -98,7 +99,7 @@ static double distance_to_line(const shading_edge *edge, kiln_vec3 point)
 
 /* The integrand has a kink wherever a corner and an edge line up, one of the target and one of a
  * blocker: along the segment between two of their projections. */
-static void survey_kink(survey *s, projected a, projected b, const shading_edge *edge)
+static void consider_kink(cut_search *s, projected a, projected b, const shading_edge *edge)
 {
     kiln_vec3 ends[2];
     if (!clip_to_cell(s, a, b, 0, ends))
@@ -113,17 +114,17 @@ static void survey_kink(survey *s, projected a, projected b, const shading_edge 
 }
 
 /* Where the line from a target's corner through a blocker's meets the cell's plane. */
-static projected project(const survey *s, kiln_vec3 from, kiln_vec3 through)
+static projected project(const cut_search *s, kiln_vec3 from, kiln_vec3 through)
 {
     const double high = kiln_plane_height(s->cell->plane, from);
     const double low = kiln_plane_height(s->cell->plane, through);
     return (projected){kiln_sub(kiln_scale(through, high), kiln_scale(from, low)), high - low};
 }
 
-static void survey_rim_edge(survey *s, kiln_vec3 a, kiln_vec3 b)
+static void consider_rim_edge(cut_search *s, kiln_vec3 a, kiln_vec3 b)
 {
     const kiln_polygon *target = s->request->view->target;
-    survey_low_edge(s, a, b);
+    consider_low_edge(s, a, b);
     const double height = kiln_max(kiln_plane_height(s->cell->plane, kiln_lerp(a, b, 0.5)), 0);
     const double width = s->target_width * height / kiln_max(s->target_height - height, s->margin);
     if (width > s->size / 4 && !s->request->every_kink)
@@ -132,16 +133,16 @@ static void survey_rim_edge(survey *s, kiln_vec3 a, kiln_vec3 b)
     for (int i = 0; i < target->count; i++) {
         const kiln_vec3 corner = target->corners[i], next = kiln_polygon_next(target, i);
         const projected past_a = project(s, corner, a), past_b = project(s, corner, b);
-        survey_kink(s, past_a, past_b, &edge);
+        consider_kink(s, past_a, past_b, &edge);
         if (s->request->every_kink) {
-            survey_kink(s, past_a, project(s, next, a), &edge);
-            survey_kink(s, past_b, project(s, next, b), &edge);
+            consider_kink(s, past_a, project(s, next, a), &edge);
+            consider_kink(s, past_b, project(s, next, b), &edge);
         }
     }
 }
 
 /* A blocker seen edge on hides nothing, and more toward either side. */
-static void survey_plane(survey *s, const kiln_polygon *blocker)
+static void consider_plane(cut_search *s, const kiln_polygon *blocker)
 {
     const kiln_span span = kiln_polygon_span(s->cell, blocker->plane);
     if (kiln_min(-span.low, span.high) > blocker->slack)
@@ -150,7 +151,7 @@ static void survey_plane(survey *s, const kiln_polygon *blocker)
 
 /* A gap between two parallel edges, as of two slits in a row, closes all at once, along the plane
  * that holds both. */
-static void survey_gap(survey *s, const kiln_rim_edge *a, const kiln_rim_edge *b)
+static void consider_gap(cut_search *s, const kiln_rim_edge *a, const kiln_rim_edge *b)
 {
     const kiln_vec3 along = kiln_unit(kiln_sub(a->to, a->from));
     const kiln_vec3 skew = kiln_cross(along, kiln_unit(kiln_sub(b->to, b->from)));
@@ -166,22 +167,22 @@ static void survey_gap(survey *s, const kiln_rim_edge *a, const kiln_rim_edge *b
 bool kiln_find_cut(const kiln_cut_request *request, kiln_plane *cut)
 {
     const kiln_polygon *cell = request->cell, *target = request->view->target;
-    survey s = {.request = request, .cell = cell, .size = 2 * cell->radius};
+    cut_search s = {.request = request, .cell = cell, .size = 2 * cell->radius};
     s.margin = kiln_max(cell->slack, 1e-7 * s.size);
     for (int i = 0; i < cell->count; i++)
         s.sides[i] = kiln_polygon_side(cell, i);
     for (int i = 0; i < target->count; i++)
-        survey_low_edge(&s, target->corners[i], kiln_polygon_next(target, i));
+        consider_low_edge(&s, target->corners[i], kiln_polygon_next(target, i));
     s.target_width = target->area / (2 * target->radius);
     s.target_height = kiln_polygon_span(target, cell->plane).high;
     const kiln_rim_edge *edges = request->silhouette->edges;
     for (size_t i = 0; i < request->silhouette->count; i++) {
-        survey_rim_edge(&s, edges[i].from, edges[i].to);
+        consider_rim_edge(&s, edges[i].from, edges[i].to);
         for (size_t j = 0; request->every_kink && j < i; j++)
-            survey_gap(&s, &edges[i], &edges[j]);
+            consider_gap(&s, &edges[i], &edges[j]);
     }
     for (size_t i = 0; request->every_kink && i < request->view->chosen_count; i++)
-        survey_plane(&s, &request->view->blockers[request->view->chosen[i]]);
+        consider_plane(&s, &request->view->blockers[request->view->chosen[i]]);
     if (s.score == 0)
         return false;
     /* Lines through many short features would shred the cell. */

@@ -71,7 +71,7 @@ static void the_first_format_opens_whole(void **state)
     assert_int_equal(kiln_face_glass(scene, 4), KILN_GLASS_SOLID);
     assert_near(scene->model.origin.x, 100.5, 0);
     assert_near(scene->sky.sun.y, 1, 0);
-    assert_rgb(scene->sky.picture->mean, 1, 1, 1, 1e-6);
+    assert_rgb(scene->sky.environment->mean, 1, 1, 1, 1e-6);
     /* All else lies under the floor, whose top gets pi from the sky and 2 from the sun. */
     for (size_t i = 0; i < solution->mesh.element_count; i++)
         if (solution->mesh.elements[i].face < 2)

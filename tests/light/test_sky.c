@@ -57,7 +57,7 @@ static void the_gradient_runs_from_white_to_blue_along_the_up_axis(void **state)
     }
 }
 
-static void samples_of_a_picture_follow_its_excess(void **state)
+static void samples_of_an_environment_map_follow_its_excess(void **state)
 {
     const double solid_angle = 2 * KILN_PI / WIDTH * (top_of(SUN_ROW) - top_of(SUN_ROW + 1));
     for (int z_up = 0; z_up < 2; z_up++) {
@@ -83,7 +83,7 @@ static void samples_of_a_picture_follow_its_excess(void **state)
     }
 }
 
-static void the_sun_in_a_picture_is_direct_light_and_casts_a_shadow(void **state)
+static void the_sun_in_an_environment_map_is_direct_light_and_casts_a_shadow(void **state)
 {
     props p = open_under(*state, "sky.hdr");
     props_level(&p, "black", 0, 2);
@@ -110,7 +110,7 @@ static const char *read_sky(workspace *space, const char *name)
     return ok ? "" : kiln_context_error(space->ctx);
 }
 
-static void damaged_pictures_are_refused_or_read_but_never_crash(void **state)
+static void damaged_environment_maps_are_refused_or_read_but_never_crash(void **state)
 {
     uint64_t random = 1;
     for (int exr = 0; exr < 2; exr++) {
@@ -133,7 +133,7 @@ static void damaged_pictures_are_refused_or_read_but_never_crash(void **state)
     }
 }
 
-static void wrong_pictures_are_explained(void **state)
+static void wrong_environment_maps_are_explained(void **state)
 {
     workspace *space = *state;
     assert_contains(read_sky(space, "none.hdr"), "cannot read it");
@@ -172,10 +172,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(the_gradient_runs_from_white_to_blue_along_the_up_axis),
-        workspace_test(samples_of_a_picture_follow_its_excess),
-        workspace_test(the_sun_in_a_picture_is_direct_light_and_casts_a_shadow),
-        workspace_test(damaged_pictures_are_refused_or_read_but_never_crash),
-        workspace_test(wrong_pictures_are_explained),
+        workspace_test(samples_of_an_environment_map_follow_its_excess),
+        workspace_test(the_sun_in_an_environment_map_is_direct_light_and_casts_a_shadow),
+        workspace_test(damaged_environment_maps_are_refused_or_read_but_never_crash),
+        workspace_test(wrong_environment_maps_are_explained),
         workspace_test(running_out_of_memory_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,8 +22,8 @@ static void fresnel_matches_its_closed_forms(void **state)
     }
 }
 
-/* Every face must have the form; those of a body must lead into it toward `inside`. */
-static void assert_form(props *p, kiln_glass_form form, kiln_vec3 inside)
+/* Every face must have the kind; those of a body must lead into it toward `inside`. */
+static void assert_kind(props *p, kiln_glass_kind kind, kiln_vec3 inside)
 {
     props_load(p);
     const kiln_model *model = &p->scene->model;
@@ -32,9 +32,9 @@ static void assert_form(props *p, kiln_glass_form form, kiln_vec3 inside)
         kiln_face_corners(model, face, corners);
         if (kiln_length(kiln_area_normal(corners)) < 1e-9)
             continue;
-        assert_int_equal(kiln_face_glass(p->scene, face), form);
+        assert_int_equal(kiln_face_glass(p->scene, face), kind);
         const kiln_vec3 inward = kiln_sub(kiln_sub(inside, model->origin), corners[0]);
-        assert_true(form == KILN_GLASS_SHEET || kiln_glass_entered(p->scene, face, inward));
+        assert_true(kind == KILN_GLASS_SHEET || kiln_glass_entered(p->scene, face, inward));
     }
     props_close(p);
 }
@@ -44,7 +44,7 @@ static void closed_glass_is_a_slab_if_thin_or_of_index_one(void **state)
     const struct {
         const char *material;
         kiln_vec3 size;
-        kiln_glass_form form;
+        kiln_glass_kind kind;
     } boxes[] = {
         {"glass", {1, 2, 0.01}, KILN_GLASS_SLAB}, {"glass", {1, 0.05, 2}, KILN_GLASS_SLAB},
         {"glass", {1, 1, 0.5}, KILN_GLASS_SOLID}, {"glass", {0.1, 5, 0.1}, KILN_GLASS_SOLID},
@@ -53,7 +53,7 @@ static void closed_glass_is_a_slab_if_thin_or_of_index_one(void **state)
         props p = props_open(*state);
         p.flips = i % 2;
         props_box(&p, boxes[i / 2].material, V(0, 0, 0), boxes[i / 2].size);
-        assert_form(&p, boxes[i / 2].form, kiln_scale(boxes[i / 2].size, 0.5));
+        assert_kind(&p, boxes[i / 2].kind, kiln_scale(boxes[i / 2].size, 0.5));
     }
 }
 
@@ -66,12 +66,12 @@ static void a_body_has_an_inside_however_its_faces_are_wound(void **state)
     props_square(&p, "glass", V(1, 0, 0), V(0, 1, 0), V(0, 0, 1));
     props_square(&p, "glass", V(0, 0, 0), V(1, 0, 0), V(0, 0, 1));
     props_square(&p, "glass", V(0, 1, 0), V(1, 0, 0), V(0, 0, 1));
-    assert_form(&p, KILN_GLASS_SOLID, V(0.5, 0.5, 0.5));
+    assert_kind(&p, KILN_GLASS_SOLID, V(0.5, 0.5, 0.5));
 
     p = props_open(*state);
     props_ball(&p, "glass", V(5, 6, 7), 1, 8);
     props_ball(&p, "glass", V(5, 6, 7), 1, 8);
-    assert_form(&p, KILN_GLASS_SOLID, V(5, 6, 7));
+    assert_kind(&p, KILN_GLASS_SOLID, V(5, 6, 7));
 }
 
 static void open_glass_is_a_sheet_unless_it_is_level_water(void **state)
@@ -80,12 +80,12 @@ static void open_glass_is_a_sheet_unless_it_is_level_water(void **state)
         props p = props_open(*state);
         p.flips = flips;
         props_level(&p, "water", 1, 1);
-        assert_form(&p, KILN_GLASS_SOLID, V(0, 0, 0));
+        assert_kind(&p, KILN_GLASS_SOLID, V(0, 0, 0));
     }
     props p = props_open(*state);
     props_level(&p, "water", 1, 1);
     p.options.z_up = true;
-    assert_form(&p, KILN_GLASS_SHEET, V(0, 0, 0));
+    assert_kind(&p, KILN_GLASS_SHEET, V(0, 0, 0));
 
     p = props_open(*state); /* a skylight with a face for each side, and a tube */
     props_level(&p, "glass", 5, 1);
@@ -94,7 +94,7 @@ static void open_glass_is_a_sheet_unless_it_is_level_water(void **state)
     props_square(&p, "glass", V(0, 0, 0), V(1, 0, 0), V(0, 1, 0));
     props_square(&p, "glass", V(1, 0, 0), V(-1, 0, 1), V(0, 1, 0));
     props_square(&p, "glass", V(0, 0, 1), V(0, 0, -1), V(0, 1, 0));
-    assert_form(&p, KILN_GLASS_SHEET, V(0, 0, 0));
+    assert_kind(&p, KILN_GLASS_SHEET, V(0, 0, 0));
 }
 
 static void a_shell_wound_against_the_one_around_it_is_a_hollow(void **state)

@@ -12,16 +12,16 @@ static const kiln_shape shapes[] = {
 
 enum { BALL, CYLINDER, BOX, PLANE, SHAPES };
 
-static kiln_solid placed(int shape, kiln_placement placement)
+static kiln_solid placed(int shape, kiln_transform transform)
 {
     kiln_solid solid;
-    assert_true(kiln_solid_make(&shapes[shape], &placement, 0, &solid));
+    assert_true(kiln_solid_make(&shapes[shape], &transform, 0, &solid));
     return solid;
 }
 
 static double distance_to(int shape, kiln_vec4 origin, kiln_vec4 direction)
 {
-    const kiln_solid solid = placed(shape, kiln_placement_identity());
+    const kiln_solid solid = placed(shape, kiln_transform_identity());
     return kiln_solid_distance(&solid, &(kiln_ray4){origin, direction});
 }
 
@@ -34,17 +34,17 @@ static kiln_vec4 random_point(uint64_t *random, double reach)
 }
 
 /* A turn in each of the six planes, and a shift. */
-static kiln_placement random_motion(uint64_t *random)
+static kiln_transform random_motion(uint64_t *random)
 {
-    kiln_placement motion = kiln_placement_identity();
+    kiln_transform motion = kiln_transform_identity();
     for (int i = 0; i < KILN_AXES; i++) {
         for (int j = 0; j < i; j++) {
             const double angle = 2 * KILN_PI * kiln_random(random);
-            kiln_placement turn = kiln_placement_identity();
+            kiln_transform turn = kiln_transform_identity();
             turn.axes[i][i] = turn.axes[j][j] = cos(angle);
             turn.axes[i][j] = sin(angle);
             turn.axes[j][i] = -sin(angle);
-            motion = kiln_placement_within(&turn, &motion);
+            motion = kiln_transform_compose(&turn, &motion);
         }
         motion.origin[i] = kiln_random(random);
     }
@@ -73,14 +73,14 @@ static void hits_and_normals_do_not_change_under_rotations(void **state)
     uint64_t random = 1;
     int hits = 0;
     for (int i = 0; i < 2000; i++) {
-        const kiln_placement motion = random_motion(&random);
-        const kiln_solid still = placed(i % SHAPES, kiln_placement_identity());
+        const kiln_transform motion = random_motion(&random);
+        const kiln_solid still = placed(i % SHAPES, kiln_transform_identity());
         const kiln_solid moved = placed(i % SHAPES, motion);
         kiln_ray4 ray = {.origin = random_point(&random, 3)};
         ray.direction = kiln_sub4(random_point(&random, 0.7), ray.origin);
         kiln_ray4 turned = ray;
-        kiln_place_point(&motion, turned.origin.at);
-        kiln_place_vector(&motion, turned.direction.at);
+        kiln_transform_point(&motion, turned.origin.at);
+        kiln_transform_vector(&motion, turned.direction.at);
         const double before = kiln_solid_distance(&still, &ray);
         const double after = kiln_solid_distance(&moved, &turned);
         assert_true(!isinf(before) == !isinf(after));
@@ -90,7 +90,7 @@ static void hits_and_normals_do_not_change_under_rotations(void **state)
         assert_near(after, before, 1e-9);
         int side;
         kiln_vec4 normal = kiln_solid_normal(&still, kiln_ray4_at(&ray, before), &side);
-        kiln_place_vector(&motion, normal.at);
+        kiln_transform_vector(&motion, normal.at);
         const double cosine =
             kiln_dot4(normal, kiln_solid_normal(&moved, kiln_ray4_at(&turned, after), &side));
         assert_near(i % SHAPES == PLANE ? fabs(cosine) : cosine, 1, 1e-9);
@@ -105,7 +105,7 @@ static void a_span_holds_just_the_rays_that_hit(void **state)
     uint64_t random = 2;
     int bounded = 0;
     for (int i = 0; i < 2000; i++) {
-        kiln_placement motion = random_motion(&random);
+        kiln_transform motion = random_motion(&random);
         motion.axes[0][1] += 0.5;
         const kiln_solid solid = placed(i % SHAPES, motion);
         kiln_ray4 ray = {.origin = random_point(&random, i % 3 ? 3 : 1)};

@@ -8,11 +8,11 @@
 /* Toward the eye. It is far from every axis, so that none is seen end on. */
 static const kiln_vec4 usual_side = {{-0.29, 0.6, 0.33, 0.67}};
 
-static const kiln_viewpoint *find_viewpoint(const kiln_description *description, const char *name)
+static const kiln_camera_spec *find_camera(const kiln_description *description, const char *name)
 {
-    static const kiln_viewpoint open;
-    for (size_t i = 0; i < description->viewpoint_count; i++) {
-        const kiln_viewpoint *view = &description->viewpoints[i];
+    static const kiln_camera_spec open;
+    for (size_t i = 0; i < description->camera_count; i++) {
+        const kiln_camera_spec *view = &description->cameras[i];
         if (!name || (view->name && strcmp(view->name, name) == 0))
             return view;
     }
@@ -37,7 +37,7 @@ static void orient(kiln_observer *observer, int up)
 bool kiln_observer_of(kiln_context *ctx, const kiln_space *space, const char *name,
                       kiln_observer *observer)
 {
-    const kiln_viewpoint *view = find_viewpoint(space->description, name);
+    const kiln_camera_spec *view = find_camera(space->description, name);
     const kiln_ball4 *subject = &space->subject;
     const kiln_vec4 target =
         view->camera.has_look_at ? kiln_vec4_from(view->look_at) : subject->centre;

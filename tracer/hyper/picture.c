@@ -141,13 +141,13 @@ static void expose_tiles(void *job, size_t begin, size_t end)
     }
 }
 
-static void move_tile(void *job, size_t index, kiln_parcel *parcel)
+static void move_tile(void *job, size_t index, kiln_pack_buffer *buffer)
 {
     const film *self = job;
     const tile part = tile_at(self, index);
     for (size_t y = part.top; y < (size_t)part.top + part.height; y++)
-        KILN_PARCEL_MOVE(parcel, self->image->pixels + 3 * (y * self->image->width + part.left),
-                         3 * part.width);
+        KILN_PACK_MOVE(buffer, self->image->pixels + 3 * (y * self->image->width + part.left),
+                       3 * part.width);
 }
 
 static bool outline_solids(film *self)

@@ -47,15 +47,15 @@ static kiln_vec4 dual_of(const kiln_vec4 axes[KILN_AXES], int k)
     return kiln_scale4(rest[3], 1 / kiln_dot4(rest[3], axes[k]));
 }
 
-bool kiln_solid_make(const kiln_shape *shape, const kiln_placement *placement, double endless,
+bool kiln_solid_make(const kiln_shape *shape, const kiln_transform *transform, double endless,
                      kiln_solid *solid)
 {
     shape_solid(shape, endless, solid);
-    kiln_place_point(placement, solid->centre.at);
+    kiln_transform_point(transform, solid->centre.at);
     double least = INFINITY;
     solid->thickness = INFINITY;
     for (int k = 0; k < KILN_AXES; k++) {
-        kiln_place_vector(placement, solid->axes[k].at);
+        kiln_transform_vector(transform, solid->axes[k].at);
         const double width = 2 * solid->half[k] * kiln_length4(solid->axes[k]);
         solid->thickness = kiln_min(solid->thickness, kiln_max(least, width));
         least = kiln_min(least, width);

@@ -21,7 +21,7 @@ typedef struct {
 
 /* `endless` is half the side of a plane that has no size. False if the shape is only a point or a
  * line, which no ray can meet. */
-bool kiln_solid_make(const kiln_shape *shape, const kiln_placement *placement, double endless,
+bool kiln_solid_make(const kiln_shape *shape, const kiln_transform *transform, double endless,
                      kiln_solid *solid);
 
 /* How far the solid reaches from its centre along a unit direction. */

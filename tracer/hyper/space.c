@@ -24,9 +24,9 @@ bool kiln_space_accepts(kiln_context *ctx, const kiln_description *description)
         if (description->shapes[i].kind == KILN_SHAPE_MESH)
             return refuse(ctx, description, description->shapes[i].line, "a mesh",
                           "use spheres, cylinders, boxes and planes");
-    for (size_t i = 0; i < description->paint_count; i++)
-        if (description->paints[i].texture)
-            return refuse(ctx, description, description->paints[i].line, "a texture",
+    for (size_t i = 0; i < description->material_spec_count; i++)
+        if (description->material_specs[i].texture)
+            return refuse(ctx, description, description->material_specs[i].line, "a texture",
                           "give a color");
     for (size_t i = 0; i < description->light_count; i++) {
         const kiln_light *light = &description->lights[i];
@@ -35,8 +35,8 @@ bool kiln_space_accepts(kiln_context *ctx, const kiln_description *description)
             return refuse(ctx, description, light->line, "this kind of light",
                           "use light, sun, or a sky of one colour");
     }
-    for (size_t i = 0; i < description->viewpoint_count; i++) {
-        const kiln_viewpoint *view = &description->viewpoints[i];
+    for (size_t i = 0; i < description->camera_count; i++) {
+        const kiln_camera_spec *view = &description->cameras[i];
         if (view->camera.orthographic || view->camera.roll != 0 || view->camera.view_height > 0 ||
             view->camera.aperture > 0)
             return refuse(ctx, description, view->line, "a camera with a roll or a special lens",
@@ -51,9 +51,10 @@ static bool make_solid(const kiln_description *description, size_t index, double
                        kiln_solid *solid)
 {
     const kiln_object *object = &description->objects[index];
-    if ((object->paint != KILN_NONE &&
-         description->paints[object->paint].material.kind == KILN_MATERIAL_HIDDEN) ||
-        !kiln_solid_make(&description->shapes[object->shape], &object->placement, endless, solid))
+    if ((object->material_spec != KILN_NONE &&
+         description->material_specs[object->material_spec].material.kind ==
+             KILN_MATERIAL_HIDDEN) ||
+        !kiln_solid_make(&description->shapes[object->shape], &object->transform, endless, solid))
         return false;
     solid->object = object;
     return true;
@@ -138,11 +139,11 @@ static bool fill_space(kiln_context *ctx, const kiln_scene *scene, kiln_space *s
         const kiln_object *object = &description->objects[i];
         const kiln_shape *shape = &description->shapes[object->shape];
         kiln_vec4 anchor = kiln_vec4_from(shape->points[0]);
-        kiln_place_point(&object->placement, anchor.at);
+        kiln_transform_point(&object->transform, anchor.at);
         const double endless = ENDLESS * space->subject.radius +
                                kiln_length4(kiln_sub4(anchor, space->subject.centre));
         space->solid_count += make_solid(
-            description, i, endless / kiln_length4(kiln_vec4_from(object->placement.axes[0])),
+            description, i, endless / kiln_length4(kiln_vec4_from(object->transform.axes[0])),
             &space->solids[space->solid_count]);
     }
     return light_space(ctx, space) && (space->solid_count == 0 || kiln_space_index(ctx, space));
@@ -171,7 +172,9 @@ const kiln_material *kiln_space_material(const kiln_space *space, const kiln_sol
 {
     const kiln_description *description = space->description;
     const kiln_shape *shape = &description->shapes[solid->object->shape];
-    const uint32_t paint = shape->coat_count ? description->coats[shape->first_coat + side].paint
-                                             : solid->object->paint;
-    return paint == KILN_NONE ? &space->grey : &description->paints[paint].material;
+    const uint32_t material_spec =
+        shape->binding_count ? description->bindings[shape->first_binding + side].material_spec
+                             : solid->object->material_spec;
+    return material_spec == KILN_NONE ? &space->grey
+                                      : &description->material_specs[material_spec].material;
 }

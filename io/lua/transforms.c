@@ -2,7 +2,7 @@
 #include "io/lua/items.h"
 #include "mesh/model.h"
 
-static kiln_placement scaling(const kiln_item *item)
+static kiln_transform scaling(const kiln_item *item)
 {
     lua_State *lua = item->reader->lua;
     double factors[KILN_AXES] = {1, 1, 1, 1};
@@ -16,30 +16,30 @@ static kiln_placement scaling(const kiln_item *item)
             factors[1] = factors[2] = factors[3] = factors[0];
         }
     }
-    kiln_placement placement = {0};
+    kiln_transform transform = {0};
     for (int i = 0; i < KILN_AXES; i++)
-        placement.axes[i][i] = factors[i];
-    return placement;
+        transform.axes[i][i] = factors[i];
+    return transform;
 }
 
 /* Rodrigues: v cos + (n x v) sin + n (n . v) (1 - cos). Quarter turns come out exact. */
-static void turn(kiln_placement *placement, kiln_vec3 axis, double degrees)
+static void turn(kiln_transform *transform, kiln_vec3 axis, double degrees)
 {
     const double angle = fmod(degrees, 360) * KILN_PI / 180;
     const bool square = fmod(degrees, 90) == 0;
     const double cosine = square ? round(cos(angle)) : cos(angle);
     const double sine = square ? round(sin(angle)) : sin(angle);
     for (int i = 0; i < 3; i++) {
-        const kiln_vec3 v = kiln_vec3_from(placement->axes[i]);
+        const kiln_vec3 v = kiln_vec3_from(transform->axes[i]);
         const kiln_vec3 turned =
             kiln_add_scaled(kiln_add_scaled(kiln_scale(v, cosine), kiln_cross(axis, v), sine), axis,
                             kiln_dot(axis, v) * (1 - cosine));
         for (int k = 0; k < 3; k++)
-            placement->axes[i][k] = kiln_component(turned, k);
+            transform->axes[i][k] = kiln_component(turned, k);
     }
 }
 
-static void rotate(const kiln_item *item, kiln_placement *placement)
+static void rotate(const kiln_item *item, kiln_transform *transform)
 {
     lua_State *lua = item->reader->lua;
     if (!kiln_field_push(item, "rotate"))
@@ -49,7 +49,7 @@ static void rotate(const kiln_item *item, kiln_placement *placement)
     if (count == 3) {
         kiln_take_point(item, "rotate", values);
         for (int i = 0; i < 3; i++)
-            turn(placement, (kiln_vec3){i == 0, i == 1, i == 2}, values[i]);
+            turn(transform, (kiln_vec3){i == 0, i == 1, i == 2}, values[i]);
         return;
     }
     if (count != 2)
@@ -62,14 +62,14 @@ static void rotate(const kiln_item *item, kiln_placement *placement)
     if (item->reader->description->dimensions == 4)
         kiln_lua_fail(lua, item->line, "a 4-D rotation has no axis; give `axes` instead");
     kiln_item_normalise(&pair, values, "has an axis of no length");
-    turn(placement, kiln_vec3_from(values), degrees);
+    turn(transform, kiln_vec3_from(values), degrees);
     lua_pop(lua, 1);
 }
 
-static kiln_placement frame_of(const kiln_item *item)
+static kiln_transform frame_of(const kiln_item *item)
 {
     lua_State *lua = item->reader->lua;
-    kiln_placement frame = kiln_placement_identity();
+    kiln_transform frame = kiln_transform_identity();
     double shift[KILN_AXES] = {0};
     kiln_field_point(item, "origin", frame.origin);
     kiln_field_point(item, "translate", shift);
@@ -89,21 +89,21 @@ static kiln_placement frame_of(const kiln_item *item)
     return frame;
 }
 
-kiln_placement kiln_read_placement(const kiln_item *item, const kiln_placement *outer)
+kiln_transform kiln_read_transform(const kiln_item *item, const kiln_transform *outer)
 {
-    kiln_placement placement = scaling(item);
-    rotate(item, &placement);
-    const kiln_placement frame = frame_of(item);
-    placement = kiln_placement_within(&frame, &placement);
-    placement = kiln_placement_within(outer, &placement);
+    kiln_transform transform = scaling(item);
+    rotate(item, &transform);
+    const kiln_transform frame = frame_of(item);
+    transform = kiln_transform_compose(&frame, &transform);
+    transform = kiln_transform_compose(outer, &transform);
     for (int i = 0; i <= KILN_AXES; i++)
         for (int k = 0; k < KILN_AXES; k++)
-            if (!(fabs(i < KILN_AXES ? placement.axes[i][k] : placement.origin[k]) <=
+            if (!(fabs(i < KILN_AXES ? transform.axes[i][k] : transform.origin[k]) <=
                   KILN_MAX_COORDINATE))
                 kiln_lua_fail(item->reader->lua, item->line,
                               "this %s is scaled or moved too far; the limit is %g", item->word,
                               KILN_MAX_COORDINATE);
-    if (!item->reader->singular_line && kiln_placement_is_singular(&placement))
+    if (!item->reader->singular_line && kiln_transform_is_singular(&transform))
         item->reader->singular_line = item->line;
-    return placement;
+    return transform;
 }
