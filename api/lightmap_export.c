@@ -124,7 +124,7 @@ static bool encode_pages(kiln_context *ctx, const kiln_lightmap *lightmap,
     } else {
         job->display = kiln_display_choose(ctx, options, job->mesh->typical_radiance);
         report_blur(ctx, lightmap);
-        texels = kiln_lightmap_paint(ctx, lightmap, &job->display, &channels);
+        texels = kiln_lightmap_composite(ctx, lightmap, &job->display, &channels);
     }
     const bool ok = texels && kiln_stage(ctx, "exporting", 0.8) &&
                     kiln_pages_encode(ctx, texels, lightmap->atlas.size, channels,

@@ -3,21 +3,21 @@
 #include "api/image.h"
 #include "base/memory.h"
 #include "base/team.h"
-#include "io/animation/sink.h"
+#include "io/animation/frame_writer.h"
 #include "io/files/path.h"
 
 #define SLOWEST_RATE 0.1
 #define FASTEST_RATE 240
 
 typedef struct {
-    const kiln_sink *sink;
+    const kiln_frame_writer *writer;
     void *state;
-} track;
+} stream;
 
 struct kiln_reel {
     kiln_reel_options options;
-    size_t track_count;
-    track *tracks;
+    size_t stream_count;
+    stream *streams;
     int added, width, height;
     double typical_radiance;
 };
@@ -47,35 +47,35 @@ static bool complete(kiln_context *ctx, kiln_reel_options *options)
 }
 
 /* A name such as movie.avi is surely not meant for a folder. */
-static const kiln_sink *sink_for(kiln_context *ctx, const char *path)
+static const kiln_frame_writer *writer_for(kiln_context *ctx, const char *path)
 {
     static const char *const mistakes[] = {".avi", ".mov", ".mkv", ".webm", ".webp",
                                            ".png", ".jpg", ".exr", ".html"};
     if (kiln_has_extension(path, ".mp4"))
-        return &kiln_sink_mp4;
+        return &kiln_frame_writer_mp4;
     if (kiln_has_extension(path, ".gif"))
-        return &kiln_sink_gif;
+        return &kiln_frame_writer_gif;
     bool is_folder = *path != '\0';
     for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++)
         is_folder &= !kiln_has_extension(path, mistakes[i]);
     if (is_folder)
-        return &kiln_sink_folder;
+        return &kiln_frame_writer_folder;
     kiln_record_failure(ctx, KILN_ERR_ARGUMENT,
                         "\"%s\": unknown format; an animation is a folder, or an .mp4 or .gif file",
                         path);
     return NULL;
 }
 
-static bool open_tracks(kiln_context *ctx, kiln_reel *reel, const char *const *paths, size_t count,
-                        kiln_outputs *outputs)
+static bool open_streams(kiln_context *ctx, kiln_reel *reel, const char *const *paths, size_t count,
+                         kiln_outputs *outputs)
 {
-    bool ok = KILN_NEW(ctx, reel->tracks, count);
+    bool ok = KILN_NEW(ctx, reel->streams, count);
     for (size_t i = 0; ok && i < count; i++) {
-        track *opened = &reel->tracks[i];
-        opened->sink = sink_for(ctx, paths[i]);
-        reel->track_count += opened->sink != NULL;
-        ok = opened->sink &&
-             opened->sink->open(ctx, paths[i], &reel->options, outputs, &opened->state);
+        stream *opened = &reel->streams[i];
+        opened->writer = writer_for(ctx, paths[i]);
+        reel->stream_count += opened->writer != NULL;
+        ok = opened->writer &&
+             opened->writer->open(ctx, paths[i], &reel->options, outputs, &opened->state);
     }
     return ok;
 }
@@ -87,7 +87,7 @@ kiln_status kiln_reel_open(kiln_context *ctx, const char *const *paths, size_t p
     if (KILN_NEW(ctx, *out, 1))
         (*out)->options = *options;
     const bool ok = *out && complete(ctx, &(*out)->options) &&
-                    open_tracks(ctx, *out, paths, kiln_team_leads(ctx) ? path_count : 0, outputs);
+                    open_streams(ctx, *out, paths, kiln_team_leads(ctx) ? path_count : 0, outputs);
     if (!ok) {
         kiln_reel_free(*out);
         *out = NULL;
@@ -130,9 +130,9 @@ kiln_status kiln_reel_add(kiln_context *ctx, kiln_reel *reel, const kiln_image *
     const kiln_still frame = {reel->added++, image->width, image->height, bytes};
     const bool is_last = reel->added == reel->options.frame_count;
     bool ok = bytes != NULL;
-    for (const track *on = reel->tracks; ok && on < reel->tracks + reel->track_count; on++)
-        ok =
-            on->sink->add(ctx, on->state, &frame) && (!is_last || on->sink->finish(ctx, on->state));
+    for (const stream *on = reel->streams; ok && on < reel->streams + reel->stream_count; on++)
+        ok = on->writer->add(ctx, on->state, &frame) &&
+             (!is_last || on->writer->finish(ctx, on->state));
     kiln_free(bytes);
     if (!ok)
         reel->added = reel->options.frame_count;
@@ -143,8 +143,8 @@ void kiln_reel_free(kiln_reel *reel)
 {
     if (!reel)
         return;
-    for (size_t i = reel->track_count; i-- > 0;)
-        reel->tracks[i].sink->close(reel->tracks[i].state);
-    kiln_free(reel->tracks);
+    for (size_t i = reel->stream_count; i-- > 0;)
+        reel->streams[i].writer->close(reel->streams[i].state);
+    kiln_free(reel->streams);
     kiln_free(reel);
 }

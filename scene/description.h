@@ -43,8 +43,7 @@ typedef struct {
 typedef struct {
     const char *name; /* its own, or else that of the nearest group that has one; may be NULL */
     uint32_t shape;
-    uint32_t
-        material_spec; /* its own, or else the nearest group's; KILN_NONE if there is neither */
+    uint32_t material_spec;   /* its own, or else the nearest group's, or KILN_NONE */
     kiln_transform transform; /* never singular in four dimensions */
 } kiln_object;
 

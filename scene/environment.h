@@ -1,4 +1,4 @@
-/* An environment map: an environment map of the whole sky, by longitude and latitude. Its middle
+/* An environment map: the whole sky, by longitude and latitude. Its middle
  * lies along +X, and its top is up, as in Blender and three.js. Directions here have Y up.
  *
  * BSDF sampling finds the radiance up to `cap` with little noise. The excess is the sun and the

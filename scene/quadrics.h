@@ -8,7 +8,7 @@ typedef struct {
     kiln_affine matrix, inverse; /* between the unit shape and the model's coordinates */
 } kiln_quadric;
 
-/* For a placed shape of a sphere or a cylinder, and a matrix that does not flatten. */
+/* For a sphere or a cylinder whose matrix does not flatten. */
 kiln_quadric kiln_quadric_of(const kiln_scene *scene, const kiln_placed_shape *placed);
 
 kiln_box kiln_quadric_bounds(const kiln_quadric *quadric);

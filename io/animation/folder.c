@@ -155,4 +155,5 @@ static void close_folder(void *state)
     kiln_free(self);
 }
 
-const kiln_sink kiln_sink_folder = {open_folder, add_to_folder, finish_folder, close_folder};
+const kiln_frame_writer kiln_frame_writer_folder = {open_folder, add_to_folder, finish_folder,
+                                                    close_folder};

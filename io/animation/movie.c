@@ -1,7 +1,7 @@
 /* A movie. The frames go to ffmpeg as a stream of PPM pictures, and its standard output is the
  * temporary file of an ordinary output, so it never sees the user's path or touches an old file. */
 #include "base/memory.h"
-#include "io/animation/sink.h"
+#include "io/animation/frame_writer.h"
 
 #include <errno.h>
 #include <math.h>
@@ -175,5 +175,5 @@ static void close_movie(void *state)
     kiln_free(self);
 }
 
-const kiln_sink kiln_sink_mp4 = {open_mp4, add_to_movie, finish_movie, close_movie};
-const kiln_sink kiln_sink_gif = {open_gif, add_to_movie, finish_movie, close_movie};
+const kiln_frame_writer kiln_frame_writer_mp4 = {open_mp4, add_to_movie, finish_movie, close_movie};
+const kiln_frame_writer kiln_frame_writer_gif = {open_gif, add_to_movie, finish_movie, close_movie};

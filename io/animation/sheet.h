@@ -2,7 +2,7 @@
  * spaced. */
 #pragma once
 
-#include "io/animation/sink.h"
+#include "io/animation/frame_writer.h"
 
 typedef struct {
     int width, height;

@@ -65,13 +65,13 @@ static int compare_entries(const void *first, const void *second)
     const kiln_export_entry *a = first, *b = second;
     if (a->object != b->object)
         return a->object < b->object ? -1 : 1;
-    if (a->look != b->look)
-        return a->look < b->look ? -1 : 1;
+    if (a->variant != b->variant)
+        return a->variant < b->variant ? -1 : 1;
     return (a->triangle > b->triangle) - (a->triangle < b->triangle);
 }
 
 kiln_export_entry *kiln_export_order(kiln_context *ctx, const kiln_lit_mesh *mesh,
-                                     const uint32_t *looks)
+                                     const uint32_t *variants)
 {
     kiln_export_entry *entries;
     if (!KILN_NEW(ctx, entries, mesh->triangle_count))
@@ -79,7 +79,7 @@ kiln_export_entry *kiln_export_order(kiln_context *ctx, const kiln_lit_mesh *mes
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         const kiln_lit_triangle *triangle = &mesh->triangles[t];
         entries[t] =
-            (kiln_export_entry){triangle->object, looks ? looks[t] : triangle->material, t};
+            (kiln_export_entry){triangle->object, variants ? variants[t] : triangle->material, t};
     }
     qsort(entries, mesh->triangle_count, sizeof *entries, compare_entries);
     return entries;

@@ -71,10 +71,11 @@ bool kiln_export_is_far(const kiln_lit_mesh *mesh, kiln_vec3 *centre);
 void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const char *comment);
 
 typedef struct {
-    uint32_t object, look; /* what a look is, is up to the writer */
+    uint32_t object, variant; /* what a variant is, is up to the writer */
     uint32_t triangle;
 } kiln_export_entry;
 
-/* The triangles by object, then look, for the caller to free. NULL `looks` takes the materials. */
+/* The triangles by object, then variant, for the caller to free. NULL `variants` takes the
+ * materials. */
 kiln_export_entry *kiln_export_order(kiln_context *ctx, const kiln_lit_mesh *mesh,
-                                     const uint32_t *looks);
+                                     const uint32_t *variants);

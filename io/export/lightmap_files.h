@@ -1,4 +1,4 @@
-/* What the writers of a lightmapped mesh share: its materials, and the pictures beside it. */
+/* What the writers of a lightmapped mesh share: its materials, and the images beside it. */
 #pragma once
 
 #include "io/export/export.h"
@@ -14,24 +14,25 @@ char *kiln_obj_library_path(kiln_context *ctx, const char *path);
 typedef struct {
     uint32_t material, page;
     bool emits;
-} kiln_page_look;
+} kiln_page_variant;
 
-static inline size_t kiln_page_look_count(const kiln_export_job *job)
+static inline size_t kiln_page_variant_count(const kiln_export_job *job)
 {
     return 2 * job->scene->material_count * job->lightmap->page_count;
 }
 
-static inline kiln_page_look kiln_page_look_at(const kiln_export_job *job, uint32_t look)
+static inline kiln_page_variant kiln_page_variant_at(const kiln_export_job *job, uint32_t variant)
 {
     const uint32_t count = (uint32_t)job->scene->material_count;
-    return (kiln_page_look){look / 2 % count, look / 2 / count, look % 2};
+    return (kiln_page_variant){variant / 2 % count, variant / 2 / count, variant % 2};
 }
 
-/* The look of each triangle, for the caller to free. */
-uint32_t *kiln_page_looks(kiln_context *ctx, const kiln_export_job *job, bool tells_lamps);
+/* The variant of each triangle, for the caller to free. */
+uint32_t *kiln_page_variants(kiln_context *ctx, const kiln_export_job *job, bool tells_lamps);
 
 /* The material's own name, with the page's number from the second on. */
-void kiln_page_look_name(const kiln_export_job *job, uint32_t look, char name[KILN_MESSAGE_SIZE]);
+void kiln_page_variant_name(const kiln_export_job *job, uint32_t variant,
+                            char name[KILN_MESSAGE_SIZE]);
 
 /* Encodes `count` square pages of `channels` bytes a texel. The caller frees each file's data,
  * after failure too. */

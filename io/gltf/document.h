@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/files/json.h"
-#include "io/gltf/looks.h"
+#include "io/gltf/variants.h"
 
 typedef enum {
     KILN_GLTF_ACCESSORS,
@@ -43,23 +43,25 @@ static inline uint32_t kiln_gltf_last(const kiln_gltf *gltf, kiln_gltf_list list
  * `target` is an OpenGL buffer binding, or 0. */
 uint8_t *kiln_gltf_add_view(kiln_gltf *gltf, size_t size, int target);
 
-/* Adds a material, with its texture, for each look in use, and puts its index in `of_look`. */
-bool kiln_gltf_add_materials(kiln_gltf *gltf, const kiln_looks *looks, uint32_t *of_look);
+/* Adds a material, with its texture, for each variant in use, and puts its index in `of_variant`.
+ */
+bool kiln_gltf_add_materials(kiln_gltf *gltf, const kiln_variants *variants, uint32_t *of_variant);
 
 /* Each adds a texture with its image. `file` is a PNG or a JPEG. */
 bool kiln_gltf_add_texture(kiln_gltf *gltf, const char *name, const uint8_t *file, size_t size,
                            kiln_gltf_sampler sampler);
-bool kiln_gltf_add_print(kiln_gltf *gltf, const kiln_print *print);
+bool kiln_gltf_add_exposed(kiln_gltf *gltf, const kiln_exposed_texture *exposed);
 
 /* Refers to a texture under `key`, as `map` lays it out. Returns whether that took
  * KHR_texture_transform. */
 bool kiln_gltf_refer(kiln_json *json, cJSON *owner, const char *key, uint32_t texture,
                      const kiln_map *map);
 
-/* Adds a node and a mesh for each object, with a primitive for each of the looks in `look_of`.
- * `looks` gives the vertex colours, and is NULL with a lightmap. */
-bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job, const kiln_looks *looks,
-                           const uint32_t *look_of, const uint32_t *material_of);
+/* Adds a node and a mesh for each object, with a primitive for each of the variants in
+ * `variant_of`. `variants` gives the vertex colours, and is NULL with a lightmap. */
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job,
+                           const kiln_variants *variants, const uint32_t *variant_of,
+                           const uint32_t *material_of);
 
 /* Adds the materials and the objects of a mesh with a lightmap, which is written to `path`. */
 bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const kiln_export_job *job, const char *path);

@@ -48,10 +48,10 @@ bool kiln_gltf_add_texture(kiln_gltf *gltf, const char *name, const uint8_t *fil
     return true;
 }
 
-bool kiln_gltf_add_print(kiln_gltf *gltf, const kiln_print *print)
+bool kiln_gltf_add_exposed(kiln_gltf *gltf, const kiln_exposed_texture *exposed)
 {
-    const kiln_map *map = &print->picture->map;
-    return kiln_gltf_add_texture(gltf, image_name(map->texture), print->file, print->file_size,
+    const kiln_map *map = &exposed->merged->map;
+    return kiln_gltf_add_texture(gltf, image_name(map->texture), exposed->file, exposed->file_size,
                                  map->clamp ? KILN_GLTF_CLAMP : KILN_GLTF_REPEAT);
 }
 
@@ -98,23 +98,24 @@ static cJSON *add_material(kiln_gltf *gltf, const kiln_material *material, bool 
     return pbr;
 }
 
-static void add_looks(kiln_gltf *gltf, const kiln_looks *looks, const uint32_t *texture_of,
-                      uint32_t *of_look)
+static void add_variants(kiln_gltf *gltf, const kiln_variants *variants, const uint32_t *texture_of,
+                         uint32_t *of_variant)
 {
     kiln_json *json = &gltf->json;
     bool transforms = false;
-    for (uint32_t look = 0; look < looks->look_count; look++)
-        of_look[look] = KILN_NONE;
-    for (size_t t = 0; t < looks->job->mesh->triangle_count; t++) {
-        const uint32_t look = looks->of_triangle[t];
-        if (of_look[look] != KILN_NONE)
+    for (uint32_t variant = 0; variant < variants->variant_count; variant++)
+        of_variant[variant] = KILN_NONE;
+    for (size_t t = 0; t < variants->job->mesh->triangle_count; t++) {
+        const uint32_t variant = variants->of_triangle[t];
+        if (of_variant[variant] != KILN_NONE)
             continue;
-        const kiln_print *print = kiln_look_print(looks, look);
-        cJSON *pbr = add_material(gltf, kiln_look_material(looks, look), print != NULL);
-        of_look[look] = kiln_gltf_last(gltf, KILN_GLTF_MATERIALS);
-        if (print)
-            transforms |= kiln_gltf_refer(json, pbr, "baseColorTexture",
-                                          texture_of[print - looks->prints], &print->picture->map);
+        const kiln_exposed_texture *exposed = kiln_variant_texture(variants, variant);
+        cJSON *pbr = add_material(gltf, kiln_variant_material(variants, variant), exposed != NULL);
+        of_variant[variant] = kiln_gltf_last(gltf, KILN_GLTF_MATERIALS);
+        if (exposed)
+            transforms |=
+                kiln_gltf_refer(json, pbr, "baseColorTexture",
+                                texture_of[exposed - variants->exposures], &exposed->merged->map);
     }
     cJSON *used = kiln_json_array(json, json->root, "extensionsUsed");
     kiln_json_text(json, used, NULL, "KHR_materials_unlit");
@@ -122,17 +123,18 @@ static void add_looks(kiln_gltf *gltf, const kiln_looks *looks, const uint32_t *
         kiln_json_text(json, used, NULL, "KHR_texture_transform");
 }
 
-bool kiln_gltf_add_materials(kiln_gltf *gltf, const kiln_looks *looks, uint32_t *of_look)
+bool kiln_gltf_add_materials(kiln_gltf *gltf, const kiln_variants *variants, uint32_t *of_variant)
 {
-    const size_t print_count = KILN_PRINTS * looks->picture_count;
+    const size_t exposure_count = KILN_EXPOSURES * variants->texture_count;
     uint32_t *texture_of;
-    bool added = KILN_NEW(gltf->ctx, texture_of, print_count);
-    for (size_t i = 0; added && i < print_count; i++) {
+    bool added = KILN_NEW(gltf->ctx, texture_of, exposure_count);
+    for (size_t i = 0; added && i < exposure_count; i++) {
         texture_of[i] = gltf->counts[KILN_GLTF_TEXTURES];
-        added = !looks->prints[i].picture || kiln_gltf_add_print(gltf, &looks->prints[i]);
+        added =
+            !variants->exposures[i].merged || kiln_gltf_add_exposed(gltf, &variants->exposures[i]);
     }
     if (added)
-        add_looks(gltf, looks, texture_of, of_look);
+        add_variants(gltf, variants, texture_of, of_variant);
     kiln_free(texture_of);
     return added;
 }

@@ -8,7 +8,7 @@ enum { ARRAY_BUFFER = 34962, ELEMENT_ARRAY_BUFFER = 34963 };
 
 typedef struct {
     kiln_gltf *gltf;
-    const kiln_looks *looks;
+    const kiln_variants *variants;
     const kiln_export_job *job;
     kiln_vec3 centre;   /* positions are relative to this, and nodes are moved by it */
     uint32_t *slot_of;  /* per vertex of the mesh: its index in the primitive, if it is in it */
@@ -116,14 +116,14 @@ static bool add_lightmap_uvs(object_writer *writer, const char *name)
 }
 
 /* Bare light spans too wide a range for 16 bits. */
-static bool add_colors(object_writer *writer, uint32_t look)
+static bool add_colors(object_writer *writer, uint32_t variant)
 {
     const bool floats = writer->job->light_only;
     uint8_t *at = add_attribute(writer, "COLOR_0", floats ? 3 : 4, floats ? FLOAT : UNSIGNED_SHORT);
     if (!floats)
         kiln_json_true(&writer->gltf->json, writer->accessor, "normalized");
     for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
-        const kiln_rgb color = kiln_look_color(writer->looks, look, writer->vertices[i]);
+        const kiln_rgb color = kiln_variant_color(writer->variants, variant, writer->vertices[i]);
         const uint16_t shorts[4] = {lrintf(color.r * UINT16_MAX), lrintf(color.g * UINT16_MAX),
                                     lrintf(color.b * UINT16_MAX), UINT16_MAX};
         at = floats ? kiln_put(at, &color, sizeof color) : kiln_put(at, shorts, sizeof shorts);
@@ -175,8 +175,8 @@ static bool add_primitive(object_writer *writer, cJSON *primitives, uint32_t mat
         return writer->job->light_only
                    ? add_uvs(writer, true) && add_lightmap_uvs(writer, "TEXCOORD_1")
                    : add_lightmap_uvs(writer, "TEXCOORD_0");
-    return add_colors(writer, entries->look) &&
-           add_uvs(writer, kiln_look_print(writer->looks, entries->look) != NULL);
+    return add_colors(writer, entries->variant) &&
+           add_uvs(writer, kiln_variant_texture(writer->variants, entries->variant) != NULL);
 }
 
 /* Returns the list for its primitives. */
@@ -196,15 +196,16 @@ static cJSON *add_node(object_writer *writer, cJSON *roots, const char *name)
     return kiln_json_array(json, mesh, "primitives");
 }
 
-bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job, const kiln_looks *looks,
-                           const uint32_t *look_of, const uint32_t *material_of)
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job,
+                           const kiln_variants *variants, const uint32_t *variant_of,
+                           const uint32_t *material_of)
 {
     kiln_context *ctx = gltf->ctx;
     kiln_json *json = &gltf->json;
     const kiln_lit_mesh *mesh = job->mesh;
-    object_writer writer = {.gltf = gltf, .looks = looks, .job = job};
+    object_writer writer = {.gltf = gltf, .variants = variants, .job = job};
     kiln_export_is_far(mesh, &writer.centre);
-    kiln_export_entry *entries = kiln_export_order(ctx, mesh, look_of);
+    kiln_export_entry *entries = kiln_export_order(ctx, mesh, variant_of);
     bool added = entries && KILN_NEW(ctx, writer.slot_of, mesh->vertex_count) &&
                  KILN_NEW(ctx, writer.vertices, mesh->vertex_count);
 
@@ -214,12 +215,13 @@ bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job, const ki
     for (size_t begin = 0, end = 0; added && begin < mesh->triangle_count; begin = end) {
         const kiln_export_entry *first = &entries[begin];
         while (end < mesh->triangle_count && entries[end].object == first->object &&
-               entries[end].look == first->look)
+               entries[end].variant == first->variant)
             end++;
         if (begin == 0 || first[-1].object != first->object)
             primitives = add_node(&writer, roots, job->scene->model.names[first->object]);
-        added = add_primitive(&writer, primitives, material_of[first->look], first, end - begin) &&
-                kiln_progress(ctx, (double)end / (double)mesh->triangle_count);
+        added =
+            add_primitive(&writer, primitives, material_of[first->variant], first, end - begin) &&
+            kiln_progress(ctx, (double)end / (double)mesh->triangle_count);
     }
     kiln_free(writer.vertices);
     kiln_free(writer.slot_of);

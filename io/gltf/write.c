@@ -44,14 +44,15 @@ static void add_asset(kiln_json *json, const kiln_export_job *job)
 
 static bool add_colored(kiln_gltf *gltf, const kiln_export_job *job)
 {
-    kiln_looks looks;
+    kiln_variants variants;
     uint32_t *material_of = NULL;
-    const bool added = kiln_looks_make(gltf->ctx, job, &looks) &&
-                       KILN_NEW(gltf->ctx, material_of, looks.look_count) &&
-                       kiln_gltf_add_materials(gltf, &looks, material_of) &&
-                       kiln_gltf_add_objects(gltf, job, &looks, looks.of_triangle, material_of);
+    const bool added =
+        kiln_variants_make(gltf->ctx, job, &variants) &&
+        KILN_NEW(gltf->ctx, material_of, variants.variant_count) &&
+        kiln_gltf_add_materials(gltf, &variants, material_of) &&
+        kiln_gltf_add_objects(gltf, job, &variants, variants.of_triangle, material_of);
     kiln_free(material_of);
-    kiln_looks_free(&looks);
+    kiln_variants_free(&variants);
     return added;
 }
 

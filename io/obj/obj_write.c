@@ -49,12 +49,12 @@ static void write_name(kiln_output *file, const char *statement, const char *raw
 }
 
 static void write_material(const kiln_export_job *job, kiln_output *file, const char *statement,
-                           uint32_t look)
+                           uint32_t variant)
 {
     char name[KILN_MESSAGE_SIZE];
     if (job->lightmap)
-        kiln_page_look_name(job, look, name);
-    write_name(file, statement, job->lightmap ? name : job->scene->materials[look].name);
+        kiln_page_variant_name(job, variant, name);
+    write_name(file, statement, job->lightmap ? name : job->scene->materials[variant].name);
 }
 
 /* Takes over the path. Its name is not changed as others are, or the file would not be found. */
@@ -69,24 +69,24 @@ static bool refer_to(kiln_output *file, const char *statement, char *path)
     return true;
 }
 
-static bool write_library(kiln_context *ctx, const kiln_export_job *job, const uint32_t *looks,
+static bool write_library(kiln_context *ctx, const kiln_export_job *job, const uint32_t *variants,
                           kiln_outputs *outputs, const char *obj_path)
 {
     char *path = kiln_obj_library_path(ctx, obj_path);
     kiln_output *file = path ? kiln_output_open(ctx, outputs, path) : NULL;
     bool *is_written = NULL;
-    bool ok = file && KILN_NEW(ctx, is_written, kiln_page_look_count(job));
+    bool ok = file && KILN_NEW(ctx, is_written, kiln_page_variant_count(job));
     for (size_t t = 0; ok && t < job->mesh->triangle_count; t++) {
-        if (is_written[looks[t]])
+        if (is_written[variants[t]])
             continue;
-        is_written[looks[t]] = true;
-        const kiln_page_look look = kiln_page_look_at(job, looks[t]);
-        const kiln_material *material = &job->scene->materials[look.material];
-        write_material(job, file, "newmtl", looks[t]);
+        is_written[variants[t]] = true;
+        const kiln_page_variant variant = kiln_page_variant_at(job, variants[t]);
+        const kiln_material *material = &job->scene->materials[variant.material];
+        write_material(job, file, "newmtl", variants[t]);
         kiln_output_print(file, "illum 1\nKd 1 1 1\nd %.4g\n", kiln_export_coverage(material));
-        ok = refer_to(file, "map_Kd", kiln_page_path(ctx, obj_path, look.page, ".png")) &&
+        ok = refer_to(file, "map_Kd", kiln_page_path(ctx, obj_path, variant.page, ".png")) &&
              (job->light_only || !material->opacity_map.texture ||
-              refer_to(file, "map_d", kiln_page_path(ctx, obj_path, look.page, ".png")));
+              refer_to(file, "map_d", kiln_page_path(ctx, obj_path, variant.page, ".png")));
     }
     kiln_free(is_written);
     kiln_free(path);
@@ -104,8 +104,8 @@ static bool write_faces(kiln_context *ctx, const kiln_export_job *job,
             write_name(file, "o", scene->model.names[entries[i].object]);
         /* An engine puts its own materials under bare light, and finds them by name. */
         if ((job->light_only || job->lightmap) &&
-            (new_object || entries[i].look != entries[i - 1].look))
-            write_material(job, file, "usemtl", entries[i].look);
+            (new_object || entries[i].variant != entries[i - 1].variant))
+            write_material(job, file, "usemtl", entries[i].variant);
         if (job->lightmap && job->is_extra[entries[i].triangle])
             continue;
         const uint32_t *vertex = job->mesh->triangles[entries[i].triangle].vertex;
@@ -125,17 +125,19 @@ bool kiln_write_obj(kiln_context *ctx, const kiln_export_job *job, kiln_outputs 
                     const char *path)
 {
     kiln_rgb *colors = job->lightmap ? NULL : kiln_export_colors(ctx, job);
-    uint32_t *looks = job->lightmap ? kiln_page_looks(ctx, job, false) : NULL;
-    kiln_export_entry *entries = colors || looks ? kiln_export_order(ctx, job->mesh, looks) : NULL;
+    uint32_t *variants = job->lightmap ? kiln_page_variants(ctx, job, false) : NULL;
+    kiln_export_entry *entries =
+        colors || variants ? kiln_export_order(ctx, job->mesh, variants) : NULL;
     kiln_output *file = entries ? kiln_output_open(ctx, outputs, path) : NULL;
     if (file)
         kiln_export_describe(job, file, "#");
     const bool written =
-        file && (!looks || refer_to(file, "mtllib", kiln_obj_library_path(ctx, path))) &&
+        file && (!variants || refer_to(file, "mtllib", kiln_obj_library_path(ctx, path))) &&
         write_vertices(ctx, job, colors, file) && write_faces(ctx, job, entries, file) &&
-        kiln_output_close(ctx, file) && (!looks || write_library(ctx, job, looks, outputs, path));
+        kiln_output_close(ctx, file) &&
+        (!variants || write_library(ctx, job, variants, outputs, path));
     kiln_free(entries);
-    kiln_free(looks);
+    kiln_free(variants);
     kiln_free(colors);
     return written;
 }

@@ -10,7 +10,7 @@ enum { STRIPS = 4 };
 
 typedef struct {
     const kiln_lightmap *lightmap;
-    kiln_canvas canvas;
+    kiln_texel_buffer buffer;
 } light_job;
 
 typedef struct {
@@ -25,7 +25,7 @@ static kiln_rgb blend(const kiln_rgb corners[3], kiln_uv at)
         corners[2], at.v);
 }
 
-static void brush_gradient(const void *user, kiln_uv at, float area, size_t texel)
+static void shade_gradient(const void *user, kiln_uv at, float area, size_t texel)
 {
     const gradient *g = user;
     const kiln_rgb light = kiln_rgb_max(blend(g->corners, at), kiln_grey(0));
@@ -46,7 +46,7 @@ static void draw_piece(const light_job *job, uint32_t side, uint32_t piece)
             (float)(1 / KILN_PI));
     kiln_shared_part part;
     kiln_overlay_clip(&lightmap->mesh, side / 2, &solution->mesh, piece, &part);
-    gradient g = {.colors = job->canvas.colors};
+    gradient g = {.colors = job->buffer.colors};
     kiln_uv fan[3];
     for (int i = 0; i < part.count; i++) {
         const kiln_shared_point *point = &part.corners[i];
@@ -55,8 +55,8 @@ static void draw_piece(const light_job *job, uint32_t side, uint32_t piece)
                                           (kiln_uv){point->in_coarse.y, point->in_coarse.z});
         g.corners[corner] = blend(light, (kiln_uv){point->in_fine.y, point->in_fine.z});
         if (i >= 2)
-            kiln_canvas_mark(&job->canvas, lightmap->atlas.chart_of[side], fan, STRIPS,
-                             brush_gradient, &g);
+            kiln_texel_buffer_rasterise(&job->buffer, lightmap->atlas.chart_of[side], fan, STRIPS,
+                                        shade_gradient, &g);
     }
 }
 
@@ -75,14 +75,14 @@ bool kiln_lightmap_draw_light(kiln_context *ctx, kiln_lightmap *lightmap)
 {
     const kiln_atlas *atlas = &lightmap->atlas;
     light_job job = {.lightmap = lightmap};
-    const bool ok = kiln_canvas_new(ctx, atlas, false, &job.canvas) &&
+    const bool ok = kiln_texel_buffer_new(ctx, atlas, false, &job.buffer) &&
                     kiln_parallel_for(ctx, atlas->chart_count, 1, draw_charts, &job) &&
-                    kiln_canvas_pad(ctx, &job.canvas) &&
-                    kiln_seams_stitch(ctx, lightmap, false, &job.canvas) &&
+                    kiln_texel_buffer_resolve(ctx, &job.buffer) &&
+                    kiln_seams_stitch(ctx, lightmap, false, &job.buffer) &&
                     KILN_NEW(ctx, lightmap->data.pages, atlas->page_count);
-    lightmap->light = job.canvas.colors;
-    job.canvas.colors = NULL;
-    kiln_canvas_free(&job.canvas);
+    lightmap->light = job.buffer.colors;
+    job.buffer.colors = NULL;
+    kiln_texel_buffer_free(&job.buffer);
     for (size_t page = 0; ok && page < atlas->page_count; page++)
         lightmap->data.pages[page] = (kiln_image){
             .width = atlas->size,

@@ -30,8 +30,8 @@ bool kiln_lightmap_draw_light(kiln_context *ctx, kiln_lightmap *lightmap);
 
 /* The colours to be seen: the light on the materials, exposed. Returns sRGB bytes for all the
  * pages, for the caller to free: four to a texel if some material has cut-outs, else three. */
-uint8_t *kiln_lightmap_paint(kiln_context *ctx, const kiln_lightmap *lightmap,
-                             const kiln_display *display, int *channels);
+uint8_t *kiln_lightmap_composite(kiln_context *ctx, const kiln_lightmap *lightmap,
+                                 const kiln_display *display, int *channels);
 
 /* How many times denser the lightmap would have to be to keep nine tenths of the textured area as
  * sharp as its textures are. 0 if nothing is textured. */

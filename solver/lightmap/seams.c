@@ -111,16 +111,16 @@ static void find_taps(const kiln_atlas *atlas, uint32_t page, kiln_uv at, float 
 /* One step of Kaczmarz's method on w . t + slack = 0, which tends to the least squares of the
  * steps and of the changes. A texel moves in proportion to its value, so that a shadow beside
  * sunlight does not ring, and the more freely the less of it is covered. */
-static void tighten(const kiln_canvas *canvas, stitch *s)
+static void tighten(const kiln_texel_buffer *buffer, stitch *s)
 {
     size_t texels[8];
     float weights[8], freedom[8];
-    find_taps(canvas->atlas, s->page[0], s->at[0], 1, texels, weights);
-    find_taps(canvas->atlas, s->page[1], s->at[1], -1, texels + 4, weights + 4);
+    find_taps(buffer->atlas, s->page[0], s->at[0], 1, texels, weights);
+    find_taps(buffer->atlas, s->page[1], s->at[1], -1, texels + 4, weights + 4);
     kiln_rgb step = {s->slack[0], s->slack[1], s->slack[2]}, moves = {0}, give = kiln_grey(1e-30f);
     for (int i = 0; i < 8; i++) {
-        const kiln_rgb color = canvas->colors[texels[i]];
-        freedom[i] = weights[i] / (EMPTY_AREA + canvas->covered[texels[i]]);
+        const kiln_rgb color = buffer->colors[texels[i]];
+        freedom[i] = weights[i] / (EMPTY_AREA + buffer->covered[texels[i]]);
         step = kiln_rgb_add_scaled(step, color, weights[i]);
         moves = kiln_rgb_add_scaled(moves, color, weights[i] * freedom[i]);
         give = kiln_rgb_add_scaled(give, color, GIVE * fabsf(weights[i]));
@@ -129,8 +129,8 @@ static void tighten(const kiln_canvas *canvas, stitch *s)
     const kiln_rgb pull = {step.r / moves.r, step.g / moves.g, step.b / moves.b};
     for (int i = 0; i < 8; i++) {
         const kiln_rgb factor = kiln_rgb_add_scaled(kiln_grey(1), pull, -freedom[i]);
-        canvas->colors[texels[i]] =
-            kiln_rgb_mul(canvas->colors[texels[i]],
+        buffer->colors[texels[i]] =
+            kiln_rgb_mul(buffer->colors[texels[i]],
                          kiln_rgb_min(kiln_rgb_max(factor, kiln_grey(0.5f)), kiln_grey(2)));
     }
     s->slack[0] -= pull.r * give.r;
@@ -139,7 +139,7 @@ static void tighten(const kiln_canvas *canvas, stitch *s)
 }
 
 bool kiln_seams_stitch(kiln_context *ctx, const kiln_lightmap *lightmap, bool has_materials,
-                       const kiln_canvas *canvas)
+                       const kiln_texel_buffer *buffer)
 {
     sewing s = {.ctx = ctx, .lightmap = lightmap, .has_materials = has_materials};
     bool ok = true;
@@ -148,7 +148,7 @@ bool kiln_seams_stitch(kiln_context *ctx, const kiln_lightmap *lightmap, bool ha
              sew_edge(&s, side_half, lightmap->adjacency[side_half]);
     for (int sweep = 0; ok && sweep < SWEEPS; sweep++) {
         for (size_t i = 0; i < s.count; i++)
-            tighten(canvas, &s.stitches[i]);
+            tighten(buffer, &s.stitches[i]);
         ok = kiln_still_wanted(ctx);
     }
     kiln_free(s.stitches);

@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "base/sampler.h"
 #include "solver/transport/form_factors.h"
-#include "visibility/raster/snapshot.h"
+#include "visibility/raster/item_buffer.h"
 
 #include <string.h>
 
@@ -44,7 +44,7 @@ typedef struct {
     const uint32_t *ray_counts;
     kiln_hemicube_options options;
     uint64_t seed;
-    kiln_subject subject;
+    kiln_raster_bvh bvh;
     float *deltas; /* the top face's, then a side's */
     seen_row *rows;
     kiln_transport *transport;
@@ -113,7 +113,7 @@ static void read_face(const hemicube_job *job, size_t patch, const kiln_projecti
             look->rays_due += share * (double)job->ray_counts[patch];
             while (look->rays_due >= 1) {
                 look->rays_due--;
-                hit.at = kiln_snapshot_locate(&job->subject, view, buffer, x, y);
+                hit.at = kiln_item_buffer_locate(&job->bvh, view, buffer, x, y);
                 follow_pixel(job, patch, view, hit, look);
             }
         }
@@ -141,7 +141,7 @@ static void look_from(const hemicube_job *job, size_t patch, const double u[4], 
         const kiln_zbuffer *buffer = face == TOP ? &look->top : &look->side;
         const kiln_projection view = face_view(&cube, face, eye, 0.01 * world->ray_offset);
         look->random = kiln_seed_for(look->random, 1);
-        kiln_snapshot_take(&job->subject, &view, look->random, buffer);
+        kiln_item_buffer_draw(&job->bvh, &view, look->random, buffer);
         read_face(job, patch, &view, buffer, weight, look);
     }
 }
@@ -222,7 +222,7 @@ bool kiln_form_factors_by_hemicubes(kiln_context *ctx, const kiln_world *world,
     hemicube_job job = {ctx, world, patches, ray_counts, options, seed, .transport = transport};
     kiln_rows seen = {0};
     bool ok = kiln_form_factors_open(ctx, world, patches, transport) &&
-              kiln_subject_open(ctx, world->scene, &world->mesh, &job.subject) &&
+              kiln_raster_bvh_open(ctx, world->scene, &world->mesh, &job.bvh) &&
               list_deltas(&job) && KILN_NEW(ctx, job.rows, patches->count) &&
               kiln_parallel_for(ctx, patches->count, 32, look_from_block, &job) &&
               join_rows(&job, &seen);
@@ -230,7 +230,7 @@ bool kiln_form_factors_by_hemicubes(kiln_context *ctx, const kiln_world *world,
         kiln_free(job.rows[i].factors);
     kiln_free(job.rows);
     kiln_free(job.deltas);
-    kiln_subject_free(&job.subject);
+    kiln_raster_bvh_free(&job.bvh);
     ok = ok && kiln_transport_reconcile(ctx, &seen, ray_counts, transport);
     kiln_free(seen.factors);
     kiln_free(seen.first);

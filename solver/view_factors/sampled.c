@@ -7,7 +7,7 @@
 #include "base/sampler.h"
 #include "base/sort.h"
 #include "solver/view_factors/merge.h"
-#include "visibility/panels.h"
+#include "visibility/opaque_bvh.h"
 
 enum {
     SEQUENCES = 16,
@@ -20,10 +20,10 @@ enum {
 typedef struct {
     kiln_context *ctx;
     const kiln_exchange_problem *problem;
-    kiln_panel *triangles; /* by surface; those that only block come last */
-    uint32_t *firsts;      /* triangle of each surface, and the end of the last one's */
-    double *ends;          /* the area of the surface up to the end of each triangle */
-    kiln_panels *panels;
+    kiln_opaque_triangle *triangles; /* by surface; those that only block come last */
+    uint32_t *firsts;                /* triangle of each surface, and the end of the last one's */
+    double *ends;                    /* the area of the surface up to the end of each triangle */
+    kiln_opaque_bvh *bvh;
     float *variances; /* of each row's factors and then of its sum, from its own rays alone */
 
     size_t row;
@@ -58,10 +58,10 @@ static void add_triangles(sampling *s, const kiln_buckets *order, uint32_t label
         for (int k = 2; k < polygon->count; k++) {
             area += kiln_length(kiln_cross(kiln_sub(c[k - 1], c[0]), kiln_sub(c[k], c[0]))) / 2;
             s->ends[count] = area;
-            s->triangles[count++] = (kiln_panel){polygon->plane.normal,
-                                                 kiln_polygon_slack(polygon, diagonal),
-                                                 label,
-                                                 {c[0], c[k - 1], c[k]}};
+            s->triangles[count++] = (kiln_opaque_triangle){polygon->plane.normal,
+                                                           kiln_polygon_slack(polygon, diagonal),
+                                                           label,
+                                                           {c[0], c[k - 1], c[k]}};
         }
     }
     s->firsts[label + 1] = count;
@@ -91,7 +91,7 @@ static bool list_triangles(sampling *s)
         add_triangles(s, &order, label, kiln_box_diagonal(bounds));
     kiln_buckets_free(&order);
     kiln_free(labels);
-    return ok && (s->panels = kiln_panels_new(s->ctx, s->triangles, count, bounds)) != NULL;
+    return ok && (s->bvh = kiln_opaque_bvh_new(s->ctx, s->triangles, count, bounds)) != NULL;
 }
 
 static double area_of(const sampling *s, size_t surface)
@@ -120,14 +120,14 @@ static void extend_sequence(void *user, size_t sequence, size_t end)
         kiln_sobol_next(&sobol, u);
         const double target = u[0] * ends[count - 1];
         const size_t i = kiln_find_interval(ends, count, target);
-        const kiln_panel *source = &s->triangles[first + i];
+        const kiln_opaque_triangle *source = &s->triangles[first + i];
         const double before = i ? ends[i - 1] : 0, r = (target - before) / (ends[i] - before);
         const kiln_vec3 *c = source->corners;
         const kiln_vec3 origin = kiln_lerp(c[0], kiln_lerp(c[1], c[2], u[1]), sqrt(r));
         const kiln_frame frame = kiln_frame_about(source->normal);
         const kiln_vec3 direction = kiln_from_frame(&frame, kiln_sample_cosine(u[2], u[3]));
         uint32_t labels[KILN_MOST_OVERLAPS];
-        for (int k = kiln_panels_cast(s->panels, source, origin, direction, labels); k-- > 0;)
+        for (int k = kiln_opaque_bvh_cast(s->bvh, source, origin, direction, labels); k-- > 0;)
             if (labels[k] < surfaces) {
                 hits[labels[k]]++;
                 hits[surfaces]++;
@@ -232,7 +232,7 @@ bool kiln_sampled_areas(kiln_context *ctx, const kiln_exchange_problem *problem,
         *error = pool(&s, exchange);
     kiln_free(s.hits);
     kiln_free(s.variances);
-    kiln_panels_free(s.panels);
+    kiln_opaque_bvh_free(s.bvh);
     kiln_free(s.ends);
     kiln_free(s.firsts);
     kiln_free(s.triangles);

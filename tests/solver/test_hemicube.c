@@ -3,7 +3,7 @@
 #include "solver/transport/form_factors.h"
 #include "solver/transport/hemicube.h"
 #include "tests/support/props.h"
-#include "visibility/raster/snapshot.h"
+#include "visibility/raster/item_buffer.h"
 
 /* Howell's catalogue, C-11 and C-14: the opposite and the adjoining faces of a cube. */
 #define OPPOSITE 0.19982490
@@ -126,16 +126,16 @@ static void culling_changes_no_pixel(void **state)
     for (int i = 0; i < 6; i++)
         props_ball(&p, "grey", kiln_scale(kiln_spiral_direction(i, 6), 2.5), 0.9, 8);
     props_open_world(&p);
-    kiln_subject subject;
+    kiln_raster_bvh bvh;
     kiln_zbuffer culled, whole;
-    assert_true(kiln_subject_open(p.space->ctx, p.scene, &p.world.mesh, &subject));
+    assert_true(kiln_raster_bvh_open(p.space->ctx, p.scene, &p.world.mesh, &bvh));
     assert_true(kiln_zbuffer_open(p.space->ctx, SIZE, SIZE, KILN_ZBUFFER_ITEMS, &culled));
     assert_true(kiln_zbuffer_open(p.space->ctx, SIZE, SIZE, KILN_ZBUFFER_ITEMS, &whole));
     for (int trial = 0; trial < 40; trial++) {
         const kiln_projection view = kiln_projection_perspective(
             kiln_scale(kiln_spiral_direction(trial * 7 % 40, 40), 0.09 * trial),
             kiln_frame_about(kiln_spiral_direction(trial, 40)), 1, 1, 1e-7);
-        kiln_snapshot_take(&subject, &view, 0, &culled);
+        kiln_item_buffer_draw(&bvh, &view, 0, &culled);
         kiln_zbuffer_clear(&whole);
         for (uint32_t i = 0; i < p.world.mesh.element_count; i++) {
             kiln_clip corners[3];
@@ -149,7 +149,7 @@ static void culling_changes_no_pixel(void **state)
     }
     kiln_zbuffer_free(&whole);
     kiln_zbuffer_free(&culled);
-    kiln_subject_free(&subject);
+    kiln_raster_bvh_free(&bvh);
     props_close(&p);
 }
 

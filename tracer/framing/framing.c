@@ -1,7 +1,7 @@
 /* Choosing a camera. */
 #include "tracer/renderer.h"
 
-#include "tracer/framing/setting.h"
+#include "tracer/framing/scene_class.h"
 
 #define OUTSIDE_FOV 40
 #define INSIDE_FOV 60
@@ -83,7 +83,7 @@ static double rate_view(const kiln_world *world, kiln_vec3 eye, kiln_vec3 forwar
 }
 
 /* Tries level views from where a visitor's head might be. */
-static shot stand_inside(const kiln_world *world, const kiln_setting *room, double fov,
+static shot stand_inside(const kiln_world *world, const kiln_scene_class *room, double fov,
                          double aspect)
 {
     const kiln_frame axes = kiln_scene_axes(world->scene);
@@ -119,14 +119,14 @@ static shot stand_inside(const kiln_world *world, const kiln_setting *room, doub
 
 static shot choose_shot(const kiln_world *world, kiln_box box, double aspect, kiln_camera *camera)
 {
-    const kiln_setting setting = kiln_setting_find(world, box);
+    const kiln_scene_class found = kiln_scene_classify(world, box);
     if (camera->fov == 0)
-        camera->fov = setting.kind == KILN_SETTING_ROOM ? INSIDE_FOV : OUTSIDE_FOV;
-    if (setting.kind == KILN_SETTING_ROOM)
-        return stand_inside(world, &setting, camera->fov, aspect);
+        camera->fov = found.kind == KILN_CLASS_ROOM ? INSIDE_FOV : OUTSIDE_FOV;
+    if (found.kind == KILN_CLASS_ROOM)
+        return stand_inside(world, &found, camera->fov, aspect);
     const kiln_frame axes = kiln_scene_axes(world->scene);
-    if (setting.kind == KILN_SETTING_ALCOVE)
-        return fit_box(world->scene, box, facing_opening(&axes, kiln_unit(setting.opening)),
+    if (found.kind == KILN_CLASS_OPEN_BOX)
+        return fit_box(world->scene, box, facing_opening(&axes, kiln_unit(found.opening)),
                        camera->fov, aspect, 1);
     return fit_box(world->scene, box, kiln_unit(kiln_from_frame(&axes, (kiln_vec3){0.55, 0.45, 1})),
                    camera->fov, aspect, 1.15);
@@ -153,7 +153,7 @@ bool kiln_frame_subject(kiln_context *ctx, const kiln_world *world, double aspec
     if (camera->has_eye && camera->has_look_at)
         return true;
     const kiln_vec3 origin = world->scene->model.origin;
-    const kiln_box box = kiln_setting_bounds(world);
+    const kiln_box box = kiln_subject_bounds(world);
     const double size = kiln_box_diagonal(box);
     shot chosen = {.target = kiln_box_centre(box)};
     if (!camera->has_eye) {
@@ -174,7 +174,7 @@ bool kiln_frame_subject(kiln_context *ctx, const kiln_world *world, double aspec
 void kiln_frame_orbit(const kiln_world *world, double aspect, kiln_camera *camera)
 {
     const kiln_scene *scene = world->scene;
-    const kiln_box box = kiln_setting_bounds(world);
+    const kiln_box box = kiln_subject_bounds(world);
     const double size = kiln_box_diagonal(box);
     const kiln_vec3 eye = kiln_sub(kiln_vec3_from(camera->eye), scene->model.origin);
     kiln_vec3 target = kiln_sub(kiln_vec3_from(camera->look_at), scene->model.origin);

@@ -22,11 +22,11 @@ kiln_chord kiln_chord_through(const kiln_gaze *gaze, double x, double y)
 
 void kiln_smoke_add(kiln_smoke *smoke, kiln_sight sight, double length)
 {
-    if (!(sight.density > 0))
+    if (!(sight.extinction > 0))
         return;
-    const double lost = -expm1(-sight.density * length);
+    const double lost = -expm1(-sight.extinction * length);
     smoke->radiance =
-        kiln_rgb_add_scaled(smoke->radiance, sight.glow, smoke->clear * lost / sight.density);
+        kiln_rgb_add_scaled(smoke->radiance, sight.glow, smoke->clear * lost / sight.extinction);
     smoke->clear *= 1 - lost;
 }
 

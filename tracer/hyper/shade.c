@@ -129,7 +129,7 @@ static void follow(path self, const site *at, kiln_vec4 direction, kiln_rgb shar
     sum->radiance = kiln_rgb_add(sum->radiance, kiln_rgb_mul(share, seen.radiance));
     const bool is_image = at->material->kind == KILN_MATERIAL_MIRROR;
     const float gain = is_image && self.turns == 1 ? MAGNIFIED : 1;
-    sum->density += gain * kiln_rgb_peak(share) * seen.density;
+    sum->extinction += gain * kiln_rgb_peak(share) * seen.extinction;
     sum->glow = kiln_rgb_add_scaled(sum->glow, kiln_rgb_mul(share, seen.glow), gain);
 }
 
@@ -157,7 +157,7 @@ static void follow_specular(path self, const site *at, float opacity, kiln_sight
 }
 
 /* Smoke is the denser the thinner the image, so that a rod shows as clearly as a ball. */
-static double density_of(const path *self, const kiln_solid *solid)
+static double extinction_of(const path *self, const kiln_solid *solid)
 {
     const double width = kiln_min(solid->thickness / (self->length * self->spread), WIDEST_IMAGE);
     return (WIDE_DEPTH + (THIN_DEPTH - WIDE_DEPTH) * THIN_WIDTH / (THIN_WIDTH + width)) / width;
@@ -169,13 +169,13 @@ static kiln_sight shade(path self, const kiln_ray4 *ray, kiln_hit4 hit)
     const float opacity = opacity_of(at.material);
     self.length += hit.distance;
     kiln_sight sum = {.radiance = kiln_rgb_scale(own_light(self.space, &at), opacity)};
-    double density = density_of(&self, hit.solid);
+    double extinction = extinction_of(&self, hit.solid);
     if (at.material->kind == KILN_MATERIAL_GLASS || at.material->kind == KILN_MATERIAL_MIRROR) {
-        density *= CLEAR_SHARE;
+        extinction *= CLEAR_SHARE;
         follow_specular(self, &at, opacity, &sum);
     }
-    sum.density += opacity * density;
-    sum.glow = kiln_rgb_add_scaled(sum.glow, sum.radiance, density);
+    sum.extinction += opacity * extinction;
+    sum.glow = kiln_rgb_add_scaled(sum.glow, sum.radiance, extinction);
     follow(self, &at, at.direction, kiln_grey(1 - opacity), &sum);
     return sum;
 }

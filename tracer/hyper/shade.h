@@ -6,8 +6,9 @@
 /* What is seen in a mirror or through glass adds smoke of its own colour, so that it stands out. */
 typedef struct {
     kiln_rgb radiance;
-    double density; /* of the smoke at this point of the retina, per unit of the retina's length */
-    kiln_rgb glow;  /* the smoke's colour times its density */
+    double extinction; /* coefficient of the smoke at this point of the retina, per unit of the
+                          retina's length */
+    kiln_rgb glow;     /* the smoke's colour times its extinction */
 } kiln_sight;
 
 /* For a ray from the observer's eye that has hit something. */

@@ -7,61 +7,61 @@
 
 #define EDGE_FADE 4 /* an area lamp fades out over this many times less than a cosine would */
 
-enum { SPARKS = 2048 };
+enum { SAMPLES = 2048 };
 
-/* A point on a glowing face. Sparks are drawn by power, so each stands for as much of it. */
+/* A point on an emissive face. Samples are drawn by power, so each stands for as much of it. */
 typedef struct {
     kiln_vec3 position, normal;
     kiln_rgb color; /* with a mean of 1 */
-} spark;
+} lamp_sample;
 
-static kiln_rgb face_power(const kiln_preview_stage *stage, size_t face)
+static kiln_rgb face_power(const kiln_draw_list *list, size_t face)
 {
-    if (!(stage->traits[face] & KILN_STAGE_GLOWS))
+    if (!(list->traits[face] & KILN_DRAW_EMITS))
         return kiln_grey(0);
-    const kiln_material *material = kiln_face_material(stage->scene, face);
+    const kiln_material *material = kiln_face_material(list->scene, face);
     kiln_vec3 corners[3];
-    kiln_stage_corners(stage, face, corners);
-    const double area = kiln_length(kiln_area_normal(corners)) / (stage->size * stage->size);
+    kiln_draw_list_corners(list, face, corners);
+    const double area = kiln_length(kiln_area_normal(corners)) / (list->size * list->size);
     return kiln_rgb_scale(kiln_material_emission(material, (kiln_uv){0, 0}, 1e6f), (float)area);
 }
 
-static void scatter_sparks(const kiln_preview_stage *stage, double total, spark *sparks)
+static void scatter_samples(const kiln_draw_list *list, double total, lamp_sample *samples)
 {
     double reached = 0;
     size_t count = 0;
-    for (size_t face = 0; face < stage->count; face++) {
-        const kiln_rgb color = face_power(stage, face);
+    for (size_t face = 0; face < list->count; face++) {
+        const kiln_rgb color = face_power(list, face);
         const double power = kiln_rgb_mean(color);
         reached += power;
-        for (; count < SPARKS && (count + 0.5) / SPARKS * total < reached; count++) {
+        for (; count < SAMPLES && (count + 0.5) / SAMPLES * total < reached; count++) {
             kiln_vec3 corners[3];
-            kiln_stage_corners(stage, face, corners);
-            const double u = (reached - (count + 0.5) / SPARKS * total) / power;
+            kiln_draw_list_corners(list, face, corners);
+            const double u = (reached - (count + 0.5) / SAMPLES * total) / power;
             const kiln_uv at = kiln_sample_triangle(u, fmod(count * KILN_GOLDEN, 1));
-            sparks[count] = (spark){kiln_interpolate(corners, at), stage->normals[face],
-                                    kiln_rgb_scale(color, (float)(1 / power))};
+            samples[count] = (lamp_sample){kiln_interpolate(corners, at), list->normals[face],
+                                           kiln_rgb_scale(color, (float)(1 / power))};
         }
     }
 }
 
 typedef struct {
-    spark *sparks;
+    lamp_sample *samples;
     size_t count;
     kiln_vec3 centre;
     int axis;       /* along which it is widest */
     double scatter; /* the sum of squares along that */
 } cluster;
 
-static cluster cluster_of(spark *sparks, size_t count)
+static cluster cluster_of(lamp_sample *samples, size_t count)
 {
-    cluster made = {.sparks = sparks, .count = count};
+    cluster made = {.samples = samples, .count = count};
     for (size_t i = 0; i < count; i++)
-        made.centre = kiln_add_scaled(made.centre, sparks[i].position, 1 / (double)count);
+        made.centre = kiln_add_scaled(made.centre, samples[i].position, 1 / (double)count);
     for (int axis = 0; axis < 3; axis++) {
         double scatter = 0;
         for (size_t i = 0; i < count; i++)
-            scatter += pow(kiln_component(kiln_sub(sparks[i].position, made.centre), axis), 2);
+            scatter += pow(kiln_component(kiln_sub(samples[i].position, made.centre), axis), 2);
         if (scatter > made.scatter) {
             made.scatter = scatter;
             made.axis = axis;
@@ -73,52 +73,52 @@ static cluster cluster_of(spark *sparks, size_t count)
 /* Cuts a cluster through its centre. Returns false if one side is empty. */
 static bool split(cluster *whole, cluster *part)
 {
-    spark *sparks = whole->sparks;
+    lamp_sample *samples = whole->samples;
     size_t low = 0;
     for (size_t i = 0; i < whole->count; i++) {
-        const spark moved = sparks[i];
+        const lamp_sample moved = samples[i];
         if (kiln_component(kiln_sub(moved.position, whole->centre), whole->axis) < 0) {
-            sparks[i] = sparks[low];
-            sparks[low++] = moved;
+            samples[i] = samples[low];
+            samples[low++] = moved;
         }
     }
     if (low == 0 || low == whole->count)
         return false;
-    *part = cluster_of(sparks + low, whole->count - low);
-    *whole = cluster_of(sparks, low);
+    *part = cluster_of(samples + low, whole->count - low);
+    *whole = cluster_of(samples, low);
     return true;
 }
 
-/* The centre may lie inside a wall, so the lamp goes on the spark nearest to it. */
-static kiln_preview_lamp lamp_for(const cluster *group, double spark_power, double clearance)
+/* The centre may lie inside a wall, so the lamp goes on the sample nearest to it. */
+static kiln_preview_lamp lamp_for(const cluster *group, double sample_power, double clearance)
 {
     kiln_preview_lamp lamp = {.is_area = true};
-    const spark *nearest = group->sparks;
-    for (const spark *s = group->sparks; s < group->sparks + group->count; s++) {
+    const lamp_sample *nearest = group->samples;
+    for (const lamp_sample *s = group->samples; s < group->samples + group->count; s++) {
         if (kiln_distance(s->position, group->centre) <
             kiln_distance(nearest->position, group->centre))
             nearest = s;
-        lamp.intensity = kiln_rgb_add_scaled(lamp.intensity, s->color, (float)spark_power);
+        lamp.intensity = kiln_rgb_add_scaled(lamp.intensity, s->color, (float)sample_power);
         lamp.facing = kiln_add_scaled(lamp.facing, s->normal, 1 / (double)group->count);
     }
     lamp.place = kiln_add_scaled(nearest->position, nearest->normal, clearance);
     return lamp;
 }
 
-static bool add_area_lamps(kiln_context *ctx, const kiln_preview_stage *stage, size_t most,
+static bool add_area_lamps(kiln_context *ctx, const kiln_draw_list *list, size_t most,
                            kiln_preview_lamps *found)
 {
     double total = 0;
-    for (size_t face = 0; face < stage->count; face++)
-        total += kiln_rgb_mean(face_power(stage, face));
+    for (size_t face = 0; face < list->count; face++)
+        total += kiln_rgb_mean(face_power(list, face));
     if (!(total > 0))
         return true;
-    spark *sparks;
-    if (!KILN_NEW(ctx, sparks, SPARKS))
+    lamp_sample *samples;
+    if (!KILN_NEW(ctx, samples, SAMPLES))
         return false;
-    scatter_sparks(stage, total, sparks);
+    scatter_samples(list, total, samples);
     cluster groups[KILN_MOST_AREA_POINTS];
-    groups[0] = cluster_of(sparks, SPARKS);
+    groups[0] = cluster_of(samples, SAMPLES);
     size_t count = 1;
     for (; count < most; count++) {
         cluster *widest = groups;
@@ -129,8 +129,8 @@ static bool add_area_lamps(kiln_context *ctx, const kiln_preview_stage *stage, s
     }
     for (size_t i = 0; i < count; i++)
         found->lamps[found->count++] =
-            lamp_for(&groups[i], total * stage->size * stage->size / SPARKS, 8 * stage->tolerance);
-    kiln_free(sparks);
+            lamp_for(&groups[i], total * list->size * list->size / SAMPLES, 8 * list->tolerance);
+    kiln_free(samples);
     return true;
 }
 
@@ -161,15 +161,15 @@ static bool add_point_lamps(kiln_context *ctx, const kiln_scene *scene, kiln_pre
     return ok;
 }
 
-bool kiln_preview_lamps_find(kiln_context *ctx, const kiln_preview_stage *stage, size_t area_points,
+bool kiln_preview_lamps_find(kiln_context *ctx, const kiln_draw_list *list, size_t area_points,
                              kiln_preview_lamps *found)
 {
-    const kiln_scene *scene = stage->scene;
+    const kiln_scene *scene = list->scene;
     found->count = 0;
     if (kiln_sun_shines(scene))
         found->lamps[found->count++] = (kiln_preview_lamp){
             .is_distant = true, .place = scene->sky.sun, .intensity = scene->sky.sun_irradiance};
-    if (!add_point_lamps(ctx, scene, found) || !add_area_lamps(ctx, stage, area_points, found))
+    if (!add_point_lamps(ctx, scene, found) || !add_area_lamps(ctx, list, area_points, found))
         return false;
     if (found->count == 0) { /* the sky alone: a slant tells the faces of a box apart */
         const kiln_frame axes = kiln_scene_axes(scene);

@@ -1,7 +1,7 @@
 /* The lamps of a preview are points and directions, since only those cast sharp shadows. */
 #pragma once
 
-#include "tracer/preview/stage.h"
+#include "tracer/preview/draw_list.h"
 
 enum { KILN_MOST_POINT_LAMPS = 64, KILN_MOST_AREA_POINTS = 64 };
 
@@ -20,7 +20,7 @@ typedef struct {
 } kiln_preview_lamps;
 
 /* All glowing faces together become at most `area_points` lamps. There is always one lamp. */
-bool kiln_preview_lamps_find(kiln_context *ctx, const kiln_preview_stage *stage, size_t area_points,
+bool kiln_preview_lamps_find(kiln_context *ctx, const kiln_draw_list *list, size_t area_points,
                              kiln_preview_lamps *found);
 
 /* From a point to the lamp; of unit length if that is distant. */
@@ -35,5 +35,5 @@ float kiln_preview_lamp_spread(const kiln_preview_lamp *lamp, kiln_vec3 directio
 /* The traits of the triangles that cast no shadow from this lamp. */
 static inline unsigned kiln_lamp_passes(const kiln_preview_lamp *lamp)
 {
-    return lamp->is_area ? KILN_STAGE_GLOWS : 0;
+    return lamp->is_area ? KILN_DRAW_EMITS : 0;
 }

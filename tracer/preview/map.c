@@ -34,10 +34,10 @@ static size_t blocks_in(int height)
     return ((size_t)height + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK;
 }
 
-static bool open_maps(kiln_context *ctx, const kiln_preview_stage *stage, int width, int height,
+static bool open_maps(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
                       void **state)
 {
-    (void)stage;
+    (void)list;
     maps *self = *state = kiln_alloc(ctx, 1, sizeof *self);
     const int side = (int)kiln_max(sqrt(TEXELS_PER_PIXEL * width * height), SMALLEST_SIDE);
     return self && kiln_zbuffer_open(ctx, side, side, KILN_ZBUFFER_ITEMS, &self->texels) &&
@@ -66,7 +66,7 @@ typedef struct {
     kiln_viewport map;
 } map_job;
 
-static kiln_window lamp_window(const kiln_preview_stage *stage, const kiln_preview_lamp *lamp,
+static kiln_window lamp_window(const kiln_draw_list *list, const kiln_preview_lamp *lamp,
                                int cube_face)
 {
     const int axis = cube_face / 2;
@@ -74,8 +74,8 @@ static kiln_window lamp_window(const kiln_preview_stage *stage, const kiln_previ
         kiln_scale((kiln_vec3){axis == 0, axis == 1, axis == 2}, cube_face % 2 ? -1 : 1);
     const kiln_frame frame =
         kiln_frame_about(lamp->is_distant ? lamp->place : kiln_scale(outward, -1));
-    const kiln_vec3 centre = kiln_box_centre(stage->scene->model.bounds);
-    return (kiln_window){.eye = lamp->is_distant ? kiln_add_scaled(centre, lamp->place, stage->size)
+    const kiln_vec3 centre = kiln_box_centre(list->scene->model.bounds);
+    return (kiln_window){.eye = lamp->is_distant ? kiln_add_scaled(centre, lamp->place, list->size)
                                                  : lamp->place,
                          .right = frame.tangent,
                          .up = frame.bitangent,
@@ -157,10 +157,10 @@ typedef struct {
 } receiver;
 
 /* Whether the plane of a triangle passes between the receiver and the lamp. */
-static bool plane_is_between(const kiln_preview_stage *stage, uint32_t item, const receiver *at)
+static bool plane_is_between(const kiln_draw_list *list, uint32_t item, const receiver *at)
 {
-    const kiln_model *model = &stage->scene->model;
-    const kiln_vec3 normal = stage->normals[item];
+    const kiln_model *model = &list->scene->model;
+    const kiln_vec3 normal = list->normals[item];
     const double gap =
         kiln_dot(normal, kiln_sub(model->positions[model->faces[item].position[0]], at->point));
     return (kiln_dot(normal, at->toward_lamp) > 0 ? gap : -gap) > at->slack;
@@ -175,16 +175,16 @@ static bool texel_is_above(const kiln_viewport *map, int x, int y, const receive
 }
 
 /* Whether the line from the receiver to the lamp goes through a triangle that has no holes. */
-static bool is_pierced(const kiln_preview_stage *stage, uint32_t item, const receiver *at)
+static bool is_pierced(const kiln_draw_list *list, uint32_t item, const receiver *at)
 {
     kiln_vec3 corners[3];
-    kiln_stage_corners(stage, item, corners);
+    kiln_draw_list_corners(list, item, corners);
     int left = 0;
     for (int i = 0; i < 3; i++)
         left +=
             kiln_dot(at->toward_lamp, kiln_cross(kiln_sub(corners[i], at->point),
                                                  kiln_sub(corners[(i + 1) % 3], at->point))) > 0;
-    return left % 3 == 0 && !(stage->traits[item] & KILN_STAGE_CUT);
+    return left % 3 == 0 && !(list->traits[item] & KILN_DRAW_CUTOUT);
 }
 
 /* A texel is not compared with the receiver's depth, which would take a bias to suit the slope.
@@ -206,7 +206,7 @@ static float lit_share(const kiln_viewport *map, const receiver *at)
         const uint32_t item = map->buffer.items[kiln_viewport_index(map, x, y)];
         if (item != KILN_NONE && item != at->item &&
             ((count > 0 && item == blockers[count - 1]) ||
-             (plane_is_between(map->stage, item, at) && texel_is_above(map, x, y, at))))
+             (plane_is_between(map->list, item, at) && texel_is_above(map, x, y, at))))
             blockers[count++] = item;
         else
             lit += (1 - fabs(u - x)) * (1 - fabs(v - y));
@@ -215,7 +215,7 @@ static float lit_share(const kiln_viewport *map, const receiver *at)
         return count == 0;
     /* At an edge the triangles themselves decide, so that no light creeps under a wall. */
     for (int i = 0; i < count; i++)
-        if (is_pierced(map->stage, blockers[i], at))
+        if (is_pierced(map->list, blockers[i], at))
             return 0;
     return (float)kiln_clamp(2 * lit, 0, 1);
 }
@@ -228,7 +228,7 @@ static float look_up(const map_job *job, int x, int y)
                    .point = kiln_viewport_point(view, x, y),
                    .slack = kiln_viewport_slack(view, kiln_viewport_distance(view, i))};
     at.toward_lamp = kiln_toward_lamp(job->lamp, at.point);
-    at.normal = view->stage->normals[at.item];
+    at.normal = view->list->normals[at.item];
     if (kiln_dot(at.normal, at.toward_lamp) < 0)
         at.normal = kiln_scale(at.normal, -1);
     return lit_share(&job->map, &at);
@@ -261,9 +261,9 @@ static group whole_group(const maps *self, size_t index, size_t blocks)
 static bool cast_maps(kiln_context *ctx, void *state, const kiln_viewport *view,
                       const kiln_preview_lamp *lamp, float *shares)
 {
-    map_job job = {state, view, lamp, shares, .map.stage = view->stage};
+    map_job job = {state, view, lamp, shares, .map.list = view->list};
     for (int face = 0; face < CUBE_FACES; face++)
-        job.windows[face] = lamp_window(view->stage, lamp, face);
+        job.windows[face] = lamp_window(view->list, lamp, face);
     const size_t rows = (size_t)view->buffer.height;
     bool ok = kiln_parallel_for(ctx, rows, ROWS_PER_BLOCK, group_rows, &job);
     for (; ok && job.current < GROUPS; job.current++) {

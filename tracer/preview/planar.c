@@ -35,16 +35,16 @@ static int compare_tiles(const void *first, const void *second)
 }
 
 /* Lists the faces whose fronts (`side` 1) or backs (-1) face up, plane by plane. */
-static size_t list_tiles(const kiln_preview_stage *stage, double side, tile *tiles)
+static size_t list_tiles(const kiln_draw_list *list, double side, tile *tiles)
 {
     size_t count = 0;
-    for (size_t face = 0; face < stage->count; face++) {
-        const kiln_vec3 n = kiln_scale(stage->normals[face], side);
-        if (!kiln_stage_has(stage, face, 0) || kiln_dot(n, stage->scene->up) < STEEPEST_GROUND)
+    for (size_t face = 0; face < list->count; face++) {
+        const kiln_vec3 n = kiln_scale(list->normals[face], side);
+        if (!kiln_draw_list_has(list, face, 0) || kiln_dot(n, list->scene->up) < STEEPEST_GROUND)
             continue;
         kiln_vec3 corners[3];
-        kiln_stage_corners(stage, face, corners);
-        const double plane[4] = {n.x, n.y, n.z, kiln_dot(n, corners[0]) / stage->size};
+        kiln_draw_list_corners(list, face, corners);
+        const double plane[4] = {n.x, n.y, n.z, kiln_dot(n, corners[0]) / list->size};
         for (int i = 0; i < 4; i++)
             tiles[count].plane[i] = (int32_t)lround(plane[i] / PLANE_STEP);
         tiles[count++].face = (uint32_t)face;
@@ -59,15 +59,14 @@ typedef struct {
     kiln_vec3 centre, normal;
 } flat;
 
-static flat flat_from(const kiln_preview_stage *stage, const tile *tiles, size_t first,
-                      size_t count)
+static flat flat_from(const kiln_draw_list *list, const tile *tiles, size_t first, size_t count)
 {
     flat sum = {.end = first};
     for (;
          sum.end < count && !memcmp(tiles[sum.end].plane, tiles[first].plane, sizeof tiles->plane);
          sum.end++) {
         kiln_vec3 corners[3];
-        kiln_stage_corners(stage, tiles[sum.end].face, corners);
+        kiln_draw_list_corners(list, tiles[sum.end].face, corners);
         const kiln_vec3 normal = kiln_area_normal(corners);
         const kiln_vec3 centre = kiln_add(kiln_add(corners[0], corners[1]), corners[2]);
         sum.area += kiln_length(normal);
@@ -78,17 +77,17 @@ static flat flat_from(const kiln_preview_stage *stage, const tile *tiles, size_t
     return sum;
 }
 
-static void find_ground(const kiln_preview_stage *stage, double side, tile *tiles, planar *self)
+static void find_ground(const kiln_draw_list *list, double side, tile *tiles, planar *self)
 {
-    const size_t count = list_tiles(stage, side, tiles);
-    double least = LEAST_SHARE * stage->size * stage->size, lowest = INFINITY;
+    const size_t count = list_tiles(list, side, tiles);
+    double least = LEAST_SHARE * list->size * list->size, lowest = INFINITY;
     for (flat found = {0}; found.end < count;) {
-        found = flat_from(stage, tiles, found.end, count);
+        found = flat_from(list, tiles, found.end, count);
         least = kiln_max(least, LARGE_SHARE * found.area);
     }
     for (flat found = {0}; found.end < count;) {
-        found = flat_from(stage, tiles, found.end, count);
-        const double height = kiln_dot(found.centre, stage->scene->up);
+        found = flat_from(list, tiles, found.end, count);
+        const double height = kiln_dot(found.centre, list->scene->up);
         if (found.area >= least && height < lowest) {
             lowest = height;
             self->has_ground = true;
@@ -98,16 +97,16 @@ static void find_ground(const kiln_preview_stage *stage, double side, tile *tile
     }
 }
 
-static bool open_planar(kiln_context *ctx, const kiln_preview_stage *stage, int width, int height,
+static bool open_planar(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
                         void **state)
 {
     planar *self = *state = kiln_alloc(ctx, 1, sizeof *self);
     tile *tiles;
-    if (!self || !KILN_NEW(ctx, tiles, stage->count))
+    if (!self || !KILN_NEW(ctx, tiles, list->count))
         return false;
-    find_ground(stage, 1, tiles, self);
+    find_ground(list, 1, tiles, self);
     if (!self->has_ground) /* a floor may be wound the wrong way */
-        find_ground(stage, -1, tiles, self);
+        find_ground(list, -1, tiles, self);
     kiln_free(tiles);
     if (!self->has_ground)
         kiln_report(ctx, KILN_NOTE_WARNING, "no-ground",
@@ -164,22 +163,22 @@ static kiln_clip flatten(const planar_job *job, const corner *point)
 }
 
 typedef struct {
-    const kiln_preview_stage *stage;
+    const kiln_draw_list *list;
     kiln_uv at[3];
 } piece;
 
 static bool is_no_hole(const void *user, const kiln_fragment *fragment)
 {
     const piece *part = user;
-    return kiln_stage_covers(part->stage, fragment->item,
-                             kiln_interpolate_uv(part->at, fragment->at));
+    return kiln_draw_list_covers(part->list, fragment->item,
+                                 kiln_interpolate_uv(part->at, fragment->at));
 }
 
 static void draw_shadow(const planar_job *job, const kiln_zbuffer *band, size_t face)
 {
-    const kiln_preview_stage *stage = job->view->stage;
+    const kiln_draw_list *list = job->view->list;
     kiln_vec3 corners[3];
-    kiln_stage_corners(stage, face, corners);
+    kiln_draw_list_corners(list, face, corners);
     corner polygon[MOST_CORNERS];
     for (int i = 0; i < 3; i++)
         polygon[i] = (corner){i == 1, i == 2, corners[i],
@@ -194,8 +193,8 @@ static void draw_shadow(const planar_job *job, const kiln_zbuffer *band, size_t 
     for (int i = 2; i < count; i++) {
         const corner *a = polygon, *b = &polygon[i - 1], *c = &polygon[i];
         kiln_zbuffer_draw(band, (kiln_clip[3]){flatten(job, a), flatten(job, b), flatten(job, c)},
-                          (uint32_t)face, stage->traits[face] & KILN_STAGE_CUT ? is_no_hole : NULL,
-                          &(piece){stage, {{a->u, a->v}, {b->u, b->v}, {c->u, c->v}}});
+                          (uint32_t)face, list->traits[face] & KILN_DRAW_CUTOUT ? is_no_hole : NULL,
+                          &(piece){list, {{a->u, a->v}, {b->u, b->v}, {c->u, c->v}}});
     }
 }
 
@@ -205,7 +204,7 @@ static bool shows_ground(const planar_job *job, int x, int y)
     const size_t i = kiln_viewport_index(view, x, y);
     const kiln_vec3 normal = job->self->normal;
     const double height = kiln_dot(normal, kiln_viewport_point(view, x, y)) - job->self->level;
-    return fabs(kiln_dot(normal, view->stage->normals[view->buffer.items[i]])) > 0.99 &&
+    return fabs(kiln_dot(normal, view->list->normals[view->buffer.items[i]])) > 0.99 &&
            fabs(height) <
                job->thickness + kiln_viewport_slack(view, kiln_viewport_distance(view, i));
 }
@@ -213,10 +212,10 @@ static bool shows_ground(const planar_job *job, int x, int y)
 static void shade_band(const void *user, const kiln_zbuffer *band)
 {
     const planar_job *job = user;
-    const kiln_preview_stage *stage = job->view->stage;
+    const kiln_draw_list *list = job->view->list;
     kiln_zbuffer_clear(band);
-    for (size_t face = 0; face < stage->count; face++)
-        if (kiln_stage_has(stage, face, kiln_lamp_passes(job->lamp)))
+    for (size_t face = 0; face < list->count; face++)
+        if (kiln_draw_list_has(list, face, kiln_lamp_passes(job->lamp)))
             draw_shadow(job, band, face);
     for (int y = band->first_row; y < band->end_row; y++)
         for (int x = 0; x < band->width; x++) {
@@ -238,7 +237,7 @@ static bool cast_planar(kiln_context *ctx, void *state, const kiln_viewport *vie
         .lamp_clip = lamp->is_distant ? kiln_project_direction(&view->projection, lamp->place)
                                       : kiln_project_point(&view->projection, lamp->place),
         .lamp_height = kiln_dot(self->normal, lamp->place) - (lamp->is_distant ? 0 : self->level),
-        .thickness = PLANE_STEP * view->stage->size};
+        .thickness = PLANE_STEP * view->list->size};
     return !self->has_ground || job.lamp_height <= 0 ||
            kiln_draw_in_bands(ctx, &self->mask, shade_band, &job);
 }

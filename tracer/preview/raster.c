@@ -41,7 +41,7 @@ typedef struct {
     const kiln_render_options *options;
     kiln_image *image;
     int samples, first_row;
-    kiln_preview_stage stage;
+    kiln_draw_list list;
     kiln_preview_lamps lamps; /* none over a solution */
     const kiln_preview_lamp *lamp;
     const kiln_shadowing *shadowing; /* may be NULL */
@@ -86,7 +86,7 @@ static void add_lamp_rows(void *user, size_t begin, size_t end)
             if (!self->lamp->is_distant) {
                 const kiln_vec3 d =
                     kiln_sub(self->lamp->place, kiln_viewport_point(&self->view, x, y));
-                const double nearest = self->stage.tolerance * self->stage.tolerance;
+                const double nearest = self->list.tolerance * self->list.tolerance;
                 irradiance = kiln_rgb_scale(irradiance, (float)(1 / (kiln_dot(d, d) + nearest)));
             }
             lighting *light = &self->light[i];
@@ -124,7 +124,7 @@ static kiln_window strip_window(const raster *self, int sample)
 {
     const kiln_render_options *options = self->options;
     const kiln_view view =
-        kiln_view_of(self->stage.scene, &options->camera, options->width, options->height);
+        kiln_view_of(self->list.scene, &options->camera, options->width, options->height);
     const double golden = KILN_GOLDEN * (sample - 0.5 * (self->samples - 1));
     const int stride = options->stride, middle = stride / 2;
     const double x = middle + (sample + 0.5) / self->samples - 0.5 * stride;
@@ -195,17 +195,17 @@ static bool open_raster(kiln_context *ctx, raster *self)
     const int rows = (height + strips - 1) / strips;
     const size_t pixels = (size_t)width * (size_t)rows;
     const unsigned planes = KILN_ZBUFFER_ITEMS | (self->shadowing ? self->shadowing->planes : 0);
-    self->view = (kiln_viewport){&self->stage, .ranks_faces = true};
+    self->view = (kiln_viewport){&self->list, .ranks_faces = true};
     if (!kiln_zbuffer_open(ctx, width, rows, planes, &self->view.buffer) ||
         !KILN_NEW(ctx, self->surfaces, pixels))
         return false;
-    if (self->stage.solution)
+    if (self->list.solution)
         return KILN_NEW(ctx, self->tallies, (size_t)width * (size_t)height);
     return KILN_NEW(ctx, self->shares, pixels) && KILN_NEW(ctx, self->light, pixels) &&
-           kiln_preview_lamps_find(ctx, &self->stage, efforts[self->options->quality].area_points,
+           kiln_preview_lamps_find(ctx, &self->list, efforts[self->options->quality].area_points,
                                    &self->lamps) &&
            (!self->shadowing ||
-            self->shadowing->open(ctx, &self->stage, width, rows, &self->shadows));
+            self->shadowing->open(ctx, &self->list, width, rows, &self->shadows));
 }
 
 bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_solution *solution,
@@ -219,7 +219,7 @@ bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_sol
                                                    : efforts[options->quality].samples,
                    .shadowing = solution ? NULL : shadowings[options->shadows]};
     const bool ok = kiln_stage(ctx, "drawing", 0) &&
-                    kiln_preview_stage_open(ctx, scene, solution, &self.stage) &&
+                    kiln_draw_list_open(ctx, scene, solution, &self.list) &&
                     open_raster(ctx, &self) && draw_strips(ctx, &self);
     if (ok && self.shadowing && self.view.buffer.height == image->height)
         explain_flatness(ctx, &self);
@@ -233,6 +233,6 @@ bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_sol
     kiln_free(self.shares);
     kiln_free(self.surfaces);
     kiln_zbuffer_free(&self.view.buffer);
-    kiln_preview_stage_free(&self.stage);
+    kiln_draw_list_free(&self.list);
     return ok;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     /* Sets *state, which `close` takes after failure too. It serves any lamp, and any view of
      * this size. */
-    bool (*open)(kiln_context *ctx, const kiln_preview_stage *stage, int width, int height,
+    bool (*open)(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
                  void **state);
     /* `shares` holds the lamp's light in each pixel of a drawn view, and 0 where there is no
      * surface. This lowers it in the shadows. */

@@ -15,23 +15,23 @@ typedef struct {
     double uv_density; /* texture coordinates per length */
 } facet;
 
-static facet facet_of(const kiln_preview_stage *stage, uint32_t item)
+static facet facet_of(const kiln_draw_list *list, uint32_t item)
 {
-    const size_t face = kiln_stage_face(stage, item);
+    const size_t face = kiln_draw_list_face(list, item);
     kiln_vec3 corners[3];
-    kiln_stage_corners(stage, item, corners);
+    kiln_draw_list_corners(list, item, corners);
     const kiln_vec3 b = kiln_sub(corners[1], corners[0]), c = kiln_sub(corners[2], corners[0]);
-    const kiln_vec3 normal = stage->normals[item];
+    const kiln_vec3 normal = list->normals[item];
     const double scale = 1 / kiln_dot(kiln_cross(b, c), normal);
     facet made = {.item = item,
                   .face = face,
-                  .material = kiln_face_material(stage->scene, face),
+                  .material = kiln_face_material(list->scene, face),
                   .corner = corners[0],
                   .normal = normal,
                   .u = kiln_scale(kiln_cross(c, normal), scale),
                   .v = kiln_scale(kiln_cross(normal, b), scale)};
     if (made.material->albedo_map.texture || made.material->emission_map.texture)
-        made.uv_density = kiln_face_uv_density(&stage->scene->model, face);
+        made.uv_density = kiln_face_uv_density(&list->scene->model, face);
     return made;
 }
 
@@ -41,11 +41,11 @@ static kiln_rgb within_white(kiln_rgb color, kiln_rgb brightest)
     return kiln_rgb_scale(color, 1 / fmaxf(kiln_rgb_peak(brightest), 1));
 }
 
-static kiln_preview_surface sky_at(const kiln_preview_stage *stage, kiln_sightline sight)
+static kiln_preview_surface sky_at(const kiln_draw_list *list, kiln_sightline sight)
 {
-    const kiln_rgb sky = kiln_sky_backdrop(stage->scene, kiln_unit(sight.direction));
+    const kiln_rgb sky = kiln_sky_backdrop(list->scene, kiln_unit(sight.direction));
     return (kiln_preview_surface){
-        .color = stage->solution ? sky : within_white(sky, stage->scene->sky.radiance)};
+        .color = list->solution ? sky : within_white(sky, list->scene->sky.radiance)};
 }
 
 /* The pixel's line of sight meets the triangle's plane in space, which is correct in perspective.
@@ -53,8 +53,8 @@ static kiln_preview_surface sky_at(const kiln_preview_stage *stage, kiln_sightli
 static kiln_preview_surface surface_at(const kiln_viewport *view, const facet *on,
                                        kiln_sightline sight)
 {
-    const kiln_preview_stage *stage = view->stage;
-    const kiln_model *model = &stage->scene->model;
+    const kiln_draw_list *list = view->list;
+    const kiln_model *model = &list->scene->model;
     const kiln_material *material = on->material;
     const kiln_vec3 start = kiln_sub(sight.origin, on->corner);
     const double slant = kiln_dot(on->normal, sight.direction);
@@ -62,20 +62,20 @@ static kiln_preview_surface surface_at(const kiln_viewport *view, const facet *o
     const kiln_vec3 offset = kiln_add_scaled(start, sight.direction, distance);
     const double u = kiln_clamp(kiln_dot(offset, on->u), 0, 1);
     const kiln_uv at = {(float)u, (float)kiln_clamp(kiln_dot(offset, on->v), 0, 1 - u)};
-    const kiln_uv in_face = kiln_stage_in_face(stage, on->item, at);
+    const kiln_uv in_face = kiln_draw_list_in_face(list, on->item, at);
     const kiln_uv uv = kiln_face_uv(model, on->face, in_face);
     const float width = (float)(TEXTURE_BLUR * kiln_viewport_footprint(view, distance) *
                                 on->uv_density / sqrt(kiln_max(fabs(slant), 1e-3)));
 
-    const bool is_back = slant > 0, glows = !is_back && stage->traits[on->item] & KILN_STAGE_GLOWS;
+    const bool is_back = slant > 0, glows = !is_back && list->traits[on->item] & KILN_DRAW_EMITS;
     const kiln_rgb glow = glows ? kiln_material_emission(material, uv, width) : kiln_grey(0);
-    kiln_rgb base = stage->solution ? kiln_solved_albedo(stage->solution,
-                                                         model->faces[on->face].material, uv, width)
-                                    : kiln_material_albedo(material, uv, width);
+    kiln_rgb base = list->solution ? kiln_solved_albedo(list->solution,
+                                                        model->faces[on->face].material, uv, width)
+                                   : kiln_material_albedo(material, uv, width);
     if (material->kind != KILN_MATERIAL_DIFFUSE) /* mirrors and solid glass show their colour */
         base = kiln_rgb_add(base, material->tint);
-    if (stage->solution) {
-        const kiln_rgb light = kiln_side_irradiance(stage->solution, 2 * (size_t)on->item + is_back,
+    if (list->solution) {
+        const kiln_rgb light = kiln_side_irradiance(list->solution, 2 * (size_t)on->item + is_back,
                                                     at, KILN_ALL_LAYERS);
         return (kiln_preview_surface){
             .color = kiln_rgb_add_scaled(glow, kiln_rgb_mul(base, light), (float)(1 / KILN_PI))};
@@ -104,11 +104,11 @@ static void find_rows(void *user, size_t begin, size_t end)
             const uint32_t item = view->buffer.items[i];
             const kiln_sightline sight = kiln_viewport_sightline(view, x, y);
             if (item == KILN_NONE) {
-                job->surfaces[i] = sky_at(view->stage, sight);
+                job->surfaces[i] = sky_at(view->list, sight);
                 continue;
             }
             if (item != last.item)
-                last = facet_of(view->stage, item);
+                last = facet_of(view->list, item);
             job->surfaces[i] = surface_at(view, &last, sight);
         }
 }

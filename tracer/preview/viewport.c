@@ -9,18 +9,18 @@ enum { FRUSTUM_PLANES = 5 };
 
 void kiln_viewport_aim(kiln_viewport *viewport, kiln_window window)
 {
-    const kiln_preview_stage *stage = viewport->stage;
+    const kiln_draw_list *list = viewport->list;
     const double half_width = window.pixel * viewport->buffer.width / 2;
     const double half_height = window.pixel * viewport->buffer.height / 2;
     const double middle_x = (window.left + half_width) / half_width;
     const double middle_y = (window.top - half_height) / half_height;
     const kiln_vec3 across = kiln_scale(window.right, 1 / half_width);
     const kiln_vec3 upward = kiln_scale(window.up, 1 / half_height);
-    viewport->near = stage->tolerance;
-    viewport->range = 2 * stage->size;
+    viewport->near = list->tolerance;
+    viewport->range = 2 * list->size;
     if (window.parallel) { /* depths are spent on the scene, not on the way there */
-        const kiln_vec3 toward = kiln_sub(kiln_box_centre(stage->scene->model.bounds), window.eye);
-        const double gap = kiln_dot(toward, window.forward) - 0.6 * stage->size;
+        const kiln_vec3 toward = kiln_sub(kiln_box_centre(list->scene->model.bounds), window.eye);
+        const double gap = kiln_dot(toward, window.forward) - 0.6 * list->size;
         window.eye = kiln_add_scaled(window.eye, window.forward, kiln_max(gap, 0));
         viewport->projection =
             (kiln_projection){window.eye,
@@ -86,28 +86,28 @@ static bool is_outside(const half_space planes[FRUSTUM_PLANES], const kiln_box *
     return false;
 }
 
-static bool is_no_hole(const void *stage, const kiln_fragment *fragment)
+static bool is_no_hole(const void *list, const kiln_fragment *fragment)
 {
-    return kiln_stage_covers(stage, fragment->item, fragment->at);
+    return kiln_draw_list_covers(list, fragment->item, fragment->at);
 }
 
 static void draw_triangle(const kiln_viewport *viewport, const kiln_zbuffer *band, size_t item)
 {
-    const kiln_preview_stage *stage = viewport->stage;
+    const kiln_draw_list *list = viewport->list;
     const kiln_window *window = &viewport->window;
     kiln_vec3 corners[3];
-    kiln_stage_corners(stage, item, corners);
+    kiln_draw_list_corners(list, item, corners);
     const kiln_vec3 sight = window->parallel ? window->forward : kiln_sub(corners[0], window->eye);
-    const int rank = !viewport->ranks_faces || kiln_dot(stage->normals[item], sight) > 0 ? 0
-                     : stage->traits[item] & KILN_STAGE_GLOWS                            ? 2
-                                                                                         : 1;
+    const int rank = !viewport->ranks_faces || kiln_dot(list->normals[item], sight) > 0 ? 0
+                     : list->traits[item] & KILN_DRAW_EMITS                             ? 2
+                                                                                        : 1;
     kiln_clip clip[3];
     for (int i = 0; i < 3; i++) {
         clip[i] = kiln_project_point(&viewport->projection, corners[i]);
         clip[i].z += rank * PRECEDENCE * viewport->projection.offsets.z;
     }
     kiln_zbuffer_draw(band, clip, (uint32_t)item,
-                      stage->traits[item] & KILN_STAGE_CUT ? is_no_hole : NULL, stage);
+                      list->traits[item] & KILN_DRAW_CUTOUT ? is_no_hole : NULL, list);
 }
 
 typedef struct {
@@ -118,7 +118,7 @@ typedef struct {
 static void draw_stage(const void *user, const kiln_zbuffer *band)
 {
     const stage_job *job = user;
-    const kiln_preview_stage *stage = job->viewport->stage;
+    const kiln_draw_list *list = job->viewport->list;
     const double top = 1 - 2.0 * band->first_row / band->height;
     const double bottom = 1 - 2.0 * band->end_row / band->height;
     const kiln_clip sides[FRUSTUM_PLANES] = {
@@ -127,12 +127,12 @@ static void draw_stage(const void *user, const kiln_zbuffer *band)
     for (int i = 0; i < FRUSTUM_PLANES; i++)
         planes[i] = clip_space_half(&job->viewport->projection, sides[i]);
     kiln_zbuffer_clear(band);
-    for (size_t chunk = 0; chunk < stage->chunk_count; chunk++) {
-        if (is_outside(planes, &stage->chunks[chunk]))
+    for (size_t chunk = 0; chunk < list->chunk_count; chunk++) {
+        if (is_outside(planes, &list->chunks[chunk]))
             continue;
-        const size_t first = chunk * KILN_STAGE_CHUNK;
-        for (size_t i = first; i < first + KILN_STAGE_CHUNK && i < stage->count; i++)
-            if (kiln_stage_has(stage, i, job->unless))
+        const size_t first = chunk * KILN_DRAW_CHUNK;
+        for (size_t i = first; i < first + KILN_DRAW_CHUNK && i < list->count; i++)
+            if (kiln_draw_list_has(list, i, job->unless))
                 draw_triangle(job->viewport, band, i);
     }
 }

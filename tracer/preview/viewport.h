@@ -1,7 +1,7 @@
 /* A viewport is a z-buffer and the view that it shows: the camera's, or a lamp's. */
 #pragma once
 
-#include "tracer/preview/stage.h"
+#include "tracer/preview/draw_list.h"
 #include "visibility/raster/zbuffer.h"
 
 /* The film is the plane of the eye if the view is parallel, else the plane at distance 1. */
@@ -12,7 +12,7 @@ typedef struct {
 } kiln_window;
 
 typedef struct {
-    const kiln_preview_stage *stage;
+    const kiln_draw_list *list;
     bool ranks_faces; /* of coincident ones, a front is seen before a back, and a lamp first */
     kiln_window window;
     kiln_projection projection;
@@ -21,10 +21,10 @@ typedef struct {
     kiln_zbuffer buffer;
 } kiln_viewport;
 
-/* Sets the view, for the stage and the buffer that the viewport has. */
+/* Sets the view, for the draw list and the buffer that the viewport has. */
 void kiln_viewport_aim(kiln_viewport *viewport, kiln_window window);
 
-/* Clears the viewport and draws the stage, less the triangles with the traits `unless`. */
+/* Clears the viewport and draws the draw list, less the triangles with the traits `unless`. */
 bool kiln_viewport_draw(kiln_context *ctx, const kiln_viewport *viewport, unsigned unless);
 
 /* Calls `draw` for bands of rows that make up the buffer, on all threads. */
@@ -75,6 +75,6 @@ static inline double kiln_viewport_footprint(const kiln_viewport *viewport, doub
  * exporter, and of the depth. Any more would let light in under the walls. */
 static inline double kiln_viewport_slack(const kiln_viewport *viewport, double distance)
 {
-    return 1e-7 * viewport->stage->size +
+    return 1e-7 * viewport->list->size +
            1e-5 * (viewport->window.parallel ? viewport->range : distance);
 }

@@ -12,33 +12,33 @@
 #define FAR_CAP 1e6 /* in scene sizes: a parallel view cannot show points at infinity */
 
 typedef struct {
-    kiln_mesh mesh; /* the stage's triangles, welded */
+    kiln_mesh mesh; /* the draw list's triangles, welded */
     kiln_edges edges;
     kiln_clip *near, *far; /* per vertex: the ends of its shadow */
     int8_t *facing;        /* per triangle: 1 toward the lamp, -1 away, 0 if it casts nothing */
     int32_t *sides;        /* per edge: how many sides stand on it, the way of its first half */
 } volumes;
 
-static bool weld_stage(kiln_context *ctx, const kiln_preview_stage *stage, kiln_mesh *mesh)
+static bool weld_stage(kiln_context *ctx, const kiln_draw_list *list, kiln_mesh *mesh)
 {
-    const kiln_model *model = &stage->scene->model;
+    const kiln_model *model = &list->scene->model;
     kiln_welder welder;
-    const bool ok = kiln_welder_open(ctx, mesh, KILN_COINCIDENT * stage->size,
-                                     model->position_count, &welder) &&
-                    KILN_NEW(ctx, mesh->elements, stage->count);
-    for (uint32_t face = 0; ok && face < stage->count; face++)
+    const bool ok =
+        kiln_welder_open(ctx, mesh, KILN_COINCIDENT * list->size, model->position_count, &welder) &&
+        KILN_NEW(ctx, mesh->elements, list->count);
+    for (uint32_t face = 0; ok && face < list->count; face++)
         kiln_weld_face(&welder, model, face);
     kiln_welder_close(&welder);
     return ok;
 }
 
-static bool open_volumes(kiln_context *ctx, const kiln_preview_stage *stage, int width, int height,
+static bool open_volumes(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
                          void **state)
 {
     (void)width;
     (void)height;
     volumes *self = *state = kiln_alloc(ctx, 1, sizeof *self);
-    return self && weld_stage(ctx, stage, &self->mesh) &&
+    return self && weld_stage(ctx, list, &self->mesh) &&
            kiln_edges_find(ctx, &self->mesh, &self->edges) &&
            KILN_NEW(ctx, self->near, self->mesh.vertex_count) &&
            KILN_NEW(ctx, self->far, self->mesh.vertex_count) &&
@@ -72,7 +72,7 @@ static void extrude(volumes *self, const kiln_viewport *view, const kiln_preview
         self->far[i] =
             view->window.parallel
                 ? kiln_project_point(projection,
-                                     kiln_add_scaled(point, away, FAR_CAP * view->stage->size))
+                                     kiln_add_scaled(point, away, FAR_CAP * view->list->size))
                 : kiln_project_direction(projection, away);
     }
 }
@@ -104,7 +104,7 @@ static kiln_stencil_rule face_lamp(volumes *self, const kiln_viewport *view,
     bool is_shaded = false;
     for (size_t i = 0; i < self->mesh.element_count; i++) {
         self->facing[i] = 0;
-        if (!kiln_stage_has(view->stage, self->mesh.elements[i].face, kiln_lamp_passes(lamp)))
+        if (!kiln_draw_list_has(view->list, self->mesh.elements[i].face, kiln_lamp_passes(lamp)))
             continue;
         kiln_vec3 corners[3];
         kiln_element_corners(&self->mesh, i, corners);
@@ -164,7 +164,7 @@ static void count_caps(const volume_job *job, const kiln_zbuffer *band)
             continue;
         const uint32_t a = element->vertex[0], b = element->vertex[self->facing[i] > 0 ? 1 : 2],
                        c = element->vertex[self->facing[i] > 0 ? 2 : 1];
-        if (job->rule == KILN_Z_FAIL || job->view->stage->traits[element->face] & KILN_STAGE_CUT)
+        if (job->rule == KILN_Z_FAIL || job->view->list->traits[element->face] & KILN_DRAW_CUTOUT)
             kiln_zbuffer_count(band, (kiln_clip[3]){near[a], near[b], near[c]}, job->rule);
         if (job->rule == KILN_Z_FAIL)
             kiln_zbuffer_count(band, (kiln_clip[3]){far[a], far[c], far[b]}, job->rule);

@@ -117,7 +117,7 @@ typedef struct {
     uint32_t item;
     kiln_fragment_test *test;
     const void *user;
-} stroke;
+} draw_call;
 
 /* A triangle after clipping. Snapping can put a pixel just outside a steep one, so its depths are
  * held within the range of its corners. */
@@ -132,15 +132,15 @@ static inline float depth_at(const surface *face, double row_depth, int x)
                              face->nearest);
 }
 
-static void paint_span(const stroke *pen, const surface *face, int y, int left, int right,
-                       bool front)
+static void draw_span(const draw_call *call, const surface *face, int y, int left, int right,
+                      bool front)
 {
-    const kiln_zbuffer *buffer = pen->buffer;
+    const kiln_zbuffer *buffer = call->buffer;
     const size_t row = row_start(buffer, y);
     const double row_depth = face->gradients.depth.y * y + face->gradients.depth.z;
     float *depths = buffer->depths + row;
-    if (pen->counts) {
-        const bool on_pass = pen->rule == KILN_Z_PASS;
+    if (call->counts) {
+        const bool on_pass = call->rule == KILN_Z_PASS;
         const int step = front == on_pass ? 1 : -1;
         for (int x = left; x <= right; x++)
             buffer->stencil[row + x] +=
@@ -150,13 +150,13 @@ static void paint_span(const stroke *pen, const surface *face, int y, int left, 
     for (int x = left; x <= right; x++) {
         const float depth = depth_at(face, row_depth, x);
         if (depth <= depths[x] ||
-            (pen->test &&
-             !pen->test(pen->user,
-                        &(kiln_fragment){x, y, pen->item, barycentrics(&face->gradients, x, y)})))
+            (call->test &&
+             !call->test(call->user,
+                         &(kiln_fragment){x, y, call->item, barycentrics(&face->gradients, x, y)})))
             continue;
         depths[x] = depth;
         if (buffer->items)
-            buffer->items[row + x] = pen->item;
+            buffer->items[row + x] = call->item;
     }
 }
 
@@ -209,12 +209,12 @@ static edge edge_between(snapped from, snapped to, const pixel_box *box)
                   across * PIXEL, down * PIXEL};
 }
 
-static void fill(const stroke *pen, const surface *face, const snapped p[3])
+static void fill(const draw_call *call, const surface *face, const snapped p[3])
 {
     const int64_t area =
         (p[1].y - p[0].y) * (p[2].x - p[0].x) - (p[1].x - p[0].x) * (p[2].y - p[0].y);
     pixel_box box;
-    if (area == 0 || !bound(pen->buffer, p, 3, &box))
+    if (area == 0 || !bound(call->buffer, p, 3, &box))
         return;
     const snapped second = p[area > 0 ? 1 : 2], third = p[area > 0 ? 2 : 1];
     edge edges[3] = {edge_between(p[0], second, &box), edge_between(second, third, &box),
@@ -231,8 +231,8 @@ static void fill(const stroke *pen, const surface *face, const snapped p[3])
             e->value += e->down;
         }
         if (first <= last)
-            paint_span(pen, face, (int)y, (int)(box.left + first), (int)(box.left + last),
-                       area > 0);
+            draw_span(call, face, (int)y, (int)(box.left + first), (int)(box.left + last),
+                      area > 0);
     }
 }
 
@@ -281,10 +281,10 @@ static inline int64_t snap(double coordinate, int size)
     return (int64_t)(pixels * PIXEL + ((double)shift + 0.5)) - shift;
 }
 
-static void rasterise(const stroke *pen)
+static void rasterise(const draw_call *call)
 {
-    const kiln_zbuffer *buffer = pen->buffer;
-    const kiln_clip *polygon = pen->corners;
+    const kiln_zbuffer *buffer = call->buffer;
+    const kiln_clip *polygon = call->corners;
     kiln_clip clipped[MOST_CORNERS];
     int count = 3;
     double sum = 0;
@@ -311,21 +311,21 @@ static void rasterise(const stroke *pen)
     pixel_box box;
     if (count < 3 || !bound(buffer, points, count, &box))
         return;
-    const surface face = {gradients_of(buffer, pen->corners), farthest, nearest};
+    const surface face = {gradients_of(buffer, call->corners), farthest, nearest};
     for (int i = 2; i < count; i++)
-        fill(pen, &face, (snapped[3]){points[0], points[i - 1], points[i]});
+        fill(call, &face, (snapped[3]){points[0], points[i - 1], points[i]});
 }
 
 void kiln_zbuffer_draw(const kiln_zbuffer *buffer, const kiln_clip corners[3], uint32_t item,
                        kiln_fragment_test *test, const void *user)
 {
     if (!misses_band(buffer, corners))
-        rasterise(&(stroke){buffer, corners, .item = item, .test = test, .user = user});
+        rasterise(&(draw_call){buffer, corners, .item = item, .test = test, .user = user});
 }
 
 void kiln_zbuffer_count(const kiln_zbuffer *buffer, const kiln_clip corners[3],
                         kiln_stencil_rule rule)
 {
     if (!misses_band(buffer, corners))
-        rasterise(&(stroke){buffer, corners, .counts = true, .rule = rule});
+        rasterise(&(draw_call){buffer, corners, .counts = true, .rule = rule});
 }

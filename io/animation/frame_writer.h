@@ -17,6 +17,7 @@ typedef struct {
     bool (*add)(kiln_context *ctx, void *state, const kiln_still *frame);
     bool (*finish)(kiln_context *ctx, void *state);
     void (*close)(void *state);
-} kiln_sink;
+} kiln_frame_writer;
 
-extern const kiln_sink kiln_sink_folder, kiln_sink_mp4, kiln_sink_gif;
+extern const kiln_frame_writer kiln_frame_writer_folder, kiln_frame_writer_mp4,
+    kiln_frame_writer_gif;

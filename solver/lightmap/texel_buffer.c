@@ -1,48 +1,49 @@
-#include "solver/lightmap/canvas.h"
+#include "solver/lightmap/texel_buffer.h"
 
 #include "base/memory.h"
 #include "mesh/atlas/flat.h"
 
-#define FAINT_STROKE 1e-6f /* the area of the one that every triangle makes at its centre */
+#define FAINT_SPAN 1e-6f /* the area of the span that every triangle makes at its centre */
 
-bool kiln_canvas_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha,
-                     kiln_canvas *canvas)
+bool kiln_texel_buffer_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha,
+                           kiln_texel_buffer *buffer)
 {
     const size_t count = atlas->page_count * kiln_atlas_page_texels(atlas);
-    *canvas = (kiln_canvas){.atlas = atlas, .texel_count = count};
-    return KILN_NEW(ctx, canvas->colors, count) && KILN_NEW(ctx, canvas->covered, count) &&
-           (!has_alpha || KILN_NEW(ctx, canvas->alphas, count));
+    *buffer = (kiln_texel_buffer){.atlas = atlas, .texel_count = count};
+    return KILN_NEW(ctx, buffer->colors, count) && KILN_NEW(ctx, buffer->covered, count) &&
+           (!has_alpha || KILN_NEW(ctx, buffer->alphas, count));
 }
 
-void kiln_canvas_free(kiln_canvas *canvas)
+void kiln_texel_buffer_free(kiln_texel_buffer *buffer)
 {
-    kiln_free(canvas->covered);
-    kiln_free(canvas->alphas);
-    kiln_free(canvas->colors);
+    kiln_free(buffer->covered);
+    kiln_free(buffer->alphas);
+    kiln_free(buffer->colors);
 }
 
-static void stroke(const kiln_canvas *canvas, uint32_t chart, size_t texel, kiln_uv at, float area,
-                   kiln_brush *brush, const void *user)
+static void shade_span(const kiln_texel_buffer *buffer, uint32_t chart, size_t texel, kiln_uv at,
+                       float area, kiln_texel_shader *shader, const void *user)
 {
-    if (canvas->atlas->owners[texel] != chart)
+    if (buffer->atlas->owners[texel] != chart)
         return;
-    canvas->covered[texel] += area;
-    brush(user, at, area, texel);
+    buffer->covered[texel] += area;
+    shader(user, at, area, texel);
 }
 
-void kiln_canvas_mark(const kiln_canvas *canvas, uint32_t chart, const kiln_uv corners[3],
-                      int strips, kiln_brush *brush, const void *user)
+void kiln_texel_buffer_rasterise(const kiln_texel_buffer *buffer, uint32_t chart,
+                                 const kiln_uv corners[3], int strips, kiln_texel_shader *shader,
+                                 const void *user)
 {
-    const int size = canvas->atlas->size;
-    const size_t page = canvas->atlas->page_of[chart] * kiln_atlas_page_texels(canvas->atlas);
+    const int size = buffer->atlas->size;
+    const size_t page = buffer->atlas->page_of[chart] * kiln_atlas_page_texels(buffer->atlas);
     const kiln_uv a = corners[0], b = corners[1], c = corners[2], third = {1.0f / 3, 1.0f / 3};
     const kiln_uv centre = kiln_interpolate_uv(corners, third);
-    stroke(canvas, chart,
-           page + (size_t)kiln_clamp(centre.v, 0, size - 1) * size +
-               (size_t)kiln_clamp(centre.u, 0, size - 1),
-           third, FAINT_STROKE, brush, user);
+    shade_span(buffer, chart,
+               page + (size_t)kiln_clamp(centre.v, 0, size - 1) * size +
+                   (size_t)kiln_clamp(centre.u, 0, size - 1),
+               third, FAINT_SPAN, shader, user);
     const double area = kiln_flat_area(corners), scale = 0.5 / area;
-    if (fabs(area) < FAINT_STROKE)
+    if (fabs(area) < FAINT_SPAN)
         return;
     const double top = kiln_max(kiln_min(a.v, kiln_min(b.v, c.v)), 0);
     const double bottom = kiln_min(kiln_max(a.v, kiln_max(b.v, c.v)), size);
@@ -57,15 +58,15 @@ void kiln_canvas_mark(const kiln_canvas *canvas, uint32_t chart, const kiln_uv c
             const double u = kiln_clamp(scale * (right * (c.v - a.v) - down * (c.u - a.u)), 0, 1);
             const double v =
                 kiln_clamp(scale * (down * (b.u - a.u) - right * (b.v - a.v)), 0, 1 - u);
-            stroke(canvas, chart, page + (size_t)y * size + x, (kiln_uv){u, v},
-                   (float)((to - from) / strips), brush, user);
+            shade_span(buffer, chart, page + (size_t)y * size + x, (kiln_uv){u, v},
+                       (float)((to - from) / strips), shader, user);
         }
     }
 }
 
 enum { EMPTY, QUEUED, FILLED };
 
-/* One page, as a flood spreads over it. */
+/* One page, as a dilation spreads over it. */
 typedef struct {
     uint32_t size;
     const uint32_t *owners;
@@ -74,10 +75,10 @@ typedef struct {
     uint8_t *states;
     uint32_t *queue, count;
     bool stays_in_charts;
-} flood;
+} dilation;
 
-/* The texels beside this one that the flood may come from or go to. */
-static int neighbours_of(const flood *f, uint32_t texel, uint32_t neighbours[4])
+/* The texels beside this one that the dilation may come from or go to. */
+static int neighbours_of(const dilation *f, uint32_t texel, uint32_t neighbours[4])
 {
     const uint32_t x = texel % f->size, y = texel / f->size;
     const bool exist[4] = {x > 0, x + 1 < f->size, y > 0, y + 1 < f->size};
@@ -89,7 +90,7 @@ static int neighbours_of(const flood *f, uint32_t texel, uint32_t neighbours[4])
     return count;
 }
 
-static void fill(flood *f, uint32_t texel)
+static void fill(dilation *f, uint32_t texel)
 {
     uint32_t neighbours[4];
     kiln_rgb color = {0};
@@ -111,7 +112,7 @@ static void fill(flood *f, uint32_t texel)
     f->states[texel] = FILLED;
 }
 
-static void spread(flood *f)
+static void dilate(dilation *f)
 {
     f->count = 0;
     for (uint32_t texel = 0; texel < f->size * f->size; texel++) {
@@ -127,17 +128,17 @@ static void spread(flood *f)
         fill(f, f->queue[next]);
 }
 
-bool kiln_canvas_pad(kiln_context *ctx, const kiln_canvas *canvas)
+bool kiln_texel_buffer_resolve(kiln_context *ctx, const kiln_texel_buffer *buffer)
 {
-    const size_t count = kiln_atlas_page_texels(canvas->atlas);
-    flood f = {.size = (uint32_t)canvas->atlas->size};
+    const size_t count = kiln_atlas_page_texels(buffer->atlas);
+    dilation f = {.size = (uint32_t)buffer->atlas->size};
     bool ok = KILN_NEW(ctx, f.states, count) && KILN_NEW(ctx, f.queue, count);
-    for (size_t first = 0; ok && first < canvas->texel_count; first += count) {
-        f.owners = canvas->atlas->owners + first;
-        f.colors = canvas->colors + first;
-        f.alphas = canvas->alphas ? canvas->alphas + first : NULL;
+    for (size_t first = 0; ok && first < buffer->texel_count; first += count) {
+        f.owners = buffer->atlas->owners + first;
+        f.colors = buffer->colors + first;
+        f.alphas = buffer->alphas ? buffer->alphas + first : NULL;
         for (size_t i = 0; i < count; i++) {
-            const float area = canvas->covered[first + i];
+            const float area = buffer->covered[first + i];
             f.states[i] = area > 0 ? FILLED : EMPTY;
             f.colors[i] = kiln_rgb_scale(f.colors[i], area > 0 ? 1 / area : 0);
             if (f.alphas && area > 0)
@@ -145,7 +146,7 @@ bool kiln_canvas_pad(kiln_context *ctx, const kiln_canvas *canvas)
         }
         for (int pass = 0; pass < 2; pass++) {
             f.stays_in_charts = pass == 0;
-            spread(&f);
+            dilate(&f);
         }
         ok = kiln_still_wanted(ctx);
     }

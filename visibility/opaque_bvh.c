@@ -1,10 +1,10 @@
-#include "visibility/panels.h"
+#include "visibility/opaque_bvh.h"
 
 #include "base/memory.h"
 #include "visibility/embree.h"
 
-struct kiln_panels {
-    const kiln_panel *items;
+struct kiln_opaque_bvh {
+    const kiln_opaque_triangle *items;
     kiln_vec3 centre; /* Embree's origin, about which single precision does best */
     double blur;      /* more than any slack, and than Embree's rounding errors */
     RTCDevice device;
@@ -13,7 +13,7 @@ struct kiln_panels {
 
 typedef struct {
     kiln_query_context context; /* first, so that the filter finds the rest from it */
-    const kiln_panel *source;
+    const kiln_opaque_triangle *source;
     kiln_vec3 origin, direction;
     double nearest, reach; /* beyond `reach`, no hit can be level with the nearest */
     int count;
@@ -27,33 +27,33 @@ typedef struct {
  * lies beyond the hit, which Embree's manual does not provide for; a test watches over it. */
 static void note_hit(const struct RTCFilterFunctionNArguments *query)
 {
-    const kiln_panels *panels = query->geometryUserPtr;
+    const kiln_opaque_bvh *bvh = query->geometryUserPtr;
     search *s = (search *)query->context;
     /* There is one lane, so hit and ray are the single structs. */
-    const kiln_panel *panel = &panels->items[((const struct RTCHit *)query->hit)->primID];
-    const double height = kiln_dot(panel->normal, kiln_sub(s->origin, panel->corners[0]));
-    const double descent = -kiln_dot(panel->normal, s->direction);
-    const bool in_source_plane = fabs(height) <= kiln_min(panel->slack, s->source->slack) &&
-                                 fabs(kiln_dot(panel->normal, s->source->normal)) > 0.999;
+    const kiln_opaque_triangle *triangle = &bvh->items[((const struct RTCHit *)query->hit)->primID];
+    const double height = kiln_dot(triangle->normal, kiln_sub(s->origin, triangle->corners[0]));
+    const double descent = -kiln_dot(triangle->normal, s->direction);
+    const bool in_source_plane = fabs(height) <= kiln_min(triangle->slack, s->source->slack) &&
+                                 fabs(kiln_dot(triangle->normal, s->source->normal)) > 0.999;
     if (in_source_plane || height * descent <= 0) {
         query->valid[0] = 0;
         return;
     }
     const double stretch = 1 / fabs(descent), distance = fabs(height) * stretch;
-    const double reach = distance + panels->blur * stretch;
+    const double reach = distance + bvh->blur * stretch;
     if (reach < s->nearest)
         s->count = 0;
     s->nearest = kiln_min(s->nearest, distance);
     s->reach = kiln_min(s->reach, reach);
     if (height > 0 && s->count < KILN_MOST_OVERLAPS) {
-        s->fronts[s->count].earliest = distance - panel->slack * stretch;
-        s->fronts[s->count++].label = panel->label;
+        s->fronts[s->count].earliest = distance - triangle->slack * stretch;
+        s->fronts[s->count++].label = triangle->label;
     }
     ((struct RTCRay *)query->ray)->tfar = (float)s->reach;
 }
 
-int kiln_panels_cast(const kiln_panels *panels, const kiln_panel *source, kiln_vec3 origin,
-                     kiln_vec3 direction, uint32_t labels[KILN_MOST_OVERLAPS])
+int kiln_opaque_bvh_cast(const kiln_opaque_bvh *bvh, const kiln_opaque_triangle *source,
+                         kiln_vec3 origin, kiln_vec3 direction, uint32_t labels[KILN_MOST_OVERLAPS])
 {
     search s;
     s.source = source;
@@ -61,7 +61,7 @@ int kiln_panels_cast(const kiln_panels *panels, const kiln_panel *source, kiln_v
     s.direction = direction;
     s.nearest = s.reach = INFINITY;
     s.count = 0;
-    const kiln_vec3 start = kiln_sub(origin, panels->centre);
+    const kiln_vec3 start = kiln_sub(origin, bvh->centre);
     struct RTCRayHit query = {
         {.org_x = (float)start.x,
          .org_y = (float)start.y,
@@ -69,11 +69,11 @@ int kiln_panels_cast(const kiln_panels *panels, const kiln_panel *source, kiln_v
          .dir_x = (float)direction.x,
          .dir_y = (float)direction.y,
          .dir_z = (float)direction.z,
-         .tnear = 1e-3f * (float)panels->blur,
+         .tnear = 1e-3f * (float)bvh->blur,
          .tfar = INFINITY,
          .mask = UINT32_MAX},
         {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-    kiln_intersect_in(&s.context, panels->tree, &query);
+    kiln_intersect_in(&s.context, bvh->tree, &query);
     int count = 0;
     for (int i = 0; i < s.count; i++)
         if (s.fronts[i].earliest <= s.nearest)
@@ -81,9 +81,9 @@ int kiln_panels_cast(const kiln_panels *panels, const kiln_panel *source, kiln_v
     return count;
 }
 
-static void attach_triangles(kiln_panels *panels, size_t count)
+static void attach_triangles(kiln_opaque_bvh *bvh, size_t count)
 {
-    RTCGeometry geometry = rtcNewGeometry(panels->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    RTCGeometry geometry = rtcNewGeometry(bvh->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     if (!geometry)
         return;
     float(*vertices)[3] = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
@@ -91,47 +91,47 @@ static void attach_triangles(kiln_panels *panels, size_t count)
     uint32_t *indices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0,
                                                 RTC_FORMAT_UINT3, 3 * sizeof *indices, count);
     for (uint32_t i = 0; vertices && indices && i < 3 * count; i++) {
-        const kiln_vec3 corner = kiln_sub(panels->items[i / 3].corners[i % 3], panels->centre);
+        const kiln_vec3 corner = kiln_sub(bvh->items[i / 3].corners[i % 3], bvh->centre);
         for (int axis = 0; axis < 3; axis++)
             vertices[i][axis] = (float)kiln_component(corner, axis);
         indices[i] = i;
     }
-    rtcSetGeometryUserData(geometry, panels);
+    rtcSetGeometryUserData(geometry, bvh);
     rtcSetGeometryIntersectFilterFunction(geometry, note_hit);
     rtcCommitGeometry(geometry);
     if (vertices && indices)
-        rtcAttachGeometry(panels->tree, geometry);
+        rtcAttachGeometry(bvh->tree, geometry);
     rtcReleaseGeometry(geometry);
 }
 
-kiln_panels *kiln_panels_new(kiln_context *ctx, const kiln_panel *items, size_t count,
-                             kiln_box bounds)
+kiln_opaque_bvh *kiln_opaque_bvh_new(kiln_context *ctx, const kiln_opaque_triangle *items,
+                                     size_t count, kiln_box bounds)
 {
-    kiln_panels *panels;
-    if (!KILN_NEW(ctx, panels, 1))
+    kiln_opaque_bvh *bvh;
+    if (!KILN_NEW(ctx, bvh, 1))
         return NULL;
-    *panels = (kiln_panels){.items = items,
-                            .centre = kiln_box_centre(bounds),
-                            .blur = 2 * KILN_COINCIDENT * kiln_box_diagonal(bounds),
-                            .device = kiln_embree_device(ctx)};
-    if (panels->device && (panels->tree = rtcNewScene(panels->device))) {
-        rtcSetSceneFlags(panels->tree, RTC_SCENE_FLAG_ROBUST);
-        attach_triangles(panels, count);
-        rtcCommitScene(panels->tree);
+    *bvh = (kiln_opaque_bvh){.items = items,
+                             .centre = kiln_box_centre(bounds),
+                             .blur = 2 * KILN_COINCIDENT * kiln_box_diagonal(bounds),
+                             .device = kiln_embree_device(ctx)};
+    if (bvh->device && (bvh->tree = rtcNewScene(bvh->device))) {
+        rtcSetSceneFlags(bvh->tree, RTC_SCENE_FLAG_ROBUST);
+        attach_triangles(bvh, count);
+        rtcCommitScene(bvh->tree);
     }
-    if (kiln_embree_check(ctx, panels->device, panels->tree))
-        return panels;
-    kiln_panels_free(panels);
+    if (kiln_embree_check(ctx, bvh->device, bvh->tree))
+        return bvh;
+    kiln_opaque_bvh_free(bvh);
     return NULL;
 }
 
-void kiln_panels_free(kiln_panels *panels)
+void kiln_opaque_bvh_free(kiln_opaque_bvh *bvh)
 {
-    if (!panels)
+    if (!bvh)
         return;
-    if (panels->tree)
-        rtcReleaseScene(panels->tree);
-    if (panels->device)
-        rtcReleaseDevice(panels->device);
-    kiln_free(panels);
+    if (bvh->tree)
+        rtcReleaseScene(bvh->tree);
+    if (bvh->device)
+        rtcReleaseDevice(bvh->device);
+    kiln_free(bvh);
 }

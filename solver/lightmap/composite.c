@@ -12,22 +12,22 @@
 
 typedef struct {
     const kiln_lightmap *lightmap;
-    kiln_canvas canvas;
-} paint_job;
+    kiln_texel_buffer buffer;
+} composite_job;
 
 typedef struct {
-    const paint_job *job;
+    const composite_job *job;
     uint32_t material;
     bool emits;
     kiln_uv uvs[3];
     float width; /* of a texel, in the face's texture coordinates */
-} coat;
+} side_material;
 
-static coat coat_of(const kiln_lightmap *lightmap, uint32_t side)
+static side_material material_of(const kiln_lightmap *lightmap, uint32_t side)
 {
     const kiln_scene *scene = lightmap->solution->scene;
     const kiln_element *element = &lightmap->mesh.elements[side / 2];
-    coat c = {.material = scene->model.faces[element->face].material};
+    side_material c = {.material = scene->model.faces[element->face].material};
     c.emits = side % 2 == 0 && kiln_material_emits(&scene->materials[c.material]);
     for (int i = 0; i < 3; i++)
         c.uvs[i] = kiln_face_uv(&scene->model, element->face, element->at[i]);
@@ -36,77 +36,77 @@ static coat coat_of(const kiln_lightmap *lightmap, uint32_t side)
     return c;
 }
 
-static void brush_coat(const void *user, kiln_uv at, float area, size_t texel)
+static void shade_material(const void *user, kiln_uv at, float area, size_t texel)
 {
-    const coat *c = user;
-    const kiln_canvas *canvas = &c->job->canvas;
+    const side_material *c = user;
+    const kiln_texel_buffer *buffer = &c->job->buffer;
     const kiln_solution *solution = c->job->lightmap->solution;
     const kiln_material *material = &solution->scene->materials[c->material];
     const kiln_uv uv = kiln_interpolate_uv(c->uvs, at);
-    const float width = 0.6f * c->width; /* the strokes and the mipmaps blur by the rest */
+    const float width = 0.6f * c->width; /* the spans and the mipmaps blur by the rest */
     kiln_rgb color = kiln_solved_albedo(solution, c->material, uv, width);
     if (material->kind != KILN_MATERIAL_DIFFUSE) /* it shows its tint, as with vertex colours */
         color = kiln_rgb_add(color, material->tint);
     color = kiln_rgb_mul(color, c->job->lightmap->light[texel]);
     if (c->emits)
         color = kiln_rgb_add(color, kiln_material_emission(material, uv, width));
-    canvas->colors[texel] = kiln_rgb_add_scaled(canvas->colors[texel], color, area);
-    if (canvas->alphas)
-        canvas->alphas[texel] +=
+    buffer->colors[texel] = kiln_rgb_add_scaled(buffer->colors[texel], color, area);
+    if (buffer->alphas)
+        buffer->alphas[texel] +=
             material->opacity_map.texture && material->opacity > 0
                 ? area * kiln_material_opacity(material, uv) / material->opacity
                 : area;
 }
 
-static void paint_charts(void *user, size_t begin, size_t end)
+static void composite_charts(void *user, size_t begin, size_t end)
 {
-    const paint_job *job = user;
+    const composite_job *job = user;
     const kiln_atlas *atlas = &job->lightmap->atlas;
     for (uint32_t i = atlas->sides.first[begin]; i < atlas->sides.first[end]; i++) {
         const uint32_t side = atlas->sides.items[i];
-        coat c = coat_of(job->lightmap, side);
+        side_material c = material_of(job->lightmap, side);
         c.job = job;
-        kiln_canvas_mark(&job->canvas, atlas->chart_of[side], &atlas->corners[3 * side], 2,
-                         brush_coat, &c);
+        kiln_texel_buffer_rasterise(&job->buffer, atlas->chart_of[side], &atlas->corners[3 * side],
+                                    2, shade_material, &c);
     }
 }
 
-static uint8_t *to_bytes(kiln_context *ctx, const kiln_canvas *canvas)
+static uint8_t *to_bytes(kiln_context *ctx, const kiln_texel_buffer *buffer)
 {
-    const kiln_atlas *atlas = canvas->atlas;
+    const kiln_atlas *atlas = buffer->atlas;
     const kiln_image image = {.width = atlas->size,
                               .height = atlas->size * (int)atlas->page_count,
-                              .pixels = (float *)canvas->colors};
+                              .pixels = (float *)buffer->colors};
     uint8_t *rgb = kiln_image_bytes(ctx, &image, &(kiln_display){1, KILN_TONEMAP_CLIP}), *rgba;
-    if (!rgb || !canvas->alphas)
+    if (!rgb || !buffer->alphas)
         return rgb;
-    if (KILN_NEW(ctx, rgba, 4 * canvas->texel_count))
-        for (size_t i = 0; i < canvas->texel_count; i++) {
+    if (KILN_NEW(ctx, rgba, 4 * buffer->texel_count))
+        for (size_t i = 0; i < buffer->texel_count; i++) {
             memcpy(rgba + 4 * i, rgb + 3 * i, 3);
-            rgba[4 * i + 3] = (uint8_t)(255 * kiln_clamp(canvas->alphas[i], 0, 1) + 0.5);
+            rgba[4 * i + 3] = (uint8_t)(255 * kiln_clamp(buffer->alphas[i], 0, 1) + 0.5);
         }
     kiln_free(rgb);
     return rgba;
 }
 
-uint8_t *kiln_lightmap_paint(kiln_context *ctx, const kiln_lightmap *lightmap,
-                             const kiln_display *display, int *channels)
+uint8_t *kiln_lightmap_composite(kiln_context *ctx, const kiln_lightmap *lightmap,
+                                 const kiln_display *display, int *channels)
 {
     const kiln_scene *scene = lightmap->solution->scene;
     *channels = 3;
     for (size_t i = 0; i < scene->material_count; i++)
         *channels = scene->materials[i].opacity_map.texture ? 4 : *channels;
-    paint_job job = {.lightmap = lightmap};
-    const kiln_canvas *canvas = &job.canvas;
-    bool ok = kiln_canvas_new(ctx, &lightmap->atlas, *channels == 4, &job.canvas) &&
-              kiln_parallel_for(ctx, lightmap->atlas.chart_count, 1, paint_charts, &job) &&
-              kiln_canvas_pad(ctx, canvas);
+    composite_job job = {.lightmap = lightmap};
+    const kiln_texel_buffer *buffer = &job.buffer;
+    bool ok = kiln_texel_buffer_new(ctx, &lightmap->atlas, *channels == 4, &job.buffer) &&
+              kiln_parallel_for(ctx, lightmap->atlas.chart_count, 1, composite_charts, &job) &&
+              kiln_texel_buffer_resolve(ctx, buffer);
     /* A viewer filters the colours after the tone map, so that is where the seams must close. */
-    for (size_t i = 0; ok && i < canvas->texel_count; i++)
-        canvas->colors[i] = kiln_display_color(display, canvas->colors[i]);
+    for (size_t i = 0; ok && i < buffer->texel_count; i++)
+        buffer->colors[i] = kiln_display_color(display, buffer->colors[i]);
     uint8_t *bytes =
-        ok && kiln_seams_stitch(ctx, lightmap, true, canvas) ? to_bytes(ctx, canvas) : NULL;
-    kiln_canvas_free(&job.canvas);
+        ok && kiln_seams_stitch(ctx, lightmap, true, buffer) ? to_bytes(ctx, buffer) : NULL;
+    kiln_texel_buffer_free(&job.buffer);
     return bytes;
 }
 
@@ -126,7 +126,7 @@ double kiln_lightmap_blur(const kiln_lightmap *lightmap)
     kiln_histogram blur = {0};
     for (uint32_t i = 0; i < atlas->sides.first[atlas->chart_count]; i++) {
         const uint32_t side = atlas->sides.items[i];
-        const coat c = coat_of(lightmap, side);
+        const side_material c = material_of(lightmap, side);
         const kiln_material *material = &lightmap->solution->scene->materials[c.material];
         const double finest =
             kiln_max(kiln_max(fineness(&material->albedo_map), fineness(&material->opacity_map)),

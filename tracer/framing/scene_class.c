@@ -1,4 +1,4 @@
-#include "tracer/framing/setting.h"
+#include "tracer/framing/scene_class.h"
 
 #include "base/sampler.h"
 
@@ -15,7 +15,7 @@ static kiln_box foreground_bounds(const kiln_scene *scene)
 }
 
 /* Level faces are left out if they make a wide ground. */
-kiln_box kiln_setting_bounds(const kiln_world *world)
+kiln_box kiln_subject_bounds(const kiln_world *world)
 {
     const kiln_model *model = &world->scene->model;
     const kiln_box foreground = foreground_bounds(world->scene);
@@ -101,17 +101,17 @@ static bool holds_the_lamps(const kiln_world *world, kiln_box box)
     return lamps->count > 0;
 }
 
-static kiln_setting survey_box(const kiln_world *world, kiln_box box)
+static kiln_scene_class classify_box(const kiln_world *world, kiln_box box)
 {
     const kiln_vec3 size = kiln_sub(box.high, box.low);
-    kiln_setting found = {KILN_SETTING_OBJECT, .box = box};
+    kiln_scene_class found = {KILN_CLASS_OBJECT, .box = box};
     /* A flat box holds no space, and rays from points on a sheet would all seem to meet walls. */
     if (kiln_min(size.x, kiln_min(size.y, size.z)) <= 1e-4 * kiln_box_diagonal(box))
         return found;
-    probe probes[KILN_SETTING_PROBES];
+    probe probes[KILN_CLASS_PROBES];
     size_t buried = 0, enclosed = 0;
     kiln_sobol sobol = kiln_sobol_start(0);
-    for (int i = 0; i < KILN_SETTING_PROBES; i++) {
+    for (int i = 0; i < KILN_CLASS_PROBES; i++) {
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
         probes[i] = probe_at(
@@ -122,7 +122,7 @@ static kiln_setting survey_box(const kiln_world *world, kiln_box box)
     const bool inside_out = 2 * buried > enclosed && holds_the_lamps(world, box);
     size_t free_count = 0;
     double open = 0;
-    for (const probe *at = probes; at < probes + KILN_SETTING_PROBES; at++) {
+    for (const probe *at = probes; at < probes + KILN_CLASS_PROBES; at++) {
         if (at->is_buried && !inside_out)
             continue;
         free_count++;
@@ -132,24 +132,24 @@ static kiln_setting survey_box(const kiln_world *world, kiln_box box)
             open += at->open;
         }
     }
-    if (found.place_count <= KILN_SETTING_PROBES / 8 || 2 * found.place_count <= free_count)
+    if (found.place_count <= KILN_CLASS_PROBES / 8 || 2 * found.place_count <= free_count)
         return found;
     if (open < 0.09 * (double)found.place_count)
-        found.kind = KILN_SETTING_ROOM;
+        found.kind = KILN_CLASS_ROOM;
     else
         found.kind =
-            kiln_length(found.opening) > 0.5 * open ? KILN_SETTING_ALCOVE : KILN_SETTING_YARD;
+            kiln_length(found.opening) > 0.5 * open ? KILN_CLASS_OPEN_BOX : KILN_CLASS_COURTYARD;
     return found;
 }
 
 /* A furnished room is the subject even where plain outbuildings make the scene much larger. */
-kiln_setting kiln_setting_find(const kiln_world *world, kiln_box box)
+kiln_scene_class kiln_scene_classify(const kiln_world *world, kiln_box box)
 {
-    const kiln_setting whole = survey_box(world, box);
+    const kiln_scene_class whole = classify_box(world, box);
     const kiln_box detail = detail_bounds(&world->scene->model);
-    if (whole.kind != KILN_SETTING_OBJECT ||
+    if (whole.kind != KILN_CLASS_OBJECT ||
         kiln_box_diagonal(detail) >= 0.5 * kiln_box_diagonal(box))
         return whole;
-    const kiln_setting within = survey_box(world, detail);
-    return within.kind == KILN_SETTING_ROOM ? within : whole;
+    const kiln_scene_class within = classify_box(world, detail);
+    return within.kind == KILN_CLASS_ROOM ? within : whole;
 }

@@ -1,35 +1,35 @@
-#include "visibility/raster/snapshot.h"
+#include "visibility/raster/item_buffer.h"
 
 #include "base/memory.h"
 #include "base/sampler.h"
 
 #define SLACK 0.01 /* pixels: more than the rasteriser moves a corner */
 
-bool kiln_subject_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
-                       kiln_subject *subject)
+bool kiln_raster_bvh_open(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                          kiln_raster_bvh *bvh)
 {
-    *subject = (kiln_subject){scene, mesh, {.count = mesh->element_count}};
-    if (!KILN_NEW(ctx, subject->tree.entries, mesh->element_count))
+    *bvh = (kiln_raster_bvh){scene, mesh, {.count = mesh->element_count}};
+    if (!KILN_NEW(ctx, bvh->tree.entries, mesh->element_count))
         return false;
     const double margin = 0.1 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
     for (uint32_t i = 0; i < mesh->element_count; i++) {
         const kiln_box box = kiln_element_box(mesh, i);
-        subject->tree.entries[i] = kiln_tree_entry_of(kiln_box_grown(box, margin), i, KILN_NONE);
+        bvh->tree.entries[i] = kiln_tree_entry_of(kiln_box_grown(box, margin), i, KILN_NONE);
     }
-    return kiln_box_tree_build(ctx, &subject->tree);
+    return kiln_box_tree_build(ctx, &bvh->tree);
 }
 
-void kiln_subject_free(kiln_subject *subject)
+void kiln_raster_bvh_free(kiln_raster_bvh *bvh)
 {
-    kiln_box_tree_free(&subject->tree);
+    kiln_box_tree_free(&bvh->tree);
 }
 
 typedef struct {
-    const kiln_subject *subject;
+    const kiln_raster_bvh *bvh;
     const kiln_projection *view;
     const kiln_zbuffer *buffer;
     uint64_t seed;
-} snapshot;
+} item_pass;
 
 static double reach_along(kiln_vec3 axis, kiln_vec3 half)
 {
@@ -49,11 +49,11 @@ static void narrow(double middle, double reach, const double inverse_w[2], int s
 
 static bool may_show(void *user, kiln_box box)
 {
-    const snapshot *shot = user;
-    const kiln_zbuffer *buffer = shot->buffer;
-    const kiln_vec3 *axes = shot->view->axes;
+    const item_pass *pass = user;
+    const kiln_zbuffer *buffer = pass->buffer;
+    const kiln_vec3 *axes = pass->view->axes;
     const kiln_vec3 centre = kiln_box_centre(box), half = kiln_sub(box.high, centre);
-    const kiln_clip at = kiln_project_point(shot->view, centre);
+    const kiln_clip at = kiln_project_point(pass->view, centre);
     const double depth = reach_along(axes[3], half), near = at.z;
     if (at.w + depth < near)
         return false;
@@ -71,12 +71,12 @@ static bool may_show(void *user, kiln_box box)
 
 static bool is_opaque(const void *user, const kiln_fragment *fragment)
 {
-    const snapshot *shot = user;
-    const kiln_scene *scene = shot->subject->scene;
-    const kiln_element *element = &shot->subject->mesh->elements[fragment->item / 2];
+    const item_pass *pass = user;
+    const kiln_scene *scene = pass->bvh->scene;
+    const kiln_element *element = &pass->bvh->mesh->elements[fragment->item / 2];
     const kiln_uv uv =
         kiln_face_uv(&scene->model, element->face, kiln_interpolate_uv(element->at, fragment->at));
-    const uint64_t pixel = kiln_seed_for(shot->seed, (uint64_t)fragment->y << 32 | fragment->x);
+    const uint64_t pixel = kiln_seed_for(pass->seed, (uint64_t)fragment->y << 32 | fragment->x);
     return kiln_unit_interval((uint32_t)kiln_seed_for(pixel, element->face)) <
            kiln_material_opacity(kiln_face_material(scene, element->face), uv);
 }
@@ -89,36 +89,36 @@ static void project(const kiln_projection *view, const kiln_vec3 corners[3], kil
 
 static bool draw_element(void *user, uint32_t element)
 {
-    const snapshot *shot = user;
-    const kiln_mesh *mesh = shot->subject->mesh;
+    const item_pass *pass = user;
+    const kiln_mesh *mesh = pass->bvh->mesh;
     kiln_vec3 corners[3];
     kiln_element_corners(mesh, element, corners);
     const uint32_t side = 2 * element + (kiln_dot(kiln_area_normal(corners),
-                                                  kiln_sub(corners[0], shot->view->origin)) > 0);
+                                                  kiln_sub(corners[0], pass->view->origin)) > 0);
     if (!kiln_side_exists(mesh, side))
         return true;
-    const bool has_alpha = kiln_material_has_alpha(
-        kiln_face_material(shot->subject->scene, mesh->elements[element].face));
+    const bool has_alpha =
+        kiln_material_has_alpha(kiln_face_material(pass->bvh->scene, mesh->elements[element].face));
     kiln_clip projected[3];
-    project(shot->view, corners, projected);
-    kiln_zbuffer_draw(shot->buffer, projected, side, has_alpha ? is_opaque : NULL, shot);
+    project(pass->view, corners, projected);
+    kiln_zbuffer_draw(pass->buffer, projected, side, has_alpha ? is_opaque : NULL, pass);
     return true;
 }
 
-void kiln_snapshot_take(const kiln_subject *subject, const kiln_projection *view, uint64_t seed,
-                        const kiln_zbuffer *buffer)
+void kiln_item_buffer_draw(const kiln_raster_bvh *bvh, const kiln_projection *view, uint64_t seed,
+                           const kiln_zbuffer *buffer)
 {
     kiln_zbuffer_clear(buffer);
-    kiln_box_tree_walk(&subject->tree, view->origin, may_show, draw_element,
-                       &(snapshot){subject, view, buffer, seed});
+    kiln_box_tree_walk(&bvh->tree, view->origin, may_show, draw_element,
+                       &(item_pass){bvh, view, buffer, seed});
 }
 
-kiln_uv kiln_snapshot_locate(const kiln_subject *subject, const kiln_projection *view,
-                             const kiln_zbuffer *buffer, int x, int y)
+kiln_uv kiln_item_buffer_locate(const kiln_raster_bvh *bvh, const kiln_projection *view,
+                                const kiln_zbuffer *buffer, int x, int y)
 {
     kiln_vec3 corners[3];
     kiln_clip projected[3];
-    kiln_element_corners(subject->mesh, buffer->items[y * buffer->width + x] / 2, corners);
+    kiln_element_corners(bvh->mesh, buffer->items[y * buffer->width + x] / 2, corners);
     project(view, corners, projected);
     /* Snapping can give a triangle a pixel that lies just outside it. */
     const kiln_uv at = kiln_zbuffer_locate(buffer, projected, x, y);
