@@ -155,7 +155,7 @@ static void names_may_come_before_their_meaning(void **state)
     assert_true(found.dimensions == 4 && found.object_count == 1 && !found.uses_time);
     assert_string_equal(found.objects[0].name, "table");
     assert_true(found.shapes[0].radius == 0.25 && found.shapes[0].line == 2);
-    assert_string_equal(found.paints[found.objects[0].paint].material.name, "red");
+    assert_string_equal(found.material_specs[found.objects[0].material_spec].material.name, "red");
     assert_true(found.lights[0].position[0] == 0 && found.lights[0].position[3] == 6);
     kiln_description_free(&found);
 }
