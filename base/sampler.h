@@ -30,7 +30,21 @@ static inline double kiln_random(uint64_t *state)
 
 enum { KILN_SOBOL_DIMENSIONS = 6, KILN_SOBOL_BITS = 24 };
 
+/* Sobol's sequence is defined by these direction numbers. The solver steps through it with
+ * kiln_sobol, and pixels read it by index with kiln_pixel_sample. */
 extern const uint32_t kiln_sobol_directions[KILN_SOBOL_BITS][KILN_SOBOL_DIMENSIONS];
+
+/* The second coordinate of point `index`, with its bits reversed; the first is then the index
+ * itself. Those direction numbers are Pascal's triangle modulo 2, whose product takes five steps.
+ */
+static inline uint32_t kiln_sobol_second(uint32_t index)
+{
+    index ^= index >> 1 & 0x55555555;
+    index ^= index >> 2 & 0x33333333;
+    index ^= index >> 4 & 0x0f0f0f0f;
+    index ^= index >> 8 & 0x00ff00ff;
+    return index ^ index >> 16;
+}
 
 /* Sobol's sequence under a random digital shift: each point is uniform, and each run of 2^k points
  * from the start is stratified. It gives 2^KILN_SOBOL_BITS points. */
@@ -57,6 +71,63 @@ static inline void kiln_sobol_next(kiln_sobol *sobol, double point[KILN_SOBOL_DI
         point[d] = kiln_unit_interval(sobol->bits[d]);
         sobol->bits[d] ^= kiln_sobol_directions[changed][d];
     }
+}
+
+/* One sample of one pixel. Each use of it draws from a copy of its own of the first two dimensions,
+ * Owen-scrambled and shuffled (Burley, 2020). Every aligned run of 2^k points is stratified, so a
+ * pixel can double its samples at any time. */
+typedef struct {
+    uint64_t seed;
+    uint32_t index;
+} kiln_pixel_sample;
+
+typedef struct {
+    double u, v;
+} kiln_pair;
+
+static inline uint32_t kiln_reverse_bits(uint32_t x)
+{
+    x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
+    x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
+    return __builtin_bswap32((x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f));
+}
+
+/* Flips each bit by a hash of those below it (after Laine and Karras, 2011), then reverses them. */
+static inline uint32_t kiln_scramble(uint32_t x, uint32_t seed)
+{
+    x ^= x * 0x3d20adea;
+    x = (x + seed) * (seed >> 16 | 1);
+    x ^= x * 0x05526c56;
+    return kiln_reverse_bits(x ^ x * 0x53a22864);
+}
+
+/* A point of the unit square, for the `part`th of `parts` draws with one use. */
+static inline kiln_pair kiln_sample_part(kiln_pixel_sample sample, unsigned use, unsigned part,
+                                         unsigned parts)
+{
+    const uint64_t key = kiln_seed_for(sample.seed, use);
+    const uint32_t first =
+        kiln_scramble(kiln_reverse_bits(sample.index * parts + part), (uint32_t)(key >> 16));
+    const uint32_t second = kiln_sobol_second(first);
+    return (kiln_pair){kiln_unit_interval(kiln_scramble(first, (uint32_t)key)),
+                       kiln_unit_interval(kiln_scramble(second, (uint32_t)(key >> 32)))};
+}
+
+static inline kiln_pair kiln_sample_pair(kiln_pixel_sample sample, unsigned use)
+{
+    return kiln_sample_part(sample, use, 0, 1);
+}
+
+/* The same sample one step further along its path, with all its uses fresh. */
+static inline kiln_pixel_sample kiln_sample_onward(kiln_pixel_sample sample, unsigned lobe)
+{
+    return (kiln_pixel_sample){kiln_seed_for(~sample.seed, lobe), sample.index};
+}
+
+/* Plain random bits, for a ray's seed. */
+static inline uint32_t kiln_sample_bits(kiln_pixel_sample sample)
+{
+    return (uint32_t)kiln_seed_for(sample.seed ^ 0x5bd1e995, sample.index);
 }
 
 /* From the unit square to uniform barycentric coordinates, with little distortion (Heitz, 2019). */

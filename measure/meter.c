@@ -2,14 +2,14 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "light/estimate/direct.h"
 #include "light/estimate/gather.h"
+#include "light/sources/light_sampler.h"
 
 /* Bounced light is only as good as the solution, so it may keep this many times the noise. */
 #define BOUNCE_SLACK 4
 #define EVEN_SHARE 0.3 /* of a guided gather's rays */
 
-enum { FIRST_SAMPLES = 64, LEAST_ROUNDS = 6, DARK_ROUNDS = 12 };
+enum { LEAST_ROUNDS = 6, DARK_ROUNDS = 12 };
 
 typedef struct {
     double noise; /* as a share of the light */
@@ -102,12 +102,44 @@ typedef struct {
     float least[KILN_BINS_ACROSS][KILN_BINS_ACROSS], most[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
 } metering;
 
+/* The mean of `count` light samples, which is a multiple of KILN_RAY_BATCH. */
+static kiln_rgb direct_irradiance(const kiln_world *world, const kiln_light_sampler *sampler,
+                                  const kiln_shading_point *point, size_t count, uint64_t seed)
+{
+    kiln_sobol sobol = kiln_sobol_start(seed);
+    kiln_rgb mean = {0};
+    for (size_t done = 0; done < count; done += KILN_RAY_BATCH) {
+        kiln_light_query queries[KILN_RAY_BATCH];
+        for (size_t i = 0; i < KILN_RAY_BATCH; i++) {
+            double u[KILN_SOBOL_DIMENSIONS];
+            kiln_sobol_next(&sobol, u);
+            queries[i] = (kiln_light_query){point, u[0], u[1]};
+        }
+        kiln_light_sample samples[KILN_RAY_BATCH];
+        const size_t drawn = kiln_sample_lights(world, sampler, queries, KILN_RAY_BATCH, samples);
+        kiln_trace_shadows(world, samples, drawn);
+        kiln_rgb sum = {0};
+        for (size_t i = 0; i < drawn; i++)
+            sum = kiln_rgb_add(sum, kiln_sample_irradiance(&samples[i]));
+        mean = kiln_rgb_add_scaled(mean, sum, 1 / (float)count);
+    }
+    return mean;
+}
+
 static void sample_lights_again(metering *m)
 {
-    kiln_rgb irradiance = {0};
-    kiln_direct_at(m->meter->world, &m->receiver.point, FIRST_SAMPLES * growth(&m->direct),
-                   kiln_seed_for(m->seed, 2 * (uint64_t)m->direct.rounds), &irradiance);
-    add_round(&m->direct, irradiance);
+    const kiln_world *world = m->meter->world;
+    const kiln_shading_point *point = &m->receiver.point;
+    const uint64_t seed = kiln_seed_for(m->seed, 2 * (uint64_t)m->direct.rounds);
+    const size_t count = KILN_RAY_BATCH * growth(&m->direct);
+    kiln_rgb sum = {0};
+    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
+        kiln_light_sampler sampler;
+        if (kiln_light_sampler_for(world, source, point->position, 0, point->normal, 0, &sampler))
+            sum = kiln_rgb_add(
+                sum, direct_irradiance(world, &sampler, point, count, kiln_seed_for(seed, source)));
+    }
+    add_round(&m->direct, sum);
 }
 
 static void gather_again(metering *m, const kiln_guide *guide, kiln_gather_sample *samples)

@@ -79,7 +79,7 @@ static kiln_rgb trace_paths(const verification *t, size_t index, uint32_t count)
     for (uint32_t done = 0; done < count && (done % 16384 || kiln_still_wanted(t->ctx));) {
         memset(wave.radiance, 0, sizeof wave.radiance);
         for (path.slot = 0; path.slot < KILN_RAY_BATCH; path.slot++) {
-            path.sample = (kiln_sample){p->seed, p->paths + done++};
+            path.sample = (kiln_pixel_sample){p->seed, p->paths + done++};
             shade_as_solved(&wave, &path, &surface);
         }
         kiln_wavefront_run(&wave);

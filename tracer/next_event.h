@@ -8,38 +8,15 @@
 /* Chooses the light cut for a surface, in wave->lamps. */
 void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surface);
 
-/* A direction toward a source. */
-typedef struct {
-    kiln_vec3 direction;
-    double distance, pdf; /* per solid angle */
-    kiln_rgb light;       /* radiance / pdf */
-} kiln_mis_sample;
-
-enum { KILN_MOST_MIS_SAMPLES = 3 };
-
-/* Draws one toward each kind of source, after kiln_wavefront_choose_lights. */
-size_t kiln_next_event_sample(const kiln_wavefront *wave, const kiln_path_state *path,
-                              const kiln_shading_point *point,
-                              kiln_mis_sample lights[KILN_MOST_MIS_SAMPLES]);
-
-/* Adds its light times `reflected`, the BRDF times the cosine, unless it is shadowed. */
-void kiln_next_event_add(kiln_wavefront *wave, const kiln_path_state *path,
-                         const kiln_shading_point *point, const kiln_mis_sample *light,
-                         kiln_rgb reflected);
-
-/* The diffuse and glossy lobes of a BSDF, and the probabilities with which each is sampled. */
-typedef struct {
-    kiln_rgb albedo, gloss;
-    const kiln_ggx *ggx; /* NULL if there is no gloss */
-    double diffuse_probability, gloss_probability;
-} kiln_bsdf;
-
-/* The BSDF times the cosine, and the pdf of sampling that direction. */
-kiln_rgb kiln_bsdf_eval(const kiln_bsdf *bsdf, kiln_vec3 normal, kiln_vec3 direction, double *pdf);
+/* Draws the `part`th of `parts` light samples of one kind of source; for the lamps, after
+ * kiln_wavefront_choose_lights. Returns false if it brings no light. */
+bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
+                            const kiln_shading_point *point, kiln_source source, bool is_unweighted,
+                            unsigned part, unsigned parts, kiln_light_sample *light);
 
 /* Samples each kind of source, and adds its light with the MIS weight of light sampling. */
 void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
-                              const kiln_shading_point *point, const kiln_bsdf *bsdf);
+                              const kiln_surface *surface, const kiln_bsdf *bsdf);
 
 /* What a path finds on the front of a lamp, and when it escapes, with the MIS weight of BSDF
  * sampling. */

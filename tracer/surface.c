@@ -5,17 +5,6 @@
 /* A pixel's samples spread over it, so each needs to average only part of its width. */
 #define TEXTURE_BLUR 0.5
 
-/* Toward grazing angles a highlight rises, by Schlick's curve, to all that the albedo leaves over.
- * One under 2% is too weak to be a real coat, and rises less. */
-static kiln_rgb highlight_at(const kiln_material *material, kiln_rgb albedo, double cosine)
-{
-    const kiln_rgb left = kiln_rgb_sub(kiln_grey(1), kiln_rgb_min(albedo, kiln_grey(1)));
-    const kiln_rgb head_on = kiln_rgb_min(left, material->gloss);
-    const kiln_rgb grazing = kiln_rgb_min(left, kiln_rgb_scale(material->gloss, 50));
-    const float slant = (float)(1 - kiln_min(fabs(cosine), 1)), squared = slant * slant;
-    return kiln_rgb_add_scaled(head_on, kiln_rgb_sub(grazing, head_on), squared * squared * slant);
-}
-
 kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_state *path,
                              kiln_hit hit, bool filtered)
 {
@@ -44,9 +33,23 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_stat
     else if (material->kind != KILN_MATERIAL_DIFFUSE)
         surface.is_polished = true;
     else if (kiln_rgb_peak(material->gloss) > 0)
-        surface.gloss =
-            highlight_at(material, surface.albedo, kiln_dot(point->normal, path->ray.direction));
+        surface.gloss = kiln_bsdf_highlight(material, surface.albedo,
+                                            kiln_dot(point->normal, path->ray.direction));
     return surface;
+}
+
+void kiln_surface_bsdf(const kiln_wavefront *wave, const kiln_path_state *path,
+                       const kiln_surface *surface, double diffuse_probability,
+                       double gloss_probability, kiln_bsdf *bsdf)
+{
+    bsdf->normal = surface->point.normal;
+    bsdf->albedo = diffuse_probability > 0 ? surface->albedo : kiln_grey(0);
+    bsdf->gloss = surface->gloss;
+    bsdf->diffuse_probability = diffuse_probability;
+    bsdf->gloss_probability = gloss_probability;
+    if (gloss_probability > 0)
+        bsdf->ggx = kiln_ggx_for(&wave->renderer->world.ggx_table, surface->material->roughness,
+                                 bsdf->normal, kiln_scale(path->ray.direction, -1));
 }
 
 double kiln_surface_curvature(const kiln_model *model, const kiln_surface *surface)

@@ -10,9 +10,7 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_stat
 /* How fast the smooth normal turns, in radians per length. */
 double kiln_surface_curvature(const kiln_model *model, const kiln_surface *surface);
 
-static inline kiln_ggx kiln_surface_ggx(const kiln_wavefront *wave, const kiln_path_state *path,
-                                        const kiln_surface *surface)
-{
-    return kiln_ggx_for(&wave->renderer->world.ggx_table, surface->material->roughness,
-                        surface->point.normal, kiln_scale(path->ray.direction, -1));
-}
+/* The surface's BSDF, without the lobes whose probability is 0. */
+void kiln_surface_bsdf(const kiln_wavefront *wave, const kiln_path_state *path,
+                       const kiln_surface *surface, double diffuse_probability,
+                       double gloss_probability, kiln_bsdf *bsdf);

@@ -12,16 +12,19 @@ static void trace_shadows(kiln_wavefront *wave)
     kiln_trace_shadows(&wave->renderer->world, wave->shadow_rays, wave->shadow_count);
     for (size_t i = 0; i < wave->shadow_count; i++) {
         kiln_rgb *sum = &wave->radiance[wave->shadow_slots[i]];
-        *sum = kiln_rgb_add(*sum, wave->shadow_rays[i].irradiance);
+        *sum = kiln_rgb_add(*sum, wave->shadow_rays[i].weight);
     }
     wave->shadow_count = 0;
 }
 
-void kiln_wavefront_add_shadowed(kiln_wavefront *wave, const kiln_path_state *path,
-                                 const kiln_ray *ray, kiln_rgb radiance)
+void kiln_wavefront_add_light(kiln_wavefront *wave, const kiln_path_state *path,
+                              const kiln_light_sample *light, kiln_rgb value)
 {
-    wave->shadow_rays[wave->shadow_count] =
-        (kiln_light_sample){.ray = *ray, .irradiance = kiln_rgb_mul(path->throughput, radiance)};
+    if (!(kiln_rgb_peak(value) > 0))
+        return;
+    kiln_light_sample *queued = &wave->shadow_rays[wave->shadow_count];
+    queued->ray = light->ray;
+    queued->weight = kiln_rgb_mul(path->throughput, kiln_rgb_mul(value, light->weight));
     wave->shadow_slots[wave->shadow_count] = path->slot;
     if (++wave->shadow_count == KILN_RAY_BATCH)
         trace_shadows(wave);
@@ -60,17 +63,22 @@ void kiln_wavefront_bounce(kiln_wavefront *wave, const kiln_path_state *parent,
 }
 
 kiln_path_state *kiln_wavefront_scatter(kiln_wavefront *wave, const kiln_path_state *parent,
-                                        const kiln_surface *surface, kiln_vec3 direction,
-                                        double pdf, kiln_rgb weight)
+                                        const kiln_surface *surface, const kiln_bsdf *bsdf,
+                                        bool is_glossy)
 {
+    const kiln_pair at = kiln_sample_pair(parent->sample, KILN_USE_SCATTER);
+    const kiln_bsdf_sample sample = kiln_bsdf_sample_lobe(bsdf, is_glossy, at.u, at.v);
+    if (!(sample.pdf > 0))
+        return NULL;
     /* What a smooth normal sends into its own face is mirrored back out of it. */
     const kiln_shading_point *point = &surface->point;
-    const double depth = kiln_min(kiln_dot(direction, point->geometric_normal), 0);
-    kiln_path_state *path = add_path(wave, parent, surface, 0, weight);
-    path->ray =
-        (kiln_ray){point->position, kiln_add_scaled(direction, point->geometric_normal, -2 * depth),
-                   INFINITY, 0};
-    path->mis = (kiln_mis_state){pdf, 0, wave->bounds};
+    const double depth = kiln_min(kiln_dot(sample.direction, point->geometric_normal), 0);
+    kiln_path_state *path = add_path(wave, parent, surface, 0, sample.weight);
+    path->ray = (kiln_ray){point->position,
+                           kiln_add_scaled(sample.direction, point->geometric_normal, -2 * depth),
+                           INFINITY, 0};
+    path->mis = (kiln_mis_state){sample.pdf, 0, wave->bounds};
+    path->is_diffused |= !is_glossy;
     return path;
 }
 

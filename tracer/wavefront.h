@@ -3,10 +3,20 @@
  * surface. */
 #pragma once
 
-#include "base/sequence.h"
-#include "light/estimate/direct.h"
+#include "base/sampler.h"
+#include "light/scattering/bsdf.h"
 #include "light/scattering/specular.h"
+#include "light/sources/light_sampler.h"
 #include "tracer/renderer.h"
+
+/* The uses of a pixel sample. */
+enum {
+    KILN_USE_PIXEL,
+    KILN_USE_LENS,
+    KILN_USE_CHOICE, /* of a BSDF lobe, and for Russian roulette */
+    KILN_USE_SCATTER,
+    KILN_USE_LIGHTS /* and onward, one for each kiln_source */
+};
 
 /* The bounds that a light cut was chosen for, as kiln_light_cut_choose takes them. */
 typedef struct {
@@ -24,7 +34,7 @@ typedef struct {
 
 typedef struct {
     kiln_ray ray;
-    kiln_sample sample;
+    kiln_pixel_sample sample;
     kiln_rgb throughput; /* what the radiance along the ray is worth to the pixel */
     float eta_scale;     /* the part of the throughput that comes of being in another medium */
     uint16_t slot;       /* in the batch */
@@ -92,9 +102,9 @@ static inline void kiln_wavefront_add(kiln_wavefront *wave, const kiln_path_stat
     *sum = kiln_rgb_add(*sum, kiln_rgb_mul(path->throughput, radiance));
 }
 
-/* Adds `radiance` too, dimmed by whatever stands in the way of `ray`. */
-void kiln_wavefront_add_shadowed(kiln_wavefront *wave, const kiln_path_state *path,
-                                 const kiln_ray *ray, kiln_rgb radiance);
+/* Adds a light sample times `value`, the BSDF times the cosine, once its shadow ray is traced. */
+void kiln_wavefront_add_light(kiln_wavefront *wave, const kiln_path_state *path,
+                              const kiln_light_sample *light, kiln_rgb value);
 
 /* Queues a path that goes on by a specular lobe, chosen with that probability. `number` tells it
  * from its siblings. There is always room for the first of them. */
@@ -102,11 +112,11 @@ void kiln_wavefront_bounce(kiln_wavefront *wave, const kiln_path_state *parent,
                            const kiln_surface *surface, unsigned number,
                            const kiln_specular_sample *lobe, float probability);
 
-/* The same for a direction that was sampled with `pdf`, after kiln_wavefront_choose_lights. Returns
- * the path, for the caller to complete. */
+/* The same for a sample of the diffuse or the glossy lobe, after kiln_wavefront_choose_lights.
+ * Returns the path for the caller to complete, or NULL if the sample fell below the horizon. */
 kiln_path_state *kiln_wavefront_scatter(kiln_wavefront *wave, const kiln_path_state *parent,
-                                        const kiln_surface *surface, kiln_vec3 direction,
-                                        double pdf, kiln_rgb weight);
+                                        const kiln_surface *surface, const kiln_bsdf *bsdf,
+                                        bool is_glossy);
 
 /* Whether one surface may still queue all the paths that it can have. */
 static inline bool kiln_wavefront_has_room(const kiln_wavefront *wave)

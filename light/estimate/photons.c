@@ -45,8 +45,7 @@ static void land(const photon_batch *batch, const kiln_light_sample *sample,
         kiln_rgb_peak(kiln_face_material(world->scene, face)->albedo) == 0)
         return;
     double scale = batch->area_each / path->eta_scale;
-    if (batch->sampler.source == KILN_SOURCE_LAMPS)
-        scale *= 1 - kiln_lamps_bsdf_weight(&world->lamps, sample->lamp_face, path->length);
+    scale *= 1 - kiln_lamps_bsdf_weight(&world->lamps, sample->lamp_face, path->length);
     if (world->scene->model.faces[face].normal[0] != KILN_NONE) {
         const kiln_shading_point point = kiln_hit_point(world, path->hit);
         const kiln_vec3 direction = path->ray.direction;
@@ -54,8 +53,8 @@ static void land(const photon_batch *batch, const kiln_light_sample *sample,
                                 kiln_dot(direction, point.geometric_normal),
                             0, MOST_LEAN);
     }
-    const kiln_rgb power =
-        kiln_rgb_scale(kiln_rgb_mul(sample->irradiance, path->throughput), (float)scale);
+    const kiln_rgb power = kiln_rgb_scale(
+        kiln_rgb_mul(kiln_sample_irradiance(sample), path->throughput), (float)scale);
     if (kiln_rgb_peak(power) > 0 &&
         KILN_RESERVE(batch->job->ctx, batch->landed->items, batch->landed->count + 1))
         batch->landed->items[batch->landed->count++] =
@@ -66,15 +65,14 @@ static void show_segments(const photon_batch *batch, const kiln_light_sample *sa
                           kiln_specular_path *path)
 {
     const kiln_world *world = batch->job->world;
-    kiln_photon_segment segment = {
-        .length = path->length,
-        .lamp_face = batch->sampler.source == KILN_SOURCE_LAMPS ? sample->lamp_face : KILN_NONE};
+    kiln_photon_segment segment = {.length = path->length, .lamp_face = sample->lamp_face};
     for (bool goes_on = kiln_specular_deflect(world, path); goes_on;
          goes_on = kiln_specular_bounce(world, path)) {
         segment.ray = path->ray;
         segment.ray.tmax = path->hit.distance;
-        segment.power = kiln_rgb_scale(kiln_rgb_mul(sample->irradiance, path->throughput),
-                                       (float)(batch->area_each / path->eta_scale));
+        segment.power =
+            kiln_rgb_scale(kiln_rgb_mul(kiln_sample_irradiance(sample), path->throughput),
+                           (float)(batch->area_each / path->eta_scale));
         batch->job->photons->watch(batch->job->photons->watcher, &segment);
         segment.length = path->length;
     }
@@ -87,7 +85,7 @@ static void trace_batch(photon_batch *batch)
     kiln_trace_shadows(world, batch->samples, batch->count);
     for (size_t i = 0; i < batch->count; i++) {
         const kiln_light_sample *sample = &batch->samples[i];
-        if (!(kiln_rgb_peak(sample->irradiance) > 0))
+        if (!(kiln_rgb_peak(sample->weight) > 0))
             continue;
         const kiln_ray arriving = {.direction = kiln_scale(sample->ray.direction, -1),
                                    .seed = (uint32_t)(kiln_random(&batch->random) * 0x1p32)};
@@ -129,8 +127,8 @@ static void shoot_at_side(photon_batch *batch, uint32_t side, size_t count)
         if (!kiln_sample_light(world, &batch->sampler, &point, u[2], u[3], sample))
             continue;
         if (kiln_material_has_alpha(material))
-            sample->irradiance =
-                kiln_rgb_scale(sample->irradiance,
+            sample->weight =
+                kiln_rgb_scale(sample->weight,
                                kiln_material_opacity(material, kiln_face_uv(&world->scene->model,
                                                                             point.face, point.at)));
         batch->starts[batch->count++] = (kiln_hit){side, at, (float)sample->ray.tmax, 0};

@@ -1,8 +1,8 @@
 #include "light/estimate/ratio_estimator.h"
 
 #include "base/sampler.h"
-#include "light/estimate/direct.h"
 #include "light/lambert.h"
+#include "light/sources/light_sampler.h"
 
 #include <string.h>
 
@@ -134,14 +134,15 @@ static void add_batch(const kiln_world *world, const kiln_offset_triangle *trian
     double controls[KILN_RAY_BATCH];
     const size_t drawn = kiln_sample_lights(world, sampler, queries, count, samples);
     for (size_t i = 0; i < drawn; i++)
-        controls[i] = tally->exact ? kiln_rgb_mean(samples[i].irradiance) : 1;
+        controls[i] = tally->exact ? kiln_rgb_mean(kiln_sample_irradiance(&samples[i])) : 1;
     kiln_trace_shadows(world, samples, drawn);
     for (size_t i = 0; i < drawn; i++) {
-        const double x = controls[i], y = kiln_rgb_mean(samples[i].irradiance);
+        const kiln_rgb irradiance = kiln_sample_irradiance(&samples[i]);
+        const double x = controls[i], y = kiln_rgb_mean(irradiance);
         const int quarter = quarters[samples[i].query];
         quarter_sums *sums = &tally->sums[quarter];
         kiln_rgb *light = &tally->light[quarter * world->groups.count + samples[i].group];
-        *light = kiln_rgb_add(*light, samples[i].irradiance);
+        *light = kiln_rgb_add(*light, irradiance);
         sums->x += x;
         sums->y += y;
         sums->xx += x * x;

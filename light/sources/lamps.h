@@ -65,17 +65,20 @@ const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light
 /* The probability with which that draws the lamp of this index. */
 double kiln_light_cut_pmf(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t lamp);
 
+/* The pdf per solid angle of a uniform point on a lamp that was drawn with `probability`. */
+static inline double kiln_lamp_pdf(const kiln_lamp *lamp, double probability, kiln_vec3 direction,
+                                   double distance)
+{
+    return probability * distance * distance / (lamp->area * -kiln_dot(direction, lamp->normal));
+}
+
 /* BSDF sampling finds a lamp that looks large with less noise than light sampling does. This is the
  * fixed MIS weight of BSDF sampling for a face's light at a distance; light sampling takes the
  * rest. It rises from 0 to 1 as the lamp's extent / distance^2 goes from 1 to 3. */
-static inline double kiln_bsdf_weight(double extent_over_squared_distance)
-{
-    const double t = kiln_clamp((extent_over_squared_distance - 1) / 2, 0, 1);
-    return t * t * (3 - 2 * t);
-}
-
 static inline float kiln_lamps_bsdf_weight(const kiln_lamps *lamps, size_t face, double distance)
 {
-    return face == KILN_NONE ? 0
-                             : (float)kiln_bsdf_weight(lamps->extent[face] / (distance * distance));
+    if (face == KILN_NONE || lamps->extent[face] <= distance * distance)
+        return 0;
+    const double t = kiln_min((lamps->extent[face] / (distance * distance) - 1) / 2, 1);
+    return (float)(t * t * (3 - 2 * t));
 }

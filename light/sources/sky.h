@@ -40,11 +40,15 @@ kiln_sky_sample kiln_sky_draw(const kiln_scene *scene, double u, double v);
 /* The pdf of that draw, which is 0 wherever the sky is under the cap. */
 double kiln_sky_pdf(const kiln_scene *scene, kiln_vec3 direction);
 
-/* A direction toward the sun's disc; `frame` is about the direction of its centre. */
-static inline kiln_vec3 kiln_sun_direction(const kiln_sky *sky, const kiln_frame *frame, double u,
-                                           double v)
+/* The sun is a disc of this radius on the plane at distance 1. It is never quite a point, so that
+ * its pdf is finite. */
+static inline double kiln_sun_radius(const kiln_sky *sky)
 {
-    kiln_vec3 local = kiln_scale(kiln_sample_disc(u, v), sky->sun_radius);
-    local.z = 1;
-    return kiln_unit(kiln_from_frame(frame, local));
+    return kiln_max(sky->sun_radius, 1e-6);
+}
+
+/* The pdf of sampling such a disc evenly, for a direction within it at `cosine` to its centre. */
+static inline double kiln_sun_pdf(double radius, double cosine)
+{
+    return 1 / (KILN_PI * radius * radius * cosine * cosine * cosine);
 }

@@ -24,28 +24,6 @@ static bool weigh_terms(const kiln_path_state *path, const kiln_rgb weights[TERM
     return total > 0;
 }
 
-static void scatter(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface,
-                    const kiln_bsdf *bsdf, bool is_glossy)
-{
-    const kiln_pair at = kiln_sample_pair(path->sample, KILN_USE_SCATTER);
-    const kiln_frame frame = kiln_frame_about(surface->point.normal);
-    const kiln_vec3 direction = is_glossy ? kiln_ggx_sample(bsdf->ggx, at.u, at.v)
-                                          : kiln_from_frame(&frame, kiln_sample_cosine(at.u, at.v));
-    double pdf;
-    kiln_bsdf_eval(bsdf, frame.normal, direction, &pdf);
-    if (!(pdf > 0))
-        return;
-    /* The two terms lead on differently, so the ray carries only the one that it was drawn for. */
-    kiln_bsdf term = *bsdf;
-    *(is_glossy ? &term.albedo : &term.gloss) = kiln_grey(0);
-    *(is_glossy ? &term.diffuse_probability : &term.gloss_probability) = 0;
-    double own;
-    const kiln_rgb value = kiln_bsdf_eval(&term, frame.normal, direction, &own);
-    kiln_wavefront_scatter(wave, path, surface, direction, pdf,
-                           kiln_rgb_scale(value, (float)(1 / own)))
-        ->is_diffused |= !is_glossy;
-}
-
 static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)
 {
     wave->endless += path->depth == MANY_BOUNCES && kiln_peak_throughput(path) > 1;
@@ -67,24 +45,17 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
     if (!weigh_terms(path, weights, probabilities))
         return;
 
-    kiln_ggx ggx;
-    kiln_bsdf bsdf = {surface->albedo, weights[GLOSS], NULL, probabilities[DIFFUSE],
-                      probabilities[GLOSS]};
-    if (probabilities[GLOSS] > 0) {
-        ggx = kiln_surface_ggx(wave, path, surface);
-        bsdf.ggx = &ggx;
-    }
-    if (probabilities[DIFFUSE] + probabilities[GLOSS] > 0) {
-        kiln_wavefront_choose_lights(wave, surface);
-        kiln_next_event_estimate(wave, path, &surface->point, &bsdf);
-    }
+    kiln_bsdf bsdf;
+    kiln_surface_bsdf(wave, path, surface, probabilities[DIFFUSE], probabilities[GLOSS], &bsdf);
+    if (probabilities[DIFFUSE] + probabilities[GLOSS] > 0)
+        kiln_next_event_estimate(wave, path, surface, &bsdf);
 
     double draw = kiln_sample_pair(path->sample, KILN_USE_CHOICE).u;
     unsigned term = 0;
     for (; term < FIRST_SPECULAR + lobe_count && draw >= probabilities[term]; term++)
         draw -= probabilities[term];
     if (term < FIRST_SPECULAR)
-        scatter(wave, path, surface, &bsdf, term == GLOSS);
+        kiln_wavefront_scatter(wave, path, surface, &bsdf, term == GLOSS);
     else if (term < FIRST_SPECULAR + lobe_count)
         kiln_wavefront_bounce(wave, path, surface, 0, &lobes[term - FIRST_SPECULAR],
                               probabilities[term]);

@@ -11,59 +11,38 @@
 
 enum { LAMP_SAMPLES = 4, DEEPEST_GLOSS = 16 };
 
-static void add_light_samples(kiln_wavefront *wave, const kiln_path_state *path,
-                              const kiln_shading_point *point, const kiln_light_sampler *sampler,
-                              unsigned count, kiln_rgb brdf)
-{
-    for (unsigned i = 0; i < count; i++) {
-        const kiln_pair at =
-            kiln_sample_part(path->sample, KILN_USE_LIGHTS + sampler->source, i, count);
-        kiln_light_sample sample;
-        if (kiln_sample_light(&wave->renderer->world, sampler, point, at.u, at.v, &sample))
-            kiln_wavefront_add_shadowed(
-                wave, path, &sample.ray,
-                kiln_rgb_scale(kiln_rgb_mul(brdf, sample.irradiance), 1.0f / (float)count));
-    }
-}
-
 /* Where the solution finds little direct light, one light sample is enough to check. */
 static void redo_direct(kiln_wavefront *wave, const kiln_path_state *path,
                         const kiln_surface *surface, kiln_rgb brdf, kiln_rgb gathered)
 {
-    const kiln_shading_point *point = &surface->point;
-    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
-        kiln_light_sampler sampler;
-        if (source != KILN_SOURCE_LAMPS &&
-            kiln_light_sampler_for(&wave->renderer->world, source, point->position, 0,
-                                   point->normal, 0, &sampler))
-            add_light_samples(wave, path, point, &sampler, 1, brdf);
-    }
     kiln_wavefront_choose_lights(wave, surface);
-    if (wave->lamps.lamps.count == 0)
-        return;
-    const kiln_rgb expected = kiln_side_irradiance(wave->renderer->solution, surface->hit.side,
-                                                   surface->hit.at, 1u << KILN_LAYER_DIRECT);
-    const bool matters = kiln_rgb_peak(expected) > 0.02f * kiln_rgb_peak(gathered);
-    add_light_samples(wave, path, point, &wave->lamps, matters ? LAMP_SAMPLES : 1, brdf);
+    const bool matters =
+        wave->lamps.lamps.count > 0 &&
+        kiln_rgb_peak(kiln_side_irradiance(wave->renderer->solution, surface->hit.side,
+                                           surface->hit.at, 1u << KILN_LAYER_DIRECT)) >
+            0.02f * kiln_rgb_peak(gathered);
+    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
+        const unsigned count = source == KILN_SOURCE_LAMPS && matters ? LAMP_SAMPLES : 1;
+        kiln_light_sample light;
+        for (unsigned i = 0; i < count; i++)
+            if (kiln_next_event_sample(wave, path, &surface->point, source, false, i, count,
+                                       &light))
+                kiln_wavefront_add_light(wave, path, &light,
+                                         kiln_rgb_scale(brdf, light.cosine / (float)count));
+    }
 }
 
 static void trace_gloss(kiln_wavefront *wave, const kiln_path_state *path,
                         const kiln_surface *surface)
 {
-    const kiln_ggx ggx = kiln_surface_ggx(wave, path, surface);
-    const kiln_bsdf bsdf = {.gloss = surface->gloss, .ggx = &ggx, .gloss_probability = 1};
-    kiln_wavefront_choose_lights(wave, surface);
-    kiln_next_event_estimate(wave, path, &surface->point, &bsdf);
-    const kiln_pair at = kiln_sample_pair(path->sample, KILN_USE_SCATTER);
-    const kiln_vec3 direction = kiln_ggx_sample(&ggx, at.u, at.v);
-    double pdf;
-    const double value = kiln_ggx_eval(&ggx, direction, &pdf);
-    if (!(pdf > 0))
+    kiln_bsdf bsdf;
+    kiln_surface_bsdf(wave, path, surface, 0, 1, &bsdf);
+    kiln_next_event_estimate(wave, path, surface, &bsdf);
+    kiln_path_state *onward = kiln_wavefront_scatter(wave, path, surface, &bsdf, true);
+    if (!onward)
         return;
-    kiln_path_state *onward = kiln_wavefront_scatter(
-        wave, path, surface, direction, pdf, kiln_rgb_scale(surface->gloss, (float)(value / pdf)));
-    onward->blur += (float)ggx.alpha;
-    onward->spread += (float)ggx.alpha / 2;
+    onward->blur += (float)bsdf.ggx.alpha;
+    onward->spread += (float)bsdf.ggx.alpha / 2;
 }
 
 static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)

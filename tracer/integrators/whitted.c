@@ -22,20 +22,20 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
     const kiln_shading_point *point = &surface->point;
     const kiln_vec3 mirrored = kiln_add_scaled(path->ray.direction, point->normal,
                                                -2 * kiln_dot(path->ray.direction, point->normal));
-    const double width = (double)material->roughness * material->roughness;
-    const double exponent = kiln_min(2 / (width * width) - 2, SHARPEST_EXPONENT);
-    kiln_mis_sample lights[KILN_MOST_MIS_SAMPLES];
+    const double alpha = (double)material->roughness * material->roughness;
+    const double exponent = kiln_min(2 / (alpha * alpha) - 2, SHARPEST_EXPONENT);
     kiln_wavefront_choose_lights(wave, surface);
-    const size_t count = kiln_next_event_sample(wave, path, point, lights);
-    for (const kiln_mis_sample *light = lights; light < lights + count; light++) {
-        const double lambert = kiln_dot(point->normal, light->direction) / KILN_PI;
-        const double alignment = kiln_dot(mirrored, light->direction);
+    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
+        kiln_light_sample light;
+        if (!kiln_next_event_sample(wave, path, point, source, true, 0, 1, &light))
+            continue;
+        const double alignment = kiln_dot(mirrored, light.direction);
         const double phong = kiln_rgb_peak(gloss) > 0 && alignment > 0
                                  ? (exponent + 2) / 2 * pow(alignment, exponent)
                                  : 0;
-        kiln_next_event_add(
-            wave, path, point, light,
-            kiln_rgb_scale(kiln_rgb_add_scaled(surface->albedo, gloss, (float)phong), lambert));
+        const kiln_rgb reflectance = kiln_rgb_add_scaled(surface->albedo, gloss, (float)phong);
+        kiln_wavefront_add_light(wave, path, &light,
+                                 kiln_rgb_scale(reflectance, (float)(light.cosine / KILN_PI)));
     }
 }
 

@@ -1,5 +1,6 @@
-/* Light sampling for next-event estimation. It leaves out the direct light that is left to BSDF
- * sampling: the clamped sky, and the share of large lamps that kiln_bsdf_weight gives. */
+/* Light sampling for next-event estimation, in the solver, the photon tracer, the meter and every
+ * integrator. It covers the sun, the lamps and the sky's excess over its cap; the clamped sky is
+ * left to BSDF sampling. */
 #pragma once
 
 #include "light/world.h"
@@ -11,7 +12,9 @@ typedef struct {
     kiln_source source;
     kiln_frame sun;
     kiln_light_cut lamps;
-    bool is_unweighted; /* omits the BSDF weight, for photons, whose distance is not known yet */
+    /* Samples of lamps are scaled by 1 - kiln_lamps_bsdf_weight, unless this is set by a caller
+     * that applies an MIS weight of its own. */
+    bool is_unweighted;
 } kiln_light_sampler;
 
 /* The receiver is bounded as for kiln_light_cut_choose. Returns false if the source cannot light
@@ -20,26 +23,23 @@ bool kiln_light_sampler_for(const kiln_world *world, kiln_source source, kiln_ve
                             double radius, kiln_vec3 normal, double normal_slack,
                             kiln_light_sampler *sampler);
 
-/* Avoids the shadow terminator: the point's place on the curved surface that the smooth normals
- * imply (Hanika, 2021), unless another surface lies in between. */
-kiln_vec3 kiln_terminator_origin(const kiln_world *world, const kiln_shading_point *point);
-
-/* Where a ray starts. A smooth normal can face light that its flat face is turned away from. */
-static inline kiln_vec3 kiln_ray_origin(const kiln_world *world, const kiln_shading_point *point,
-                                        kiln_vec3 direction)
-{
-    return kiln_dot(direction, point->geometric_normal) > 0 ? point->position
-                                                            : kiln_terminator_origin(world, point);
-}
-
-/* A shadow ray, and the irradiance that it stands for if nothing is in its way. */
 typedef struct {
-    kiln_ray ray;
-    kiln_rgb irradiance;
+    kiln_vec3 direction; /* toward the light */
+    double distance;     /* infinite for the sun and the sky */
+    double pdf;          /* per solid angle; infinite for a point lamp */
+    kiln_rgb weight;     /* radiance / pdf */
+    float cosine;        /* with the shading normal; positive */
+    kiln_ray ray;        /* the shadow ray */
     uint32_t group;
-    uint32_t lamp_face; /* only from a lamp; KILN_NONE for a point */
+    uint32_t lamp_face; /* KILN_NONE unless the light is an emissive face */
     uint32_t query;     /* the index of the query that it answers */
 } kiln_light_sample;
+
+/* One sample's estimate of the irradiance at its point. */
+static inline kiln_rgb kiln_sample_irradiance(const kiln_light_sample *sample)
+{
+    return kiln_rgb_scale(sample->weight, sample->cosine);
+}
 
 typedef struct {
     const kiln_shading_point *point;
@@ -59,10 +59,5 @@ static inline bool kiln_sample_light(const kiln_world *world, const kiln_light_s
     return kiln_sample_lights(world, sampler, &(kiln_light_query){point, u, v}, 1, sample) == 1;
 }
 
-/* Multiplies up to KILN_RAY_BATCH light samples by the transmittance of their shadow rays. */
+/* Multiplies the weights of up to KILN_RAY_BATCH samples by their shadow rays' transmittance. */
 void kiln_trace_shadows(const kiln_world *world, kiln_light_sample *samples, size_t count);
-
-/* Adds the direct irradiance at one point to each light group, from `sample_count` light samples of
- * each source. */
-void kiln_direct_at(const kiln_world *world, const kiln_shading_point *point, size_t sample_count,
-                    uint64_t seed, kiln_rgb *irradiance);

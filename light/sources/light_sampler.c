@@ -1,4 +1,4 @@
-#include "light/estimate/direct.h"
+#include "light/sources/light_sampler.h"
 
 #include "light/sources/sky.h"
 
@@ -21,7 +21,9 @@ bool kiln_light_sampler_for(const kiln_world *world, kiln_source source, kiln_ve
            kiln_dot(normal, sky->sun) + normal_slack + sky->sun_radius > 0;
 }
 
-kiln_vec3 kiln_terminator_origin(const kiln_world *world, const kiln_shading_point *point)
+/* Avoids the shadow terminator: the point's place on the curved surface that the smooth normals
+ * imply (Hanika, 2021), unless another surface lies in between. */
+static kiln_vec3 terminator_origin(const kiln_world *world, const kiln_shading_point *point)
 {
     const kiln_model *model = &world->scene->model;
     const kiln_uv corner_at[3] = {{0, 0}, {1, 0}, {0, 1}};
@@ -47,51 +49,76 @@ kiln_vec3 kiln_terminator_origin(const kiln_world *world, const kiln_shading_poi
     return hit.side == KILN_NONE ? kiln_add(point->position, lift) : point->position;
 }
 
-static bool sample_sun(const kiln_world *world, const kiln_light_sampler *sampler,
-                       const kiln_shading_point *point, double u, double v,
-                       kiln_light_sample *sample)
+/* Sets the direction, and tells whether it lies above the point's horizon. */
+static inline bool set_direction(const kiln_shading_point *point, kiln_vec3 direction,
+                                 double distance, kiln_light_sample *sample)
+{
+    sample->direction = direction;
+    sample->distance = distance;
+    sample->cosine = (float)kiln_dot(direction, point->normal);
+    sample->ray = (kiln_ray){point->position, direction, distance * (1 - 1e-6), 0};
+    sample->lamp_face = KILN_NONE;
+    return sample->cosine > 0;
+}
+
+static inline bool set_target(const kiln_shading_point *point, kiln_vec3 target,
+                              kiln_light_sample *sample)
+{
+    const kiln_vec3 toward = kiln_sub(target, point->position);
+    const double distance = kiln_length(toward);
+    return set_direction(point, kiln_scale(toward, 1 / distance), distance, sample);
+}
+
+/* A shading normal can face light that its flat face is turned away from. The shadow ray then
+ * starts above the face, and ends where it did. */
+static void lift_ray(const kiln_world *world, const kiln_shading_point *point, kiln_ray *ray)
+{
+    ray->origin = terminator_origin(world, point);
+    if (isinf(ray->tmax))
+        return;
+    const kiln_vec3 end = kiln_add_scaled(point->position, ray->direction, ray->tmax);
+    ray->tmax = kiln_distance(end, ray->origin);
+    ray->direction = kiln_unit(kiln_sub(end, ray->origin));
+}
+
+/* The sun's radiance is its irradiance times the pdf. */
+static bool sample_sun(const kiln_world *world, const kiln_frame *frame,
+                       const kiln_light_query *query, kiln_light_sample *sample)
 {
     const kiln_sky *sky = &world->scene->sky;
-    const kiln_vec3 direction = kiln_sun_direction(sky, &sampler->sun, u, v);
-    const double cosine = kiln_dot(direction, point->normal);
-    if (cosine <= 0)
-        return false;
-    sample->ray = (kiln_ray){kiln_ray_origin(world, point, direction), direction, INFINITY, 0};
-    sample->irradiance = kiln_rgb_scale(sky->sun_irradiance, (float)cosine);
+    kiln_vec3 local = kiln_scale(kiln_sample_disc(query->u, query->v), sky->sun_radius);
+    local.z = 1;
+    const kiln_vec3 direction = kiln_unit(kiln_from_frame(frame, local));
+    sample->pdf = kiln_sun_pdf(kiln_sun_radius(sky), kiln_dot(direction, sky->sun));
+    sample->weight = sky->sun_irradiance;
     sample->group = world->groups.sun;
-    return true;
+    return set_direction(query->point, direction, INFINITY, sample);
 }
 
-static bool sample_sky(const kiln_world *world, const kiln_shading_point *point, double u, double v,
+static bool sample_sky(const kiln_world *world, const kiln_light_query *query,
                        kiln_light_sample *sample)
 {
-    const kiln_sky_sample sky = kiln_sky_draw(world->scene, u, v);
-    const double cosine = kiln_dot(sky.direction, point->normal);
-    if (cosine <= 0)
-        return false;
-    sample->ray =
-        (kiln_ray){kiln_ray_origin(world, point, sky.direction), sky.direction, INFINITY, 0};
-    sample->irradiance = kiln_rgb_scale(sky.excess, (float)(cosine / sky.pdf));
+    const kiln_sky_sample sky = kiln_sky_draw(world->scene, query->u, query->v);
+    sample->pdf = sky.pdf;
+    sample->weight = kiln_rgb_scale(sky.excess, (float)(1 / sky.pdf));
     sample->group = world->groups.sky;
-    return true;
+    return set_direction(query->point, sky.direction, INFINITY, sample);
 }
 
-/* E = I cos / distance^2 / probability */
+/* A point lamp is a delta light, of weight I / (distance^2 probability). It may be mounted on a
+ * surface, so the shadow ray stops short of it. */
 static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, double probability,
                          const kiln_shading_point *point, kiln_light_sample *sample)
 {
-    const kiln_rgb irradiance = kiln_point_lamp_irradiance(lamp, point->position, point->normal);
-    if (!(kiln_rgb_peak(irradiance) > 0))
+    if (!set_target(point, lamp->position, sample))
         return false;
-    const kiln_vec3 origin =
-        kiln_ray_origin(world, point, kiln_sub(lamp->position, point->position));
-    const kiln_vec3 path = kiln_sub(lamp->position, origin);
-    const double tmax = kiln_length(path) * (1 - 1e-6) - kiln_point_lamp_gap(world);
-    sample->ray = (kiln_ray){origin, kiln_unit(path), tmax, 0};
-    sample->irradiance = kiln_rgb_scale(irradiance, (float)(1 / probability));
+    sample->ray.tmax -= kiln_point_lamp_gap(world);
+    sample->pdf = INFINITY;
+    sample->weight =
+        kiln_rgb_scale(kiln_point_lamp_toward(lamp, kiln_scale(sample->direction, -1)),
+                       (float)(1 / (sample->distance * sample->distance * probability)));
     sample->group = (uint32_t)kiln_point_lamp_group(world, lamp);
-    sample->lamp_face = KILN_NONE;
-    return tmax > 0;
+    return sample->ray.tmax > 0 && kiln_rgb_peak(sample->weight) > 0;
 }
 
 /* A place on a lamp. */
@@ -110,7 +137,6 @@ static lamp_spot sample_spot(const kiln_world *world, const kiln_light_sampler *
     return spot;
 }
 
-/* E = L cos cos' / distance^2 * area / probability */
 static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler *sampler,
                                const kiln_shading_point *point, const lamp_spot *spot,
                                kiln_light_sample *sample)
@@ -120,18 +146,16 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
         return sample_point(world, lamp->point, spot->probability, point, sample);
     const kiln_vec3 target = kiln_add_scaled(kiln_interpolate(lamp->corners, spot->at),
                                              lamp->normal, 2 * world->ray_offset);
-    const kiln_vec3 toward = kiln_sub(target, point->position);
-    const double arriving = kiln_dot(toward, point->normal);
-    const double leaving = -kiln_dot(toward, lamp->normal);
-    if (arriving <= 0 || leaving <= 0)
+    if (!set_target(point, target, sample) || kiln_dot(sample->direction, lamp->normal) >= 0)
         return false;
-    const double falloff = 1 / kiln_dot(toward, toward);
     const double bsdf_weight =
-        sampler->is_unweighted ? 0 : kiln_bsdf_weight(world->lamps.extent[lamp->face] * falloff);
+        sampler->is_unweighted
+            ? 0
+            : kiln_lamps_bsdf_weight(&world->lamps, lamp->face, sample->distance);
     if (bsdf_weight == 1)
         return false;
-    double weight = (1 - bsdf_weight) * arriving * leaving * falloff * falloff *
-                    (lamp->area / spot->probability);
+    sample->pdf = kiln_lamp_pdf(lamp, spot->probability, sample->direction, sample->distance);
+    double weight = (1 - bsdf_weight) / sample->pdf;
     const kiln_material *material = kiln_face_material(world->scene, lamp->face);
     kiln_rgb radiance = material->emission;
     if (material->emission_map.texture || kiln_material_has_alpha(material)) {
@@ -140,10 +164,7 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
         radiance = kiln_material_emission(material, uv, 0);
         weight *= kiln_material_opacity(material, uv);
     }
-    const kiln_vec3 origin = kiln_ray_origin(world, point, toward), path = kiln_sub(target, origin);
-    const double tmax = kiln_length(path);
-    sample->ray = (kiln_ray){origin, kiln_scale(path, 1 / tmax), tmax * (1 - 1e-6), 0};
-    sample->irradiance = kiln_rgb_scale(radiance, (float)weight);
+    sample->weight = kiln_rgb_scale(radiance, (float)weight);
     sample->group = (uint32_t)kiln_face_group(world, lamp->face);
     sample->lamp_face = lamp->face;
     return true;
@@ -160,14 +181,20 @@ size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sam
         spots[i] = sample_spot(world, sampler, queries[i].u, queries[i].v);
     size_t drawn = 0;
     for (size_t i = 0; i < count; i++) {
-        const kiln_shading_point *point = queries[i].point;
-        const double u = queries[i].u, v = queries[i].v;
+        const kiln_light_query *query = &queries[i];
+        const kiln_shading_point *point = query->point;
         kiln_light_sample *sample = &samples[drawn];
-        drawn += source == KILN_SOURCE_LAMPS ? sample_lamp(world, sampler, point, &spots[i], sample)
-                 : source == KILN_SOURCE_SUN ? sample_sun(world, sampler, point, u, v, sample)
-                                             : sample_sky(world, point, u, v, sample);
-        sample->ray.seed = (uint32_t)(u * 0x1p32) ^ (uint32_t)(v * 0x1p23);
+        const bool is_lit =
+            source == KILN_SOURCE_LAMPS ? sample_lamp(world, sampler, point, &spots[i], sample)
+            : source == KILN_SOURCE_SUN ? sample_sun(world, &sampler->sun, query, sample)
+                                        : sample_sky(world, query, sample);
+        if (!is_lit)
+            continue;
+        if (kiln_dot(sample->direction, point->geometric_normal) <= 0)
+            lift_ray(world, point, &sample->ray);
+        sample->ray.seed = (uint32_t)(query->u * 0x1p32) ^ (uint32_t)(query->v * 0x1p23);
         sample->query = (uint32_t)i;
+        drawn++;
     }
     return drawn;
 }
@@ -183,35 +210,5 @@ void kiln_trace_shadows(const kiln_world *world, kiln_light_sample *samples, siz
         rays[i] = samples[i].ray;
     kiln_rays_transmit(world->rays, rays, count, transmittance);
     for (size_t i = 0; i < count; i++)
-        samples[i].irradiance = kiln_rgb_mul(samples[i].irradiance, transmittance[i]);
-}
-
-void kiln_direct_at(const kiln_world *world, const kiln_shading_point *point, size_t sample_count,
-                    uint64_t seed, kiln_rgb *irradiance)
-{
-    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
-        kiln_light_sampler sampler;
-        if (!kiln_light_sampler_for(world, source, point->position, 0, point->normal, 0, &sampler))
-            continue;
-        kiln_sobol sobol = kiln_sobol_start(kiln_seed_for(seed, source));
-        for (size_t done = 0; done < sample_count;) {
-            kiln_light_sample samples[KILN_RAY_BATCH];
-            kiln_rgb sums[KILN_MOST_GROUPS] = {0};
-            kiln_light_query queries[KILN_RAY_BATCH];
-            size_t count = 0;
-            for (; done < sample_count && count < KILN_RAY_BATCH; done++) {
-                double u[KILN_SOBOL_DIMENSIONS];
-                kiln_sobol_next(&sobol, u);
-                queries[count++] = (kiln_light_query){point, u[0], u[1]};
-            }
-            count = kiln_sample_lights(world, &sampler, queries, count, samples);
-            kiln_trace_shadows(world, samples, count);
-            for (size_t i = 0; i < count; i++)
-                sums[samples[i].group] =
-                    kiln_rgb_add(sums[samples[i].group], samples[i].irradiance);
-            for (size_t group = 0; group < world->groups.count; group++)
-                irradiance[group] =
-                    kiln_rgb_add_scaled(irradiance[group], sums[group], 1.0f / sample_count);
-        }
-    }
+        samples[i].weight = kiln_rgb_mul(samples[i].weight, transmittance[i]);
 }
