@@ -4,7 +4,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                        PRIVATE $<$<BOOL:${KILN_ALL_TESTS}>:KILN_ALL_TESTS>)
+                                               $<$<BOOL:${KILN_ALL_TESTS}>:KILN_ALL_TESTS>)
 target_link_libraries(test_support PUBLIC kiln PkgConfig::CMOCKA PkgConfig::KILN_DEPS
                                           tinyexr::tinyexr m)
 

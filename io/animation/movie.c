@@ -30,12 +30,16 @@ static const char *const mp4_words[] = {
 static const char *const gif_words[] = {
     "-vf", "split[a][b];[a]palettegen[p];[b][p]paletteuse", "-f", "gif", "pipe:1", NULL};
 
+/* A GIF counts in hundredths of a second, and players show a frame of one hundredth for ten. */
+#define FASTEST_GIF 50.0
+
 typedef struct {
     char *path;
     kiln_output *file;
     FILE *complaints; /* the encoder's standard error */
     int feed;         /* a socket, since a write to a broken pipe would raise SIGPIPE */
     pid_t encoder;    /* 0 unless it runs */
+    int count, kept;  /* of frames; those that are kept are evenly spaced */
 } movie;
 
 /* Returns 0, or an errno. */
@@ -66,13 +70,22 @@ static int spawn(movie *self, int input, double rate, const char *const *format_
     return cause;
 }
 
-static bool open_movie(kiln_context *ctx, const char *path, double rate, kiln_outputs *outputs,
-                       const char *const *format_words, void **state)
+static bool open_movie(kiln_context *ctx, const char *path, const kiln_reel_options *options,
+                       double fastest, kiln_outputs *outputs, const char *const *format_words,
+                       void **state)
 {
     movie *self = *state = kiln_alloc(ctx, 1, sizeof *self);
     if (!self)
         return false;
     self->feed = -1;
+    self->count = options->frame_count;
+    self->kept = (int)fmax(1, floor(self->count * fmin(1, fastest / options->rate) + 1e-9));
+    const double rate = fmin(fastest, options->rate * self->kept / self->count);
+    if (self->kept < self->count)
+        kiln_report(ctx, KILN_NOTE_WARNING, "gif-rate",
+                    "%s: a GIF shows at most %g frames a second, so it keeps %d of the %d frames "
+                    "to play at the speed of --fps %g",
+                    path, fastest, self->kept, self->count, options->rate);
     self->path = kiln_copy_text(ctx, path);
     self->file = self->path ? kiln_output_open(ctx, outputs, path) : NULL;
     if (!self->file)
@@ -98,13 +111,13 @@ static bool open_movie(kiln_context *ctx, const char *path, double rate, kiln_ou
 static bool open_mp4(kiln_context *ctx, const char *path, const kiln_reel_options *options,
                      kiln_outputs *outputs, void **state)
 {
-    return open_movie(ctx, path, options->rate, outputs, mp4_words, state);
+    return open_movie(ctx, path, options, INFINITY, outputs, mp4_words, state);
 }
 
 static bool open_gif(kiln_context *ctx, const char *path, const kiln_reel_options *options,
                      kiln_outputs *outputs, void **state)
 {
-    return open_movie(ctx, path, options->rate, outputs, gif_words, state);
+    return open_movie(ctx, path, options, FASTEST_GIF, outputs, gif_words, state);
 }
 
 /* Ends the input, and returns whether the encoder then ended well. */
@@ -146,6 +159,8 @@ static bool feed(const movie *self, const void *bytes, size_t size)
 static bool add_to_movie(kiln_context *ctx, void *state, const kiln_still *frame)
 {
     movie *self = state;
+    if (frame->index * self->kept % self->count >= self->kept)
+        return true;
     char header[64];
     snprintf(header, sizeof header, "P6\n%d %d\n255\n", frame->width, frame->height);
     if (feed(self, header, strlen(header)) &&
