@@ -251,7 +251,6 @@ static int run(char **arguments)
                                        &settings->reel, job->outputs, &reel)) &&
         shoot(&self, reel))
         commit(&self);
-    kiln_outputs_abandon(job->outputs); /* so that a new folder is empty after a failure */
     kiln_reel_free(reel);
     kiln_renderer_free(self.renderer);
     return cli_job_end(job);

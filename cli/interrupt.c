@@ -53,12 +53,6 @@ void cli_interrupt_watch(const kiln_outputs *outputs)
     }
 }
 
-void cli_interrupt_hold(bool hold)
-{
-    const sigset_t set = watched_set();
-    pthread_sigmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
-}
-
 void cli_abort(const char *message)
 {
     kiln_outputs_abandon(pending_outputs);

@@ -7,8 +7,5 @@
 /* Call it on the main thread. NULL `outputs` is for when there are none any more. */
 void cli_interrupt_watch(const kiln_outputs *outputs);
 
-/* Keeps an interruption waiting, or lets it in again. */
-void cli_interrupt_hold(bool hold);
-
 /* Ends the process as an interruption would, with a message and CLI_FAILED. */
 _Noreturn void cli_abort(const char *message);

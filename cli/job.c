@@ -138,15 +138,14 @@ bool cli_job_commit(cli_job *job)
 {
     if (job->settings.report && !write_report(job))
         return false;
+    if (!cli_flush())
+        return cli_job_ok(job, KILN_ERR_OUTPUT);
     const char *failure = cli_team_agree();
     if (failure) {
         cli_say("%s", failure);
         return cli_job_ok(job, KILN_ERR_TEAM);
     }
-    cli_interrupt_hold(true);
-    const kiln_status status = kiln_outputs_commit(job->ctx, job->outputs);
-    cli_interrupt_hold(false);
-    return cli_job_ok(job, status);
+    return cli_job_ok(job, kiln_outputs_commit(job->ctx, job->outputs));
 }
 
 cli_words cli_job_costs(const cli_job *job)

@@ -4,7 +4,6 @@
 #include "cli/team.h"
 #include "kiln/kiln.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -70,11 +69,6 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     cli_team_join();
-    int status = dispatch(argv + (argc > 0));
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        if (errno != EPIPE)
-            cli_say("standard output cannot be written: %s", strerror(errno));
-        status = CLI_FAILED;
-    }
-    return cli_team_leave(status);
+    const int status = dispatch(argv + (argc > 0));
+    return cli_team_leave(status != CLI_DONE || cli_flush() ? status : CLI_FAILED);
 }

@@ -1,5 +1,6 @@
 #include "cli/messages.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -36,6 +37,15 @@ void cli_print(const char *format, ...)
     format_line(line, format, arguments);
     va_end(arguments);
     puts(line);
+}
+
+bool cli_flush(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    if (errno != EPIPE)
+        cli_say("standard output cannot be written: %s", strerror(errno));
+    return false;
 }
 
 const char *cli_note_prefix(const kiln_note *note)

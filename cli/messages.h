@@ -10,6 +10,9 @@ enum { CLI_LINE_SIZE = 4096 };
 void cli_say(const char *format, ...) CLI_PRINTF(1);   /* on stderr, after "kiln: " */
 void cli_print(const char *format, ...) CLI_PRINTF(1); /* on stdout */
 
+/* Returns whether all that was printed has reached stdout, and says why not. */
+bool cli_flush(void);
+
 /* The last line of cli_say, without its prefix. */
 const char *cli_last_said(void);
 

@@ -2,6 +2,8 @@
 #include "cli/job.h"
 #include "cli/messages.h"
 
+#include <stdio.h>
+
 typedef struct {
     cli_path_list paths;
     const char *points;
@@ -100,6 +102,11 @@ static bool finish(cli_job *job, const kiln_probes *probes, const cli_path_list 
     cJSON_AddNumberToObject(report, "minimum", summary.minimum);
     cJSON_AddNumberToObject(report, "maximum", summary.maximum);
     cJSON_AddNumberToObject(report, "uniformity", summary.uniformity);
+    char line[CLI_LINE_SIZE];
+    snprintf(line, sizeof line, "mean %.5g lux, minimum %.5g, maximum %.5g, uniformity %.3f",
+             summary.mean, summary.minimum, summary.maximum, summary.uniformity);
+    if (!paths->count) /* with no file, the summary is the result */
+        cli_print("%s", line);
     if (!cli_job_commit(job))
         return false;
     const bool quiet = job->settings.quiet;
@@ -109,11 +116,8 @@ static bool finish(cli_job *job, const kiln_probes *probes, const cli_path_list 
     if (!quiet)
         cli_say("probed %s in %s", cli_counted(probes->count, "point").text,
                 cli_duration(cli_progress_seconds(&job->progress)).text);
-    /* With no file, the summary is the result. */
-    void (*tell)(const char *, ...) = paths->count ? cli_say : cli_print;
-    if (!paths->count || !quiet)
-        tell("mean %.5g lux, minimum %.5g, maximum %.5g, uniformity %.3f", summary.mean,
-             summary.minimum, summary.maximum, summary.uniformity);
+    if (paths->count && !quiet)
+        cli_say("%s", line);
     cli_job_say_written(job, paths);
     return true;
 }

@@ -45,5 +45,6 @@ kiln_status kiln_reel_open(kiln_context *ctx, const char *const *paths, size_t p
 /* All frames have one size. The last one completes the files. */
 kiln_status kiln_reel_add(kiln_context *ctx, kiln_reel *reel, const kiln_image *image);
 
-/* Stops any encoder that still runs, and removes the folders that it made if they are empty. */
+/* Stops any encoder that still runs. A new folder that is left empty goes when `outputs` is freed.
+ */
 void kiln_reel_free(kiln_reel *reel);

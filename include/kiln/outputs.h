@@ -23,9 +23,11 @@ kiln_status kiln_outputs_expect(kiln_context *ctx, kiln_outputs *outputs, const 
 kiln_status kiln_outputs_write(kiln_context *ctx, kiln_outputs *outputs, const char *path,
                                const void *bytes, size_t size);
 
-/* Puts every file that was written in its place. Refused if a write has failed. */
+/* Puts every file that was written in its place. If one cannot be placed, the others are put back
+ * and the set is spent. Refused if a write has failed. The thread's signals wait meanwhile. */
 kiln_status kiln_outputs_commit(kiln_context *ctx, kiln_outputs *outputs);
 
-/* Removes the temporary files, for a process that is about to end. A signal handler may call this
- * if it runs on the thread that uses `outputs`, and has not interrupted kiln_outputs_free. */
+/* Removes the temporary files and the new, empty folders, for a process that is about to end. A
+ * signal handler may call this if it runs on the thread that uses `outputs`, and has not
+ * interrupted kiln_outputs_free. */
 void kiln_outputs_abandon(const kiln_outputs *outputs);

@@ -1,13 +1,11 @@
 /* A folder of frames, with a contact sheet and a page that plays them. */
 #include "base/memory.h"
 #include "io/animation/sheet.h"
-#include "io/files/destination.h"
 #include "io/image/image_write.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #define SHEET_NAME "spin.png"
 #define PAGE_NAME "index.html"
@@ -22,7 +20,6 @@ typedef struct {
     kiln_outputs *outputs;
     char *path; /* the folder's, a slash, and room for a name */
     size_t length;
-    bool *made; /* per slash of the path: the folder that ends there is new */
     int digits;
     kiln_contact_sheet sheet;
 } folder;
@@ -51,10 +48,8 @@ static bool make_folders(kiln_context *ctx, folder *self)
             if (!S_ISDIR(status.st_mode))
                 return kiln_fail(ctx, KILN_ERR_OUTPUT, "%s: is a file; the frames need a folder",
                                  self->path);
-        } else if (mkdir(self->path, 0777) != 0) {
-            return kiln_cannot_write(ctx, self->path, errno);
-        } else {
-            self->made[end] = true;
+        } else if (!kiln_output_make_folder(ctx, self->outputs, self->path)) {
+            return false;
         }
         self->path[end] = '/';
     }
@@ -85,8 +80,7 @@ static bool open_folder(kiln_context *ctx, const char *path, const kiln_reel_opt
 {
     folder *self = *state = kiln_alloc(ctx, 1, sizeof *self);
     const size_t length = strlen(path);
-    if (!self || !KILN_NEW(ctx, self->path, length + 1 + NAME_SIZE) ||
-        !KILN_NEW(ctx, self->made, length + 1))
+    if (!self || !KILN_NEW(ctx, self->path, length + 1 + NAME_SIZE))
         return false;
     self->options = options;
     self->outputs = outputs;
@@ -144,13 +138,7 @@ static void close_folder(void *state)
     folder *self = state;
     if (!self)
         return;
-    for (size_t end = self->length; end-- > 0;)
-        if (self->made[end]) {
-            self->path[end] = '\0';
-            rmdir(self->path); /* it fails unless the folder is empty */
-        }
     kiln_free(self->sheet.bytes);
-    kiln_free(self->made);
     kiln_free(self->path);
     kiln_free(self);
 }

@@ -1,6 +1,7 @@
 #include "io/files/destination.h"
 
 #include "base/memory.h"
+#include "io/files/replace.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -93,7 +94,9 @@ bool kiln_destination_find(kiln_context *ctx, const char *path, kiln_destination
             return true;
     }
     char target[PATH_MAX];
-    const int cause = resolve(path, target);
+    int cause = resolve(path, target);
+    if (!cause && destination->exists)
+        cause = kiln_replace_obstacle(target, &destination->status);
     if (cause)
         return kiln_cannot_write(ctx, path, cause);
     destination->target = kiln_copy_text(ctx, target);

@@ -13,7 +13,8 @@ typedef struct {
     char *target;       /* absolute and free of links; NULL for a stream */
 } kiln_destination;
 
-/* Fails if `path` is a folder, is read-only, or lies in no folder. The caller frees `target`. */
+/* Fails if `path` is a folder, is read-only, cannot be replaced or lies in no folder. The caller
+ * frees `target`. */
 bool kiln_destination_find(kiln_context *ctx, const char *path, kiln_destination *destination);
 
 /* Records that `path` cannot be written because of the errno `cause`, and returns false. */

@@ -3,10 +3,12 @@
 #include "base/memory.h"
 #include "base/team.h"
 #include "io/files/destination.h"
+#include "io/files/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,22 +16,31 @@
 
 enum { TEMPORARY_NAME_SIZE = 48 };
 
-typedef enum { EXPECTED, OPEN, WRITTEN, COMMITTED } output_state;
+typedef enum { EXPECTED, OPEN, WRITTEN, PLACED, COMMITTED } output_state;
 
 struct kiln_output {
     kiln_output *next;
     char *path; /* as the caller spelled it */
     kiln_destination destination;
     char *temporary;
-    atomic_bool temporary_exists;
+    atomic_bool temporary_exists; /* while the file is PLACED, it is the old one */
     output_state state;
     FILE *stream;
     int cause; /* the errno of the first failed write */
     locale_t c_locale;
 };
 
+typedef struct new_folder {
+    struct new_folder *next;
+    atomic_bool exists;
+    char path[];
+} new_folder;
+
+/* Both lists start with the latest entry, which is whole before it is linked in, for signal
+ * handlers. */
 struct kiln_outputs {
-    _Atomic(kiln_output *) files; /* a file is whole before it is linked in, for signal handlers */
+    _Atomic(kiln_output *) files;
+    _Atomic(new_folder *) folders;
     struct stat *inputs;
     size_t input_count;
     unsigned temporary_count;
@@ -55,6 +66,10 @@ void kiln_outputs_abandon(const kiln_outputs *outputs)
     for (const kiln_output *file = outputs ? outputs->files : NULL; file; file = file->next)
         if (file->temporary_exists)
             unlink(file->temporary);
+    for (const new_folder *folder = outputs ? outputs->folders : NULL; folder;
+         folder = folder->next)
+        if (folder->exists)
+            rmdir(folder->path); /* it fails unless the folder is empty */
 }
 
 static void free_file(kiln_output *file)
@@ -75,6 +90,10 @@ void kiln_outputs_free(kiln_outputs *outputs)
     for (kiln_output *file = outputs->files, *next; file; file = next) {
         next = file->next;
         free_file(file);
+    }
+    for (new_folder *folder = outputs->folders, *next; folder; folder = next) {
+        next = folder->next;
+        kiln_free(folder);
     }
     freelocale(outputs->c_locale);
     kiln_free(outputs->inputs);
@@ -141,6 +160,20 @@ static kiln_output *add_file(kiln_context *ctx, kiln_outputs *outputs, const cha
     file->next = outputs->files;
     outputs->files = file;
     return file;
+}
+
+bool kiln_output_make_folder(kiln_context *ctx, kiln_outputs *outputs, const char *path)
+{
+    const size_t size = strlen(path) + 1;
+    new_folder *folder = kiln_alloc(ctx, 1, sizeof *folder + size);
+    if (!folder)
+        return false;
+    memcpy(folder->path, path, size);
+    folder->next = outputs->folders;
+    folder->exists = true; /* first, since a signal may come at any time */
+    outputs->folders = folder;
+    folder->exists = mkdir(path, 0777) == 0;
+    return folder->exists || errno == EEXIST || kiln_cannot_write(ctx, path, errno);
 }
 
 /* Returns a descriptor, or -1 with errno set. mkstemp would ignore the umask. */
@@ -268,20 +301,70 @@ bool kiln_output_whole(kiln_context *ctx, kiln_outputs *outputs, const char *pat
     return file && kiln_output_close(ctx, file);
 }
 
-bool kiln_output_commit(kiln_context *ctx, kiln_outputs *outputs)
+/* Returns an errno, or 0. The last file to be placed need not keep its old one. */
+static int place(kiln_output *file, bool is_last)
 {
-    for (const kiln_output *file = outputs->files; file; file = file->next)
-        if (file->state == OPEN)
-            return kiln_fail(ctx, KILN_ERR_OUTPUT, "%s: was not written whole", file->path);
+    const char *target = file->destination.target;
+    int cause = is_last ? ENOENT : kiln_swap_files(file->temporary, target);
+    if (cause == ENOENT) {
+        cause = rename(file->temporary, target) == 0 ? 0 : errno;
+        file->temporary_exists = cause != 0;
+    }
+    file->state = cause ? WRITTEN : PLACED;
+    return cause;
+}
+
+static void put_back(kiln_context *ctx, kiln_output *file)
+{
+    if (!file->temporary_exists)
+        unlink(file->destination.target);
+    else if (rename(file->temporary, file->destination.target) != 0)
+        kiln_record_failure(ctx, KILN_ERR_OUTPUT,
+                            "%s: was replaced and cannot be put back; the old file is now %s",
+                            file->path, file->temporary);
+    file->temporary_exists = false;
+}
+
+static bool place_all(kiln_context *ctx, kiln_outputs *outputs, size_t count)
+{
+    const kiln_output *failed = NULL;
+    int cause = 0;
+    for (kiln_output *file = outputs->files; file && !failed; file = file->next)
+        if (file->state == WRITTEN && file->destination.target &&
+            (cause = place(file, --count == 0)))
+            failed = file;
+    for (kiln_output *file = outputs->files; failed && file; file = file->next) {
+        if (file->state == PLACED)
+            put_back(ctx, file);
+        if (file->state == PLACED || file->state == WRITTEN)
+            file->state = OPEN; /* so that no later commit places a part of the set */
+    }
+    if (failed)
+        return kiln_cannot_write(ctx, failed->path, cause);
     for (kiln_output *file = outputs->files; file; file = file->next) {
-        if (file->state != WRITTEN)
-            continue;
-        if (file->temporary_exists && rename(file->temporary, file->destination.target) != 0)
-            return kiln_cannot_write(ctx, file->path, errno);
+        if (file->temporary_exists)
+            unlink(file->temporary);
         file->temporary_exists = false;
-        file->state = COMMITTED;
+        file->state = file->state == EXPECTED ? EXPECTED : COMMITTED;
     }
     return true;
+}
+
+bool kiln_output_commit(kiln_context *ctx, kiln_outputs *outputs)
+{
+    size_t count = 0;
+    for (const kiln_output *file = outputs->files; file; file = file->next) {
+        if (file->state == OPEN)
+            return kiln_fail(ctx, KILN_ERR_OUTPUT, "%s: was not written whole", file->path);
+        count += file->state == WRITTEN && file->destination.target;
+    }
+    /* A handler that abandoned the set midway would remove old files. */
+    sigset_t all, callers;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &callers);
+    const bool ok = place_all(ctx, outputs, count);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return ok;
 }
 
 kiln_outputs *kiln_output_begin(kiln_context *ctx, kiln_outputs *outputs, const kiln_scene *scene)

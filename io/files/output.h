@@ -22,6 +22,9 @@ bool kiln_output_commit(kiln_context *ctx, kiln_outputs *outputs);
 kiln_outputs *kiln_output_begin(kiln_context *ctx, kiln_outputs *outputs, const kiln_scene *scene);
 bool kiln_output_end(kiln_context *ctx, kiln_outputs *set, bool written);
 
+/* Makes a folder whose parent exists. The set removes it again if it is left empty. */
+bool kiln_output_make_folder(kiln_context *ctx, kiln_outputs *outputs, const char *path);
+
 /* The set owns the file, which may be left open after a failure. */
 kiln_output *kiln_output_open(kiln_context *ctx, kiln_outputs *outputs, const char *path);
 

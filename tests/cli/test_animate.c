@@ -178,10 +178,10 @@ static process start_movie(workspace *space, const char *script, const char *out
         snprintf(text, sizeof text, "#!/bin/sh\nPATH=/usr/bin:/bin\n%s\n", script);
         assert_int_equal(chmod(workspace_write(space, "bin/ffmpeg", text), 0700), 0);
     }
-    return start_process(space,
-                         (const char *const[]){"env", "PATH=bin", KILN_COMMAND, "animate",
-                                               "a.scene", "--method=raster", "--size=24x16",
-                                               "--turntable=3", "--fps=12.5", "-o", output, NULL});
+    return start_process(space, (const char *const[]){"env", "PATH=bin", KILN_COMMAND, "animate",
+                                                      "a.scene", "--method=raster", "--size=24x16",
+                                                      "--turntable=3", "--fps=12.5", "-o", output,
+                                                      "-o", "new/frames", NULL});
 }
 
 static void a_movie_is_piped_to_ffmpeg_with_no_shell(void **state)
@@ -222,6 +222,34 @@ static void a_missing_failed_or_interrupted_ffmpeg_costs_no_file(void **state)
     assert_int_equal(unlink(workspace_path(*state, "bin/fed")), 0);
     assert_int_equal(workspace_count_files(*state), count);
     assert_file_holds(*state, "old.gif", "kept");
+    assert_false(exists(*state, "new"));
+}
+
+/* Each frame has a graphic control extension: 21 F9 04, flags, the delay, an index and 00. */
+static void a_gif_lasts_as_long_as_its_rate_says(void **state)
+{
+    write_scene(*state, ball);
+    static const int rates[] = {24, 60, 240};
+    for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
+        char rate[32];
+        snprintf(rate, sizeof rate, "--fps=%d", rates[i]);
+        const process_result *result = animate(*state, "--turntable=24", rate, "-o", "a.gif");
+#ifndef KILN_ALL_TESTS
+        if (strstr(result->err, "not on PATH"))
+            skip();
+#endif
+        assert_ended(result, 0, rates[i] > 50 ? "at most 50 frames a second" : "wrote");
+        size_t size;
+        uint8_t *gif = (uint8_t *)workspace_read(*state, "a.gif", &size);
+        int hundredths = 0;
+        for (size_t at = 0; at + 8 < size; at++)
+            if (memcmp(gif + at, "\x21\xf9\x04", 3) == 0 && gif[at + 7] == 0) {
+                assert_in_range(gif[at + 4], 2, 5);
+                hundredths += gif[at + 4];
+            }
+        free(gif);
+        assert_near(hundredths, 100.0 * 24 / rates[i], 1);
+    }
 }
 
 int main(void)
@@ -236,6 +264,7 @@ int main(void)
         workspace_test(a_failed_run_changes_nothing),
         workspace_test(a_movie_is_piped_to_ffmpeg_with_no_shell),
         workspace_test(a_missing_failed_or_interrupted_ffmpeg_costs_no_file),
+        workspace_test(a_gif_lasts_as_long_as_its_rate_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,9 +47,11 @@ static void text_shows_the_materials_as_understood(void **state)
 static void an_answer_that_cannot_be_written_is_a_failure(void **state)
 {
     write_scene(*state);
-    assert_ended(
-        run_process(*state, "sh", "-c", "\"$0\" check a.obj --json >/dev/full", KILN_COMMAND), 1,
-        "standard output cannot be written");
+    workspace_write(*state, "r.json", "kept");
+    assert_ended(run_process(*state, "sh", "-c",
+                             "\"$0\" check a.obj --json --report r.json >/dev/full", KILN_COMMAND),
+                 1, "standard output cannot be written");
+    assert_file_holds(*state, "r.json", "kept");
 }
 
 static void an_override_clears_dark_glass_or_says_that_it_did_nothing(void **state)

@@ -1,12 +1,26 @@
+#define _GNU_SOURCE /* for renameat2 and syscall */
 #include "io/files/output.h"
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+static bool cannot_swap; /* as on NFS */
+
+/* Stands in for the C library's. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags)
+{
+    errno = EINVAL;
+    return cannot_swap ? -1 : (int)syscall(SYS_renameat2, from_folder, from, to_folder, to, flags);
+}
 
 static kiln_outputs *new_outputs(workspace *space)
 {
@@ -91,6 +105,60 @@ static void a_full_disk_damages_no_file_of_the_set(void **state)
     assert_file_holds(space, "a", "old");
     assert_file_holds(space, "b", "old");
     assert_int_equal(workspace_count_files(space), 2);
+}
+
+/* A folder takes the name of each file in turn, after all was written. */
+static void a_file_that_cannot_be_placed_puts_the_others_back(void **state)
+{
+    workspace *space = *state;
+    static const char *const names[] = {"0", "1", "2", "3", "4"}; /* the odd ones are new */
+    for (int trial = 0; trial < 12; trial++) {
+        const int blocked = trial / 2;
+        cannot_swap = trial % 2;
+        kiln_outputs *outputs = new_outputs(space);
+        for (int i = 0; i < 5; i++) {
+            remove(workspace_path(space, names[i]));
+            if (i % 2 == 0 && i != blocked)
+                workspace_write(space, names[i], "old");
+            assert_int_equal(write_new(space, outputs, names[i]), KILN_OK);
+        }
+        const bool fails = blocked < 5;
+        if (fails)
+            assert_int_equal(mkdir(workspace_path(space, names[blocked]), 0700), 0);
+        assert_int_equal(kiln_outputs_commit(space->ctx, outputs),
+                         fails ? KILN_ERR_OUTPUT : KILN_OK);
+        if (fails) {
+            assert_contains(kiln_context_error(space->ctx), workspace_path(space, names[blocked]));
+            assert_int_equal(rmdir(workspace_path(space, names[blocked])), 0);
+            assert_int_equal(kiln_outputs_commit(space->ctx, outputs), KILN_ERR_OUTPUT);
+        }
+        kiln_outputs_free(outputs);
+        size_t count = 0;
+        for (int i = 0; i < 5; i++)
+            if (!fails || (i % 2 == 0 && i != blocked)) {
+                assert_file_holds(space, names[i], fails ? "old" : "new");
+                count++;
+            }
+        assert_int_equal(workspace_count_files(space), count);
+    }
+    cannot_swap = false;
+}
+
+static void another_users_file_in_a_sticky_folder_is_refused_ahead(void **state)
+{
+    workspace *space = *state;
+    const uid_t nobody = 65534;
+    if (chown(workspace_write(space, "own", "old"), nobody, nobody) != 0)
+        skip(); /* it takes root */
+    assert_int_equal(chmod(workspace_write(space, "other", "old"), 0666), 0);
+    assert_int_equal(chmod(space->folder, 01777), 0);
+    kiln_outputs *outputs = new_outputs(space);
+    assert_int_equal(seteuid(nobody), 0);
+    const kiln_status own = expect(space, outputs, "own"), other = expect(space, outputs, "other");
+    assert_int_equal(seteuid(0), 0);
+    assert_int_equal(own, KILN_OK);
+    assert_int_equal(other, KILN_ERR_OUTPUT);
+    kiln_outputs_free(outputs);
 }
 
 static void links_are_followed_even_to_a_new_file(void **state)
@@ -185,6 +253,8 @@ int main(void)
         workspace_test(files_appear_only_at_the_commit),
         workspace_test(abandoning_removes_the_temporary_files),
         workspace_test(a_full_disk_damages_no_file_of_the_set),
+        workspace_test(a_file_that_cannot_be_placed_puts_the_others_back),
+        workspace_test(another_users_file_in_a_sticky_folder_is_refused_ahead),
         workspace_test(links_are_followed_even_to_a_new_file),
         workspace_test(permissions_are_the_old_files_or_the_umasks),
         workspace_test(a_pipe_is_written_in_place),
