@@ -45,10 +45,11 @@ list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
 add_library(kiln STATIC ${library_sources})
 # A module of the viewer comes after those that it imports.
-set(viewer_modules vectors payload model camera controls shaders gpu renderer dom mixer panel player
-                   main)
+set(viewer_modules vectors payload model camera controls shaders gpu glass renderer dom sliders scale
+                   options mixer reading panel player main)
 list(TRANSFORM viewer_modules REPLACE ".+" "io/viewer/page/\\0.js")
 kiln_embed(kiln kiln_viewer_script ${viewer_modules})
+kiln_embed(kiln kiln_viewer_guard io/viewer/page/guard.js)
 kiln_embed(kiln kiln_viewer_style io/viewer/page/page.css)
 kiln_embed(kiln kiln_viewer_html io/viewer/page/page.html)
 set_target_properties(kiln PROPERTIES POSITION_INDEPENDENT_CODE ON OUTPUT_NAME kiln_static)

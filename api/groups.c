@@ -49,6 +49,8 @@ kiln_status kiln_solution_mix(kiln_context *ctx, const kiln_solution *solution,
     if (!ok) {
         kiln_solution_free(*out);
         *out = NULL;
+    } else {
+        (*out)->mixed.ao_distance = options->ao_distance;
     }
     return kiln_leave(ctx, ok);
 }

@@ -53,9 +53,11 @@ bool kiln_viewer_export(kiln_context *ctx, const kiln_solution *solution,
                         .view = kiln_view_of(solution->scene, &camera, 1, 1),
                         .display = kiln_display_for(
                             &options->display, typical > 0 ? typical : solution->typical_radiance)};
+    for (const kiln_solution *mix = solution; mix->mixed.source; mix = mix->mixed.source)
+        if (mix->mixed.pass != KILN_PASS_COMBINED && page.pass != KILN_PASS_AO)
+            page.pass = mix->mixed.pass;
     /* A mix of groups becomes the place where the sliders start. */
-    if (solution->mixed.source && unmixed->groups.count &&
-        solution->mixed.pass == KILN_PASS_COMBINED) {
+    if (solution->mixed.source && unmixed->groups.count && page.pass != KILN_PASS_AO) {
         page.solution = unmixed;
         page.factors = solution->mixed.factors;
     }

@@ -64,8 +64,7 @@ static void sum_groups(const kiln_solution *source, const kiln_rgb *factors, kil
     for (size_t node = 0; node < source->node_count; node++, sums += KILN_LAYER_COUNT)
         for (size_t group = 0; group < source->group_count; group++)
             for (kiln_layer layer = 0; layer < KILN_LAYER_COUNT; layer++, next++)
-                if (pass == KILN_PASS_COMBINED ||
-                    pass == (layer == KILN_LAYER_BOUNCE ? KILN_PASS_INDIRECT : KILN_PASS_DIRECT))
+                if (kiln_pass_holds(pass, layer))
                     sums[layer] = kiln_rgb_add(sums[layer], kiln_rgb_mul(*next, factors[group]));
 }
 

@@ -3,6 +3,13 @@
 
 #include "solution/solution.h"
 
+/* Whether the pass holds that layer's light. */
+static inline bool kiln_pass_holds(kiln_pass pass, kiln_layer layer)
+{
+    return pass == KILN_PASS_COMBINED ||
+           pass == (layer == KILN_LAYER_BOUNCE ? KILN_PASS_INDIRECT : KILN_PASS_DIRECT);
+}
+
 /* Fills the zeroed `mix` with the groups scaled by `factors`, in the layers of the pass. An `ao`
  * pass starts out white and unlit. Free the mix after failure too. */
 bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rgb *factors,

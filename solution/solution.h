@@ -38,7 +38,8 @@ struct kiln_solution {
         const kiln_solution *source;
         kiln_rgb factors[KILN_MAX_LIGHT_GROUPS];
         kiln_pass pass;
-    } mixed; /* with a source, this is a mix of it, as solution/mix.h says */
+        double ao_distance; /* as it was asked for */
+    } mixed;                /* with a source, this is a mix of it, as solution/mix.h says */
     kiln_bake_stats stats;
 };
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "io/viewer/sharing.h"
+#include "scene/glass.h"
 #include "solution/lit_mesh.h"
 
 #include <stdlib.h>
@@ -68,7 +69,9 @@ static bool list_entries(builder *b, kiln_sides sides, const kiln_motion *motion
     for (uint32_t side = 0; ok && side < 2 * solution->mesh.element_count; side++) {
         const uint32_t mover = mover_of[solution->mesh.elements[side / 2].face];
         const kiln_face *face = kiln_side_face(solution, side);
-        if (!kiln_side_is_shown(solution, mover ? KILN_SIDES_BOTH : sides, side))
+        const bool is_sheet =
+            kiln_face_glass(scene, (size_t)(face - scene->model.faces)) == KILN_GLASS_SHEET;
+        if (!kiln_side_is_shown(solution, mover || is_sheet ? KILN_SIDES_BOTH : sides, side))
             continue;
         ok = KILN_RESERVE(b->ctx, b->entries, count + 1);
         if (ok)

@@ -1,11 +1,13 @@
 #include "io/viewer/sections.h"
 
 #include "base/memory.h"
+#include "solution/mix.h"
 
 enum { WIDEST_PANORAMA = 1024 };
 
 /* Irradiance / pi. */
-static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size_t group)
+static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size_t group,
+                             kiln_pass pass)
 {
     const float shares[3] = {1 - spot.at.u - spot.at.v, spot.at.u, spot.at.v};
     kiln_rgb sum = {0};
@@ -14,12 +16,13 @@ static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size
         const kiln_rgb *layers =
             &solution->irradiance[(node * solution->group_count + group) * KILN_LAYER_COUNT];
         for (int layer = 0; layer < KILN_LAYER_COUNT; layer++)
-            sum = kiln_rgb_add_scaled(sum, layers[layer], shares[i] / (float)KILN_PI);
+            if (pass == KILN_PASS_AO || kiln_pass_holds(pass, (kiln_layer)layer))
+                sum = kiln_rgb_add_scaled(sum, layers[layer], shares[i] / (float)KILN_PI);
     }
     return sum;
 }
 
-void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layout)
+void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layout, kiln_pass pass)
 {
     const kiln_solution *solution = layout->solution;
     kiln_json_number(&payload->json, payload->json.root, "setCount", (double)solution->group_count);
@@ -29,7 +32,7 @@ void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layo
     for (size_t group = 0; group < solution->group_count && kiln_still_wanted(payload->ctx);
          group++) {
         for (size_t i = 0; i < layout->spot_count; i++)
-            light[i] = light_of_set(solution, layout->spots[i], group);
+            light[i] = light_of_set(solution, layout->spots[i], group, pass);
         kiln_payload_light(payload, light, layout->spot_count);
     }
     kiln_free(light);

@@ -50,7 +50,9 @@ static void add_material(album *self, cJSON *list, const kiln_solution *solution
     kiln_payload_rgb(self->payload, item, "sheen", kiln_export_sheen(material));
     kiln_payload_rgb(self->payload, item, "emission", material->emission);
     kiln_json_number(json, item, "cap", solution->albedo_caps[index]);
-    kiln_json_number(json, item, "coverage", kiln_export_coverage(material));
+    kiln_json_number(json, item, "coverage", material->opacity);
+    if (material->kind == KILN_MATERIAL_GLASS)
+        kiln_json_number(json, item, "index", material->index);
     kiln_json_number(json, item, "set",
                      solution->groups.count ? solution->groups.of_material[index] : 0);
     add_map(self, item, "albedoMap", &material->albedo_map, COLOR);

@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const char kiln_viewer_html[], kiln_viewer_style[], kiln_viewer_script[]; /* from page/ */
+/* From page/. */
+extern const char kiln_viewer_html[], kiln_viewer_style[], kiln_viewer_guard[],
+    kiln_viewer_script[];
 
 static void add_vector(kiln_json *json, cJSON *parent, const char *key, kiln_vec3 v)
 {
@@ -19,6 +21,7 @@ static void add_camera(kiln_json *json, const kiln_viewer *page)
     const kiln_view *view = &page->view;
     const kiln_scene *scene = page->solution->scene;
     cJSON *camera = kiln_json_object(json, json->root, "camera");
+    add_vector(json, camera, "origin", scene->model.origin);
     add_vector(json, camera, "eye", view->eye);
     add_vector(json, camera, "forward", view->forward);
     add_vector(json, camera, "right", view->right);
@@ -28,6 +31,10 @@ static void add_camera(kiln_json *json, const kiln_viewer *page)
     kiln_json_number(json, camera, "sceneSize", kiln_box_diagonal(scene->model.bounds));
     if (view->orthographic)
         kiln_json_true(json, camera, "isOrthographic");
+    if (page->options->camera.has_roll || page->options->camera.roll != 0)
+        kiln_json_true(json, camera, "hasRoll");
+    if (page->options->camera.name)
+        kiln_json_text(json, camera, "name", page->options->camera.name);
 }
 
 /* The page is named after its own file: the folders are the author's business. */
@@ -49,27 +56,29 @@ static void add_display(kiln_json *json, const kiln_viewer *page)
     kiln_json_number(json, json->root, "grey", kiln_clamp(1.5 * albedo, 0.1, 1));
     kiln_json_number(json, json->root, "exposure", log2f(page->display.gain));
     kiln_json_number(json, json->root, "tonemap", page->display.tonemap);
+    kiln_json_number(json, json->root, "pass", page->pass);
+    kiln_json_number(json, json->root, "aoDistance", solution->mixed.ao_distance);
     kiln_json_text(json, json->root, "view",
                    page->options->display.false_color ? "lux"
                    : page->options->light_only        ? "light"
                                                       : "shaded");
 }
 
-static void add_lux_scale(kiln_payload *payload, const kiln_viewer *page,
-                          const kiln_viewer_layout *layout)
+/* Unless the range is given, the page fits the scale to whatever mix of light it shows. */
+static void add_lux_scale(kiln_payload *payload, const kiln_lux_range *range)
 {
-    kiln_histogram lit = {0};
-    for (const kiln_spot *spot = layout->spots; spot < layout->spots + layout->spot_count; spot++) {
-        const double lux = kiln_luminance(
-            kiln_side_irradiance(page->solution, spot->side, spot->at, KILN_ALL_LAYERS));
-        kiln_histogram_add(&lit, lux, lux > 0);
-    }
-    const kiln_lux_scale scale = kiln_lux_scale_for(&page->options->display.lux_range, &lit);
     kiln_json *json = &payload->json;
-    kiln_json_numbers(json, json->root, "luxEdges", scale.edges, scale.band_count + 1);
-    cJSON *colors = kiln_json_array(json, json->root, "luxColors");
-    for (int band = -1; band <= scale.band_count; band++)
-        kiln_payload_rgb(payload, colors, NULL, kiln_lux_band_color(&scale, band));
+    if (range->high > 0) {
+        const kiln_lux_scale scale = kiln_lux_scale_for(range, NULL);
+        kiln_json_numbers(json, json->root, "luxEdges", scale.edges, scale.band_count + 1);
+    }
+    cJSON *palettes = kiln_json_array(json, json->root, "luxPalettes");
+    for (kiln_lux_scale scale = {.band_count = 1}; scale.band_count <= KILN_MOST_LUX_BANDS;
+         scale.band_count++) {
+        cJSON *colors = kiln_json_array(json, kiln_json_object(json, palettes, NULL), "colors");
+        for (int band = -1; band <= scale.band_count; band++)
+            kiln_payload_rgb(payload, colors, NULL, kiln_lux_band_color(&scale, band));
+    }
 }
 
 static void add_groups(kiln_payload *payload, const kiln_viewer *page)
@@ -94,12 +103,12 @@ static bool fill(kiln_payload *payload, const kiln_viewer *page, const char *pat
         add_title(&payload->json, path);
         add_camera(&payload->json, page);
         add_display(&payload->json, page);
-        add_lux_scale(payload, page, &layout);
+        add_lux_scale(payload, &page->options->display.lux_range);
         add_groups(payload, page);
         kiln_viewer_add_geometry(payload, &layout);
         kiln_viewer_add_parts(payload, &layout, &motion);
         kiln_viewer_add_labels(payload, &layout);
-        kiln_viewer_add_light(payload, &layout);
+        kiln_viewer_add_light(payload, &layout, page->pass);
         kiln_viewer_add_sky(payload, page->solution);
         kiln_viewer_add_materials(payload, page->solution);
     }
@@ -133,6 +142,8 @@ bool kiln_viewer_write(kiln_context *ctx, const kiln_viewer *page, kiln_outputs 
     if (ok) {
         const char *rest = write_until(file, kiln_viewer_html, "/* style */");
         kiln_output_write(file, kiln_viewer_style, strlen(kiln_viewer_style));
+        rest = write_until(file, rest, "/* guard */");
+        kiln_output_write(file, kiln_viewer_guard, strlen(kiln_viewer_guard));
         rest = write_until(file, rest, "/* payload */");
         ok = kiln_payload_write(&payload, file, path);
         rest = write_until(file, rest, "/* script */");

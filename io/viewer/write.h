@@ -10,6 +10,7 @@
 typedef struct {
     const kiln_solution *solution;
     const kiln_rgb *factors; /* where the groups' sliders start; NULL: at 1 */
+    kiln_pass pass;          /* what the page shows of the solution */
     const kiln_export_options *options;
     kiln_view view;
     kiln_display display;

@@ -2,6 +2,7 @@ import { addScaled, clamp, cross, dot, scaled, turned } from "./vectors.js";
 
 /**
  * @typedef {object} Start
+ * @property {Vec} origin of the page's coordinates, in the scene's
  * @property {Vec} eye
  * @property {Vec} forward
  * @property {Vec} right
@@ -10,6 +11,8 @@ import { addScaled, clamp, cross, dot, scaled, turned } from "./vectors.js";
  * @property {boolean} [isOrthographic]
  * @property {number} distance of the point that it orbits
  * @property {number} sceneSize
+ * @property {string} [name] of the scene's camera, if one was asked for
+ * @property {boolean} [hasRoll] one was asked for
  *
  * @typedef {import("./vectors.js").Vec} Vec
  */
@@ -23,6 +26,8 @@ export class Camera {
   roll = 0;
   span = 1;
   distance = 1;
+  /** The unit of a walk, which no zoom changes. */
+  stride = 1;
   eye = [0, 0, 0];
 
   /** @param {Start} start */
@@ -34,7 +39,7 @@ export class Camera {
 
   reset() {
     const { eye, forward, right, span, distance } = this.start;
-    Object.assign(this, { eye, span, distance, roll: 0 });
+    Object.assign(this, { eye, span, distance, stride: distance, roll: 0 });
     this.face(forward);
     const level = this.axes();
     this.roll = Math.atan2(-dot(right, level.up), dot(right, level.right));
@@ -64,6 +69,20 @@ export class Camera {
     const widest = this.start.isOrthographic ? Infinity : Math.max(this.span, WIDEST_SPAN);
     const height = clamp(this.span / aspect, this.span, widest);
     return [(aspect * height) / 2, height / 2];
+  }
+
+  /** @param {number} depth */
+  heightAt(depth) {
+    return this.span * (this.start.isOrthographic ? 1 : depth);
+  }
+
+  /**
+   * A point in the scene's own coordinates, with enough decimals for a thousandth of `size`.
+   * @type {(point: Vec, size: number) => Vec}
+   */
+  inScene(point, size) {
+    const decimals = clamp(Math.ceil(3 - Math.log10(size)), 0, 100);
+    return addScaled(point, this.start.origin, 1).map((x) => Number(x.toFixed(decimals)));
   }
 
   /**
@@ -124,22 +143,21 @@ export class Camera {
   }
 
   /**
-   * In heights of the picture, as seen at the pivot.
-   * @type {(rightward: number, upward: number) => void}
+   * In heights of the picture, as seen at a depth.
+   * @type {(rightward: number, upward: number, depth: number) => void}
    */
-  slide(rightward, upward) {
-    const { right, up } = this.axes();
-    const height = this.span * (this.start.isOrthographic ? 1 : this.distance);
+  slide(rightward, upward, depth) {
+    const { right, up } = this.axes(), height = this.heightAt(depth);
     this.eye = addScaled(addScaled(this.eye, right, rightward * height), up, upward * height);
   }
 
   /**
-   * In distances of the pivot.
+   * In strides, or in heights of an orthographic picture.
    * @type {(rightward: number, upward: number, onward: number) => void}
    */
   walk(rightward, upward, onward) {
-    const { ahead, beside } = this.axes();
-    const level = addScaled(scaled(beside, rightward), ahead, onward);
-    this.eye = addScaled(this.eye, addScaled(level, this.start.zenith, upward), this.distance);
+    const { ahead, beside } = this.axes(), { zenith, isOrthographic } = this.start;
+    const way = addScaled(addScaled(scaled(beside, rightward), ahead, onward), zenith, upward);
+    this.eye = addScaled(this.eye, way, isOrthographic ? this.span : this.stride);
   }
 }

@@ -9,14 +9,20 @@ const KEYS = new Set(["KeyW", "KeyA", "KeyS", "KeyD", "KeyQ", "KeyE",
 
 export class Controls {
   walks = false;
-  /** @type {number[] | undefined} where the mouse rests, or a finger last tapped */
-  pointer;
+  /** @type {number[] | undefined} where the mouse rests on the picture */
+  hover;
+  /** @type {number[] | undefined} the last click or tap, until the camera moves */
+  pin;
   /** @type {Map<number, number[]>} */
   touches = new Map();
   travel = 0;
   /** @type {Set<string>} */
   keys = new Set();
+  /** @type {Set<string>} those pressed since the last frame, so that the briefest press counts */
+  struck = new Set();
   hurries = false;
+  /** A control keeps the arrow keys only if the keyboard led to it. */
+  focusCameByPointer = false;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -30,18 +36,17 @@ export class Controls {
     canvas.onpointerdown = (event) => this.press(event);
     canvas.onpointermove = (event) => this.move(event);
     canvas.onpointerup = canvas.onpointercancel = (event) => this.release(event);
-    canvas.onpointerleave = (event) => {
-      if (event.pointerType !== "touch") this.point(undefined);
-    };
+    canvas.onpointerleave = () => this.point(undefined);
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.addEventListener("wheel", (event) => this.scroll(event), { passive: false });
     window.onkeydown = window.onkeyup = (event) => this.type(event);
+    window.onpointerdown = () => (this.focusCameByPointer = true);
     window.onblur = () => this.keys.clear();
   }
 
   /** @param {number[] | undefined} pixel */
   point(pixel) {
-    this.pointer = pixel;
+    this.hover = pixel;
     this.changed(false);
   }
 
@@ -55,7 +60,9 @@ export class Controls {
   /** @param {PointerEvent} event */
   release(event) {
     this.touches.delete(event.pointerId);
-    if (this.travel < TAP_PIXELS) this.point([event.clientX, event.clientY]);
+    if (this.travel >= TAP_PIXELS || event.type !== "pointerup" || event.button) return;
+    this.pin = [event.clientX, event.clientY];
+    this.changed(false);
   }
 
   /** @param {PointerEvent} event */
@@ -68,17 +75,22 @@ export class Controls {
     if (other) {
       const gap = (/** @type {number[]} */ at) => Math.hypot(at[0] - other[0], at[1] - other[1], 1);
       this.approach(Math.log(gap(to) / gap(from)));
-      this.camera.slide(-right / 2, down / 2);
+      this.slide(-right / 2, down / 2);
     } else if (event.shiftKey || event.buttons > 1) {
-      this.camera.slide(-right, down);
+      this.slide(-right, down);
     } else if (this.walks) {
       this.camera.look(-1.5 * right, 1.5 * down);
     } else {
       this.camera.orbit(RADIANS_PER_HEIGHT * right, -RADIANS_PER_HEIGHT * down);
     }
     this.touches.set(event.pointerId, to);
-    this.pointer = undefined;
+    this.hover = undefined;
     this.changed(true);
+  }
+
+  /** @type {(rightward: number, upward: number) => void} */
+  slide(rightward, upward) {
+    this.camera.slide(rightward, upward, this.walks ? this.camera.stride : this.camera.distance);
   }
 
   /** @param {number} amount */
@@ -98,11 +110,16 @@ export class Controls {
   /** @param {KeyboardEvent} event */
   type(event) {
     this.hurries = event.shiftKey;
-    const isTaken = event.target instanceof HTMLInputElement && event.code.startsWith("Arrow");
+    if (event.key === "Tab") this.focusCameByPointer = false;
+    const { target, code } = event;
+    const isTaken = code.startsWith("Arrow") && !this.focusCameByPointer &&
+      target instanceof HTMLInputElement && ["range", "radio"].includes(target.type);
     if (event.type === "keyup") {
-      this.keys.delete(event.code);
-    } else if (KEYS.has(event.code) && !isTaken && !event.ctrlKey && !event.metaKey) {
-      this.keys.add(event.code);
+      this.keys.delete(code);
+    } else if (KEYS.has(code) && !isTaken && !event.ctrlKey && !event.metaKey && !event.altKey) {
+      if (this.focusCameByPointer) this.canvas.focus();
+      this.keys.add(code);
+      this.struck.add(code);
       event.preventDefault();
       this.changed(true);
     }
@@ -113,10 +130,12 @@ export class Controls {
    * @param {number} seconds
    */
   advance(seconds) {
-    if (!this.keys.size) return false;
+    const keys = new Set([...this.keys, ...this.struck]);
+    this.struck.clear();
+    if (!keys.size) return false;
     const pace = seconds * (this.hurries ? 3 : 1);
     /** @type {(less: string, more: string) => number} */
-    const held = (less, more) => pace * (Number(this.keys.has(more)) - Number(this.keys.has(less)));
+    const held = (less, more) => pace * (Number(keys.has(more)) - Number(keys.has(less)));
     const [rightward, upward] = [held("KeyA", "KeyD"), held("KeyQ", "KeyE")];
     const [turn, tilt] = [held("ArrowLeft", "ArrowRight"), held("ArrowDown", "ArrowUp")];
     this.approach(0.8 * (held("KeyS", "KeyW") + (this.walks ? tilt : 0)));
@@ -125,7 +144,7 @@ export class Controls {
       this.camera.walk(0.4 * rightward, 0.4 * upward, 0);
     } else {
       this.camera.orbit(-turn, -tilt);
-      this.camera.slide(rightward / 2, upward / 2);
+      this.slide(rightward / 2, upward / 2);
     }
     return true;
   }

@@ -26,12 +26,6 @@ export function offerChoice(name, first, chosen) {
     }
     chosen(value);
   };
-  for (const button of buttons) {
-    button.onchange = () => choose(button.value);
-    // After a click, the arrow keys should move the camera and not the choice.
-    button.onclick = (event) => {
-      if (event.detail > 0) byId("canvas").focus();
-    };
-  }
+  for (const button of buttons) button.onchange = () => choose(button.value);
   choose(first);
 }

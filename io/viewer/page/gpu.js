@@ -90,7 +90,7 @@ export function makeSampler(gl, wrap) {
 export function bindLight(gl, unit, layers, width) {
   const height = Math.ceil(layers[0].length / 3 / width) || 1, target = gl.TEXTURE_2D_ARRAY;
   if (height > gl.getParameter(gl.MAX_TEXTURE_SIZE))
-    throw new Error("it is too large for this device");
+    throw new Error("it is too large for this device.");
   gl.activeTexture(gl.TEXTURE0 + unit);
   gl.bindTexture(target, gl.createTexture());
   gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.NEAREST);

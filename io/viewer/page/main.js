@@ -4,11 +4,17 @@ import { Camera } from "./camera.js";
 import { Controls } from "./controls.js";
 import { byId, find } from "./dom.js";
 import { readModel } from "./model.js";
-import { offerModes, offerPanel, showReading } from "./panel.js";
+import { showOptions } from "./options.js";
+import { offerModes, offerPanel, showStatus } from "./panel.js";
 import { offerPlayer } from "./player.js";
+import { showReading } from "./reading.js";
 import { Renderer } from "./renderer.js";
+import { scaleOf } from "./scale.js";
 
 /** @typedef {import("./model.js").Model} Model */
+
+const CONTEXT_LOST = "The browser has taken the graphics away from this page, as it does when " +
+  "memory runs short. If the scene does not come back, close other tabs and reload.";
 
 /** It draws only when something has changed, to spare the battery. */
 class Viewer {
@@ -19,22 +25,27 @@ class Viewer {
   /** @param {Model} model */
   constructor(model) {
     const canvas = (this.canvas = find("#canvas", HTMLCanvasElement));
-    const redraw = () => this.request(true);
+    const redraw = () => {
+      showOptions(model, this.look, this.camera);
+      this.request(true);
+    };
     this.model = model;
     const factors = model.sets.map(() => [1, 1, 1]);
-    this.look = { view: model.view, exposure: model.exposure, factors, time: 0 };
+    const scale = scaleOf(model, model.luxEdges ?? [0, 1]);
+    this.look = { view: model.view, exposure: model.exposure, factors, scale, time: 0 };
     this.camera = new Camera(model.camera);
     this.renderer = new Renderer(canvas, model, this.camera);
-    this.controls = new Controls(canvas, this.camera, (moved) => this.request(moved));
+    this.controls = new Controls(canvas, this.camera, (moved) =>
+      (moved ? this.moved() : this.request(false)));
     this.play = offerPlayer(model.frameCount > 0, this.look, redraw);
     offerPanel(model, this.look, redraw);
-    offerModes((walks) => (this.controls.walks = walks));
+    offerModes((walks) => this.chooseMode(walks));
     byId("home").onclick = () => this.goHome();
-    window.onresize = redraw;
+    window.onresize = () => this.moved();
     canvas.ondblclick = (event) => this.centreOn([event.clientX, event.clientY]);
-    canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => {
       this.renderer = new Renderer(canvas, model, this.camera);
+      showStatus();
       redraw();
     });
     this.fitCanvas();
@@ -53,7 +64,24 @@ class Viewer {
   goHome() {
     this.camera.reset();
     const depth = this.renderer.read(this.look, [0, 0])?.depth ?? 0;
-    if (depth > 5 * this.camera.distance) this.camera.distance = depth;
+    if (depth > 5 * this.camera.distance) this.camera.stride = this.camera.distance = depth;
+    this.moved();
+  }
+
+  /**
+   * A walk leaves the pivot behind, so an orbit takes up what is then in the middle of the view.
+   * @param {boolean} walks
+   */
+  chooseMode(walks) {
+    const { camera, controls } = this;
+    if (controls.walks && !walks)
+      camera.distance = this.renderer.read(this.look, [0, 0])?.depth ?? camera.stride;
+    controls.walks = walks;
+    this.request(true);
+  }
+
+  moved() {
+    this.controls.pin = undefined;
     this.request(true);
   }
 
@@ -64,9 +92,9 @@ class Viewer {
 
   /** @param {number[]} pixel */
   centreOn(pixel) {
-    const point = this.pointAt(pixel), reading = this.renderer.read(this.look, point);
-    if (reading) this.camera.centre(this.camera.sight(point, this.renderer.aspect, reading.depth));
-    this.request(true);
+    const reading = this.renderer.read(this.look, this.pointAt(pixel));
+    if (reading) this.camera.centre(reading.sight);
+    this.moved();
   }
 
   /** @param {boolean} redraws if not, the next frame only reads under the pointer */
@@ -80,24 +108,25 @@ class Viewer {
   frame(now) {
     const seconds = this.lastFrame ? Math.min((now - this.lastFrame) / 1000, 0.25) : 1 / 60;
     const goesOn = [this.controls.advance(seconds), this.play(seconds)].includes(true);
-    const { pointer } = this.controls;
+    const pointer = this.controls.hover ?? this.controls.pin;
     if (this.isStale) this.fitCanvas();
     const reading = pointer && this.renderer.read(this.look, this.pointAt(pointer));
-    showReading(this.model, reading, pointer);
-    if (this.isStale) this.renderer.draw(this.look);
+    if (this.isStale) {
+      showOptions(this.model, this.look, this.camera);
+      this.renderer.draw(this.look);
+    }
+    showReading(this.model, this.camera, reading, pointer);
     this.isStale = this.isAwaited = false;
     this.lastFrame = goesOn ? now : 0;
     if (goesOn) this.request(true);
   }
 }
 
-try {
-  new Viewer(await readModel(byId("payload").textContent));
-  byId("payload").remove();
-  byId("status").hidden = true;
-  byId("interface").hidden = false;
-} catch (error) {
-  const cause = error instanceof Error ? error.message : error;
-  byId("status").textContent = `The scene cannot be shown: ${cause}`;
-  throw error;
-}
+byId("canvas").addEventListener("webglcontextlost", (event) => {
+  event.preventDefault(); // which asks for the context back
+  showStatus(CONTEXT_LOST);
+});
+// guard.js shows what this throws.
+new Viewer(await readModel(byId("payload").textContent));
+byId("payload").remove();
+showStatus();

@@ -25,17 +25,6 @@ function linearOf(hex) {
  */
 const shortened = (factor) => factor.map((x) => Number(x.toPrecision(4)));
 
-/** @param {string} word */
-const quoted = (word) => (/^[\w.,=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
-/** @type {(groups: Groups, factors: Vec[]) => string[]} */
-export function dimOptions(groups, factors) {
-  return groups.flatMap(({ name }, i) => {
-    const text = new Set(factors[i]).size === 1 ? String(factors[i][0]) : factors[i].join();
-    return text === "1" ? [] : `--dim ${quoted(`${name}=${text}`)}`;
-  });
-}
-
 /** @type {(group: Groups[0], mixed: (factor: Vec) => void) => Element} */
 function makeRow({ name, factor }, mixed) {
   const template = find("#group", HTMLTemplateElement).content;
@@ -47,7 +36,7 @@ function makeRow({ name, factor }, mixed) {
     find("output", HTMLElement, row).textContent = level ? `${Math.round(100 * level)}%` : "off";
     mixed(shortened(scaled(tint, level)));
   };
-  Object.assign(find("span", HTMLElement, row), { textContent: name, title: name });
+  find("span", HTMLElement, row).textContent = name;
   slider.setAttribute("aria-label", `Brightness of ${name}`);
   slider.max = String(Math.max(Number(slider.max), Math.ceil(2 * level)));
   slider.valueAsNumber = level;

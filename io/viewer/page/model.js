@@ -17,7 +17,8 @@ import { Payload } from "./payload.js";
  * @typedef {object} Material
  * @property {Vec} albedo
  * @property {number} cap on the albedo with its map
- * @property {Vec} sheen the albedo that stands in for a mirror or glass
+ * @property {Vec} sheen the albedo that stands in for a mirror, or what glass lets through
+ * @property {number} [index] of refraction, if it is glass
  * @property {Vec} emission
  * @property {number} set of the light that it emits
  * @property {number} coverage
@@ -32,8 +33,10 @@ import { Payload } from "./payload.js";
  * @property {number} exposure
  * @property {number} tonemap a kiln_tonemap
  * @property {number} grey the albedo in the views without materials
- * @property {number[]} luxEdges
- * @property {Vec[]} luxColors in sRGB: under the first edge, then over each
+ * @property {number} pass a kiln_pass
+ * @property {number} aoDistance 0 unless it was given
+ * @property {number[]} [luxEdges] if the range was given
+ * @property {{colors: Vec[]}[]} luxPalettes for a scale of 1 band, of 2 and so on
  * @property {{name: string, factor: Vec}[]} groups one for each set of light, or none
  * @property {number} setCount
  * @property {number} vertexCount
@@ -53,6 +56,8 @@ import { Payload } from "./payload.js";
  * @typedef {import("./camera.js").Start} Start
  * @typedef {import("./vectors.js").Vec} Vec
  */
+
+export const PASS_NAMES = ["combined", "direct", "indirect", "ao"];
 
 /**
  * @param {Payload} payload

@@ -12,11 +12,17 @@ export class Payload {
 
   /** @param {string} base64 */
   static async unpack(base64) {
-    const text = atob(base64), packed = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-    const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-    const reader = stream.getReader(), pieces = [];
-    for (let next; !(next = await reader.read()).done; ) pieces.push(next.value);
+    const pieces = [];
+    try {
+      const text = atob(base64), packed = new Uint8Array(text.length);
+      for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+      const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+      const reader = stream.getReader();
+      for (let next; !(next = await reader.read()).done; ) pieces.push(next.value);
+    } catch (error) {
+      if (error instanceof RangeError) throw new Error("it is too large for this device.");
+      throw new Error("this file is damaged. Download it again, or ask for a new copy.");
+    }
     return new Payload(new Uint8Array(await new Blob(pieces).arrayBuffer()));
   }
 

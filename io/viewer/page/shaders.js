@@ -1,20 +1,29 @@
 import { CODE_OF_ONE, STEPS_PER_OCTAVE } from "./payload.js";
+import { LUMINANCE } from "./vectors.js";
 
 /** The values of the uniform `view`. */
 export const VIEWS = ["shaded", "light", "lux", "mesh", "wires"];
 
+/** The values of the uniform `glassPass`: glass is drawn once for each. */
+export const GLASS_PASSES = ["transmission", "reflection", "dark_line", "bright_line"];
+
 /** Of the texture that holds the vertices' light, with a layer for each set. */
 export const LIGHT_WIDTH = 4096;
+
+/** @param {string[]} names */
+const constants = (names) =>
+  names.map((name, index) => `const int ${name.toUpperCase()} = ${index};`).join("\n");
 
 // `display` is kiln_display_color of image/display.c, followed by the sRGB curve.
 const COMMON = `#version 300 es
 precision highp float;
 precision highp int;
 precision highp usampler2DArray;
-${VIEWS.map((name, index) => `const int ${name.toUpperCase()} = ${index};`).join("\n")}
+${constants(VIEWS)}
+${constants(GLASS_PASSES)}
 const float PI = 3.14159265;
 uniform float gain;
-uniform int tonemap, view;
+uniform int tonemap, view, glassPass;
 
 vec3 decode(uvec3 code) {
   return exp2((vec3(code) - ${CODE_OF_ONE}.0) / ${STEPS_PER_OCTAVE}.0) * sign(vec3(code));
@@ -35,7 +44,7 @@ vec3 display(vec3 radiance) {
 `;
 
 // The sets of light are mixed here, so a slider changes only uniforms.
-export const SURFACE_VERTEX = `${COMMON}
+const PLACING = `${COMMON}
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec2 vertexUv;
 uniform mat4x3 toEye;
@@ -48,7 +57,7 @@ out vec2 uv;
 out vec3 seen;
 flat out int spot;
 
-void main() {
+void place(bool isLine) {
   spot = firstSpot + gl_VertexID;
   ivec2 texel = ivec2(spot % ${LIGHT_WIDTH}, spot / ${LIGHT_WIDTH});
   light = vec3(0);
@@ -57,8 +66,27 @@ void main() {
   seen = toEye * vec4(position, 1);
   uv = vertexUv;
   gl_Position = projection * vec4(seen, 1);
-  if (view == WIRES) // they come 0.2% nearer than their faces
+  if (isLine) // it comes 0.2% nearer than its faces
     gl_Position.z += 0.002 * (projection[3].w > 0.0 ? -1.0 - gl_Position.z : projection[3].z);
+}
+`;
+
+export const SURFACE_VERTEX = `${PLACING}
+void main() { place(view == WIRES); }`;
+
+// An outline is a dark line with a bright one a pixel beside it, so that it shows on any ground.
+export const GLASS_VERTEX = `${PLACING}
+layout(location = 2) in vec3 vertexNormal;
+uniform vec3 pixel;
+out vec3 normal, sight;
+
+void main() {
+  place(glassPass >= DARK_LINE);
+  if (glassPass == BRIGHT_LINE) gl_Position.xy += pixel.xy * gl_Position.w;
+  mat3 axes = mat3(toEye);
+  normal = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) *
+           vertexNormal;
+  sight = projection[3].w > 0.0 ? vec3(0, 0, 1) : seen;
 }`;
 
 const SURFACE = `${COMMON}
@@ -82,7 +110,7 @@ vec3 radiance() {
 }
 
 float opacity() { return coverage * mapped(opacityMap, opacityPlacing).r; }
-float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }
+float luminance(vec3 color) { return dot(color, vec3(${LUMINANCE})); }
 `;
 
 export const SURFACE_FRAGMENT = `${SURFACE}
@@ -109,6 +137,36 @@ void main() {
   if (view >= MESH) color.rgb = 0.25 + 0.75 * color.rgb;
   if (view == WIRES) color.rgb *= vec3(0.3, 0.42, 0.6);
   if (color.a < cutoff) discard;
+}`;
+
+// The page bends no light, so glass is drawn as an illustrator would: it tints what lies behind it,
+// darkens where it turns away, and reflects the light that falls on it, by Schlick's approximation
+// for two surfaces. The colours are premultiplied, and blend in sRGB.
+export const GLASS_FRAGMENT = `${SURFACE}
+uniform float index;
+in vec3 normal, sight;
+out vec4 color;
+
+void main() {
+  float cosine = min(abs(dot(normalize(normal), normalize(sight))), 1.0);
+  float headOn = (index - 1.0) / (index + 1.0), bending = min(5.0 * abs(headOn), 1.0);
+  float single = headOn * headOn + bending * (1.0 - headOn * headOn) * pow(1.0 - cosine, 5.0);
+  float reflected = 2.0 * single / (1.0 + single);
+  // Over its change from pixel to pixel, the cosine measures the way to a curved silhouette.
+  float rim = 1.0 - smoothstep(1.0, 9.0, cosine / (fwidth(cosine) + 1e-9));
+  float slant = view == LUX ? 0.0 : 0.45 * bending * (1.0 - cosine) * (1.0 - cosine);
+  vec3 bright = view == LUX ? vec3(1) : display(2.0 * light);
+  vec3 glow = view == SHADED ? display(emission * mapped(emissionMap, emissionPlacing)) : vec3(0);
+  float present = view == LUX ? 1.0 : opacity();
+  if (glassPass == TRANSMISSION) {
+    vec3 passed = view == SHADED ? pow(sheen, vec3(1.0 / 2.2)) : vec3(1);
+    color = vec4(mix(vec3(1), passed * (1.0 - slant) * (1.0 - 0.35 * rim), present), 1);
+  } else if (glassPass == REFLECTION) {
+    float share = (1.0 - rim) * (view == LUX ? rim : reflected); // a band keeps its colour
+    color = present * vec4(share * bright + glow, share);
+  } else {
+    color = present * 0.3 * vec4(glassPass == BRIGHT_LINE ? bright : vec3(0), 1);
+  }
 }`;
 
 export const READING_FRAGMENT = `${SURFACE}

@@ -1,5 +1,8 @@
 /** @typedef {number[]} Vec three coordinates, or red, green and blue */
 
+/** The shares of red, green and blue. */
+export const LUMINANCE = [0.2126, 0.7152, 0.0722];
+
 /** @type {(a: Vec, b: Vec) => number} */
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
