@@ -1,8 +1,8 @@
 #include "kiln/view_factors.h"
 
-#include "api/surfaces.h"
 #include "base/memory.h"
 #include "io/tables/view_factors_write.h"
+#include "io/view3d/surfaces.h"
 #include "solver/view_factors/enclosure.h"
 #include "solver/view_factors/sampled.h"
 

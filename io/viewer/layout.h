@@ -1,7 +1,7 @@
 /* A solution's triangles as the page draws them: in parts of one material and one matrix each. */
 #pragma once
 
-#include "io/viewer/motion.h"
+#include "scene/motion.h"
 #include "solution/solution.h"
 
 typedef struct {

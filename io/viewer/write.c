@@ -1,6 +1,7 @@
 #include "io/viewer/write.h"
 
 #include "image/lux_scale.h"
+#include "io/assembly/motion.h"
 #include "io/files/path.h"
 #include "io/viewer/sections.h"
 

@@ -1,7 +1,7 @@
 #include "mesh/repair/split.h"
 
 #include "base/sort.h"
-#include "mesh/repair/lines.h"
+#include "mesh/triangulate/constraints.h"
 
 /* A vertex on one side of the element, and the border half-edge that runs on from it. */
 typedef struct {

@@ -2,7 +2,7 @@
  * The *exchange area* of two polygons is A_a F_ab, which equals A_b F_ba. */
 #pragma once
 
-#include "solver/view_factors/polygon.h"
+#include "mesh/polygon.h"
 
 /* The exchange area of two polygons, each wholly in front of the other, with a relative error
  * below about `precision`. They may touch. */

@@ -1,7 +1,7 @@
 /* The exchange areas A_i F_ij between all the surfaces of a model. */
 #pragma once
 
-#include "solver/view_factors/polygon.h"
+#include "mesh/polygon.h"
 
 /* The time grows with the square of the pieces: the convex polygons that are left when neighbours
  * in one plane and one surface have been joined. */

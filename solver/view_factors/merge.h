@@ -1,7 +1,7 @@
 /* A flat wall of a thousand triangles is one polygon to the integrals, and costs as little. */
 #pragma once
 
-#include "solver/view_factors/polygon.h"
+#include "mesh/polygon.h"
 
 /* Appends to `merged` convex polygons that cover what `polygons` cover. Neighbours are joined if
  * they share an edge, a plane and, with `by_surface`, a surface. Also sets each result's slack,

@@ -1,7 +1,7 @@
 /* Gauss-Legendre rules on [0, 1], and their products on a convex polygon. */
 #pragma once
 
-#include "solver/view_factors/polygon.h"
+#include "mesh/polygon.h"
 
 enum { KILN_GAUSS_LOWEST = 2, KILN_GAUSS_HIGHEST = 6 };
 

@@ -1,7 +1,7 @@
 /* What one point sees of a polygon, with the shadows of others cut out of it exactly. */
 #pragma once
 
-#include "solver/view_factors/polygon.h"
+#include "mesh/polygon.h"
 
 /* One thread's working memory. Start with zeros. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The shaft between two polygons holds every segment from one to the other. */
 #pragma once
 
-#include "solver/view_factors/polygon.h"
+#include "mesh/polygon.h"
 
 /* Two polygons, each wholly in front of the other. */
 typedef struct {

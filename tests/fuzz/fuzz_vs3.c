@@ -1,5 +1,5 @@
+#include "io/view3d/surfaces.h"
 #include "kiln/view_factors.h"
-#include "solver/view_factors/surfaces.h"
 #include "tests/fuzz/harness.h"
 
 enum { MOST_INTEGRATED = 5 }; /* surfaces; larger models are read and cut up, but not integrated */

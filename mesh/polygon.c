@@ -1,4 +1,4 @@
-#include "solver/view_factors/polygon.h"
+#include "mesh/polygon.h"
 
 #include "base/memory.h"
 #include "mesh/clip.h"

@@ -45,7 +45,7 @@ bool kiln_delaunay_add_point(kiln_delaunay *d, kiln_point at, uint32_t *vertex);
 
 void kiln_delaunay_mark(kiln_delaunay *d, uint32_t half, uint8_t marks);
 
-/* The steps that mesh/repair/lines.c takes too. */
+/* The steps that mesh/triangulate/constraints.c takes too. */
 
 /* For one more vertex with its three edges, and for every edge in the queue. */
 bool kiln_delaunay_make_room(kiln_delaunay *d);

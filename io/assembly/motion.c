@@ -1,4 +1,4 @@
-#include "io/viewer/motion.h"
+#include "io/assembly/motion.h"
 
 #include "base/memory.h"
 #include "io/assembly/assemble.h"

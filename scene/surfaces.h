@@ -2,9 +2,8 @@
 #pragma once
 
 #include "base/name_set.h"
-#include "io/view3d/vs3.h"
+#include "mesh/polygon.h"
 #include "scene/scene.h"
-#include "solver/view_factors/polygon.h"
 
 /* Two surfaces that lie against each other, so that each sees only the other there. */
 typedef struct {
@@ -31,8 +30,6 @@ bool kiln_surfaces_add(kiln_context *ctx, kiln_surfaces *surfaces, const char *n
 /* Refuses a `count` past KILN_MOST_SURFACES. */
 bool kiln_surfaces_expect(kiln_context *ctx, const char *source, size_t count, bool per_face);
 
-/* `source` and `path` are for messages. */
+/* `source` is for messages. */
 bool kiln_surfaces_of_scene(kiln_context *ctx, const char *source, const kiln_scene *scene,
                             bool per_face, kiln_surfaces *surfaces);
-bool kiln_surfaces_of_vs3(kiln_context *ctx, const char *path, const kiln_vs3 *model, bool per_face,
-                          kiln_surfaces *surfaces);

@@ -11,11 +11,6 @@ typedef struct {
     kiln_affine *matrices;
 } kiln_motion;
 
-/* Runs the scene's file again for each frame, if it has one that reads `t`. Free the motion after
- * failure too. */
-bool kiln_motion_read(kiln_context *ctx, const kiln_scene *scene, kiln_motion *motion);
-void kiln_motion_free(kiln_motion *motion);
-
 static inline bool kiln_motion_moves(const kiln_motion *motion, size_t instance)
 {
     return motion->frame_count && motion->moves[instance];

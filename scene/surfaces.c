@@ -1,4 +1,4 @@
-#include "api/surfaces.h"
+#include "scene/surfaces.h"
 
 #include "base/memory.h"
 #include "kiln/text.h"

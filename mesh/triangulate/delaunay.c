@@ -1,4 +1,4 @@
-#include "mesh/repair/delaunay.h"
+#include "mesh/triangulate/delaunay.h"
 
 #define LEAST_HEIGHT 1e-4 /* of a new triangle, in snaps: far above rounding */
 

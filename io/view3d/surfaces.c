@@ -1,6 +1,6 @@
 /* A subsurface or mask is cut out of its base before anything is integrated. Subtracting its
  * factors afterwards would leave a narrow window frame with the errors of the whole wall. */
-#include "api/surfaces.h"
+#include "io/view3d/surfaces.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "mesh/repair/lines.h"
+#include "mesh/triangulate/constraints.h"
 
 enum { MOST_DETOURS = 64 };
 
