@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "solution/lit_mesh.h"
-#include "solution/mix.h"
 #include "solver/bake.h"
 
 kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,
@@ -32,23 +31,7 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
 
 void kiln_solution_free(kiln_solution *solution)
 {
-    if (!solution)
-        return;
-    if (solution->mixed.source) {
-        kiln_mix_release(solution);
-        kiln_free(solution);
-        return;
-    }
-    kiln_groups_free(&solution->groups);
-    kiln_scene_free(solution->own_scene);
-    kiln_free(solution->albedo_caps);
-    kiln_free(solution->patches);
-    kiln_free(solution->importance);
-    kiln_free(solution->shown);
-    kiln_free(solution->irradiance);
-    kiln_free(solution->nodes);
-    kiln_mesh_free(&solution->mesh);
-    kiln_free(solution);
+    kiln_solution_destroy(solution);
 }
 
 kiln_bake_stats kiln_solution_stats(const kiln_solution *solution)
@@ -70,9 +53,7 @@ kiln_status kiln_solution_mesh(kiln_context *ctx, const kiln_solution *solution,
 
 void kiln_lit_mesh_free(kiln_lit_mesh *mesh)
 {
-    if (!mesh)
-        return;
-    kiln_free(mesh->triangles);
-    kiln_free(mesh->vertices);
+    if (mesh)
+        kiln_lit_mesh_release(mesh);
     kiln_free(mesh);
 }

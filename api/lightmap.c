@@ -1,6 +1,8 @@
 #include "kiln/lightmap.h"
 
 #include "base/memory.h"
+#include "io/write_lightmap.h"
+#include "io/write_solution.h"
 #include "solver/lightmap/lightmap.h"
 
 kiln_status kiln_lightmap_check(kiln_context *ctx, const kiln_scene *scene,
@@ -31,4 +33,50 @@ kiln_status kiln_lightmap_make(kiln_context *ctx, const kiln_solution *solution,
 const kiln_lightmap_data *kiln_lightmap_contents(const kiln_lightmap *lightmap)
 {
     return &lightmap->data;
+}
+
+void kiln_lightmap_free(kiln_lightmap *lightmap)
+{
+    kiln_lightmap_destroy(lightmap);
+}
+
+bool kiln_names_lightmap_format(const char *path)
+{
+    return kiln_is_lightmap_format(path);
+}
+
+kiln_status kiln_lightmap_export(kiln_context *ctx, const kiln_lightmap *lightmap,
+                                 const char *const *paths, size_t path_count,
+                                 const kiln_export_options *options, kiln_outputs *outputs)
+{
+    kiln_enter(ctx);
+    const kiln_export_options chosen = options ? *options : (kiln_export_options){0};
+    kiln_export_job job = {.scene = lightmap->solution->scene,
+                           .mesh = &lightmap->data.mesh,
+                           .light_only = chosen.light_only,
+                           .scale = chosen.scale != 0 ? chosen.scale : 1,
+                           .lightmap = &lightmap->data,
+                           .is_extra = lightmap->is_extra};
+    kiln_outputs *set = kiln_output_begin(ctx, outputs, job.scene);
+    const bool checked =
+        set && kiln_lightmap_paths_check(ctx, paths, path_count) &&
+        kiln_export_check(ctx, paths, path_count, &chosen) &&
+        (!chosen.display.false_color ||
+         kiln_fail(ctx, KILN_ERR_ARGUMENT, "false colour is for vertices, not for lightmaps")) &&
+        kiln_stage(ctx, "painting", 0.4);
+    int channels;
+    uint8_t *texels =
+        checked ? kiln_lightmap_expose(ctx, lightmap, &chosen, &job.display, &channels) : NULL;
+    const bool written =
+        texels && kiln_lightmap_write(ctx, job, texels, channels, paths, path_count, set);
+    kiln_free(texels);
+    return kiln_leave(ctx, kiln_output_end(ctx, set, written));
+}
+
+kiln_status kiln_lightmap_expect(kiln_context *ctx, kiln_outputs *outputs, const char *const *paths,
+                                 size_t path_count, const kiln_export_options *options)
+{
+    kiln_enter(ctx);
+    const bool light_only = options && options->light_only;
+    return kiln_leave(ctx, kiln_lightmap_reserve(ctx, outputs, paths, path_count, light_only));
 }

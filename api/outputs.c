@@ -32,3 +32,13 @@ kiln_status kiln_outputs_commit(kiln_context *ctx, kiln_outputs *outputs)
     kiln_enter(ctx);
     return kiln_leave(ctx, kiln_output_commit(ctx, outputs));
 }
+
+void kiln_outputs_abandon(const kiln_outputs *outputs)
+{
+    kiln_output_abandon(outputs);
+}
+
+void kiln_outputs_free(kiln_outputs *outputs)
+{
+    kiln_output_set_free(outputs);
+}

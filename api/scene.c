@@ -1,18 +1,9 @@
-/* Makes a scene from a file or from memory, and applies the options to it. */
-#include "scene/scene.h"
+#include "kiln/scene.h"
 
-#include "api/hyper.h"
 #include "base/memory.h"
-#include "base/name_set.h"
-#include "io/assembly/assemble.h"
 #include "io/assembly/sky.h"
-#include "io/files/path.h"
 #include "io/lua/read.h"
-#include "io/obj/obj_read.h"
-#include "scene/build/mesh_data.h"
-#include "scene/glass.h"
-
-#include <string.h>
+#include "io/read_scene.h"
 
 static bool check_options(kiln_context *ctx, const kiln_scene_options *options)
 {
@@ -24,128 +15,18 @@ static bool check_options(kiln_context *ctx, const kiln_scene_options *options)
     return kiln_sky_options_check(ctx, options);
 }
 
-static size_t convert_matches(kiln_context *ctx, kiln_scene *scene,
-                              const kiln_material_override *override, bool exactly)
-{
-    char wanted_key[KILN_FOLDED_SIZE], key[KILN_FOLDED_SIZE];
-    const char *wanted = exactly ? override->name : kiln_name_fold(override->name, wanted_key);
-    size_t count = 0;
-    for (size_t i = 0; i < scene->material_count; i++) {
-        const char *name = scene->materials[i].name;
-        if (strcmp(wanted, exactly ? name : kiln_name_fold(name, key)) == 0) {
-            if (!kiln_material_convert(&scene->materials[i], override->kind))
-                kiln_report(
-                    ctx, KILN_NOTE_INFO, "unchanged-material",
-                    "--material changes nothing in \"%.200s\", which is of that kind already",
-                    name);
-            count++;
-        }
-    }
-    return count;
-}
-
-static bool apply_overrides(kiln_context *ctx, const kiln_scene_options *options, kiln_scene *scene)
-{
-    for (size_t i = 0; i < options->override_count; i++) {
-        const kiln_material_override *override = &options->overrides[i];
-        if (!convert_matches(ctx, scene, override, true) &&
-            !convert_matches(ctx, scene, override, false))
-            return kiln_fail(ctx, KILN_ERR_ARGUMENT,
-                             "--material names \"%s\", which no face uses; "
-                             "`kiln check` lists the materials",
-                             override->name);
-    }
-    return true;
-}
-
-static bool place_model(kiln_context *ctx, kiln_scene *scene)
-{
-    if (!kiln_scene_recentre(ctx, scene))
-        return false;
-    const double diagonal = kiln_box_diagonal(scene->model.bounds);
-    return diagonal >= KILN_MIN_DIAGONAL ||
-           kiln_fail(ctx, scene->file_count ? KILN_ERR_INPUT : KILN_ERR_ARGUMENT,
-                     "%s: the faces span %g units; a scene must span at least %g",
-                     scene->file_count ? scene->files[0] : "the mesh", diagonal, KILN_MIN_DIAGONAL);
-}
-
-/* `description` is NULL unless the scene came from a scene file. */
-static bool finish_scene(kiln_context *ctx, const kiln_scene_options *options,
-                         const kiln_description *description, kiln_scene *scene)
-{
-    const bool z_up = description ? description->z_up : options->z_up;
-    scene->up = (kiln_vec3){0, !z_up, z_up};
-    return place_model(ctx, scene) && apply_overrides(ctx, options, scene) &&
-           kiln_sky_set(ctx, options, description, scene) && kiln_glass_classify(ctx, scene) &&
-           kiln_stage(ctx, "reading", 1) && kiln_progress(ctx, 1);
-}
-
-static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scene_options *options,
-                            kiln_scene *scene)
-{
-    kiln_description description = {0};
-    bool ok = kiln_stage(ctx, "reading", 0) &&
-              kiln_description_read(ctx, path, options->time, options->z_up, &description);
-    if (ok && description.dimensions == 4)
-        ok = kiln_hyper_adopt(ctx, &description, options, scene);
-    else if (ok)
-        ok = kiln_assemble(ctx, &description, options->share_meshes && !options->override_count,
-                           scene) &&
-             finish_scene(ctx, options, &description, scene);
-    kiln_description_free(&description);
-    return ok;
-}
-
-/* Read as OBJ text, these would get a message about some byte or statement in them. */
-static bool check_format(kiln_context *ctx, const char *path)
-{
-    static const char model[] = "Kiln reads OBJ, so export or convert the model to that";
-    static const char packed[] = "unpack it, and name the OBJ file";
-    static const char *const others[][2] = {
-        {".glb", model},
-        {".gltf", model},
-        {".ply", model},
-        {".stl", model},
-        {".fbx", model},
-        {".dae", model},
-        {".3ds", model},
-        {".blend", model},
-        {".skp", model},
-        {".usdz", model},
-        {".gz", packed},
-        {".zip", packed},
-        {".mtl", "name the OBJ file that uses these materials"},
-        {".vs3", "only `kiln view-factors` reads View3D's files"}};
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-        if (kiln_has_extension(path, others[i][0]))
-            return kiln_fail(ctx, KILN_ERR_INPUT, "%s: a %s file cannot be the scene; %s", path,
-                             others[i][0], others[i][1]);
-    return true;
-}
-
-/* Reads `mesh` if there is one, else `path`. */
 static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_mesh_data *mesh,
                               const kiln_scene_options *options, kiln_scene **out)
 {
-    static const kiln_scene_options defaults;
     kiln_enter(ctx);
-    *out = NULL;
-    if (!path && !mesh)
-        return kiln_leave(ctx, kiln_fail(ctx, KILN_ERR_ARGUMENT, "no scene was given"));
-    if (!options)
-        options = &defaults;
+    const kiln_scene_options chosen = options ? *options : (kiln_scene_options){0};
     kiln_scene *scene = NULL;
-    bool ok =
-        check_options(ctx, options) && (mesh || check_format(ctx, path)) && KILN_NEW(ctx, scene, 1);
-    if (ok && !mesh && kiln_names_scene_file(path))
-        ok = read_scene_file(ctx, path, options, scene);
-    else if (ok)
-        ok = (mesh ? kiln_mesh_data_read(ctx, mesh, scene) : kiln_obj_read(ctx, path, scene)) &&
-             finish_scene(ctx, options, NULL, scene);
-    if (ok)
-        *out = scene;
-    else
-        kiln_scene_free(scene);
+    const bool ok = (path || mesh || kiln_fail(ctx, KILN_ERR_ARGUMENT, "no scene was given")) &&
+                    check_options(ctx, &chosen) && KILN_NEW(ctx, scene, 1) &&
+                    kiln_scene_read(ctx, path, mesh, &chosen, scene);
+    if (!ok)
+        kiln_scene_destroy(scene);
+    *out = ok ? scene : NULL;
     return kiln_leave(ctx, ok);
 }
 
@@ -159,4 +40,25 @@ kiln_status kiln_scene_from_mesh(kiln_context *ctx, const kiln_mesh_data *mesh,
                                  const kiln_scene_options *options, kiln_scene **out)
 {
     return make_scene(ctx, NULL, mesh, options, out);
+}
+
+const char *const *kiln_scene_files(const kiln_scene *scene, size_t *count)
+{
+    *count = scene->file_count;
+    return (const char *const *)scene->files;
+}
+
+bool kiln_scene_is_4d(const kiln_scene *scene)
+{
+    return scene->hyper != NULL;
+}
+
+void kiln_scene_free(kiln_scene *scene)
+{
+    kiln_scene_destroy(scene);
+}
+
+bool kiln_names_scene_file(const char *path)
+{
+    return kiln_is_scene_file(path);
 }

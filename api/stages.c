@@ -4,6 +4,7 @@
 #include "solver/bake.h"
 #include "solver/patch_light.h"
 #include "solver/transport/given_factors.h"
+#include "solver/transport/patch_list.h"
 #include "solver/vertices/own_vertices.h"
 
 #include <string.h>
@@ -15,36 +16,8 @@ struct kiln_stages {
     kiln_baking baking;
     enum { SUBDIVIDED, CONNECTED, SOLVED } reached;
     bool lamps_changed;
-    kiln_patch *patches;
-    double *corners;
+    kiln_patch_list list;
 };
-
-static bool list_patches(kiln_context *ctx, kiln_stages *stages)
-{
-    const kiln_clusters *clusters = &stages->baking.radiosity.patches;
-    const uint32_t *first = clusters->members.first;
-    const kiln_vec3 origin = stages->scene->model.origin;
-    if (!KILN_NEW(ctx, stages->patches, clusters->count) ||
-        !KILN_NEW(ctx, stages->corners, 9 * (size_t)first[clusters->count]))
-        return false;
-    for (size_t i = 0; i < clusters->count; i++) {
-        kiln_patch *patch = &stages->patches[i];
-        *patch = (kiln_patch){.area = clusters->shapes[i].area,
-                              .triangle_count = first[i + 1] - first[i],
-                              .corners = stages->corners + 9 * (size_t)first[i]};
-        kiln_vec3_store(kiln_add(origin, clusters->shapes[i].centre), patch->centre);
-        kiln_vec3_store(clusters->shapes[i].normal, patch->normal);
-    }
-    for (size_t i = 0; i < first[clusters->count]; i++) {
-        const uint32_t side = clusters->members.items[i];
-        kiln_vec3 corners[3];
-        kiln_element_corners(&stages->baking.world.mesh, side / 2, corners);
-        for (size_t k = 0; k < 3; k++)
-            kiln_vec3_store(kiln_add(origin, corners[side % 2 ? 2 - k : k]),
-                            stages->corners + 9 * i + 3 * k);
-    }
-    return true;
-}
 
 kiln_status kiln_stages_subdivide(kiln_context *ctx, const kiln_scene *scene,
                                   const kiln_bake_options *options, kiln_stages **out)
@@ -59,8 +32,9 @@ kiln_status kiln_stages_subdivide(kiln_context *ctx, const kiln_scene *scene,
         stages->keep_mesh = chosen.keep_mesh;
         ok = stages->scene &&
              kiln_patch_light_prepare(ctx, stages->scene, &chosen, &stages->baking) &&
-             list_patches(ctx, stages) && kiln_stage(ctx, "subdividing", 1) &&
-             kiln_progress(ctx, 1);
+             kiln_patch_list_make(ctx, &stages->baking.radiosity.patches,
+                                  &stages->baking.world.mesh, scene->model.origin, &stages->list) &&
+             kiln_stage(ctx, "subdividing", 1) && kiln_progress(ctx, 1);
     }
     if (!ok)
         kiln_stages_free(stages);
@@ -72,8 +46,8 @@ void kiln_stages_free(kiln_stages *stages)
 {
     if (!stages)
         return;
-    kiln_free(stages->corners);
-    kiln_free(stages->patches);
+    kiln_free(stages->list.corners);
+    kiln_free(stages->list.patches);
     kiln_baking_free(&stages->baking);
     kiln_scene_free(stages->scene);
     kiln_free(stages);
@@ -82,7 +56,7 @@ void kiln_stages_free(kiln_stages *stages)
 const kiln_patch *kiln_stages_patches(const kiln_stages *stages, size_t *count)
 {
     *count = stages->baking.radiosity.patches.count;
-    return stages->patches;
+    return stages->list.patches;
 }
 
 kiln_status kiln_stages_form_factors(kiln_context *ctx, kiln_stages *stages, const kiln_matrix *own)
@@ -202,8 +176,8 @@ kiln_status kiln_stages_solve(kiln_context *ctx, kiln_stages *stages, kiln_bake_
         return kiln_leave(ctx, false);
     const kiln_radiosity *radiosity = &stages->baking.radiosity;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
-        memcpy(stages->patches[i].albedo, &radiosity->albedo[i], sizeof(float[3]));
-        memcpy(stages->patches[i].irradiance, &radiosity->irradiance[i], sizeof(float[3]));
+        memcpy(stages->list.patches[i].albedo, &radiosity->albedo[i], sizeof(float[3]));
+        memcpy(stages->list.patches[i].irradiance, &radiosity->irradiance[i], sizeof(float[3]));
     }
     stages->reached = SOLVED;
     return kiln_leave(ctx, true);

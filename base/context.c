@@ -1,7 +1,6 @@
 #include "base/context.h"
 
-#include "base/memory.h"
-#include "kiln/text.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <omp.h>
@@ -9,53 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-kiln_context *kiln_context_new(const kiln_context_options *options)
-{
-    kiln_context *ctx = calloc(1, sizeof *ctx);
-    if (!ctx)
-        return NULL;
-    if (options)
-        ctx->options = *options;
-    if (ctx->options.threads <= 0)
-        ctx->options.threads = omp_get_max_threads();
-    const size_t machine = kiln_machine_memory();
-    if (ctx->options.memory == 0 || ctx->options.memory > machine)
-        ctx->options.memory = machine;
-    kiln_enter(ctx);
-    return ctx;
-}
-
-void kiln_context_free(kiln_context *ctx)
-{
-    if (!ctx)
-        return;
-    for (size_t i = 0; i < ctx->note_count; i++)
-        free((void *)ctx->notes[i].text);
-    free(ctx->notes);
-    free(ctx);
-}
-
-const char *kiln_context_error(const kiln_context *ctx)
-{
-    return ctx->error;
-}
-
-const kiln_note *kiln_context_notes(const kiln_context *ctx, size_t *count)
-{
-    *count = ctx->note_count;
-    return ctx->notes;
-}
-
-size_t kiln_context_peak_memory(const kiln_context *ctx)
-{
-    return ctx->memory_peak;
-}
-
-const char *kiln_version(void)
-{
-    return KILN_VERSION;
-}
 
 void kiln_enter(kiln_context *ctx)
 {
@@ -74,7 +26,7 @@ static void format_printable(char text[KILN_MESSAGE_SIZE], const char *format, v
 {
     char raw[KILN_MESSAGE_SIZE];
     vsnprintf(raw, sizeof raw, format, arguments);
-    kiln_text_printable(raw, text, KILN_MESSAGE_SIZE);
+    kiln_make_printable(raw, text, KILN_MESSAGE_SIZE);
 }
 
 void kiln_record_failure(kiln_context *ctx, kiln_status status, const char *format, ...)
@@ -119,6 +71,8 @@ void kiln_report(kiln_context *ctx, kiln_note_level level, const char *code, con
 
 bool kiln_stage(kiln_context *ctx, const char *name, double end)
 {
+    if (ctx->muted)
+        return kiln_progress(ctx, 0);
     ctx->stage = name;
     ctx->stage_begin = ctx->stage_end;
     ctx->stage_end = end;
@@ -127,8 +81,9 @@ bool kiln_stage(kiln_context *ctx, const char *name, double end)
 
 bool kiln_progress(kiln_context *ctx, double share_of_stage)
 {
-    ctx->done =
-        fmax(ctx->done, ctx->stage_begin + share_of_stage * (ctx->stage_end - ctx->stage_begin));
+    if (!ctx->muted)
+        ctx->done = fmax(ctx->done,
+                         ctx->stage_begin + share_of_stage * (ctx->stage_end - ctx->stage_begin));
     if (ctx->options.on_progress &&
         !ctx->options.on_progress(ctx->options.user, ctx->stage, ctx->done))
         return kiln_fail(ctx, KILN_ERR_CANCELLED, "cancelled");

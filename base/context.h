@@ -18,7 +18,7 @@ struct kiln_context {
     char error[KILN_MESSAGE_SIZE];
     kiln_note *notes;
     size_t note_count;
-    bool muted; /* notes are dropped while work is repeated */
+    bool muted; /* for work on the side: no notes, no new stages or progress, and no team */
     const char *stage;
     double stage_begin, stage_end, done;
     atomic_size_t memory_used, memory_peak;

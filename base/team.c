@@ -79,7 +79,7 @@ static bool trade_results(kiln_context *ctx, const deal *d, const manifest *mani
 bool kiln_team_for(kiln_context *ctx, size_t count, size_t block, kiln_shared_loop loop, void *job)
 {
     const kiln_team *team = &ctx->options.team;
-    if (team->size <= 1)
+    if (team->size <= 1 || ctx->muted)
         return kiln_parallel_for(ctx, count, block, loop.run, job);
     deal d = {loop, job, count, block, (size_t)team->rank, (size_t)team->size};
     const size_t blocks = (count + block - 1) / block;

@@ -60,3 +60,13 @@ void kiln_srgb_table_fill(kiln_srgb_table *table)
     for (int i = 0; i <= KILN_SRGB_STEPS; i++)
         table->bytes[i] = (uint8_t)lroundf(255 * kiln_srgb_encode((float)i / KILN_SRGB_STEPS));
 }
+
+kiln_display kiln_display_choose(kiln_context *ctx, const kiln_display_options *options,
+                                 double typical_radiance)
+{
+    const kiln_display display = kiln_display_for(options, typical_radiance);
+    if (!options->has_exposure)
+        kiln_report(ctx, KILN_NOTE_INFO, "exposure", "exposed automatically, as by --exposure %.2f",
+                    log2f(display.gain));
+    return display;
+}

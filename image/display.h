@@ -17,6 +17,10 @@ bool kiln_display_options_check(kiln_context *ctx, const kiln_display_options *o
 /* Automatic exposure shows the luminance `typical`, which may be 0, as middle grey. */
 kiln_display kiln_display_for(const kiln_display_options *options, double typical);
 
+/* The same, and it tells the user of an automatic exposure. */
+kiln_display kiln_display_choose(kiln_context *ctx, const kiln_display_options *options,
+                                 double typical_radiance);
+
 /* Both give linear colour within [0, 1], whatever they are given. */
 kiln_rgb kiln_tone(kiln_tonemap tonemap, kiln_rgb exposed);
 

@@ -15,7 +15,7 @@ kiln_image *kiln_image_new(kiln_context *ctx, int width, int height)
     return NULL;
 }
 
-void kiln_image_free(kiln_image *image)
+void kiln_image_destroy(kiln_image *image)
 {
     if (image)
         kiln_free(image->pixels);
@@ -61,4 +61,12 @@ uint8_t *kiln_image_bytes(kiln_context *ctx, const kiln_image *image, const kiln
         return job.bytes;
     kiln_free(job.bytes);
     return NULL;
+}
+
+bool kiln_image_check(kiln_context *ctx, const kiln_image *image)
+{
+    return (image->width >= 1 && image->width <= KILN_MAX_PICTURE_SIDE && image->height >= 1 &&
+            image->height <= KILN_MAX_PICTURE_SIDE) ||
+           kiln_fail(ctx, KILN_ERR_ARGUMENT, "the image is %dx%d; each side must be from 1 to %d",
+                     image->width, image->height, KILN_MAX_PICTURE_SIDE);
 }

@@ -4,8 +4,12 @@
 #include "image/display.h"
 #include "kiln/render.h"
 
-/* Black, for the caller to free with kiln_image_free. NULL on failure. */
+/* Black, for the caller to free with kiln_image_destroy. NULL on failure. */
 kiln_image *kiln_image_new(kiln_context *ctx, int width, int height);
+void kiln_image_destroy(kiln_image *image);
+
+/* Refuses a caller's image whose size is out of range. */
+bool kiln_image_check(kiln_context *ctx, const kiln_image *image);
 
 static inline kiln_rgb kiln_image_pixel(const kiln_image *image, size_t index)
 {

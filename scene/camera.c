@@ -86,12 +86,6 @@ bool kiln_camera_inherit(kiln_context *ctx, const kiln_scene *scene, kiln_camera
     return kiln_camera_check(ctx, camera);
 }
 
-kiln_status kiln_scene_camera(kiln_context *ctx, const kiln_scene *scene, kiln_camera *camera)
-{
-    kiln_enter(ctx);
-    return kiln_leave(ctx, kiln_camera_inherit(ctx, scene, camera));
-}
-
 /* A view straight up or down keeps +X to its right, as a plan does. */
 static kiln_vec3 right_of(kiln_vec3 forward, kiln_vec3 up)
 {
@@ -140,4 +134,18 @@ void kiln_view_ray(const kiln_view *view, double x, double y, kiln_vec3 lens, ki
         toward = kiln_sub(kiln_scale(toward, view->focus), shift);
     }
     *direction = kiln_unit(toward);
+}
+
+kiln_camera kiln_camera_orbit(kiln_camera camera, kiln_vec3 axis, double turns)
+{
+    const kiln_vec3 arm = kiln_sub(kiln_vec3_from(camera.eye), kiln_vec3_from(camera.look_at));
+    const kiln_vec3 change = kiln_sub(kiln_revolve(arm, axis, 2 * KILN_PI * turns), arm);
+    for (int i = 0; i < 3; i++)
+        camera.eye[i] += kiln_component(change, i);
+    /* A view along the axis stays where it is, with +X to its right, so it has to roll. */
+    if (kiln_length(kiln_cross(kiln_unit(arm), axis)) <= 1e-9) {
+        camera.roll = fmod(camera.roll - copysign(360, kiln_dot(arm, axis)) * turns, 360);
+        camera.has_roll = true;
+    }
+    return camera;
 }

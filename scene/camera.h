@@ -18,6 +18,9 @@ bool kiln_camera_check(kiln_context *ctx, const kiln_camera *camera);
 /* As kiln_scene_camera. */
 bool kiln_camera_inherit(kiln_context *ctx, const kiln_scene *scene, kiln_camera *camera);
 
+/* The camera after a share of a full turn about a unit axis through its target. */
+kiln_camera kiln_camera_orbit(kiln_camera camera, kiln_vec3 axis, double turns);
+
 /* For a camera that has passed the check, with its eye, target and field of view in place. */
 kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int width, int height);
 

@@ -96,7 +96,7 @@ static void free_description(kiln_description *description)
     kiln_free(description);
 }
 
-void kiln_scene_free(kiln_scene *scene)
+void kiln_scene_destroy(kiln_scene *scene)
 {
     if (!scene)
         return;
@@ -132,15 +132,4 @@ void kiln_scene_free(kiln_scene *scene)
     kiln_free(scene->materials);
     kiln_model_free(&scene->model);
     kiln_free(scene);
-}
-
-const char *const *kiln_scene_files(const kiln_scene *scene, size_t *count)
-{
-    *count = scene->file_count;
-    return (const char *const *)scene->files;
-}
-
-bool kiln_scene_is_4d(const kiln_scene *scene)
-{
-    return scene->hyper != NULL;
 }

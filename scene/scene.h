@@ -49,6 +49,8 @@ struct kiln_scene {
  * failure. */
 kiln_scene *kiln_scene_borrow(kiln_context *ctx, const kiln_scene *scene);
 
+void kiln_scene_destroy(kiln_scene *scene);
+
 static inline const kiln_material *kiln_face_material(const kiln_scene *scene, size_t face)
 {
     return &scene->materials[scene->model.faces[face].material];

@@ -1,7 +1,7 @@
 #include "scene/surfaces.h"
 
 #include "base/memory.h"
-#include "kiln/text.h"
+#include "base/text.h"
 #include "kiln/view_factors.h"
 
 #include <stdio.h>
@@ -30,7 +30,7 @@ bool kiln_surfaces_add(kiln_context *ctx, kiln_surfaces *surfaces, const char *n
 {
     kiln_name_set *names = &surfaces->names;
     char text[NAME_SIZE + NUMBER_SIZE];
-    kiln_text_printable(name, text, NAME_SIZE);
+    kiln_make_printable(name, text, NAME_SIZE);
     const size_t length = strlen(text);
     const uint32_t namesake = kiln_name_set_find(names, text);
     uint32_t copies = namesake == KILN_NONE ? 1 : names->values[namesake];

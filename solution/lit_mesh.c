@@ -126,3 +126,10 @@ bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution, kiln_
     kiln_free(b.first);
     return ok;
 }
+
+void kiln_lit_mesh_release(kiln_lit_mesh *lit)
+{
+    kiln_free(lit->triangles);
+    kiln_free(lit->vertices);
+    *lit = (kiln_lit_mesh){0};
+}

@@ -91,10 +91,3 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
     sum_groups(source, factors, pass, mix->irradiance);
     return true;
 }
-
-void kiln_mix_release(kiln_solution *mix)
-{
-    kiln_scene_free(mix->own_scene);
-    kiln_free(mix->albedo_caps);
-    kiln_free(mix->irradiance);
-}

@@ -15,9 +15,6 @@ static inline bool kiln_pass_holds(kiln_pass pass, kiln_layer layer)
 bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rgb *factors,
                    kiln_pass pass, kiln_solution *mix);
 
-/* The mix's scene alone. Free *out with kiln_scene_free, after failure too. */
+/* The mix's scene alone. Free *out with kiln_scene_destroy, after failure too. */
 bool kiln_mix_scene(kiln_context *ctx, const kiln_scene *source, const kiln_groups *groups,
                     const kiln_rgb *factors, kiln_pass pass, kiln_scene **out);
-
-/* Frees what a mix does not borrow. */
-void kiln_mix_release(kiln_solution *mix);

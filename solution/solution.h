@@ -43,6 +43,8 @@ struct kiln_solution {
     kiln_bake_stats stats;
 };
 
+void kiln_solution_destroy(kiln_solution *solution);
+
 /* The scene as it was solved, before any mix. */
 static inline const kiln_scene *kiln_solved_scene(const kiln_solution *solution)
 {

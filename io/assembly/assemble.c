@@ -235,7 +235,7 @@ static bool add_cameras(kiln_assembly *job)
 static void free_job(kiln_assembly *job)
 {
     for (size_t i = 0; i < job->source_keys.count; i++) {
-        kiln_scene_free(job->sources[i].content);
+        kiln_scene_destroy(job->sources[i].content);
         kiln_free(job->sources[i].materials);
     }
     kiln_free(job->sources);

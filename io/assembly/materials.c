@@ -1,10 +1,10 @@
 /* Gives the scene the materials that its faces use, each once and under a name of its own. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "io/assembly/assembly.h"
 #include "io/files/input.h"
 #include "io/files/path.h"
 #include "io/image/image_read.h"
-#include "kiln/text.h"
 
 #include <string.h>
 
@@ -108,8 +108,8 @@ static bool bind_by_name(kiln_assembly *job, const kiln_piece *piece,
         if (strcmp(content->materials[i].name, binding->material) == 0)
             return use_spec(job, binding->material_spec, binding->material, &job->materials[i]);
     for (size_t i = 0; i < content->material_count; i++)
-        if (kiln_text_distance(binding->material, content->materials[i].name) <
-            kiln_text_distance(binding->material, nearest))
+        if (kiln_spelling_distance(binding->material, content->materials[i].name) <
+            kiln_spelling_distance(binding->material, nearest))
             nearest = content->materials[i].name;
     return kiln_assembly_fail(job, piece->line,
                               "no face of the mesh has the material \"%s\"; did you mean \"%s\"?",

@@ -88,7 +88,7 @@ static bool read_frames(kiln_context *ctx, const kiln_scene *scene, kiln_motion 
 bool kiln_motion_read(kiln_context *ctx, const kiln_scene *scene, kiln_motion *motion)
 {
     *motion = (kiln_motion){0};
-    if (!scene->placed_count || !scene->file_count || !kiln_names_scene_file(scene->files[0]))
+    if (!scene->placed_count || !scene->file_count || !kiln_is_scene_file(scene->files[0]))
         return true;
     kiln_description first;
     const bool ok = kiln_description_read(ctx, scene->files[0], 0, scene->up.z > 0, &first);

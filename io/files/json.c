@@ -1,6 +1,6 @@
 #include "io/files/json.h"
 
-#include "kiln/text.h"
+#include "base/text.h"
 
 static cJSON *add(kiln_json *json, cJSON *parent, const char *key, cJSON *item)
 {
@@ -35,7 +35,7 @@ void kiln_json_numbers(kiln_json *json, cJSON *parent, const char *key, const do
 void kiln_json_text(kiln_json *json, cJSON *parent, const char *key, const char *raw)
 {
     char text[KILN_MESSAGE_SIZE];
-    kiln_text_printable(raw, text, sizeof text);
+    kiln_make_printable(raw, text, sizeof text);
     add(json, parent, key, cJSON_CreateString(text));
 }
 

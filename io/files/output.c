@@ -4,6 +4,7 @@
 #include "base/team.h"
 #include "io/files/destination.h"
 #include "io/files/replace.h"
+#include "scene/scene.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,7 +62,7 @@ kiln_outputs *kiln_output_set_new(kiln_context *ctx)
     return NULL;
 }
 
-void kiln_outputs_abandon(const kiln_outputs *outputs)
+void kiln_output_abandon(const kiln_outputs *outputs)
 {
     for (const kiln_output *file = outputs ? outputs->files : NULL; file; file = file->next)
         if (file->temporary_exists)
@@ -82,11 +83,11 @@ static void free_file(kiln_output *file)
     kiln_free(file);
 }
 
-void kiln_outputs_free(kiln_outputs *outputs)
+void kiln_output_set_free(kiln_outputs *outputs)
 {
     if (!outputs)
         return;
-    kiln_outputs_abandon(outputs);
+    kiln_output_abandon(outputs);
     for (kiln_output *file = outputs->files, *next; file; file = next) {
         next = file->next;
         free_file(file);
@@ -373,8 +374,8 @@ kiln_outputs *kiln_output_begin(kiln_context *ctx, kiln_outputs *outputs, const 
     if (!set)
         return NULL;
     set->lasts_one_call = !outputs;
-    size_t count = 0;
-    const char *const *inputs = scene ? kiln_scene_files(scene, &count) : NULL;
+    const size_t count = scene ? scene->file_count : 0;
+    const char *const *inputs = scene ? (const char *const *)scene->files : NULL;
     if (!scene || kiln_output_protect(ctx, set, inputs, count))
         return set;
     kiln_output_end(ctx, set, false);
@@ -387,6 +388,6 @@ bool kiln_output_end(kiln_context *ctx, kiln_outputs *set, bool written)
     if (!set || !set->lasts_one_call)
         return written;
     written = written && kiln_output_commit(ctx, set);
-    kiln_outputs_free(set);
+    kiln_output_set_free(set);
     return written;
 }

@@ -9,6 +9,8 @@ typedef struct kiln_output kiln_output;
 
 /* The public calls' twins, for use within another call. */
 kiln_outputs *kiln_output_set_new(kiln_context *ctx);
+void kiln_output_set_free(kiln_outputs *outputs);
+void kiln_output_abandon(const kiln_outputs *outputs);
 bool kiln_output_protect(kiln_context *ctx, kiln_outputs *outputs, const char *const *paths,
                          size_t count);
 bool kiln_output_expect(kiln_context *ctx, kiln_outputs *outputs, const char *path);

@@ -1,6 +1,6 @@
 #include "io/lua/fields.h"
 
-#include "kiln/text.h"
+#include "base/text.h"
 #include "mesh/model.h"
 
 #include <ctype.h>
@@ -47,7 +47,7 @@ static _Noreturn void refuse_field_name(const kiln_item *item, const char *name)
     size_t least = SIZE_MAX;
     for (const char *at = item->fields; *at; at = strchr(at, ' ') + 1) {
         snprintf(word, sizeof word, "%.*s", (int)strcspn(at, " "), at);
-        const size_t distance = kiln_text_distance(name, word);
+        const size_t distance = kiln_spelling_distance(name, word);
         if (distance < least) {
             least = distance;
             memcpy(best, word, sizeof best);

@@ -1,7 +1,7 @@
 #include "io/lua/globals.h"
 
+#include "base/text.h"
 #include "io/lua/library.h"
-#include "kiln/text.h"
 
 #include <string.h>
 
@@ -81,7 +81,7 @@ static _Noreturn void refuse_name(lua_State *lua, int line, const char *name, co
         if (lua_type(lua, -2) != LUA_TSTRING)
             continue;
         const char *word = lua_tostring(lua, -2);
-        const size_t distance = kiln_text_distance(name, word);
+        const size_t distance = kiln_spelling_distance(name, word);
         if (distance < least || (best && distance == least && strcmp(word, best) < 0)) {
             least = distance;
             best = word;

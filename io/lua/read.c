@@ -172,7 +172,7 @@ static int read_scene(lua_State *lua)
     return 0;
 }
 
-bool kiln_names_scene_file(const char *path)
+bool kiln_is_scene_file(const char *path)
 {
     return kiln_has_extension(path, ".scene") || kiln_has_extension(path, ".lua");
 }

@@ -3,9 +3,9 @@
 #include "io/export/export.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "io/export/lightmap_files.h"
 #include "io/files/path.h"
-#include "kiln/text.h"
 
 #include <string.h>
 
@@ -42,7 +42,7 @@ static bool write_vertices(kiln_context *ctx, const kiln_export_job *job, const 
 static void write_name(kiln_output *file, const char *statement, const char *raw)
 {
     char name[KILN_MESSAGE_SIZE];
-    kiln_text_printable(raw && *raw ? raw : "default", name, sizeof name);
+    kiln_make_printable(raw && *raw ? raw : "default", name, sizeof name);
     for (char *at = name; (at = strpbrk(at, "#\\"));)
         *at = '_';
     kiln_output_print(file, "%s %s\n", statement, name);
@@ -63,7 +63,7 @@ static bool refer_to(kiln_output *file, const char *statement, char *path)
     char name[KILN_MESSAGE_SIZE];
     if (!path)
         return false;
-    kiln_text_printable(kiln_file_name(path), name, sizeof name);
+    kiln_make_printable(kiln_file_name(path), name, sizeof name);
     kiln_output_print(file, "%s %s%s\n", statement, name[0] == '-' ? "./" : "", name);
     kiln_free(path);
     return true;

@@ -1,7 +1,6 @@
 #include "io/viewer/write.h"
 
 #include "image/lux_scale.h"
-#include "io/assembly/motion.h"
 #include "io/files/path.h"
 #include "io/viewer/sections.h"
 
@@ -97,24 +96,21 @@ static bool fill(kiln_payload *payload, const kiln_viewer *page, const char *pat
 {
     kiln_context *ctx = payload->ctx;
     const kiln_sides sides = page->options->two_sided ? KILN_SIDES_BOTH : KILN_SIDES_SHEETS;
-    kiln_motion motion;
     kiln_viewer_layout layout = {0};
-    if (kiln_motion_read(ctx, page->solution->scene, &motion) &&
-        kiln_viewer_layout_make(ctx, page->solution, sides, &motion, &layout)) {
+    if (kiln_viewer_layout_make(ctx, page->solution, sides, page->motion, &layout)) {
         add_title(&payload->json, path);
         add_camera(&payload->json, page);
         add_display(&payload->json, page);
         add_lux_scale(payload, &page->options->display.lux_range);
         add_groups(payload, page);
         kiln_viewer_add_geometry(payload, &layout);
-        kiln_viewer_add_parts(payload, &layout, &motion);
+        kiln_viewer_add_parts(payload, &layout, page->motion);
         kiln_viewer_add_labels(payload, &layout);
         kiln_viewer_add_light(payload, &layout, page->pass);
         kiln_viewer_add_sky(payload, page->solution);
         kiln_viewer_add_materials(payload, page->solution);
     }
     kiln_viewer_layout_free(&layout);
-    kiln_motion_free(&motion);
     return kiln_still_wanted(ctx);
 }
 

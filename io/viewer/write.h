@@ -5,6 +5,7 @@
 #include "io/files/output.h"
 #include "kiln/export.h"
 #include "scene/camera.h"
+#include "scene/motion.h"
 #include "solution/solution.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     const kiln_rgb *factors; /* where the groups' sliders start; NULL: at 1 */
     kiln_pass pass;          /* what the page shows of the solution */
     const kiln_export_options *options;
+    const kiln_motion *motion;
     kiln_view view;
     kiln_display display;
 } kiln_viewer;

@@ -91,7 +91,7 @@ bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
                                : kiln_atlas_check(ctx, &p.request);
     }
     free_plan(&p);
-    kiln_lightmap_free(trial);
+    kiln_lightmap_destroy(trial);
     return ok;
 }
 
@@ -196,7 +196,7 @@ bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
     return ok;
 }
 
-void kiln_lightmap_free(kiln_lightmap *lightmap)
+void kiln_lightmap_destroy(kiln_lightmap *lightmap)
 {
     if (!lightmap)
         return;
@@ -210,7 +210,6 @@ void kiln_lightmap_free(kiln_lightmap *lightmap)
     kiln_free(lightmap->data.pages);
     kiln_free(lightmap->data.page_of);
     kiln_free(lightmap->data.uvs);
-    kiln_free(lightmap->data.mesh.triangles);
-    kiln_free(lightmap->data.mesh.vertices);
+    kiln_lit_mesh_release(&lightmap->data.mesh);
     kiln_free(lightmap);
 }

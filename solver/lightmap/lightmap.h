@@ -19,6 +19,8 @@ struct kiln_lightmap {
     bool *is_extra;  /* per triangle: the back of a sheet, for viewers that cull back faces */
 };
 
+void kiln_lightmap_destroy(kiln_lightmap *lightmap);
+
 bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
                        const kiln_lightmap_options *options);
 
@@ -32,6 +34,11 @@ bool kiln_lightmap_draw_light(kiln_context *ctx, kiln_lightmap *lightmap);
  * pages, for the caller to free: four to a texel if some material has cut-outs, else three. */
 uint8_t *kiln_lightmap_composite(kiln_context *ctx, const kiln_lightmap *lightmap,
                                  const kiln_display *display, int *channels);
+
+/* The same kind of bytes, composited or bare as the options ask, and the exposure that they got. */
+uint8_t *kiln_lightmap_expose(kiln_context *ctx, const kiln_lightmap *lightmap,
+                              const kiln_export_options *options, kiln_display *display,
+                              int *channels);
 
 /* How many times denser the lightmap would have to be to keep nine tenths of the textured area as
  * sharp as its textures are. 0 if nothing is textured. */

@@ -5,47 +5,9 @@
 #define AMBIENT_SHARE 0.2f /* of the lamps' light */
 #define ENDLESS 100        /* a plane's reach, in radii of the subject */
 
-enum { MOST_SOLIDS = 100000 };
-
 static const kiln_rgb slate = {0.012f, 0.015f, 0.024f};
 static const kiln_light default_lamp = {
     .kind = KILN_LIGHT_SUN, .direction = {-0.4, 0.8, 0.4, 0.2}, .power = {1, 1, 1}};
-
-static bool refuse(kiln_context *ctx, const kiln_description *description, int line,
-                   const char *found, const char *allowed)
-{
-    return kiln_fail(ctx, KILN_ERR_INPUT, "%s:%d: %s in a scene that line %d makes 4-D; %s",
-                     description->path, line, found, description->dimensions_line, allowed);
-}
-
-bool kiln_space_accepts(kiln_context *ctx, const kiln_description *description)
-{
-    for (size_t i = 0; i < description->shape_count; i++)
-        if (description->shapes[i].kind == KILN_SHAPE_MESH)
-            return refuse(ctx, description, description->shapes[i].line, "a mesh",
-                          "use spheres, cylinders, boxes and planes");
-    for (size_t i = 0; i < description->material_spec_count; i++)
-        if (description->material_specs[i].texture)
-            return refuse(ctx, description, description->material_specs[i].line, "a texture",
-                          "give a color");
-    for (size_t i = 0; i < description->light_count; i++) {
-        const kiln_light *light = &description->lights[i];
-        if (light->kind == KILN_LIGHT_SPOT || light->kind == KILN_LIGHT_RECTANGLE ||
-            light->gradient || light->file)
-            return refuse(ctx, description, light->line, "this kind of light",
-                          "use light, sun, or a sky of one colour");
-    }
-    for (size_t i = 0; i < description->camera_count; i++) {
-        const kiln_camera_spec *view = &description->cameras[i];
-        if (view->camera.orthographic || view->camera.roll != 0 || view->camera.view_height > 0 ||
-            view->camera.aperture > 0)
-            return refuse(ctx, description, view->line, "a camera with a roll or a special lens",
-                          "the observer has an eye, a look_at and a fov");
-    }
-    return description->object_count <= MOST_SOLIDS ||
-           kiln_fail(ctx, KILN_ERR_INPUT, "%s: %zu objects; the limit for a 4-D scene is %d",
-                     description->path, description->object_count, MOST_SOLIDS);
-}
 
 static bool make_solid(const kiln_description *description, size_t index, double endless,
                        kiln_solid *solid)

@@ -35,9 +35,6 @@ typedef struct {
     double distance;
 } kiln_hit4;
 
-/* Refuses, with its line, whatever has no meaning in four dimensions. */
-bool kiln_space_accepts(kiln_context *ctx, const kiln_description *description);
-
 /* For a 4-D scene, which must outlive the result. NULL on failure. */
 kiln_space *kiln_space_new(kiln_context *ctx, const kiln_scene *scene);
 void kiln_space_free(kiln_space *space);

@@ -1,10 +1,10 @@
-#include "kiln/animation.h"
+#include "io/animation/reel.h"
 
-#include "api/image.h"
 #include "base/memory.h"
 #include "base/team.h"
 #include "io/animation/frame_writer.h"
 #include "io/files/path.h"
+#include "io/image/image_files.h"
 
 #define SLOWEST_RATE 0.1
 #define FASTEST_RATE 240
@@ -80,19 +80,15 @@ static bool open_streams(kiln_context *ctx, kiln_reel *reel, const char *const *
     return ok;
 }
 
-kiln_status kiln_reel_open(kiln_context *ctx, const char *const *paths, size_t path_count,
-                           const kiln_reel_options *options, kiln_outputs *outputs, kiln_reel **out)
+kiln_reel *kiln_reel_new(kiln_context *ctx, const char *const *paths, size_t path_count,
+                         const kiln_reel_options *options, kiln_outputs *outputs)
 {
-    kiln_enter(ctx);
-    if (KILN_NEW(ctx, *out, 1))
-        (*out)->options = *options;
-    const bool ok = *out && complete(ctx, &(*out)->options) &&
-                    open_streams(ctx, *out, paths, kiln_team_leads(ctx) ? path_count : 0, outputs);
-    if (!ok) {
-        kiln_reel_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
+    kiln_reel *reel = kiln_copy(ctx, &(kiln_reel){.options = *options}, 1, sizeof *reel);
+    if (reel && complete(ctx, &reel->options) &&
+        open_streams(ctx, reel, paths, kiln_team_leads(ctx) ? path_count : 0, outputs))
+        return reel;
+    kiln_reel_destroy(reel);
+    return NULL;
 }
 
 static bool admit(kiln_context *ctx, kiln_reel *reel, const kiln_image *image)
@@ -121,11 +117,10 @@ static uint8_t *expose(kiln_context *ctx, kiln_reel *reel, const kiln_image *ima
     return kiln_image_bytes(ctx, image, &display);
 }
 
-kiln_status kiln_reel_add(kiln_context *ctx, kiln_reel *reel, const kiln_image *image)
+bool kiln_reel_write(kiln_context *ctx, kiln_reel *reel, const kiln_image *image)
 {
-    kiln_enter(ctx);
     if (!admit(ctx, reel, image))
-        return kiln_leave(ctx, false);
+        return false;
     uint8_t *bytes = kiln_stage(ctx, "writing", 1) ? expose(ctx, reel, image) : NULL;
     const kiln_still frame = {reel->added++, image->width, image->height, bytes};
     const bool is_last = reel->added == reel->options.frame_count;
@@ -136,10 +131,10 @@ kiln_status kiln_reel_add(kiln_context *ctx, kiln_reel *reel, const kiln_image *
     kiln_free(bytes);
     if (!ok)
         reel->added = reel->options.frame_count;
-    return kiln_leave(ctx, ok);
+    return ok;
 }
 
-void kiln_reel_free(kiln_reel *reel)
+void kiln_reel_destroy(kiln_reel *reel)
 {
     if (!reel)
         return;

@@ -1,0 +1,16 @@
+/* Writes a lightmapped mesh in the format of each path, with the files that go beside it. */
+#pragma once
+
+#include "io/export/export.h"
+
+bool kiln_is_lightmap_format(const char *path);
+bool kiln_lightmap_paths_check(kiln_context *ctx, const char *const *paths, size_t count);
+
+/* Checks the formats, and that the files beside the paths can be written. */
+bool kiln_lightmap_reserve(kiln_context *ctx, kiln_outputs *outputs, const char *const *paths,
+                           size_t path_count, bool light_only);
+
+/* For paths that have passed the check. The job's PNGs are made from `texels`, of all the pages. */
+bool kiln_lightmap_write(kiln_context *ctx, kiln_export_job job, const uint8_t *texels,
+                         int channels, const char *const *paths, size_t count,
+                         kiln_outputs *outputs);

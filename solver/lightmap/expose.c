@@ -1,0 +1,58 @@
+/* The pages of a lightmap in 8 bits: the bare light, or the colours to be seen. */
+#include "solver/lightmap/lightmap.h"
+
+#include "base/histogram.h"
+#include "image/image.h"
+
+#define UNCLIPPED_SHARE 0.999 /* of the texels of a PNG of bare light */
+
+/* A power of two. The few texels beside a lamp would otherwise leave the rest of 8 bits dark. */
+static float fitting_factor(const kiln_lightmap *lightmap)
+{
+    const size_t count = lightmap->atlas.page_count * kiln_atlas_page_texels(&lightmap->atlas);
+    kiln_histogram lit = {0};
+    for (size_t i = 0; i < count; i++) {
+        const float peak = kiln_rgb_peak(lightmap->light[i]);
+        kiln_histogram_add(&lit, 0.999f * peak, peak > 0);
+    }
+    const double bright = kiln_histogram_quantile(&lit, UNCLIPPED_SHARE);
+    return bright > 0 ? ldexpf(1, -1 - (int)kiln_clamp(ilogb(bright), -100, 99)) : 1;
+}
+
+static uint8_t *bare_light(kiln_context *ctx, const kiln_lightmap *lightmap,
+                           const kiln_display_options *options, kiln_display *display)
+{
+    const float factor =
+        options->has_exposure ? exp2f(options->exposure) : fitting_factor(lightmap);
+    *display = (kiln_display){factor, KILN_TONEMAP_CLIP};
+    kiln_report(ctx, KILN_NOTE_INFO, "light-factor",
+                "the EXR lightmap holds E / pi; the PNG holds that times %.9g, in sRGB", factor);
+    kiln_image pages = lightmap->data.pages[0];
+    pages.height *= (int)lightmap->data.page_count;
+    return kiln_image_bytes(ctx, &pages, display);
+}
+
+static void report_blur(kiln_context *ctx, const kiln_lightmap *lightmap)
+{
+    const double blur = kiln_lightmap_blur(lightmap);
+    if (blur <= 1.2)
+        return;
+    const double size =
+        exp2(ceil(log2(blur * lightmap->atlas.size * sqrt((double)lightmap->data.page_count))));
+    kiln_report(ctx, KILN_NOTE_WARNING, "blurred-textures",
+                "folded into the lightmap, textures are up to %.2g times coarser; a size of %.0f%s "
+                "would keep them sharp, as --light-only and vertex colours do",
+                blur, size, size > KILN_MAX_LIGHTMAP ? ", which is past the limit," : "");
+}
+
+uint8_t *kiln_lightmap_expose(kiln_context *ctx, const kiln_lightmap *lightmap,
+                              const kiln_export_options *options, kiln_display *display,
+                              int *channels)
+{
+    *channels = 3;
+    if (options->light_only)
+        return bare_light(ctx, lightmap, &options->display, display);
+    *display = kiln_display_choose(ctx, &options->display, lightmap->data.mesh.typical_radiance);
+    report_blur(ctx, lightmap);
+    return kiln_lightmap_composite(ctx, lightmap, display, channels);
+}
