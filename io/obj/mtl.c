@@ -107,6 +107,12 @@ static bool read_definitions(loader *job, const kiln_name_set *libraries)
     kiln_tally_warn(job->ctx, &job->library.repeated, "repeated-material");
     kiln_tally_warn(job->ctx, &job->library.skipped, "skipped-value");
     kiln_tally_warn(job->ctx, &job->library.capped, "capped-reflectance");
+    const kiln_tally *unused = &job->library.unused_maps;
+    if (unused->count > 0)
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "unused-map",
+                    "%.700s is left out (%zu such map%s in all); Kiln does not use%s",
+                    unused->first, unused->count, unused->count == 1 ? "" : "s",
+                    job->library.unused_keywords);
     return true;
 }
 
@@ -152,6 +158,7 @@ static bool make_materials(const loader *job, kiln_scene *scene)
             return false;
     }
     kiln_tally_warn(ctx, &doubts.lone_tr, "lone-tr");
+    kiln_tally_warn(ctx, &doubts.bare_illum_7, "bare-illum-7");
     kiln_tally_warn(ctx, &doubts.invisible, "invisible-material");
     kiln_tally_warn(ctx, &doubts.normal_maps, "normal-map");
     return true;

@@ -22,14 +22,27 @@ static kiln_rgb complement(kiln_rgb color)
     return kiln_rgb_sub(kiln_grey(1), color);
 }
 
-/* Exporters write black, or nothing, for a colour that a map replaces. */
+/* What multiplies colours that vary over the surface. Exporters write black, or nothing, for a Kd
+ * that those replace, and Blender writes whatever Kd they have replaced. */
+static kiln_rgb albedo_factor(const kiln_mtl_entry *entry)
+{
+    const kiln_rgb kd = entry->colors[KILN_KD];
+    return is_black(kd) || entry->by_blender ? kiln_grey(1) : kd;
+}
+
+static kiln_rgb mean_albedo(const kiln_material *material)
+{
+    const kiln_texture *texture = material->albedo_map.texture;
+    return texture ? kiln_rgb_mul(material->albedo, kiln_texture_mean(texture)) : material->albedo;
+}
+
 static void set_colors(const kiln_mtl_entry *entry, kiln_material *material)
 {
     const kiln_mtl_map *albedo = &entry->maps[KILN_MAP_KD], *emission = &entry->maps[KILN_MAP_KE];
     const kiln_rgb kd = entry->colors[KILN_KD], ke = entry->colors[KILN_KE];
     if (albedo->map.texture) {
         material->albedo_map = albedo->map;
-        material->albedo = is_black(kd) ? kiln_grey(1) : kd;
+        material->albedo = albedo_factor(entry);
     } else if (entry->has_color[KILN_KD] && !(albedo->file && is_black(kd))) {
         material->albedo = kd;
     }
@@ -107,15 +120,40 @@ static kiln_rgb transmitted(const kiln_mtl_entry *entry)
     return complement(kiln_rgb_scale(complement(color), unit_range(share)));
 }
 
-/* Opaque surfaces come with illum 4 and a white Tf from Maya, and with a black one from others. */
-static bool make_glass(const kiln_mtl_entry *entry, int illum, kiln_material *material)
+/* Cinema 4D writes illum 7 on every material, with no other sign of transparency. */
+static bool is_refractive(const kiln_mtl_entry *entry, const kiln_material *material,
+                          kiln_mtl_doubts *doubts)
+{
+    if (entry->has_color[KILN_TF] || entry->has_scalar[KILN_NI] || material->opacity < 1)
+        return true;
+    if (!entry->by_cinema_4d)
+        kiln_tally_add(
+            &doubts->bare_illum_7,
+            "%s:%zu: material \"%s\" has illum 7 but no Tf or Ni, and is read as opaque; "
+            "add Ni 1.5 to make it glass",
+            entry->path, entry->line, entry->name);
+    return false;
+}
+
+/* Opaque surfaces come with illum 4 and a white Tf from Maya, and with a black one from others.
+ * Beside its Pr, Blender writes as Tf the share of what is not metal that is glass of colour Kd. */
+static bool make_glass(const kiln_mtl_entry *entry, int illum, kiln_material *material,
+                       kiln_mtl_doubts *doubts)
 {
     const kiln_rgb filter = entry->colors[KILN_TF];
-    const bool tinted = !is_black(filter) && kiln_rgb_peak(complement(filter)) > 1e-3f;
-    if (illum != 7 && !(tinted && (illum == 4 || illum == 6 || illum == 9)))
-        return false;
+    if (entry->by_blender && entry->has_scalar[KILN_PR] && illum != 4 && illum != 7) {
+        const float share = kiln_rgb_mean(filter) * (1 - unit_range(scalar_or(entry, KILN_PM, 0)));
+        if (share < 0.5f)
+            return false;
+        material->tint = kiln_rgb_scale(mean_albedo(material), unit_range(share));
+    } else {
+        const bool tinted = !is_black(filter) && kiln_rgb_peak(complement(filter)) > 1e-3f;
+        if (illum == 7 ? !is_refractive(entry, material, doubts)
+                       : !(tinted && (illum == 4 || illum == 6 || illum == 9)))
+            return false;
+        material->tint = tinted ? transmitted(entry) : kiln_grey(1);
+    }
     material->kind = KILN_MATERIAL_GLASS;
-    material->tint = tinted ? transmitted(entry) : kiln_grey(1);
     material->albedo = kiln_grey(0);
     material->albedo_map.texture = NULL;
     material->roughness = 0;
@@ -131,10 +169,8 @@ static bool make_mirror(const kiln_mtl_entry *entry, int illum, kiln_material *m
     if (entry->by_blender) {
         const float metallic =
             unit_range(scalar_or(entry, KILN_PM, kiln_rgb_mean(entry->colors[KILN_KA])));
-        tint = kiln_rgb_scale(material->albedo, metallic);
-        albedo = kiln_rgb_sub(material->albedo, tint);
-        if (material->albedo_map.texture)
-            tint = kiln_rgb_mul(tint, kiln_texture_mean(material->albedo_map.texture));
+        tint = kiln_rgb_scale(mean_albedo(material), metallic);
+        albedo = kiln_rgb_add_scaled(material->albedo, material->albedo, -metallic);
     }
     if (is_black(tint))
         return false;
@@ -157,10 +193,7 @@ static void set_highlight(const kiln_mtl_entry *entry, int illum, kiln_material 
         gloss = kiln_rgb_scale(gloss, 0.08f); /* its "specular" 0.5 reflects 4% */
     if (physical && !entry->has_color[KILN_KS])
         gloss = kiln_grey(0.04f);
-    kiln_rgb color = material->albedo;
-    if (material->albedo_map.texture)
-        color = kiln_rgb_mul(color, kiln_texture_mean(material->albedo_map.texture));
-    gloss = kiln_rgb_add_scaled(gloss, kiln_rgb_sub(color, gloss),
+    gloss = kiln_rgb_add_scaled(gloss, kiln_rgb_sub(mean_albedo(material), gloss),
                                 unit_range(scalar_or(entry, KILN_PM, 0)));
     material->gloss = kiln_material_fit_gloss(material, gloss);
     material->roughness = roughness_of(entry, 0.5f);
@@ -202,7 +235,7 @@ kiln_material kiln_mtl_meaning(const kiln_mtl_entry *entry, kiln_mtl_doubts *dou
     set_bump(entry, &material, doubts);
     if (entry->scalars[KILN_NI] > 0)
         material.index = (float)kiln_clamp(entry->scalars[KILN_NI], 1, 10);
-    if (!make_glass(entry, illum, &material) && !make_mirror(entry, illum, &material))
+    if (!make_glass(entry, illum, &material, doubts) && !make_mirror(entry, illum, &material))
         set_highlight(entry, illum, &material);
     return material;
 }

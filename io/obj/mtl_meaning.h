@@ -5,7 +5,7 @@
 
 /* What was ambiguous or left out. */
 typedef struct {
-    kiln_tally lone_tr, invisible, normal_maps;
+    kiln_tally lone_tr, bare_illum_7, invisible, normal_maps;
 } kiln_mtl_doubts;
 
 /* The entry's textures must have been loaded. The result has no name. */

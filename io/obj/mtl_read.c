@@ -12,7 +12,7 @@ typedef struct {
     kiln_lines lines;
     kiln_mtl_library *library;
     kiln_mtl_entry *entry; /* NULL within a definition that is passed over */
-    bool by_blender;
+    bool by_blender, by_cinema_4d;
 } mtl_reader;
 
 void kiln_mtl_library_free(kiln_mtl_library *library)
@@ -81,7 +81,8 @@ static bool start_material(mtl_reader *reader, char *cursor)
     *reader->entry = (kiln_mtl_entry){.name = library->names.texts[number],
                                       .path = lines->path,
                                       .line = lines->number,
-                                      .by_blender = reader->by_blender};
+                                      .by_blender = reader->by_blender,
+                                      .by_cinema_4d = reader->by_cinema_4d};
     return true;
 }
 
@@ -269,9 +270,23 @@ static bool read_map(mtl_reader *reader, kiln_mtl_slot slot, char *cursor)
     return map.file != NULL;
 }
 
+static void note_unused_map(const mtl_reader *reader, const char *keyword)
+{
+    kiln_mtl_library *library = reader->library;
+    kiln_tally_add(&library->unused_maps, "%s:%zu: %s of material \"%s\"", reader->lines.path,
+                   reader->lines.number, keyword, reader->entry->name);
+    char *list = library->unused_keywords;
+    const size_t length = strlen(list);
+    char item[16];
+    snprintf(item, sizeof item, " %s", keyword);
+    if (!strstr(list, item))
+        snprintf(list + length, sizeof library->unused_keywords - length, "%s%s", length ? "," : "",
+                 item);
+}
+
 static bool read_property(mtl_reader *reader, char *cursor)
 {
-    enum { COLOR, SCALAR, MAP };
+    enum { COLOR, SCALAR, MAP, UNUSED_MAP };
     static const struct {
         const char *word, *spelling;
         int kind, which;
@@ -294,6 +309,18 @@ static bool read_property(mtl_reader *reader, char *cursor)
         {"map_d", NULL, MAP, KILN_MAP_D},
         {"map_bump", NULL, MAP, KILN_MAP_BUMP},
         {"bump", NULL, MAP, KILN_MAP_BUMP},
+        {"norm", "norm", UNUSED_MAP, 0},
+        {"map_kn", "map_Kn", UNUSED_MAP, 0},
+        {"map_pr", "map_Pr", UNUSED_MAP, 0},
+        {"map_pm", "map_Pm", UNUSED_MAP, 0},
+        {"map_ps", "map_Ps", UNUSED_MAP, 0},
+        {"map_ks", "map_Ks", UNUSED_MAP, 0},
+        {"map_ns", "map_Ns", UNUSED_MAP, 0},
+        {"map_tr", "map_Tr", UNUSED_MAP, 0},
+        {"refl", "refl", UNUSED_MAP, 0},
+        {"map_refl", "map_refl", UNUSED_MAP, 0},
+        {"disp", "disp", UNUSED_MAP, 0},
+        {"decal", "decal", UNUSED_MAP, 0},
     };
     for (size_t i = 0; i < sizeof statements / sizeof *statements; i++) {
         if (!kiln_take_word(&cursor, statements[i].word))
@@ -303,7 +330,11 @@ static bool read_property(mtl_reader *reader, char *cursor)
             return read_color(reader, which, statements[i].spelling, cursor);
         if (statements[i].kind == SCALAR)
             return read_scalar(reader, which, statements[i].spelling, cursor);
-        return read_map(reader, which, cursor);
+        if (statements[i].kind == MAP)
+            return read_map(reader, which, cursor);
+        if (*kiln_take_name(&cursor))
+            note_unused_map(reader, statements[i].spelling);
+        break;
     }
     return true;
 }
@@ -313,6 +344,7 @@ static bool read_statement(mtl_reader *reader)
     char *cursor = reader->lines.text;
     if (*cursor == '#') {
         cursor++;
+        reader->by_cinema_4d |= strstr(cursor, "CINEMA 4D") || strstr(cursor, "Cinema 4D");
         reader->by_blender |= kiln_take_word(&cursor, "blender") && strstr(cursor, "MTL File");
         return true;
     }

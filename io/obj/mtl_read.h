@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const char *name, *path;
     size_t line;
-    bool by_blender;
+    bool by_blender, by_cinema_4d;
     bool has_color[KILN_MTL_COLORS], has_scalar[KILN_MTL_SCALARS];
     kiln_rgb colors[KILN_MTL_COLORS];
     float scalars[KILN_MTL_SCALARS];
@@ -46,6 +46,8 @@ typedef struct {
     kiln_name_set keys;  /* of the wanted names; the value is the first entry with that key */
     kiln_mtl_entry *entries;
     kiln_tally repeated, skipped, capped;
+    kiln_tally unused_maps;
+    char unused_keywords[160]; /* of those maps, each once and after a blank */
 } kiln_mtl_library;
 
 void kiln_mtl_library_free(kiln_mtl_library *library);

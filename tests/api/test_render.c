@@ -7,7 +7,7 @@
 static studio open_room(workspace *space)
 {
     studio set = studio_open(space, "newmtl wall\nKd 0.5\nKs 0.2\nNs 50\nnewmtl lamp\nKe 20\n"
-                                    "newmtl glass\nillum 7\nnewmtl veil\nKd 0.5\nd 0.5\n");
+                                    "newmtl glass\nillum 7\nTf 1\nnewmtl veil\nKd 0.5\nd 0.5\n");
     studio_cube(&set, "wall", XYZ(0, 0, 0), -1, 1u << 2);
     studio_quad(&set, "lamp", XYZ(0, 0.9, 0), XYZ(0.2, 0, 0), XYZ(0, 0, 0.2));
     studio_quad(&set, "veil", XYZ(-0.5, 0, 0), XYZ(0.3, 0, 0), XYZ(0, 0, 0.3));

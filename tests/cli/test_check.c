@@ -57,7 +57,7 @@ static void an_answer_that_cannot_be_written_is_a_failure(void **state)
 static void an_override_clears_dark_glass_or_says_that_it_did_nothing(void **state)
 {
     workspace_write(*state, "a.mtl",
-                    "newmtl pane\nillum 7\nTf 0.1 0.05 0.1\nnewmtl clear\nillum 7\n");
+                    "newmtl pane\nillum 7\nTf 0.1 0.05 0.1\nnewmtl clear\nillum 7\nTf 1\n");
     workspace_write(*state, "a.obj",
                     "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
                     "usemtl pane\nf 1 2 3\nusemtl clear\nf 1 4 2\n");
