@@ -11,6 +11,9 @@
 void kiln_probes_free(kiln_probes *probes)
 {
     if (probes) {
+        for (size_t i = 0; probes->names && i < probes->count; i++)
+            kiln_free(probes->names[i]);
+        kiln_free(probes->names);
         kiln_free(probes->grid.cells);
         kiln_free(probes->items);
     }

@@ -28,10 +28,11 @@ typedef struct {
     size_t count;
     kiln_probe *items;
     kiln_grid grid; /* all zeros unless they are a work plane */
+    char **names;   /* one for each item, "" if it has none; or NULL */
 } kiln_probes;
 
-/* Reads rows of `x y z nx ny nz`, as typed or as a spreadsheet saves them. The caller frees *out
- * with kiln_probes_free; on failure it is NULL. */
+/* Reads rows of `x y z nx ny nz` and their names, as typed or as a spreadsheet saves them. The
+ * caller frees *out with kiln_probes_free; on failure it is NULL. */
 kiln_status kiln_probes_read(kiln_context *ctx, const char *path, kiln_probes **out);
 void kiln_probes_free(kiln_probes *probes);
 

@@ -55,7 +55,9 @@ static char *cut_cell(char *text, char separator)
     bool quoted = false;
     while (*at && (quoted || !separates(at, separator))) {
         const size_t blank = blank_at(at);
-        if (*at == '"')
+        if (quoted && at[0] == '"' && at[1] == '"')
+            *kept++ = *at++;
+        else if (*at == '"')
             quoted = !quoted;
         else if (!blank || kept > text)
             *kept++ = blank ? ' ' : *at;

@@ -13,8 +13,9 @@ typedef struct {
     char *texts[KILN_MOST_CELLS];
 } kiln_cells;
 
-/* Cuts up `line` in place, and drops quotes, blanks around cells and a last " # comment". Tabs
- * count as blanks unless they make `usual` cells. Returns false if there are too many. */
+/* Cuts up `line` in place, and drops blanks around cells, a last " # comment" and quotes,
+ * within which two stand for one. Tabs count as blanks unless they make `usual` cells. Returns
+ * false if there are too many. */
 bool kiln_cells_split(char *line, size_t usual, kiln_cells *cells);
 
 typedef enum {

@@ -4,7 +4,7 @@
 #include "io/files/output.h"
 #include "kiln/probe.h"
 
-/* Free the items after failure too. */
+/* Free the items and names after failure too. */
 bool kiln_points_read(kiln_context *ctx, const char *path, kiln_probes *probes);
 
 bool kiln_points_write(kiln_context *ctx, const kiln_probes *probes, kiln_output *file);

@@ -27,6 +27,7 @@ typedef struct {
     kiln_cells cells;
     size_t header_width; /* 0 if there is no header */
     size_t columns[FIELDS];
+    size_t name_column;            /* under a header; SIZE_MAX while none is known */
     size_t usual_numbers;          /* in each row of a file with no header */
     size_t point_line, comma_line; /* the first with each decimal mark */
     size_t doubtful_line;          /* the first with a number such as 1,234 */
@@ -43,13 +44,13 @@ static void bare_name(const char *text, char name[NAME_SIZE])
     memcpy(name + length, " ", 2);
 }
 
-static size_t find_columns(const kiln_cells *cells, int field, size_t *column)
+static size_t find_columns(const kiln_cells *cells, const char *wanted, size_t *column)
 {
     size_t found = 0;
     for (size_t i = 0; i < cells->count; i++) {
         char name[NAME_SIZE];
         bare_name(cells->texts[i], name);
-        if (strstr(spellings[field], name) && found++ == 0)
+        if (strstr(wanted, name) && found++ == 0)
             *column = i;
     }
     return found;
@@ -61,7 +62,7 @@ static bool try_header(reader *r, bool *taken)
 {
     size_t columns[FIELDS], counts[FIELDS], named = 0;
     for (int field = 0; field < FIELDS; field++) {
-        counts[field] = find_columns(&r->cells, field, &columns[field]);
+        counts[field] = find_columns(&r->cells, spellings[field], &columns[field]);
         named += counts[field] > 0;
     }
     for (int field = 0; named == FIELDS && field < FIELDS; field++)
@@ -72,6 +73,10 @@ static bool try_header(reader *r, bool *taken)
     if (*taken) {
         memcpy(r->columns, columns, sizeof columns);
         r->header_width = r->cells.count;
+        r->name_column = SIZE_MAX;
+        if (!find_columns(&r->cells, " name pointname sensorname probename ", &r->name_column))
+            find_columns(&r->cells, " label id point pointid sensor sensorid probe tag no nr ",
+                         &r->name_column);
         return true;
     }
     const bool is_table = named >= 3 && r->cells.count >= FIELDS && r->cells.separator != ' ';
@@ -154,6 +159,48 @@ static bool is_summary(const kiln_cells *cells)
     return strstr(" total totals sum mean average ", name) != NULL;
 }
 
+/* Under a header that has no column for it, the name is the first row's first text. With no header
+ * it is all that comes before x. */
+static void find_name(reader *r, size_t *begin, size_t *end)
+{
+    *begin = 0;
+    *end = r->columns[0];
+    if (!r->header_width)
+        return;
+    double value;
+    for (size_t i = 0; r->name_column == SIZE_MAX && !r->probes->count && i < r->cells.count; i++)
+        if (kiln_cell_read(r->cells.texts[i], &value) == KILN_CELL_TEXT)
+            r->name_column = i;
+    *begin = r->name_column;
+    *end = *begin + (*begin < r->cells.count);
+}
+
+/* Names the last point. There are no names until some point has one. */
+static bool add_name(reader *r, size_t begin, size_t end)
+{
+    kiln_context *ctx = r->lines.ctx;
+    kiln_probes *probes = r->probes;
+    size_t size = 0;
+    for (size_t i = begin; i < end; i++)
+        size += strlen(r->cells.texts[i]);
+    if (size == 0 && !probes->names)
+        return true;
+    if (!probes->names) {
+        bool ok = (probes->names = kiln_alloc(ctx, probes->count, sizeof(char *))) != NULL;
+        for (size_t i = 0; ok && i + 1 < probes->count; i++)
+            ok = KILN_NEW(ctx, probes->names[i], 1);
+        if (!ok)
+            return false;
+    }
+    char **name = &probes->names[probes->count - 1];
+    if (!KILN_NEW(ctx, *name, size + end - begin + 1))
+        return false;
+    for (char *at = *name; begin < end; begin++)
+        if (*r->cells.texts[begin])
+            at += sprintf(at, "%s%s", at > *name ? " " : "", r->cells.texts[begin]);
+    return true;
+}
+
 static bool read_point(reader *r, size_t numbers)
 {
     if (is_summary(&r->cells))
@@ -178,10 +225,13 @@ static bool read_point(reader *r, size_t numbers)
     kiln_probes *probes = r->probes;
     if (probes->count == KILN_MAX_PROBES)
         return kiln_lines_fail(&r->lines, "too many points; the limit is %d", KILN_MAX_PROBES);
-    if (!KILN_RESERVE(r->lines.ctx, probes->items, probes->count + 1))
+    if (!KILN_RESERVE(r->lines.ctx, probes->items, probes->count + 1) ||
+        (probes->names && !KILN_RESERVE(r->lines.ctx, probes->names, probes->count + 1)))
         return false;
+    size_t begin, end;
+    find_name(r, &begin, &end);
     probes->items[probes->count++] = probe;
-    return true;
+    return add_name(r, begin, end);
 }
 
 /* A spreadsheet's #N/A or #REF! is a broken cell, not a comment. */

@@ -1,15 +1,21 @@
+#include "io/tables/csv.h"
 #include "io/tables/points.h"
 
 bool kiln_points_write(kiln_context *ctx, const kiln_probes *probes, kiln_output *file)
 {
-    kiln_output_print(file, "x,y,z,nx,ny,nz,irradiance_r,irradiance_g,irradiance_b,illuminance\n");
+    kiln_output_print(file, "x,y,z,nx,ny,nz,irradiance_r,irradiance_g,irradiance_b,illuminance%s\n",
+                      probes->names ? ",name" : "");
     for (size_t i = 0; i < probes->count; i++) {
         const kiln_probe *probe = &probes->items[i];
         /* Fifteen digits give back what was typed, on a map's grid too. */
         for (int k = 0; k < 6; k++)
             kiln_output_print(file, "%.15g,", k < 3 ? probe->position[k] : probe->normal[k - 3]);
-        kiln_output_print(file, "%.6g,%.6g,%.6g,%.6g\n", probe->irradiance[0], probe->irradiance[1],
+        kiln_output_print(file, "%.6g,%.6g,%.6g,%.6g", probe->irradiance[0], probe->irradiance[1],
                           probe->irradiance[2], probe->illuminance);
+        kiln_csv row = {file, .is_in_row = true};
+        if (probes->names)
+            kiln_csv_text(&row, probes->names[i]);
+        kiln_csv_end_row(&row);
         if (i % 4096 == 0 && !kiln_output_progress(ctx, file, (double)i / (double)probes->count))
             return false;
     }

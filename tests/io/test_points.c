@@ -2,6 +2,8 @@
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 
+#include <stdio.h>
+
 static void every_dialect_gives_the_same_points(void **state)
 {
     workspace *space = *state;
@@ -89,12 +91,34 @@ static void map_coordinates_keep_their_digits_and_failure_leaks_nothing(void **s
                       "512345.6789,5412345.6789,0.1,0,0,2,0,0,0,0\n");
 }
 
+static void names_come_out_as_text_in_a_last_column(void **state)
+{
+    static const char *const files[][3] = {
+        {"id,Name,x,y,z,nx,ny,nz\n7,desk,1,2,3,0,0,1\n8,101,1,2,3,0,0,1\n", "desk", "101"},
+        {"x;y;z;nx;ny;nz;ID\n1;2;3;0;0;1;7\n1;2;3;0;0;1\n", "7", ""},
+        {"t,x,y,z,nx,ny,nz,Raum\n0,1,2,3,0,0,1,=A1\n0,1,2,3,0,0,1,\"24\"\" a, b\"\n", "'=A1",
+         "24\"\" a, b"},
+        {"1 2 3 0 0 1\nnorth desk 1 2 3 0 0 1\n", "", "north desk"},
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        char expected[256];
+        snprintf(expected, sizeof expected,
+                 "x,y,z,nx,ny,nz,irradiance_r,irradiance_g,irradiance_b,illuminance,name\n"
+                 "1,2,3,0,0,1,0,0,0,0,\"%s\"\n1,2,3,0,0,1,0,0,0,0,\"%s\"\n",
+                 files[i][1], files[i][2]);
+        workspace_write(*state, "in.txt", files[i][0]);
+        assert_true(fail_each_allocation(copy_points, *state) > 3);
+        assert_file_holds(*state, "out.csv", expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(every_dialect_gives_the_same_points),
         workspace_test(what_could_be_misread_is_refused_at_its_line),
         workspace_test(map_coordinates_keep_their_digits_and_failure_leaks_nothing),
+        workspace_test(names_come_out_as_text_in_a_last_column),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
