@@ -17,6 +17,11 @@ static inline kiln_rgb kiln_rgb_from(const double rgb[3])
     return (kiln_rgb){(float)rgb[0], (float)rgb[1], (float)rgb[2]};
 }
 
+static inline kiln_rgb kiln_rgb_of(const float rgb[3])
+{
+    return (kiln_rgb){rgb[0], rgb[1], rgb[2]};
+}
+
 static inline void kiln_rgb_store(kiln_rgb color, double rgb[3])
 {
     rgb[0] = color.r;

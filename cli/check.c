@@ -29,10 +29,11 @@ static void print_material(const kiln_material_facts *material)
     char opacity[32] = "";
     if (material->opacity < 1)
         snprintf(opacity, sizeof opacity, ", opacity %.3g", material->opacity);
-    cli_print("  %-24s %s %s%s%s%s%s, %s", material->name, cli_material_kinds[material->kind],
+    cli_print("  %-24s %s %s%s%s%s%s%s, %s", material->name, cli_material_kinds[material->kind],
               triple(tinted ? material->tint : material->albedo, 3).text,
               material->albedo_map ? " times " : "",
-              material->albedo_map ? material->albedo_map : "", opacity,
+              material->albedo_map ? material->albedo_map : "",
+              material->has_vertex_colors ? " times vertex colours" : "", opacity,
               material->opacity_map ? ", cut out" : "",
               cli_counted(material->triangles, "triangle").text);
 }
@@ -128,6 +129,7 @@ static void report_materials(cJSON *report, const kiln_scene_facts *facts)
         cli_json_add_triple(entry, "tint", material->tint);
         cJSON_AddNumberToObject(entry, "opacity", material->opacity);
         cJSON_AddItemToObject(entry, "albedo_map", cli_json_text(material->albedo_map));
+        cJSON_AddBoolToObject(entry, "vertex_colors", material->has_vertex_colors);
         cJSON_AddItemToObject(entry, "emission_map", cli_json_text(material->emission_map));
         cJSON_AddItemToObject(entry, "opacity_map", cli_json_text(material->opacity_map));
         if (is_lit(material->power))

@@ -35,10 +35,9 @@ static void reflect_block(void *user, size_t begin, size_t end)
     const kiln_uv middle = {1.0f / 3, 1.0f / 3};
     for (size_t side = begin; side < end; side++) {
         const kiln_element *element = &solution->mesh.elements[side / 2];
-        const kiln_uv uv =
-            kiln_face_uv(model, element->face, kiln_interpolate_uv(element->at, middle));
-        const kiln_rgb albedo = kiln_solved_albedo(solution, model->faces[element->face].material,
-                                                   uv, 2 * kiln_element_footprint(model, element));
+        const kiln_rgb albedo =
+            kiln_solved_albedo(solution, element->face, kiln_interpolate_uv(element->at, middle),
+                               2 * kiln_element_footprint(model, element));
         job->reflected[side] = kiln_rgb_scale(
             kiln_rgb_mul(albedo, kiln_side_irradiance(solution, side, middle, KILN_ALL_LAYERS)),
             (float)(1 / KILN_PI));

@@ -20,7 +20,8 @@ static kiln_material_facts describe(const kiln_material *material)
                                  .opacity = material->opacity,
                                  .albedo_map = map_name(&material->albedo_map),
                                  .emission_map = map_name(&material->emission_map),
-                                 .opacity_map = map_name(&material->opacity_map)};
+                                 .opacity_map = map_name(&material->opacity_map),
+                                 .has_vertex_colors = material->has_vertex_colors};
     kiln_rgb_store(material->albedo, facts.albedo);
     kiln_rgb_store(material->emission, facts.emission);
     kiln_rgb_store(material->tint, facts.tint);

@@ -317,7 +317,8 @@ static test_point test_point_at(const kiln_renderer *renderer, kiln_hit hit)
     test_point p = {.hit = {.side = hit.side, .at = hit.at}, .weight = 1, .doubles = true};
     if (hit.side % 2 == 0)
         p.emitted = kiln_material_emission(&solution->scene->materials[material], uv, 0);
-    p.brdf = kiln_rgb_scale(kiln_solved_albedo(solution, material, uv, 0), (float)(1 / KILN_PI));
+    p.brdf =
+        kiln_rgb_scale(kiln_solved_albedo(solution, point.face, point.at, 0), (float)(1 / KILN_PI));
     p.baked = kiln_rgb_add(
         p.emitted,
         kiln_rgb_mul(p.brdf, kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS)));

@@ -10,6 +10,7 @@ void kiln_model_free(kiln_model *model)
     kiln_free(model->faces);
     kiln_free(model->uvs);
     kiln_free(model->normals);
+    kiln_free(model->colors);
     kiln_free(model->positions);
     *model = (kiln_model){0};
 }

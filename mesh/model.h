@@ -1,6 +1,7 @@
 /* A model is the input's geometry as it was read: triangulated, but not repaired. */
 #pragma once
 
+#include "base/color.h"
 #include "base/context.h"
 #include "base/vec.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     size_t position_count, normal_count, uv_count, face_count, name_count;
     size_t made_normal_count; /* the last normals, which smoothing made: they name no front */
     kiln_vec3 *positions;
+    kiln_rgb *colors;   /* per position, linear and at most 1; or NULL */
     kiln_vec3 *normals; /* of unit length */
     kiln_uv *uvs;       /* v runs upward, as in OBJ */
     kiln_face *faces;
@@ -54,6 +56,17 @@ static inline kiln_uv kiln_face_uv(const kiln_model *model, size_t face, kiln_uv
         return (kiln_uv){0, 0};
     const kiln_uv corners[3] = {model->uvs[uv[0]], model->uvs[uv[1]], model->uvs[uv[2]]};
     return kiln_interpolate_uv(corners, at);
+}
+
+/* The vertex colour at barycentric `at`, which may lie a little outside. The model must have some.
+ */
+static inline kiln_rgb kiln_face_color(const kiln_model *model, size_t face, kiln_uv at)
+{
+    const uint32_t *index = model->faces[face].position;
+    const kiln_rgb first = model->colors[index[0]];
+    kiln_rgb sum = kiln_rgb_add_scaled(first, kiln_rgb_sub(model->colors[index[1]], first), at.u);
+    sum = kiln_rgb_add_scaled(sum, kiln_rgb_sub(model->colors[index[2]], first), at.v);
+    return kiln_rgb_min(kiln_rgb_max(sum, kiln_grey(0)), kiln_grey(1));
 }
 
 /* Texture coordinates per length. */

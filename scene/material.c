@@ -44,6 +44,7 @@ bool kiln_material_convert(kiln_material *material, kiln_material_kind kind)
         material->tint = kiln_rgb_scale(hue_of(color), brightness);
         material->albedo = material->gloss = kiln_grey(0);
         material->albedo_map.texture = NULL;
+        material->has_vertex_colors = false;
         material->roughness = 0;
         material->opacity = 1; /* a lower one was the exporter's stand-in for glass */
     }

@@ -25,17 +25,19 @@ typedef struct {
     float opacity;     /* 1 - opacity of the light passes straight through */
     float bump_scale;
     kiln_map albedo_map, emission_map, opacity_map, bump_map; /* each multiplies its constant */
-    int opacity_channel; /* of the opacity map: 3 for alpha, 0 for grey */
+    int opacity_channel;    /* of the opacity map: 3 for alpha, 0 for grey */
+    bool has_vertex_colors; /* the model's multiply the albedo */
 } kiln_material;
 
 /* Grey and opaque, with no name. */
 kiln_material kiln_material_default(void);
 
-/* A highlight takes only what the albedo leaves. Under a map that differs from point to point, so
- * it is left to the tracer. */
+/* A highlight takes only what the albedo leaves. Under a map or vertex colours that differs from
+ * point to point, so it is left to the tracer. */
 static inline kiln_rgb kiln_material_fit_gloss(const kiln_material *material, kiln_rgb gloss)
 {
-    const kiln_rgb taken = material->albedo_map.texture ? kiln_grey(0) : material->albedo;
+    const bool varies = material->albedo_map.texture || material->has_vertex_colors;
+    const kiln_rgb taken = varies ? kiln_grey(0) : material->albedo;
     return kiln_rgb_min(gloss, kiln_rgb_sub(kiln_grey(1), taken));
 }
 
@@ -49,7 +51,8 @@ static inline kiln_uv kiln_map_uv(const kiln_map *map, kiln_uv uv)
     return (kiln_uv){uv.u * map->scale.u + map->offset.u, uv.v * map->scale.v + map->offset.v};
 }
 
-/* `width` is the footprint to average over, in the face's texture coordinates. */
+/* `width` is the footprint to average over, in the face's texture coordinates. The albedo lacks the
+ * vertex colours: kiln_face_albedo has them. */
 kiln_rgb kiln_material_albedo(const kiln_material *material, kiln_uv uv, float width);
 kiln_rgb kiln_material_emission(const kiln_material *material, kiln_uv uv, float width);
 float kiln_material_opacity(const kiln_material *material, kiln_uv uv);

@@ -56,6 +56,25 @@ static inline const kiln_material *kiln_face_material(const kiln_scene *scene, s
     return &scene->materials[scene->model.faces[face].material];
 }
 
+/* What the vertex colours multiply the albedo of `material` by, at barycentric `at` on a face. */
+static inline kiln_rgb kiln_vertex_color(const kiln_scene *scene, const kiln_material *material,
+                                         size_t face, kiln_uv at)
+{
+    return material->has_vertex_colors ? kiln_face_color(&scene->model, face, at) : kiln_grey(1);
+}
+
+/* The albedo there, with its texture averaged over `width` in texture coordinates. `material` is
+ * the face's own, or one that an instance covers it with. */
+static inline kiln_rgb kiln_face_albedo(const kiln_scene *scene, const kiln_material *material,
+                                        size_t face, kiln_uv at, float width)
+{
+    const kiln_rgb albedo =
+        material->albedo_map.texture
+            ? kiln_material_albedo(material, kiln_face_uv(&scene->model, face, at), width)
+            : material->albedo;
+    return kiln_rgb_mul(albedo, kiln_vertex_color(scene, material, face, at));
+}
+
 /* Right, up and toward the viewer, for a model that stands in the usual way. */
 static inline kiln_frame kiln_scene_axes(const kiln_scene *scene)
 {

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A node gets one vertex for each object, material and place in a texture that meets at it. */
+/* A node gets one vertex for each object, material, place in a texture and vertex colour that
+ * meets at it. */
 typedef struct {
     uint32_t next; /* 1 + the node's next vertex, or 0 */
     uint32_t object, material;
@@ -24,7 +25,7 @@ static void store_rgb(float out[3], kiln_rgb value)
 }
 
 static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, int corner,
-                                   const vertex_key *key, kiln_uv uv)
+                                   const vertex_key *key, kiln_uv uv, kiln_rgb color)
 {
     const kiln_model *model = &solution->scene->model;
     const kiln_element *element = &solution->mesh.elements[side / 2];
@@ -36,7 +37,8 @@ static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, i
         kiln_node_irradiance(solution, solution->nodes[3 * side + corner], KILN_ALL_LAYERS),
         (float)(1 / KILN_PI));
     const float width = kiln_element_footprint(model, element);
-    kiln_rgb radiance = kiln_rgb_mul(kiln_solved_albedo(solution, key->material, uv, width), light);
+    kiln_rgb radiance = kiln_rgb_mul(
+        kiln_solved_albedo(solution, element->face, element->at[corner], width), light);
     if (key->emits)
         radiance = kiln_rgb_add(
             radiance,
@@ -44,6 +46,7 @@ static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, i
     kiln_lit_vertex vertex = {.position = {position.x, position.y, position.z},
                               .normal = {(float)normal.x, (float)normal.y, (float)normal.z},
                               .uv = {uv.u, uv.v}};
+    store_rgb(vertex.color, color);
     store_rgb(vertex.light, light);
     store_rgb(vertex.radiance, radiance);
     return vertex;
@@ -60,7 +63,10 @@ static bool find_vertex(kiln_context *ctx, builder *b, size_t side, int corner, 
     enum { MOST_COMPARED = 16 }; /* the hub of a fan may have a vertex for each of its faces */
     kiln_lit_mesh *lit = b->lit;
     const kiln_element *element = &b->solution->mesh.elements[side / 2];
-    const kiln_uv uv = kiln_face_uv(&b->solution->scene->model, element->face, element->at[corner]);
+    const kiln_scene *scene = b->solution->scene;
+    const kiln_uv uv = kiln_face_uv(&scene->model, element->face, element->at[corner]);
+    const kiln_rgb color = kiln_vertex_color(scene, &scene->materials[key.material], element->face,
+                                             element->at[corner]);
     uint32_t *first = &b->first[b->solution->nodes[3 * side + corner]];
     for (uint32_t next = *first, n = 0; next && n < MOST_COMPARED;
          next = b->keys[*index].next, n++) {
@@ -68,14 +74,15 @@ static bool find_vertex(kiln_context *ctx, builder *b, size_t side, int corner, 
         const vertex_key *other = &b->keys[*index];
         if (other->object == key.object && other->material == key.material &&
             other->emits == key.emits && is_close(lit->vertices[*index].uv[0], uv.u) &&
-            is_close(lit->vertices[*index].uv[1], uv.v))
+            is_close(lit->vertices[*index].uv[1], uv.v) &&
+            kiln_vertex_colors_agree(kiln_rgb_of(lit->vertices[*index].color), color))
             return true;
     }
     if (!KILN_RESERVE(ctx, lit->vertices, lit->vertex_count + 1) ||
         !KILN_RESERVE(ctx, b->keys, lit->vertex_count + 1))
         return false;
     *index = (uint32_t)lit->vertex_count++;
-    lit->vertices[*index] = make_vertex(b->solution, side, corner, &key, uv);
+    lit->vertices[*index] = make_vertex(b->solution, side, corner, &key, uv, color);
     key.next = *first;
     b->keys[*index] = key;
     *first = *index + 1;

@@ -2,6 +2,13 @@
 
 #include "solution/solution.h"
 
+/* Whether two corners may be one vertex: they differ by less than the darkest step of 8-bit sRGB.
+ */
+static inline bool kiln_vertex_colors_agree(kiln_rgb a, kiln_rgb b)
+{
+    return kiln_rgb_peak(kiln_rgb_sub(kiln_rgb_max(a, b), kiln_rgb_min(a, b))) < 2e-4f;
+}
+
 bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side);
 
 /* Lays out the chosen sides of a solution as plain triangles, in their order. Release `lit` after

@@ -25,6 +25,7 @@ static void dim_material(kiln_material *material, kiln_rgb factor, kiln_pass pas
         material->albedo = kiln_grey(1);
         material->tint = material->gloss = kiln_grey(0);
         material->albedo_map.texture = NULL;
+        material->has_vertex_colors = false;
         if (material->kind == KILN_MATERIAL_MIRROR)
             material->kind = KILN_MATERIAL_DIFFUSE;
     }

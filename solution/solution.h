@@ -79,10 +79,12 @@ static inline kiln_rgb kiln_side_irradiance(const kiln_solution *solution, size_
     return sum;
 }
 
-/* The albedo that the solve used, averaged over `width` in texture coordinates. */
-static inline kiln_rgb kiln_solved_albedo(const kiln_solution *solution, size_t material,
-                                          kiln_uv uv, float width)
+/* As kiln_face_albedo, but capped as it was in the solve. */
+static inline kiln_rgb kiln_solved_albedo(const kiln_solution *solution, size_t face, kiln_uv at,
+                                          float width)
 {
-    return kiln_rgb_min(kiln_material_albedo(&solution->scene->materials[material], uv, width),
+    const kiln_scene *scene = solution->scene;
+    const uint32_t material = scene->model.faces[face].material;
+    return kiln_rgb_min(kiln_face_albedo(scene, &scene->materials[material], face, at, width),
                         kiln_grey(solution->albedo_caps[material]));
 }

@@ -27,7 +27,7 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_stat
     if (material->bump_map.texture)
         point->normal = kiln_bumped_normal(scene, point);
     kiln_shading_point_refine(&renderer->world, &path->ray, hit, point);
-    surface.albedo = kiln_material_albedo(material, surface.uv, surface.uv_width);
+    surface.albedo = kiln_face_albedo(scene, material, point->face, point->at, surface.uv_width);
     if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
         surface.gloss = material->tint;
     else if (material->kind != KILN_MATERIAL_DIFFUSE)

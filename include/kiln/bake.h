@@ -66,6 +66,7 @@ typedef struct {
     float uv[2];
     float light[3];    /* irradiance / pi */
     float radiance[3]; /* emission + albedo * light, with textures filtered at the vertex */
+    float color[3];    /* the input's vertex colour, which is part of the albedo; white for none */
 } kiln_lit_vertex;
 
 /* Wound counter-clockwise as seen from the side whose light it holds. */

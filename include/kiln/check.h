@@ -12,7 +12,8 @@ typedef struct {
     const char *albedo_map, *emission_map, *opacity_map; /* the images' names, or NULL */
     size_t triangles;
     double area;
-    double power[3]; /* emitted: pi times radiance times area */
+    double power[3];        /* emitted: pi times radiance times area */
+    bool has_vertex_colors; /* they multiply the albedo */
 } kiln_material_facts;
 
 typedef struct {

@@ -10,16 +10,34 @@
 
 enum { ALPHA = 3 };
 
-static bool add_material(kiln_assembly *job, kiln_material material, const char *name,
-                         uint32_t *number)
+static bool append_material(kiln_assembly *job, kiln_material material, const char *name,
+                            uint32_t *number)
 {
     kiln_scene *scene = job->scene;
-    if (!kiln_assembly_name(job->ctx, &job->material_names, name, number) ||
-        !KILN_RESERVE(job->ctx, scene->materials, scene->material_count + 1))
+    if (!KILN_RESERVE(job->ctx, scene->materials, scene->material_count + 1))
         return false;
-    material.name = kiln_copy_text(job->ctx, job->material_names.texts[*number]);
+    material.name = kiln_copy_text(job->ctx, name);
+    *number = (uint32_t)scene->material_count;
     scene->materials[scene->material_count++] = material;
     return material.name != NULL;
+}
+
+static bool add_material(kiln_assembly *job, kiln_material material, const char *wanted,
+                         uint32_t *number)
+{
+    uint32_t name;
+    return kiln_assembly_name(job->ctx, &job->material_names, wanted, &name) &&
+           append_material(job, material, job->material_names.texts[name], number);
+}
+
+/* The variants of one of a mesh's materials follow each other, and keep sharing their name. */
+static bool add_own_material(kiln_assembly *job, const kiln_source_mesh *source, size_t index)
+{
+    const kiln_material *own = &source->content->materials[index];
+    uint32_t *number = &source->materials[index];
+    return index > 0 && number[-1] != KILN_NONE && strcmp(own[-1].name, own->name) == 0
+               ? append_material(job, *own, job->scene->materials[number[-1]].name, number)
+               : add_material(job, *own, own->name, number);
 }
 
 static bool read_texture(kiln_assembly *job, const kiln_material_spec *spec, const char *path)
@@ -104,9 +122,15 @@ static bool bind_by_name(kiln_assembly *job, const kiln_piece *piece,
 {
     const kiln_scene *content = job->sources[piece->source].content;
     const char *nearest = content->materials[0].name;
+    bool is_bound = false;
     for (size_t i = 0; i < content->material_count; i++)
-        if (strcmp(content->materials[i].name, binding->material) == 0)
-            return use_spec(job, binding->material_spec, binding->material, &job->materials[i]);
+        if (strcmp(content->materials[i].name, binding->material) == 0) {
+            if (!use_spec(job, binding->material_spec, binding->material, &job->materials[i]))
+                return false;
+            is_bound = true;
+        }
+    if (is_bound)
+        return true;
     for (size_t i = 0; i < content->material_count; i++)
         if (kiln_spelling_distance(binding->material, content->materials[i].name) <
             kiln_spelling_distance(binding->material, nearest))
@@ -151,9 +175,7 @@ bool kiln_assembly_dress(kiln_assembly *job, const kiln_piece *piece)
                 return false;
             continue;
         }
-        const kiln_material *own = &source->content->materials[i];
-        if (source->materials[i] == KILN_NONE &&
-            !add_material(job, *own, own->name, &source->materials[i]))
+        if (source->materials[i] == KILN_NONE && !add_own_material(job, source, i))
             return false;
         job->materials[i] = source->materials[i];
     }

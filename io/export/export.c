@@ -50,7 +50,7 @@ bool kiln_export_is_far(const kiln_lit_mesh *mesh, kiln_vec3 *centre)
 
 void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const char *comment)
 {
-    kiln_output_print(file, "%s Baked by Kiln %s\n", comment, KILN_VERSION);
+    kiln_output_print(file, "%s " KILN_EXPORT_MARK " %s\n", comment, KILN_VERSION);
     if (job->false_color)
         kiln_output_print(file, "%s lux_scale %s\n", comment,
                           kiln_lux_key_of(job->false_color).text);

@@ -8,6 +8,10 @@
 #include "kiln/lightmap.h"
 #include "scene/scene.h"
 
+/* Starts the first comment of every OBJ and PLY file. By it the reader knows that the vertex
+ * colours hold light, so it never changes. */
+#define KILN_EXPORT_MARK "Baked by Kiln"
+
 typedef struct {
     const kiln_scene *scene;
     const kiln_lit_mesh *mesh;
@@ -28,11 +32,6 @@ kiln_mesh_writer kiln_write_ply, kiln_write_obj, kiln_write_glb, kiln_write_gltf
 
 /* The path of the buffer that goes with a .gltf file, for the caller to free. */
 char *kiln_gltf_buffer_path(kiln_context *ctx, const char *path);
-
-static inline kiln_rgb kiln_rgb_of(const float rgb[3])
-{
-    return (kiln_rgb){rgb[0], rgb[1], rgb[2]};
-}
 
 /* Whether the colours leave the materials and their textures out. */
 static inline bool kiln_export_is_bare(const kiln_export_job *job)

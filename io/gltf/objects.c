@@ -115,7 +115,7 @@ static bool add_lightmap_uvs(object_writer *writer, const char *name)
     return at != NULL;
 }
 
-/* Bare light spans too wide a range for 16 bits. */
+/* Bare light spans too wide a range for 16 bits. Beside a lightmap the colours are the input's. */
 static bool add_colors(object_writer *writer, uint32_t variant)
 {
     const bool floats = writer->job->light_only;
@@ -123,7 +123,9 @@ static bool add_colors(object_writer *writer, uint32_t variant)
     if (!floats)
         kiln_json_true(&writer->gltf->json, writer->accessor, "normalized");
     for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
-        const kiln_rgb color = kiln_variant_color(writer->variants, variant, writer->vertices[i]);
+        const kiln_rgb color = writer->variants
+                                   ? kiln_variant_color(writer->variants, variant, writer->vertices[i])
+                                   : kiln_rgb_of(vertex_at(writer, i)->color);
         const uint16_t shorts[4] = {lrintf(color.r * UINT16_MAX), lrintf(color.g * UINT16_MAX),
                                     lrintf(color.b * UINT16_MAX), UINT16_MAX};
         at = floats ? kiln_put(at, &color, sizeof color) : kiln_put(at, shorts, sizeof shorts);
@@ -171,9 +173,12 @@ static bool add_primitive(object_writer *writer, cJSON *primitives, uint32_t mat
     if (!add_indices(writer, primitive, entries, count) || !add_positions(writer) ||
         !add_normals(writer))
         return false;
+    const uint32_t own = writer->job->mesh->triangles[entries->triangle].material;
     if (writer->job->lightmap)
         return writer->job->light_only
-                   ? add_uvs(writer, true) && add_lightmap_uvs(writer, "TEXCOORD_1")
+                   ? add_uvs(writer, true) && add_lightmap_uvs(writer, "TEXCOORD_1") &&
+                         (!writer->job->scene->materials[own].has_vertex_colors ||
+                          add_colors(writer, entries->variant))
                    : add_lightmap_uvs(writer, "TEXCOORD_0");
     return add_colors(writer, entries->variant) &&
            add_uvs(writer, kiln_variant_texture(writer->variants, entries->variant) != NULL);

@@ -103,12 +103,13 @@ static void shade_vertex(kiln_variants *variants, uint32_t variant, uint32_t ind
     const kiln_rgb light = kiln_rgb_of(vertex->light);
     const kiln_rgb texel =
         kiln_rgb_max(kiln_merged_texture_color(merged, uv, width), kiln_grey(DARKEST_TEXEL));
-    kiln_rgb gain =
-        kiln_rgb_mul(kiln_rgb_add(material->albedo, kiln_export_sheen(material)), light);
+    const kiln_rgb color = kiln_rgb_of(vertex->color),
+                   albedo = kiln_rgb_mul(material->albedo, color);
+    kiln_rgb gain = kiln_rgb_mul(kiln_rgb_add(albedo, kiln_export_sheen(material)), light);
     if (merged->unit > 0) {
-        const kiln_rgb radiance =
-            kiln_rgb_add(kiln_material_emission(material, uv, width),
-                         kiln_rgb_mul(kiln_material_albedo(material, uv, width), light));
+        const kiln_rgb radiance = kiln_rgb_add(
+            kiln_material_emission(material, uv, width),
+            kiln_rgb_mul(kiln_material_albedo(material, uv, width), kiln_rgb_mul(color, light)));
         gain = ratio(kiln_rgb_max(radiance, kiln_grey(DARKEST_TEXEL * merged->unit)), texel);
     }
     variants->texels[index] = texel;

@@ -7,6 +7,8 @@
 #include "io/files/words.h"
 #include "io/obj/mtl_meaning.h"
 #include "io/obj/mtl_textures.h"
+#include "io/obj/mtl_variants.h"
+#include "io/obj/udim.h"
 
 #include <string.h>
 #include <strings.h>
@@ -18,7 +20,10 @@ typedef struct {
     kiln_finder finder;
     kiln_name_set files;
     kiln_mtl_library library;
-    kiln_mtl_entry **entries; /* per used material; NULL if it has no definition */
+    kiln_mtl_entry **entries; /* per used material, then per variant; NULL if undefined */
+    kiln_mtl_variant *variants;
+    kiln_mtl_entry *tile_entries;
+    size_t variant_count, tile_count;
     size_t library_count;
     kiln_tally lost_libraries;
 } loader;
@@ -142,20 +147,58 @@ static bool match_definitions(loader *job)
     return true;
 }
 
+static bool make_variants(loader *job, kiln_model *model)
+{
+    kiln_context *ctx = job->ctx;
+    if (!kiln_mtl_variants_find(ctx, job->entries, job->used->count, model, &job->variants,
+                                &job->variant_count))
+        return false;
+    size_t tiles = 0;
+    for (size_t i = 0; i < job->variant_count; i++)
+        tiles += job->variants[i].tile != 0;
+    kiln_mtl_entry **entries = kiln_alloc(ctx, job->variant_count, sizeof(kiln_mtl_entry *));
+    kiln_tally untiled = {0};
+    bool ok = entries && KILN_NEW(ctx, job->tile_entries, tiles);
+    for (size_t i = 0; ok && i < job->variant_count; i++) {
+        const uint32_t tile = job->variants[i].tile;
+        kiln_mtl_entry *entry = job->entries[job->variants[i].material];
+        entries[i] = tile ? &job->tile_entries[job->tile_count++] : entry;
+        ok = !tile || kiln_udim_entry(ctx, entry, tile, entries[i]);
+        if (tile == KILN_NO_TILE)
+            kiln_tally_add(&untiled,
+                           "%s:%zu: faces of material \"%s\" lie in no UDIM tile, and go without "
+                           "its texture; u runs from 0 to 10, and v from 0 to 100",
+                           entry->path, entry->line, entry->name);
+    }
+    kiln_tally_warn(ctx, &untiled, "outside-tiles");
+    kiln_free(job->entries);
+    job->entries = entries;
+    return ok;
+}
+
 static bool make_materials(const loader *job, kiln_scene *scene)
 {
     kiln_context *ctx = job->ctx;
-    if (!KILN_NEW(ctx, scene->materials, job->used->count))
+    if (!KILN_NEW(ctx, scene->materials, job->variant_count))
         return false;
     kiln_mtl_doubts doubts = {0};
-    for (size_t i = 0; i < job->used->count; i++) {
-        const char *name = job->used->texts[i];
+    bool uses_colors = false;
+    for (size_t i = 0; i < job->variant_count; i++) {
+        const char *name = job->used->texts[job->variants[i].material];
         kiln_material *material = &scene->materials[scene->material_count++];
-        *material =
-            job->entries[i] ? kiln_mtl_meaning(job->entries[i], &doubts) : kiln_material_default();
+        *material = kiln_mtl_meaning(job->entries[i], job->variants[i].has_colors, &doubts);
+        uses_colors |= material->has_vertex_colors;
         material->name = kiln_copy_text(ctx, *name ? name : "default");
         if (!material->name)
             return false;
+    }
+    if (scene->model.colors && !uses_colors) {
+        kiln_report(ctx, KILN_NOTE_INFO, "unused-vertex-colors",
+                    "%s: the vertex colours are not used; a face takes them if all its corners "
+                    "have one, and it is diffuse with no map_Kd",
+                    job->obj_path);
+        kiln_free(scene->model.colors);
+        scene->model.colors = NULL;
     }
     kiln_tally_warn(ctx, &doubts.lone_tr, "lone-tr");
     kiln_tally_warn(ctx, &doubts.bare_illum_7, "bare-illum-7");
@@ -169,12 +212,18 @@ bool kiln_mtl_load(kiln_context *ctx, const char *obj_path, const kiln_name_set 
 {
     loader job = {.ctx = ctx, .obj_path = obj_path, .used = used};
     uint32_t number;
-    const bool ok =
-        kiln_stage(ctx, "reading", 0.75) && kiln_name_set_add(ctx, &job.files, obj_path, &number) &&
-        read_definitions(&job, libraries) && match_definitions(&job) &&
-        kiln_mtl_load_textures(ctx, &job.finder, job.entries, used->count, &job.files, scene) &&
-        make_materials(&job, scene);
+    const bool ok = kiln_stage(ctx, "reading", 0.75) &&
+                    kiln_name_set_add(ctx, &job.files, obj_path, &number) &&
+                    read_definitions(&job, libraries) && match_definitions(&job) &&
+                    make_variants(&job, &scene->model) &&
+                    kiln_mtl_load_textures(ctx, &job.finder, job.entries, job.variant_count,
+                                           &job.files, scene) &&
+                    make_materials(&job, scene);
     scene->files = kiln_name_set_release(&job.files, &scene->file_count);
+    for (size_t i = 0; i < job.tile_count; i++)
+        kiln_mtl_entry_free(&job.tile_entries[i]);
+    kiln_free(job.tile_entries);
+    kiln_free(job.variants);
     kiln_free(job.entries);
     kiln_mtl_library_free(&job.library);
     kiln_finder_free(&job.finder);

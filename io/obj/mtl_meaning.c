@@ -223,8 +223,12 @@ static void set_bump(const kiln_mtl_entry *entry, kiln_material *material, kiln_
     material->bump_scale = bump->strength;
 }
 
-kiln_material kiln_mtl_meaning(const kiln_mtl_entry *entry, kiln_mtl_doubts *doubts)
+kiln_material kiln_mtl_meaning(const kiln_mtl_entry *entry, bool has_colors,
+                               kiln_mtl_doubts *doubts)
 {
+    static const kiln_mtl_entry undefined;
+    if (!entry)
+        entry = &undefined;
     kiln_material material = kiln_material_default();
     const int illum = (int)scalar_or(entry, KILN_ILLUM, 2);
     set_colors(entry, &material);
@@ -235,7 +239,12 @@ kiln_material kiln_mtl_meaning(const kiln_mtl_entry *entry, kiln_mtl_doubts *dou
     set_bump(entry, &material, doubts);
     if (entry->scalars[KILN_NI] > 0)
         material.index = (float)kiln_clamp(entry->scalars[KILN_NI], 1, 10);
-    if (!make_glass(entry, illum, &material, doubts) && !make_mirror(entry, illum, &material))
-        set_highlight(entry, illum, &material);
+    if (make_glass(entry, illum, &material, doubts) || make_mirror(entry, illum, &material))
+        return material;
+    /* A scan with a texture has the same colours at its vertices, only coarser. */
+    material.has_vertex_colors = has_colors && !material.albedo_map.texture;
+    if (material.has_vertex_colors)
+        material.albedo = albedo_factor(entry);
+    set_highlight(entry, illum, &material);
     return material;
 }

@@ -15,11 +15,16 @@ typedef struct {
     bool by_blender, by_cinema_4d;
 } mtl_reader;
 
+void kiln_mtl_entry_free(kiln_mtl_entry *entry)
+{
+    for (int slot = 0; slot < KILN_MTL_MAPS; slot++)
+        kiln_free(entry->maps[slot].file);
+}
+
 void kiln_mtl_library_free(kiln_mtl_library *library)
 {
     for (size_t i = 0; i < library->names.count; i++)
-        for (int slot = 0; slot < KILN_MTL_MAPS; slot++)
-            kiln_free(library->entries[i].maps[slot].file);
+        kiln_mtl_entry_free(&library->entries[i]);
     kiln_free(library->entries);
     kiln_name_set_free(&library->keys);
     kiln_name_set_free(&library->names);

@@ -50,6 +50,7 @@ typedef struct {
     char unused_keywords[160]; /* of those maps, each once and after a blank */
 } kiln_mtl_library;
 
+void kiln_mtl_entry_free(kiln_mtl_entry *entry);
 void kiln_mtl_library_free(kiln_mtl_library *library);
 
 /* Call this for each used material before reading. The definitions of others are passed over. */

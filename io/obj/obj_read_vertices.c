@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "io/files/words.h"
+#include "io/obj/obj_colors.h"
 
 #define MAX_UV 1e9
 
@@ -99,10 +100,10 @@ static bool take_coordinates(char **cursor, int count, double limit, double *val
     return true;
 }
 
-static kiln_vec3 read_position(kiln_obj_reader *reader, char *cursor)
+static kiln_vec3 read_position(kiln_obj_reader *reader, char **cursor)
 {
     double xyz[3];
-    if (take_coordinates(&cursor, 3, KILN_MAX_COORDINATE, xyz))
+    if (take_coordinates(cursor, 3, KILN_MAX_COORDINATE, xyz))
         return kiln_vec3_from(xyz);
     if (reader->malformed_positions++ == 0)
         reader->first_malformed_line = reader->lines.number;
@@ -142,27 +143,41 @@ static bool allocate_model(kiln_obj_reader *reader)
            KILN_NEW(ctx, model->faces, counts[KILN_OBJ_FACE]);
 }
 
-bool kiln_obj_read_vertices(kiln_obj_reader *reader)
+static bool read_vertices(kiln_obj_reader *reader, kiln_obj_colors *colors)
 {
     kiln_model *model = reader->model;
     size_t seen[KILN_OBJ_FACE] = {0};
-    if (!allocate_model(reader))
-        return false;
     for (kiln_lines_rewind(&reader->lines); kiln_lines_next(&reader->lines);) {
         char *cursor;
         const kiln_obj_statement statement = kiln_obj_classify(&reader->lines, &cursor);
+        if (statement == KILN_OBJ_OTHER && *cursor == '#' &&
+            !kiln_obj_colors_take_comment(colors, cursor + 1))
+            return false;
         if (statement >= KILN_OBJ_FACE)
             continue;
         if (seen[statement]++ == reader->counts[statement])
             return kiln_obj_refuse_change(reader);
-        if (statement == KILN_OBJ_POSITION)
-            model->positions[model->position_count++] = read_position(reader, cursor);
-        else if (statement == KILN_OBJ_UV)
+        if (statement == KILN_OBJ_UV) {
             model->uvs[model->uv_count++] = read_uv(cursor);
-        else
+        } else if (statement == KILN_OBJ_NORMAL) {
             model->normals[model->normal_count++] = read_normal(cursor);
+        } else {
+            model->positions[model->position_count] = read_position(reader, &cursor);
+            if (!kiln_obj_colors_take(colors, model->position_count++, cursor))
+                return false;
+        }
     }
     return kiln_lines_ended(&reader->lines);
+}
+
+bool kiln_obj_read_vertices(kiln_obj_reader *reader)
+{
+    kiln_obj_colors colors = {.lines = &reader->lines,
+                              .vertex_count = reader->counts[KILN_OBJ_POSITION]};
+    const bool ok = allocate_model(reader) && read_vertices(reader, &colors) &&
+                    kiln_obj_colors_finish(&colors, reader->model);
+    kiln_free(colors.numbers);
+    return ok;
 }
 
 bool kiln_obj_refuse_position(kiln_obj_reader *reader, size_t position)

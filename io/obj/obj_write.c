@@ -3,6 +3,7 @@
 #include "io/export/export.h"
 
 #include "base/memory.h"
+#include "base/name_set.h"
 #include "base/text.h"
 #include "io/export/lightmap_files.h"
 #include "io/files/path.h"
@@ -48,13 +49,12 @@ static void write_name(kiln_output *file, const char *statement, const char *raw
     kiln_output_print(file, "%s %s\n", statement, name);
 }
 
-static void write_material(const kiln_export_job *job, kiln_output *file, const char *statement,
-                           uint32_t variant)
+static void write_material(const kiln_export_job *job, kiln_output *file, uint32_t variant)
 {
     char name[KILN_MESSAGE_SIZE];
     if (job->lightmap)
         kiln_page_variant_name(job, variant, name);
-    write_name(file, statement, job->lightmap ? name : job->scene->materials[variant].name);
+    write_name(file, "usemtl", job->lightmap ? name : job->scene->materials[variant].name);
 }
 
 /* Takes over the path. Its name is not changed as others are, or the file would not be found. */
@@ -75,19 +75,26 @@ static bool write_library(kiln_context *ctx, const kiln_export_job *job, const u
     char *path = kiln_obj_library_path(ctx, obj_path);
     kiln_output *file = path ? kiln_output_open(ctx, outputs, path) : NULL;
     bool *is_written = NULL;
+    kiln_name_set names = {0}; /* the tiles of one material share a name */
     bool ok = file && KILN_NEW(ctx, is_written, kiln_page_variant_count(job));
     for (size_t t = 0; ok && t < job->mesh->triangle_count; t++) {
         if (is_written[variants[t]])
             continue;
         is_written[variants[t]] = true;
+        char name[KILN_MESSAGE_SIZE];
+        kiln_page_variant_name(job, variants[t], name);
+        if (kiln_name_set_find(&names, name) != KILN_NONE)
+            continue;
         const kiln_page_variant variant = kiln_page_variant_at(job, variants[t]);
         const kiln_material *material = &job->scene->materials[variant.material];
-        write_material(job, file, "newmtl", variants[t]);
+        write_name(file, "newmtl", name);
         kiln_output_print(file, "illum 1\nKd 1 1 1\nd %.4g\n", kiln_export_coverage(material));
-        ok = refer_to(file, "map_Kd", kiln_page_path(ctx, obj_path, variant.page, ".png")) &&
+        ok = kiln_name_set_add(ctx, &names, name, &(uint32_t){0}) &&
+             refer_to(file, "map_Kd", kiln_page_path(ctx, obj_path, variant.page, ".png")) &&
              (job->light_only || !material->opacity_map.texture ||
               refer_to(file, "map_d", kiln_page_path(ctx, obj_path, variant.page, ".png")));
     }
+    kiln_name_set_free(&names);
     kiln_free(is_written);
     kiln_free(path);
     return ok && kiln_output_close(ctx, file);
@@ -105,7 +112,7 @@ static bool write_faces(kiln_context *ctx, const kiln_export_job *job,
         /* An engine puts its own materials under bare light, and finds them by name. */
         if ((job->light_only || job->lightmap) &&
             (new_object || entries[i].variant != entries[i - 1].variant))
-            write_material(job, file, "usemtl", entries[i].variant);
+            write_material(job, file, entries[i].variant);
         if (job->lightmap && job->is_extra[entries[i].triangle])
             continue;
         const uint32_t *vertex = job->mesh->triangles[entries[i].triangle].vertex;

@@ -10,7 +10,7 @@
 
 #define MOST_BYTES ((size_t)256 << 30)
 
-enum { VERSION = 1, HEADER_SIZE = 20, TAG_SIZE = 4, CHECKSUM_SIZE = 4 };
+enum { VERSION = 2, HEADER_SIZE = 20, TAG_SIZE = 4, CHECKSUM_SIZE = 4 };
 
 static const uint8_t signature[8] = {0x89, 'K', 'I', 'L', 'N', '\r', '\n', 0x1a};
 
@@ -19,11 +19,17 @@ typedef struct {
     const char *name;
     kiln_section_function *move;
     bool (*is_needed)(const kiln_solution *solution); /* NULL if every file has the section */
+    uint32_t since;                                   /* the format that brought it */
 } section;
 
 static bool has_panorama(const kiln_solution *solution)
 {
     return solution->scene->sky.environment != NULL;
+}
+
+static bool has_colors(const kiln_solution *solution)
+{
+    return solution->scene->model.colors != NULL;
 }
 
 static bool has_groups(const kiln_solution *solution)
@@ -58,31 +64,42 @@ static bool has_importance(const kiln_solution *solution)
 
 /* A section that is added here needs `is_needed`, so that older files still open. */
 static const section sections[] = {
-    {"TEXS", "list of textures", kiln_section_textures, NULL},
-    {"MATS", "list of materials", kiln_section_materials, NULL},
-    {"MODL", "model", kiln_section_model, NULL},
-    {"GLAS", "table of glass", kiln_section_glass, NULL},
-    {"SKYL", "sky", kiln_section_sky, NULL},
-    {"PANO", "panorama", kiln_section_panorama, has_panorama},
-    {"LAMP", "list of point lamps", kiln_section_point_lamps, has_point_lamps},
-    {"inst", "list of instances", kiln_section_placed, has_placed},
-    {"cams", "list of cameras", kiln_section_cameras, has_cameras},
-    {"MESH", "mesh", kiln_section_mesh, NULL},
-    {"LITE", "light", kiln_section_light, NULL},
-    {"grps", "table of light groups", kiln_section_groups, has_groups},
-    {"STAT", "record of the solve", kiln_section_stats, NULL},
-    {"ptch", "list of patches", kiln_section_patches, has_patches},
-    {"impo", "table of importance", kiln_section_importance, has_importance},
+    {"TEXS", "list of textures", kiln_section_textures, NULL, 1},
+    {"MATS", "list of materials", kiln_section_materials, NULL, 1},
+    {"MODL", "model", kiln_section_model, NULL, 1},
+    {"COLR", "list of vertex colours", kiln_section_colors, has_colors, 2},
+    {"GLAS", "table of glass", kiln_section_glass, NULL, 1},
+    {"SKYL", "sky", kiln_section_sky, NULL, 1},
+    {"PANO", "panorama", kiln_section_panorama, has_panorama, 1},
+    {"LAMP", "list of point lamps", kiln_section_point_lamps, has_point_lamps, 1},
+    {"inst", "list of instances", kiln_section_placed, has_placed, 1},
+    {"cams", "list of cameras", kiln_section_cameras, has_cameras, 1},
+    {"MESH", "mesh", kiln_section_mesh, NULL, 1},
+    {"LITE", "light", kiln_section_light, NULL, 1},
+    {"grps", "table of light groups", kiln_section_groups, has_groups, 1},
+    {"STAT", "record of the solve", kiln_section_stats, NULL, 1},
+    {"ptch", "list of patches", kiln_section_patches, has_patches, 1},
+    {"impo", "table of importance", kiln_section_importance, has_importance, 1},
 };
 
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };
+
+/* The oldest format that has every section which the solution needs. */
+static uint32_t format_of(const kiln_solution *solution)
+{
+    uint32_t format = 1;
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        if (sections[i].since > format && sections[i].is_needed(solution))
+            format = sections[i].since;
+    return format;
+}
 
 /* Measures the file, and notes the size of each section; or writes it with those sizes. */
 static void put_file(kiln_archive *a, kiln_solution *solution, uint64_t total,
                      uint64_t sizes[SECTION_COUNT])
 {
     kiln_archive_bytes(a, (void *)signature, sizeof signature);
-    kiln_archive_index(a, &(uint32_t){VERSION}, KILN_NONE);
+    kiln_archive_index(a, &(uint32_t){format_of(solution)}, KILN_NONE);
     kiln_archive_u64(a, &total);
     for (size_t i = 0; i < SECTION_COUNT; i++) {
         if (sections[i].is_needed && !sections[i].is_needed(solution))

@@ -79,8 +79,7 @@ static void move_material(kiln_archive *a, const kiln_scene *scene, kiln_materia
         return;
     material->kind = kind;
     material->opacity_channel = channel;
-    const kiln_rgb gloss = material->albedo_map.texture ? kiln_grey(0) : material->gloss;
-    const kiln_rgb reflected = kiln_rgb_add(material->albedo, kiln_rgb_add(material->tint, gloss));
+    const kiln_rgb reflected = kiln_rgb_add(material->albedo, material->tint);
     kiln_archive_require(a, kiln_rgb_peak(reflected) <= ROUNDING, "reflects more than it receives");
 }
 
@@ -166,6 +165,18 @@ void kiln_section_model(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
             require_unit(a, model->normals[normal]);
     }
     find_bounds(a, model);
+}
+
+void kiln_section_colors(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    kiln_model *model = &scene->model;
+    if (!KILN_ARCHIVE_ROOM(a, model->colors, model->position_count, 12))
+        return;
+    for (size_t i = 0; i < model->position_count; i++)
+        kiln_archive_rgb(a, &model->colors[i], 0, 1);
+    for (size_t i = 0; i < scene->material_count; i++)
+        kiln_archive_flag(a, &scene->materials[i].has_vertex_colors);
 }
 
 void kiln_section_glass(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)

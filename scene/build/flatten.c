@@ -10,12 +10,14 @@ void kiln_flatten_count(kiln_flattener *flattener, const kiln_model *source)
     flattener->normals += (double)source->normal_count;
     flattener->made_normals += (double)source->made_normal_count;
     flattener->uvs += (double)source->uv_count;
+    flattener->has_colors |= source->colors != NULL;
     flattener->faces += (double)source->face_count;
 }
 
 double kiln_flatten_bytes(const kiln_flattener *flattener)
 {
     return (flattener->positions + flattener->normals) * sizeof(kiln_vec3) +
+           flattener->has_colors * flattener->positions * sizeof(kiln_rgb) +
            flattener->uvs * sizeof(kiln_uv) + flattener->faces * sizeof(kiln_face);
 }
 
@@ -26,6 +28,7 @@ bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener)
     model->made_normal_count = (size_t)flattener->made_normals;
     flattener->next_made_normal = model->normal_count - model->made_normal_count;
     return KILN_NEW(ctx, model->positions, (size_t)flattener->positions) &&
+           (!flattener->has_colors || KILN_NEW(ctx, model->colors, (size_t)flattener->positions)) &&
            KILN_NEW(ctx, model->normals, model->normal_count) &&
            KILN_NEW(ctx, model->uvs, (size_t)flattener->uvs) &&
            KILN_NEW(ctx, model->faces, (size_t)flattener->faces);
@@ -81,6 +84,9 @@ void kiln_flatten_add(kiln_flattener *flattener, const kiln_model *source,
     for (size_t i = 0; i < source->position_count; i++)
         model->positions[model->position_count + i] =
             kiln_affine_point(matrix, source->positions[i]);
+    for (size_t i = 0; model->colors && i < source->position_count; i++)
+        model->colors[model->position_count + i] =
+            source->colors ? source->colors[i] : kiln_grey(1);
     for (size_t i = 0; i < source->normal_count; i++)
         model->normals[normal_place(flattener, source, i)] =
             handedness == 0 ? source->normals[i] : kiln_affine_normal(matrix, source->normals[i]);

@@ -7,6 +7,7 @@
 typedef struct {
     kiln_model *model;
     double positions, normals, made_normals, uvs, faces; /* how many are to come */
+    bool has_colors;
     size_t next_normal, next_made_normal;
 } kiln_flattener;
 

@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const composite_job *job;
+    const kiln_element *element;
     uint32_t material;
     bool emits;
     kiln_uv uvs[3];
@@ -27,7 +28,7 @@ static side_material material_of(const kiln_lightmap *lightmap, uint32_t side)
 {
     const kiln_scene *scene = lightmap->solution->scene;
     const kiln_element *element = &lightmap->mesh.elements[side / 2];
-    side_material c = {.material = scene->model.faces[element->face].material};
+    side_material c = {.element = element, .material = scene->model.faces[element->face].material};
     c.emits = side % 2 == 0 && kiln_material_emits(&scene->materials[c.material]);
     for (int i = 0; i < 3; i++)
         c.uvs[i] = kiln_face_uv(&scene->model, element->face, element->at[i]);
@@ -44,7 +45,8 @@ static void shade_material(const void *user, kiln_uv at, float area, size_t texe
     const kiln_material *material = &solution->scene->materials[c->material];
     const kiln_uv uv = kiln_interpolate_uv(c->uvs, at);
     const float width = 0.6f * c->width; /* the spans and the mipmaps blur by the rest */
-    kiln_rgb color = kiln_solved_albedo(solution, c->material, uv, width);
+    kiln_rgb color = kiln_solved_albedo(solution, c->element->face,
+                                        kiln_interpolate_uv(c->element->at, at), width);
     if (material->kind != KILN_MATERIAL_DIFFUSE) /* it shows its tint, as with vertex colours */
         color = kiln_rgb_add(color, material->tint);
     color = kiln_rgb_mul(color, c->job->lightmap->light[texel]);

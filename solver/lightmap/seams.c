@@ -43,10 +43,10 @@ static bool has_one_color(const kiln_lightmap *lightmap, const uint32_t ends[2][
     for (int i = 0; i < 2; i++) {
         const kiln_element *element = &lightmap->mesh.elements[ends[i][0] / 6];
         const kiln_material *material = materials[i] = kiln_face_material(scene, element->face);
-        const kiln_uv uv =
-            kiln_face_uv(&scene->model, element->face,
-                         between(element->at[ends[i][0] % 3], element->at[ends[i][1] % 3], share));
-        albedo[i] = kiln_rgb_add(kiln_material_albedo(material, uv, 0), material->tint);
+        const kiln_uv at = between(element->at[ends[i][0] % 3], element->at[ends[i][1] % 3], share);
+        const kiln_uv uv = kiln_face_uv(&scene->model, element->face, at);
+        albedo[i] =
+            kiln_rgb_add(kiln_face_albedo(scene, material, element->face, at, 0), material->tint);
         emission[i] = ends[i][0] / 3 % 2 ? kiln_grey(0) : kiln_material_emission(material, uv, 0);
     }
     const float tolerance = materials[0] == materials[1] ? 0.5f : 0.02f;

@@ -23,14 +23,10 @@ static void measure_albedo(void *user, size_t begin, size_t end)
     const kiln_scene *scene = job->world->scene;
     for (size_t i = begin; i < end; i++) {
         const kiln_element *element = &job->world->mesh.elements[i];
-        kiln_uv uv[3];
-        for (int k = 0; k < 3; k++)
-            uv[k] = kiln_face_uv(&scene->model, element->face, element->at[k]);
-        const float twice_area = fabsf((uv[1].u - uv[0].u) * (uv[2].v - uv[0].v) -
-                                       (uv[2].u - uv[0].u) * (uv[1].v - uv[0].v));
-        job->albedo[i] = kiln_material_albedo(
-            kiln_face_material(scene, element->face),
-            kiln_interpolate_uv(uv, (kiln_uv){1.0f / 3, 1.0f / 3}), sqrtf(twice_area / 2));
+        job->albedo[i] =
+            kiln_face_albedo(scene, kiln_face_material(scene, element->face), element->face,
+                             kiln_interpolate_uv(element->at, (kiln_uv){1.0f / 3, 1.0f / 3}),
+                             sqrtf(2) * kiln_element_footprint(&scene->model, element));
     }
 }
 

@@ -34,7 +34,8 @@ static void assert_sound_material(const kiln_material *material)
     assert_within(kiln_material_emission(material, at, 0), KILN_MAX_RADIANCE);
     assert_within(material->tint, 1);
     assert_within(material->gloss, 1);
-    const kiln_rgb gloss = material->albedo_map.texture ? kiln_grey(0) : material->gloss;
+    const bool varies = material->albedo_map.texture || material->has_vertex_colors;
+    const kiln_rgb gloss = varies ? kiln_grey(0) : material->gloss;
     assert_within(kiln_rgb_add(material->albedo, kiln_rgb_add(material->tint, gloss)), 1);
     assert_near(kiln_material_opacity(material, at), 0.5, 0.5);
     assert_near(material->roughness, 0.5, 0.5);

@@ -69,9 +69,9 @@ static kiln_preview_surface surface_at(const kiln_viewport *view, const facet *o
 
     const bool is_back = slant > 0, glows = !is_back && list->traits[on->item] & KILN_DRAW_EMITS;
     const kiln_rgb glow = glows ? kiln_material_emission(material, uv, width) : kiln_grey(0);
-    kiln_rgb base = list->solution ? kiln_solved_albedo(list->solution,
-                                                        model->faces[on->face].material, uv, width)
-                                   : kiln_material_albedo(material, uv, width);
+    kiln_rgb base = list->solution
+                        ? kiln_solved_albedo(list->solution, on->face, in_face, width)
+                        : kiln_face_albedo(list->scene, material, on->face, in_face, width);
     if (material->kind != KILN_MATERIAL_DIFFUSE) /* mirrors and solid glass show their colour */
         base = kiln_rgb_add(base, material->tint);
     if (list->solution) {
