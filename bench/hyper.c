@@ -7,7 +7,7 @@
 #include "kiln/kiln.h"
 #include "tests/support/march.h"
 #include "tracer/hyper/picture.h"
-#include "tracer/renderer.h"
+#include "tracer/wavefront/renderer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 
 #include "base/hilbert.h"
 #include "light/scattering/ggx.h"
-#include "light/shading_point.h"
+#include "light/scattering/shading_point.h"
 #include "light/sources/lamps.h"
 #include "visibility/rays.h"
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "light/estimate/gather.h"
-#include "light/sources/light_sampler.h"
+#include "light/light_sampler.h"
 
 /* Bounced light is only as good as the solution, so it may keep this many times the noise. */
 #define BOUNCE_SLACK 4

@@ -6,7 +6,7 @@
 #include "measure/meter.h"
 #include "measure/placing.h"
 #include "measure/visible_points.h"
-#include "tracer/surface.h"
+#include "tracer/wavefront/surface.h"
 
 #include <stdlib.h>
 #include <string.h>

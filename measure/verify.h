@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kiln/probe.h"
-#include "tracer/renderer.h"
+#include "tracer/wavefront/renderer.h"
 
 #define KILN_USUAL_PATHS 0x1p24
 

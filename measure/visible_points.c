@@ -1,7 +1,7 @@
 #include "measure/visible_points.h"
 
 #include "base/sampler.h"
-#include "light/scattering/specular.h"
+#include "light/specular.h"
 #include "measure/placing.h"
 
 enum { WIDTH = 16, HEIGHT = 9, MOST_TRIES = 200, MOST_BOUNCES = 16 };

@@ -1,7 +1,7 @@
 /* Points of a scene where a viewer would look. */
 #pragma once
 
-#include "tracer/renderer.h"
+#include "tracer/wavefront/renderer.h"
 
 /* Finds up to *count places on the visible, diffuse sides of the renderer's solution, and sets
  * *count to how many. Half are in the view that frames the subject; half are seen by looking around

@@ -1,8 +1,8 @@
 /* Sampling the pixels: all of them once, then again and again those that are still noisy. */
 #include "base/memory.h"
 #include "base/team.h"
-#include "tracer/noise.h"
-#include "tracer/wavefront.h"
+#include "image/noise.h"
+#include "tracer/wavefront/wavefront.h"
 
 #include <string.h>
 

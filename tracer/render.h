@@ -2,7 +2,7 @@
  * method. */
 #pragma once
 
-#include "tracer/renderer.h"
+#include "tracer/wavefront/renderer.h"
 
 /* `solution` is NULL, or one of this scene. Close the renderer after failure too. */
 bool kiln_renderer_open(kiln_context *ctx, const kiln_scene *scene, const kiln_solution *solution,

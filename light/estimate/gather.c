@@ -1,7 +1,7 @@
 #include "light/estimate/gather.h"
 
-#include "light/scattering/specular.h"
 #include "light/sources/sky.h"
+#include "light/specular.h"
 
 #include <string.h>
 

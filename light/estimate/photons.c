@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sampler.h"
-#include "light/scattering/specular.h"
+#include "light/specular.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
  * photons, since a gather follows it through any specular bounces. */
 #pragma once
 
-#include "light/sources/light_sampler.h"
+#include "light/light_sampler.h"
 #include "mesh/refine/cluster.h"
 
 typedef struct {

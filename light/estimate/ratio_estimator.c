@@ -2,7 +2,7 @@
 
 #include "base/sampler.h"
 #include "light/lambert.h"
-#include "light/sources/light_sampler.h"
+#include "light/light_sampler.h"
 
 #include <string.h>
 

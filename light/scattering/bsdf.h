@@ -1,5 +1,5 @@
 /* The BSDF of a surface as one viewer sees it: a Lambertian lobe and a GGX lobe. Its delta lobes
- * are in light/scattering/specular.h. Directions point away from the surface. */
+ * are in light/specular.h. Directions point away from the surface. */
 #pragma once
 
 #include "light/scattering/ggx.h"

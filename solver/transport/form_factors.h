@@ -1,6 +1,6 @@
 #pragma once
 
-#include "light/scattering/specular.h"
+#include "light/specular.h"
 #include "solver/transport/transport.h"
 
 /* Casts `ray_counts[i]` stratified rays, at least one, from patch i of the world's mesh. Every side

@@ -1,5 +1,5 @@
 #include "base/sampler.h"
-#include "light/scattering/specular.h"
+#include "light/specular.h"
 #include "tests/support/props.h"
 
 enum { WALKS = 8000 };

@@ -4,7 +4,7 @@
 #include "tests/support/march.h"
 #include "tests/support/stills.h"
 #include "tracer/hyper/picture.h"
-#include "tracer/renderer.h"
+#include "tracer/wavefront/renderer.h"
 
 /* An eye at w = 4, whose retina's point p looks along (p, -1). */
 #define EYE "camera = camera { {0,0,0,4}, {0,0,0,0}, fov = 90 }"

@@ -1,5 +1,5 @@
 /* Choosing a camera. */
-#include "tracer/renderer.h"
+#include "tracer/wavefront/renderer.h"
 
 #include "tracer/framing/scene_class.h"
 

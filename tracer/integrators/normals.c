@@ -1,5 +1,5 @@
 /* The unit normal of the side that is seen, as a colour. */
-#include "tracer/wavefront.h"
+#include "tracer/wavefront/wavefront.h"
 
 static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)
 {

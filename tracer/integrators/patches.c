@@ -1,5 +1,5 @@
 /* The solution's two meshes: each patch in a tint of its own, and the elements' edges as lines. */
-#include "tracer/wavefront.h"
+#include "tracer/wavefront/wavefront.h"
 
 #define LINE_WIDTH 0.45 /* on each side of an edge, in pixels */
 

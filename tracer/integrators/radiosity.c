@@ -1,8 +1,8 @@
 /* The integrator over a solution. The solution gives the gathered light at every diffuse surface,
  * so a path ends there. Direct light is sampled afresh wherever its shadows can be seen sharply. */
 #include "tracer/integrators/splitting.h"
-#include "tracer/next_event.h"
-#include "tracer/surface.h"
+#include "tracer/wavefront/next_event.h"
+#include "tracer/wavefront/surface.h"
 
 #define GATHERED_LAYERS (1u << KILN_LAYER_BSDF_DIRECT | 1u << KILN_LAYER_BOUNCE)
 #define DISTINCT 0.05f     /* a path with less throughput shows no detail */

@@ -2,7 +2,7 @@
  * refracted rays. The clamped sky is the ambient term, and no light passes between diffuse
  * surfaces. */
 #include "tracer/integrators/splitting.h"
-#include "tracer/next_event.h"
+#include "tracer/wavefront/next_event.h"
 
 #define SHARPEST_EXPONENT 2000
 

@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "image/noise.h"
 #include "scene/camera.h"
-#include "tracer/noise.h"
 #include "tracer/preview/shadows.h"
 #include "tracer/preview/surfaces.h"
 

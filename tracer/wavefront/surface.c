@@ -1,4 +1,4 @@
-#include "tracer/surface.h"
+#include "tracer/wavefront/surface.h"
 
 #include "light/scattering/bump.h"
 

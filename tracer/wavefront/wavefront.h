@@ -4,10 +4,10 @@
 #pragma once
 
 #include "base/sampler.h"
+#include "light/light_sampler.h"
 #include "light/scattering/bsdf.h"
-#include "light/scattering/specular.h"
-#include "light/sources/light_sampler.h"
-#include "tracer/renderer.h"
+#include "light/specular.h"
+#include "tracer/wavefront/renderer.h"
 
 /* The uses of a pixel sample. */
 enum {

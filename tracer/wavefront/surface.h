@@ -1,7 +1,7 @@
 /* What a path finds where it ends. */
 #pragma once
 
-#include "tracer/wavefront.h"
+#include "tracer/wavefront/wavefront.h"
 
 /* With `filtered`, textures are averaged over the pixel's cone. */
 kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_state *path,

@@ -1,4 +1,4 @@
-#include "tracer/next_event.h"
+#include "tracer/wavefront/next_event.h"
 
 #include "light/sources/sky.h"
 

@@ -3,7 +3,7 @@
  * heuristic (Veach, 1997). */
 #pragma once
 
-#include "tracer/wavefront.h"
+#include "tracer/wavefront/wavefront.h"
 
 /* Chooses the light cut for a surface, in wave->lamps. */
 void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surface);

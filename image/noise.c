@@ -1,4 +1,4 @@
-#include "tracer/noise.h"
+#include "image/noise.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"

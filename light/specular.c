@@ -1,4 +1,4 @@
-#include "light/scattering/specular.h"
+#include "light/specular.h"
 
 #include "base/sampler.h"
 #include "scene/glass.h"

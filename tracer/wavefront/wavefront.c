@@ -1,7 +1,7 @@
-#include "tracer/wavefront.h"
+#include "tracer/wavefront/wavefront.h"
 
-#include "tracer/next_event.h"
-#include "tracer/surface.h"
+#include "tracer/wavefront/next_event.h"
+#include "tracer/wavefront/surface.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "light/sources/light_sampler.h"
+#include "light/light_sampler.h"
 
 #include "light/sources/sky.h"
 
