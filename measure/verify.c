@@ -6,6 +6,7 @@
 #include "measure/meter.h"
 #include "measure/placing.h"
 #include "measure/visible_points.h"
+#include "tracer/wavefront/paths.h"
 #include "tracer/wavefront/surface.h"
 
 #include <stdlib.h>

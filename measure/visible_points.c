@@ -3,6 +3,7 @@
 #include "base/sampler.h"
 #include "light/specular.h"
 #include "measure/placing.h"
+#include "tracer/framing/framing.h"
 
 enum { WIDTH = 16, HEIGHT = 9, MOST_TRIES = 200, MOST_BOUNCES = 16 };
 

@@ -1,8 +1,10 @@
 /* Sampling the pixels: all of them once, then again and again those that are still noisy. */
+#include "tracer/film.h"
+
 #include "base/memory.h"
 #include "base/team.h"
 #include "image/noise.h"
-#include "tracer/wavefront/wavefront.h"
+#include "tracer/wavefront/paths.h"
 
 #include <string.h>
 

@@ -4,6 +4,8 @@
 #include "image/image.h"
 #include "light/sources/sky.h"
 #include "scene/repaired.h"
+#include "tracer/film.h"
+#include "tracer/framing/framing.h"
 #include "tracer/hyper/picture.h"
 #include "tracer/preview/raster.h"
 

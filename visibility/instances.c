@@ -2,7 +2,7 @@
  * scene were cut to fit its own neighbours. */
 #include "base/memory.h"
 #include "scene/repaired.h"
-#include "visibility/embree.h"
+#include "visibility/bvh.h"
 
 static bool append_original(kiln_rays *rays, const kiln_placed_shape *placed, kiln_mesh *mesh)
 {

@@ -1,6 +1,7 @@
 #include "visibility/opaque_bvh.h"
 
 #include "base/memory.h"
+#include "mesh/mesh.h"
 #include "visibility/embree.h"
 
 struct kiln_opaque_bvh {

@@ -2,7 +2,8 @@
  * own, where a second short ray finds the element that holds the texture and the solved light. */
 #include "base/memory.h"
 #include "scene/glass.h"
-#include "visibility/embree.h"
+#include "visibility/bvh.h"
+#include "visibility/rays.h"
 
 #include <string.h>
 

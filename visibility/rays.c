@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/sampler.h"
 #include "scene/glass.h"
-#include "visibility/embree.h"
+#include "visibility/bvh.h"
 
 #include <string.h>
 #include <sys/types.h>
@@ -69,34 +69,6 @@ static void filter_hits(const struct RTCFilterFunctionNArguments *query)
     for (unsigned i = 0; i < query->N; i++)
         if (query->valid[i] && !stops_ray(query, i))
             query->valid[i] = 0;
-}
-
-static bool count_memory(void *user, ssize_t bytes, bool already_done)
-{
-    kiln_context *ctx = user;
-    if (bytes > 0 && !already_done)
-        return kiln_memory_claim(ctx, (size_t)bytes);
-    kiln_memory_release(ctx, (size_t)-bytes); /* wraps round to a gain if it cannot be refused */
-    return true;
-}
-
-RTCDevice kiln_embree_device(kiln_context *ctx)
-{
-    /* One build thread: the BVH, and so the winner among equally near hits, is always the same. */
-    RTCDevice device = rtcNewDevice("threads=1");
-    if (device)
-        rtcSetDeviceMemoryMonitorFunction(device, count_memory, ctx);
-    return device;
-}
-
-bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene bvh)
-{
-    const enum RTCError error = rtcGetDeviceError(device);
-    if (error == RTC_ERROR_NONE && bvh)
-        return true;
-    return kiln_fail(ctx, error == RTC_ERROR_OUT_OF_MEMORY ? KILN_ERR_MEMORY : KILN_ERR_NUMERIC,
-                     "Embree could not build its tree (%s)",
-                     error == RTC_ERROR_OUT_OF_MEMORY ? "out of memory" : "internal error");
 }
 
 /* Every geometry lists all of the run, so that Embree's index is ours. Elements of another class

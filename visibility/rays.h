@@ -4,24 +4,7 @@
 
 #include "mesh/mesh.h"
 #include "scene/quadrics.h"
-
-typedef struct kiln_rays kiln_rays;
-
-enum { KILN_RAY_BATCH = 64 }; /* a good size for batches on the stack */
-
-typedef struct {
-    kiln_vec3 origin;
-    kiln_vec3 direction; /* of unit length */
-    double tmax;
-    uint32_t seed; /* decides which partly opaque surfaces stop this ray */
-} kiln_ray;
-
-typedef struct {
-    uint32_t side; /* KILN_NONE if the ray met nothing */
-    kiln_uv at;    /* barycentric, in the element */
-    float distance;
-    uint32_t instance; /* counted from 1; 0 if the element was met where it lies */
-} kiln_hit;
+#include "visibility/ray.h"
 
 /* The scene and the mesh must stay as they are while the result lives. NULL on failure. */
 kiln_rays *kiln_rays_new(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh);

@@ -1,3 +1,5 @@
+#include "io/assembly/assemble.h"
+
 #include "base/memory.h"
 #include "base/sampler.h"
 #include "io/assembly/assembly.h"

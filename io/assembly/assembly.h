@@ -1,8 +1,8 @@
 /* What the steps from a description to a scene share. */
 #pragma once
 
-#include "io/assembly/assemble.h"
 #include "io/files/finder.h"
+#include "scene/scene.h"
 
 /* A mesh in its own coordinates: a file, or a tessellated unit shape. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "io/files/path.h"
+#include "io/lua/hyper.h"
 #include "io/lua/items.h"
 #include "io/lua/library.h"
 
@@ -143,6 +144,7 @@ static void read_settings(const kiln_item *scene)
 
 static int read_scene(lua_State *lua)
 {
+    kiln_lua_close_globals(lua);
     kiln_lua_reader *reader = lua_touserdata(lua, 1);
     reader->lua = lua;
     luaL_checkstack(lua, STACK_PER_LEVEL, NULL);
@@ -172,6 +174,13 @@ static int read_scene(lua_State *lua)
     return 0;
 }
 
+static void open_names(lua_State *lua)
+{
+    kiln_lua_open_library(lua);
+    kiln_lua_open_hyper(lua);
+    kiln_lua_open_globals(lua);
+}
+
 bool kiln_is_scene_file(const char *path)
 {
     return kiln_has_extension(path, ".scene") || kiln_has_extension(path, ".lua");
@@ -181,7 +190,7 @@ bool kiln_description_read(kiln_context *ctx, const char *path, double time, boo
                            kiln_description *description)
 {
     *description = (kiln_description){.z_up = z_up};
-    kiln_sandbox sandbox = {.ctx = ctx, .path = path, .time = time};
+    kiln_sandbox sandbox = {.ctx = ctx, .path = path, .time = time, .open = open_names};
     kiln_lua_reader reader = {.ctx = ctx, .description = description};
     uint32_t number;
     const bool ok = kiln_name_set_add(ctx, &reader.texts, path, &number) &&

@@ -2,9 +2,6 @@
 
 #include "base/memory.h"
 #include "io/files/input.h"
-#include "io/lua/globals.h"
-#include "io/lua/hyper.h"
-#include "io/lua/library.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -142,9 +139,7 @@ static void record_error(const kiln_sandbox *sandbox, lua_State *lua)
 static int run_file(lua_State *lua)
 {
     kiln_sandbox *sandbox = kiln_lua_sandbox(lua);
-    kiln_lua_open_library(lua);
-    kiln_lua_open_hyper(lua);
-    kiln_lua_open_globals(lua);
+    sandbox->open(lua);
     lua_State *file = lua_newthread(lua);
     lua_sethook(file, count_steps, LUA_MASKCOUNT, STEPS_PER_HOOK);
     int result_count;
@@ -153,7 +148,6 @@ static int run_file(lua_State *lua)
         record_error(sandbox, file);
         jump_out(lua);
     }
-    kiln_lua_close_globals(lua);
     lua_settop(lua, 2);
     lua_call(lua, 1, 0);
     return 0;

@@ -20,7 +20,8 @@ enum {
 typedef struct {
     kiln_context *ctx;
     const char *path;
-    double time; /* the file's `t` */
+    double time;                  /* the file's `t` */
+    void (*open)(lua_State *lua); /* defines the names that the file sees */
     bool uses_time;
     const char *text; /* the file, for as long as it runs */
     size_t size, parsed;
@@ -29,7 +30,7 @@ typedef struct {
     double steps, next_look, deadline;
 } kiln_sandbox;
 
-/* Runs the file, and then `harvest`, with `user` as its one argument. Set the first three fields.
+/* Runs the file, and then `harvest`, with `user` as its one argument. Set the first four fields.
  */
 bool kiln_lua_run(kiln_sandbox *sandbox, lua_CFunction harvest, void *user);
 

@@ -2,7 +2,7 @@
  * light of each is read again at the vertices of another. */
 #pragma once
 
-#include "io/viewer/layout.h"
+#include "io/viewer/parts.h"
 
 typedef struct {
     size_t begin, end;

@@ -1,5 +1,5 @@
 /* An atlas from the model's own texture coordinates. */
-#include "mesh/atlas/atlas.h"
+#include "mesh/atlas/unwrap.h"
 
 #include "base/sets.h"
 #include "mesh/atlas/flat.h"

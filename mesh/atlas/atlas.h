@@ -5,6 +5,9 @@
 #include "base/sort.h"
 #include "mesh/edges.h"
 
+#define KILN_SHARPEST_CREASE 0.94 /* the cosine of the angle across an edge that counts as smooth  \
+                                   */
+
 enum { KILN_ATLAS_MOST_PAGES = 256, KILN_ATLAS_MOST_TEXELS = 1 << 28 };
 
 typedef struct {
@@ -29,20 +32,7 @@ typedef struct {
     uint32_t *owners;   /* per texel, in rows, page after page: a chart or KILN_NONE */
 } kiln_atlas;
 
-/* Free the atlas after any of these, after failure too. */
-
-/* Cuts the sides into charts, and packs them. */
-bool kiln_atlas_make(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas);
-
-/* Takes the model's own texture coordinates. Refuses those that are missing, leave the page or
- * overlap. */
-bool kiln_atlas_adopt(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas);
-
 void kiln_atlas_free(kiln_atlas *atlas);
-
-/* Refuses a request that cannot be met, and names one that can. It packs nothing, and leaves room
- * for the backs of the sides too. */
-bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request);
 
 /* The share of the full number of texels that a need earns. A vast ground needs little anywhere,
  * but that adds up, so the smallest needs earn still less. */

@@ -6,10 +6,9 @@
 
 #include <string.h>
 
-/* Cosines: of a side against its chart's direction, and of a crease within a chart. */
+/* Cosines of a side against its chart's direction. */
 #define STEEPEST 0.6
 #define STEEPEST_TRIM 0.15
-#define SHARPEST_CREASE 0.94
 
 /* In texels. A trim, such as a bevel, is too narrow to show light of its own. */
 #define WIDEST_TRIM 1.0
@@ -86,17 +85,6 @@ static bool fits_page(const grower *g, kiln_box bounds)
     return g->request->density == 0 || kiln_max(extent.x, extent.y) <= 1.001 * most;
 }
 
-bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t side_half,
-                         uint32_t other)
-{
-    uint32_t ends[2];
-    kiln_side_halves_match(mesh, side_half, other, ends);
-    return (nodes[side_half] == nodes[ends[0]] &&
-            nodes[kiln_side_half_end(side_half)] == nodes[ends[1]]) ||
-           kiln_dot(kiln_side_normal(mesh, side_half / 3), kiln_side_normal(mesh, other / 3)) >
-               SHARPEST_CREASE;
-}
-
 /* The floor of a room must not get the few texels of the vast ground that it is part of. */
 static bool outshines_chart(const grower *g, uint32_t side)
 {
@@ -121,7 +109,7 @@ static void try_edge(grower *g, uint32_t side_half)
     const double width = 2 * kiln_element_area(request->mesh, side / 2) /
                          measure_edges(request->mesh, side / 2, &shortest);
     /* It takes two triangles to cross a strip. */
-    const bool is_level = facing > (in_trim ? SHARPEST_CREASE : STEEPEST);
+    const bool is_level = facing > (in_trim ? KILN_SHARPEST_CREASE : STEEPEST);
     const double trim = is_smooth && is_level ? 0 : g->trim[side_half / 3] + width / 2;
     if (trim > WIDEST_TRIM * g->texel || (trim > 0 && width > WIDEST_TRIM * g->texel))
         return;

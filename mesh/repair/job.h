@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "mesh/edges.h"
-#include "mesh/repair/repair.h"
+#include "mesh/repair/options.h"
 
 typedef enum {
     KILN_FAULT_NO_AREA,

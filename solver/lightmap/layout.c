@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "mesh/adjacency.h"
 #include "mesh/atlas/flat.h"
+#include "mesh/atlas/unwrap.h"
 #include "mesh/nodes.h"
 #include "mesh/spatial/overlay.h"
 #include "scene/repaired.h"

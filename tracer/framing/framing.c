@@ -1,6 +1,7 @@
 /* Choosing a camera. */
-#include "tracer/wavefront/renderer.h"
+#include "tracer/framing/framing.h"
 
+#include "scene/camera.h"
 #include "tracer/framing/scene_class.h"
 
 #define OUTSIDE_FOV 40

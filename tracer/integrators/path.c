@@ -1,6 +1,7 @@
 /* The path integrator (Kajiya, 1986). At each surface it does next-event estimation, then samples
  * one lobe of the BSDF. */
 #include "tracer/wavefront/next_event.h"
+#include "tracer/wavefront/paths.h"
 #include "tracer/wavefront/surface.h"
 
 #define BRIGHT 0.5f /* a weaker path plays Russian roulette */

@@ -2,6 +2,7 @@
  * so a path ends there. Direct light is sampled afresh wherever its shadows can be seen sharply. */
 #include "tracer/integrators/splitting.h"
 #include "tracer/wavefront/next_event.h"
+#include "tracer/wavefront/paths.h"
 #include "tracer/wavefront/surface.h"
 
 #define GATHERED_LAYERS (1u << KILN_LAYER_BSDF_DIRECT | 1u << KILN_LAYER_BOUNCE)

@@ -1,5 +1,7 @@
 #include "tracer/integrators/splitting.h"
 
+#include "tracer/wavefront/paths.h"
+
 #define SPLITS 0.02f /* a path with less throughput follows one lobe only */
 #define FADES 0.002f /* and one that carries less than this may end */
 

@@ -92,9 +92,6 @@ struct kiln_wavefront {
     kiln_light_sampler lamps;
 };
 
-/* Follows the queued paths, and adds what they find to `radiance`. */
-void kiln_wavefront_run(kiln_wavefront *wave);
-
 static inline void kiln_wavefront_add(kiln_wavefront *wave, const kiln_path_state *path,
                                       kiln_rgb radiance)
 {
@@ -106,17 +103,8 @@ static inline void kiln_wavefront_add(kiln_wavefront *wave, const kiln_path_stat
 void kiln_wavefront_add_light(kiln_wavefront *wave, const kiln_path_state *path,
                               const kiln_light_sample *light, kiln_rgb value);
 
-/* Queues a path that goes on by a specular lobe, chosen with that probability. `number` tells it
- * from its siblings. There is always room for the first of them. */
-void kiln_wavefront_bounce(kiln_wavefront *wave, const kiln_path_state *parent,
-                           const kiln_surface *surface, unsigned number,
-                           const kiln_specular_sample *lobe, float probability);
-
-/* The same for a sample of the diffuse or the glossy lobe, after kiln_wavefront_choose_lights.
- * Returns the path for the caller to complete, or NULL if the sample fell below the horizon. */
-kiln_path_state *kiln_wavefront_scatter(kiln_wavefront *wave, const kiln_path_state *parent,
-                                        const kiln_surface *surface, const kiln_bsdf *bsdf,
-                                        bool is_glossy);
+/* Traces the shadow rays that are waiting. */
+void kiln_wavefront_flush(kiln_wavefront *wave);
 
 /* Whether one surface may still queue all the paths that it can have. */
 static inline bool kiln_wavefront_has_room(const kiln_wavefront *wave)

@@ -1,0 +1,197 @@
+#include "mesh/atlas/unwrap.h"
+
+#include "base/memory.h"
+#include "kiln/lightmap.h"
+#include "mesh/atlas/charts.h"
+#include "mesh/atlas/pack.h"
+
+#include <string.h>
+
+#define ENOUGH_COVERAGE 0.665
+#define LEAST_PADDING 0.6
+#define AMPLE_PADDING 2.2
+#define PADDING_SPAN 0.1
+#define TEXELS_PER_CHART 12 /* the 4 that it must have, as many for its back, and some to spare */
+
+static double needed_area(const kiln_atlas_request *request)
+{
+    double area = 0;
+    for (size_t side = 0; side < 2 * request->mesh->element_count; side++)
+        if (request->kinds[side] != KILN_NONE)
+            area +=
+                kiln_element_area(request->mesh, side / 2) * kiln_texel_share(request->needs[side]);
+    return area;
+}
+
+static double likely_texel(const kiln_atlas_request *request)
+{
+    return request->density > 0 ? 1 / request->density
+                                : sqrt(needed_area(request) / ENOUGH_COVERAGE) / request->size;
+}
+
+static size_t most_pages(int size)
+{
+    return (size_t)kiln_min(KILN_ATLAS_MOST_PAGES, KILN_ATLAS_MOST_TEXELS / ((double)size * size));
+}
+
+static bool refuse_size(kiln_context *ctx, int size, size_t charts, int enough)
+{
+    if (enough > KILN_MAX_LIGHTMAP)
+        return kiln_fail(
+            ctx, KILN_ERR_ARGUMENT,
+            "the scene has %zu charts, too many for any one lightmap; spread them over "
+            "several with --texels-per-unit",
+            charts);
+    return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                     "a lightmap of %d is too small for the scene's %zu charts; --lightmap %d "
+                     "would hold them",
+                     size, charts, enough);
+}
+
+static bool refuse_density(kiln_context *ctx, const kiln_atlas_request *request, double enough)
+{
+    return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                     "--texels-per-unit %g would take more than the limit of %zu pages of %d; "
+                     "--texels-per-unit %.2g would fit",
+                     request->density, most_pages(request->size), request->size, enough);
+}
+
+/* The charts change a little with the size, so each size that is tried gets its own. */
+bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request)
+{
+    kiln_atlas_request trial = *request;
+    size_t refused = 0;
+    for (; trial.size <= KILN_MAX_LIGHTMAP; trial.size = 2 << (int)log2(trial.size)) {
+        const double pages = trial.density > 0 ? (double)most_pages(trial.size) : 1;
+        const double texels = pages * trial.size * trial.size;
+        if (texels >= 2.0 * TEXELS_PER_CHART * (double)trial.mesh->element_count)
+            break;
+        if (texels < TEXELS_PER_CHART * (double)refused / 2)
+            continue;
+        kiln_atlas atlas;
+        const bool grown = kiln_charts_grow(ctx, &trial, likely_texel(&trial), &atlas);
+        const size_t charts = atlas.chart_count;
+        kiln_atlas_free(&atlas);
+        if (!grown)
+            return false;
+        if (texels >= TEXELS_PER_CHART * (double)charts)
+            break;
+        refused = refused ? refused : charts;
+    }
+    if (refused)
+        return refuse_size(ctx, request->size, refused, trial.size);
+    const double densest =
+        request->size * sqrt(0.5 * (double)most_pages(request->size) / needed_area(request));
+    return request->density <= densest || refuse_density(ctx, request, 0.9 * densest);
+}
+
+static double longest_chart(const kiln_atlas *atlas, const kiln_chart_bounds *bounds)
+{
+    double longest = 0;
+    for (size_t chart = 0; chart < atlas->chart_count; chart++)
+        longest = kiln_max(longest, kiln_max(bounds[chart].width, bounds[chart].height));
+    return longest;
+}
+
+/* As `lavishness` rises, the charts grow until they cover enough of the page. Then their padding
+ * grows, and once that is ample they grow again. At 1 they just cover enough. */
+static kiln_spacing spacing_for(double lavishness, double full_density)
+{
+    const double padded = kiln_clamp(lavishness - 1, 0, PADDING_SPAN);
+    return (kiln_spacing){sqrt(ENOUGH_COVERAGE) * full_density * (lavishness - padded),
+                          LEAST_PADDING + (AMPLE_PADDING - LEAST_PADDING) * padded / PADDING_SPAN};
+}
+
+/* Steps to a spacing that fits and one that does not, and then halves the gap. */
+static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_bounds *bounds,
+                          kiln_chart_placement *places)
+{
+    double area = 1e-60;
+    for (size_t chart = 0; chart < atlas->chart_count; chart++)
+        area += bounds[chart].area;
+    const double full_density = atlas->size / sqrt(area);
+    double low = 0, high = PADDING_SPAN + 1 / sqrt(ENOUGH_COVERAGE), lavishness = 1.02, step = 1.03;
+    kiln_chart_placement *trial;
+    bool ok = KILN_NEW(ctx, trial, atlas->chart_count), fits = false;
+    while (ok && high > 1.012 * low) {
+        const kiln_spacing spacing = spacing_for(lavishness, full_density);
+        ok = kiln_pack(ctx, atlas, bounds, spacing, 1, trial, &fits);
+        if (ok && fits) {
+            memcpy(places, trial, atlas->chart_count * sizeof *places);
+            atlas->density = spacing.density;
+        } else if (ok && spacing.density * longest_chart(atlas, bounds) < 1) {
+            ok = refuse_size(ctx, atlas->size, atlas->chart_count, 2 * atlas->size);
+        }
+        *(fits ? &low : &high) = lavishness;
+        lavishness = low == 0 ? high / step : kiln_min(low * step, (low + high) / 2);
+        step *= step;
+    }
+    kiln_free(trial);
+    return ok;
+}
+
+static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas,
+                       const kiln_chart_bounds *bounds, kiln_chart_placement *places)
+{
+    bool fits;
+    atlas->density = request->density;
+    if (!kiln_pack(ctx, atlas, bounds, (kiln_spacing){atlas->density, AMPLE_PADDING},
+                   most_pages(atlas->size), places, &fits))
+        return false;
+    const double longest = longest_chart(atlas, bounds);
+    if (fits && longest * atlas->density > 1.1 * atlas->size)
+        kiln_report(ctx, KILN_NOTE_WARNING, "squeezed-faces",
+                    "faces longer than a page got fewer texels than were asked for; the longest "
+                    "needs a lightmap of %.0f",
+                    longest * atlas->density);
+    return fits || refuse_density(ctx, request, request->density / 2);
+}
+
+/* Gives each chart its texels, and moves its corners onto them. */
+static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_placement *places)
+{
+    if (!KILN_NEW(ctx, atlas->page_of, atlas->chart_count))
+        return false;
+    for (size_t chart = 0; chart < atlas->chart_count; chart++) {
+        atlas->page_of[chart] = (uint32_t)(places[chart].y / atlas->size);
+        if (atlas->page_of[chart] >= atlas->page_count)
+            atlas->page_count = atlas->page_of[chart] + 1;
+    }
+    const size_t texels = atlas->page_count * kiln_atlas_page_texels(atlas);
+    if (!KILN_NEW(ctx, atlas->owners, texels))
+        return false;
+    memset(atlas->owners, 0xff, texels * sizeof *atlas->owners);
+    kiln_mask mask = {0};
+    bool ok = true;
+    for (uint32_t chart = 0; ok && chart < atlas->chart_count; chart++) {
+        const kiln_chart_placement *place = &places[chart];
+        ok = kiln_mask_draw(ctx, atlas, chart, place, &mask);
+        for (size_t i = 0; ok && i < mask.run_count; i++)
+            for (int x = mask.runs[i].from; x < mask.runs[i].to; x++)
+                atlas->owners[(size_t)(place->y + mask.runs[i].y) * atlas->size + place->x + x] =
+                    chart;
+        for (uint32_t i = 3 * atlas->sides.first[chart]; i < 3 * atlas->sides.first[chart + 1];
+             i++) {
+            kiln_uv *corner = &atlas->corners[3 * atlas->sides.items[i / 3] + i % 3];
+            const kiln_uv at = kiln_placement_point(place, *corner);
+            *corner = (kiln_uv){at.u + (float)place->x, at.v + (float)(place->y % atlas->size)};
+        }
+    }
+    kiln_mask_free(&mask);
+    return ok;
+}
+
+bool kiln_atlas_make(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas)
+{
+    if (!kiln_charts_grow(ctx, request, likely_texel(request), atlas))
+        return false;
+    kiln_chart_bounds *bounds = kiln_chart_bounds_fit(ctx, request, atlas);
+    kiln_chart_placement *places = NULL;
+    const bool ok = bounds && KILN_NEW(ctx, places, atlas->chart_count) &&
+                    (request->density > 0 ? pack_pages(ctx, request, atlas, bounds, places)
+                                          : pack_one_page(ctx, atlas, bounds, places)) &&
+                    settle(ctx, atlas, places);
+    kiln_free(places);
+    kiln_free(bounds);
+    return ok;
+}

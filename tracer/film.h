@@ -1,0 +1,8 @@
+/* Spends camera samples on the pixels of an image, with the integrator of the chosen method. */
+#pragma once
+
+#include "tracer/wavefront/renderer.h"
+
+/* Takes options with their defaults filled in, and a black image of the right size. */
+bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
+                      const kiln_render_options *options, kiln_image *image);

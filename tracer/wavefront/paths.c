@@ -1,0 +1,96 @@
+#include "tracer/wavefront/paths.h"
+
+#include "tracer/wavefront/next_event.h"
+#include "tracer/wavefront/surface.h"
+
+#include <string.h>
+
+#define WIDEST_SPREAD 1.0f
+
+static kiln_path_state *add_path(kiln_wavefront *wave, const kiln_path_state *parent,
+                                 const kiln_surface *surface, unsigned lobe, kiln_rgb weight)
+{
+    kiln_path_state *path = &wave->paths[wave->path_count++];
+    *path = *parent;
+    path->sample = kiln_sample_onward(parent->sample, lobe);
+    path->throughput = kiln_rgb_mul(parent->throughput, weight);
+    path->width = surface->width;
+    path->depth++;
+    return path;
+}
+
+void kiln_wavefront_bounce(kiln_wavefront *wave, const kiln_path_state *parent,
+                           const kiln_surface *surface, unsigned number,
+                           const kiln_specular_sample *lobe, float probability)
+{
+    kiln_path_state *path = add_path(wave, parent, surface, 1 + number,
+                                     kiln_rgb_scale(lobe->weight, lobe->eta_scale / probability));
+    path->ray = lobe->ray;
+    path->eta_scale *= lobe->eta_scale;
+    path->media = lobe->media;
+    path->mis.length += surface->hit.distance;
+    if (!lobe->deflects)
+        return;
+    path->mis.pdf = 0;
+    /* A mirror turns a ray by twice the turn of its normal; glass by about a third of it. */
+    const bool mirrored = kiln_dot(lobe->ray.direction, surface->point.geometric_normal) > 0;
+    const double turn =
+        kiln_surface_curvature(&wave->renderer->world.scene->model, surface) * surface->width;
+    path->spread = fminf(parent->spread + (float)(turn * (mirrored ? 2 : 0.3)), WIDEST_SPREAD);
+}
+
+kiln_path_state *kiln_wavefront_scatter(kiln_wavefront *wave, const kiln_path_state *parent,
+                                        const kiln_surface *surface, const kiln_bsdf *bsdf,
+                                        bool is_glossy)
+{
+    const kiln_pair at = kiln_sample_pair(parent->sample, KILN_USE_SCATTER);
+    const kiln_bsdf_sample sample = kiln_bsdf_sample_lobe(bsdf, is_glossy, at.u, at.v);
+    if (!(sample.pdf > 0))
+        return NULL;
+    /* What a smooth normal sends into its own face is mirrored back out of it. */
+    const kiln_shading_point *point = &surface->point;
+    const double depth = kiln_min(kiln_dot(sample.direction, point->geometric_normal), 0);
+    kiln_path_state *path = add_path(wave, parent, surface, 0, sample.weight);
+    path->ray = (kiln_ray){point->position,
+                           kiln_add_scaled(sample.direction, point->geometric_normal, -2 * depth),
+                           INFINITY, 0};
+    path->mis = (kiln_mis_state){sample.pdf, 0, wave->bounds};
+    path->is_diffused |= !is_glossy;
+    return path;
+}
+
+static void shade_hit(kiln_wavefront *wave, const kiln_path_state *path, kiln_hit hit)
+{
+    const kiln_integrator *integrator = wave->integrator;
+    if (hit.side == KILN_NONE) {
+        if (!integrator->is_data)
+            kiln_wavefront_add(wave, path, kiln_escaped_radiance(wave, path));
+        return;
+    }
+    wave->covered[path->slot] = true;
+    const kiln_surface surface = kiln_surface_at(wave->renderer, path, hit, !integrator->is_exact);
+    if (!integrator->is_data && hit.side % 2 == 0 &&
+        wave->renderer->world.traits[hit.side / 2] & KILN_EMITS)
+        kiln_wavefront_add(wave, path, kiln_emitted_radiance(wave, path, &surface));
+    integrator->shade(wave, path, &surface);
+}
+
+void kiln_wavefront_run(kiln_wavefront *wave)
+{
+    while (wave->path_count > 0) {
+        const size_t count = wave->path_count < KILN_RAY_BATCH ? wave->path_count : KILN_RAY_BATCH;
+        kiln_path_state batch[KILN_RAY_BATCH];
+        kiln_ray rays[KILN_RAY_BATCH];
+        kiln_hit hits[KILN_RAY_BATCH];
+        wave->path_count -= count;
+        memcpy(batch, wave->paths + wave->path_count, count * sizeof *batch);
+        for (size_t i = 0; i < count; i++) {
+            rays[i] = batch[i].ray;
+            rays[i].seed = ~kiln_sample_bits(batch[i].sample);
+        }
+        kiln_rays_cast(wave->renderer->world.rays, rays, count, hits);
+        for (size_t i = 0; i < count; i++)
+            shade_hit(wave, &batch[i], hits[i]);
+    }
+    kiln_wavefront_flush(wave);
+}
