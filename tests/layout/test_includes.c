@@ -1,120 +1,309 @@
-/* Each folder may include only the folders beneath it, so the layers stay apart. */
+/* The folders stand in one order, and a file includes only what comes before it. */
 #include "tests/support/check.h"
 
 #include <dirent.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* clang-format off */
+static const char *const order[] = {
+    "include/kiln",
+    "base",
+    "mesh", "mesh/spatial", "mesh/triangulate", "mesh/refine", "mesh/repair", "mesh/atlas",
+    "image",
+    "scene", "scene/build",
+    "visibility", "visibility/raster",
+    "light/sources", "light/scattering", "light", "light/estimate",
+    "solution",
+    "solver/transport", "solver/linear", "solver/radiosity", "solver/gather", "solver/direct",
+    "solver/caustics", "solver/vertices", "solver/lightmap", "solver/view_factors", "solver",
+    "tracer/hyper", "tracer/framing", "tracer/preview", "tracer/wavefront", "tracer/integrators",
+    "tracer",
+    "measure",
+    "io/files", "io/image", "io/export", "io/obj", "io/ply", "io/gltf", "io/lua", "io/assembly",
+    "io/saved", "io/tables", "io/view3d", "io/viewer", "io/animation", "io",
+    "api",
+    "cli", "examples",
+};
+/* clang-format on */
+
+/* What a top folder may not include, although it comes before. */
+static const char *const barred[][2] = {
+    {"tracer", "solver"}, {"solution", "visibility"}, {"solution", "light"}, {"io", "visibility"},
+    {"io", "light"},      {"io", "solver"},           {"io", "tracer"},      {"io", "measure"}};
+
+/* EXCEPTIONS: includes within solver/ that still run against the order. */
+static const char *const exceptions[][2] = {{"solver/transport", "solver/radiosity"},
+                                            {"solver/gather", "solver"},
+                                            {"solver/direct", "solver"},
+                                            {"solver/caustics", "solver"},
+                                            {"solver/vertices", "solver"}};
+
+enum { PATH_SIZE = 256, MOST_FILES = 2048 };
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_under(const char *path, const char *folder)
+{
+    return starts_with(path, folder) && path[strlen(folder)] == '/';
+}
+
+static bool is_in(const char *path, const char *folder)
+{
+    return is_under(path, folder) && !strchr(path + strlen(folder) + 1, '/');
+}
+
+/* The place of a file's folder in the order, or -1. */
+static int rank_of(const char *path)
+{
+    int rank = COUNT(order) - 1;
+    while (rank >= 0 && !is_in(path, order[rank]))
+        rank--;
+    return rank;
+}
+
+static bool is_client(const char *path)
+{
+    return is_under(path, "cli") || is_under(path, "examples");
+}
+
+/* Whether the line is an include that the rules apply to, and then of which file. */
+static bool read_include(const char *line, char header[PATH_SIZE])
+{
+    char opening, name[200], copy[PATH_SIZE]; /* sscanf would measure the whole rest of the file */
+    snprintf(copy, sizeof copy, "%.*s", (int)strcspn(line, "\n"), line);
+    if (sscanf(copy, " # include %c%199[^\">]", &opening, name) != 2)
+        return false;
+    snprintf(header, PATH_SIZE, "%s%s", is_under(name, "kiln") ? "include/" : "", name);
+    return opening == '"' || rank_of(header) >= 0 || starts_with(header, "embree");
+}
+
+static bool permits(const char *path, const char *header)
+{
+    if (starts_with(header, "embree"))
+        return is_under(path, "visibility");
+    if (is_client(path))
+        return rank_of(header) == rank_of(path) || strcmp(header, "include/kiln/kiln.h") == 0;
+    for (int i = 0; i < COUNT(barred); i++)
+        if (is_under(path, barred[i][0]) && is_under(header, barred[i][1]))
+            return false;
+    for (int i = 0; i < COUNT(exceptions); i++)
+        if (is_in(path, exceptions[i][0]) && is_in(header, exceptions[i][1]))
+            return true;
+    return rank_of(header) >= 0 && rank_of(header) <= rank_of(path);
+}
 
 typedef struct {
-    const char *folder;
-    const char *allowed; /* besides itself, each between spaces */
-} rule;
+    char path[PATH_SIZE]; /* from the top of the project */
+    char *text;
+} source;
 
-/* "kiln" is include/kiln, whose types all folders share. */
-static const rule rules[] = {
-    {"include", " kiln "},
-    {"base", " kiln "},
-    {"mesh", " kiln base "},
-    {"image", " kiln base "},
-    {"scene", " kiln base mesh image "},
-    {"solution", " kiln base mesh image scene "},
-    {"io", " kiln base mesh image scene solution "},
-    {"visibility", " kiln base mesh image scene embree3 embree4 "},
-    {"light", " kiln base mesh image scene visibility "},
-    {"solver", " kiln base mesh image scene solution visibility light "},
-    {"tracer", " kiln base mesh image scene solution visibility light "},
-    {"measure", " kiln base mesh image scene solution visibility light tracer "},
-    {"api", " kiln base mesh image scene solution io visibility light solver tracer measure "},
-    {"cli", " kiln/kiln.h "},
-    {"examples", " kiln/kiln.h "},
-};
+typedef struct {
+    int count;
+    source files[MOST_FILES];
+} project;
 
-/* Those that may come in angle brackets and are still subject to the rules. */
-static const char guarded[] = " kiln base mesh image scene solution io visibility light solver "
-                              "tracer measure api cli tests embree3 embree4 ";
-
-static bool lists(const char *list, const char *name)
+static const char *next_line(const char *line)
 {
-    char word[300];
-    snprintf(word, sizeof word, " %s ", name);
-    return strstr(list, word) != NULL;
+    const char *end = strchr(line, '\n');
+    return end && end[1] ? end + 1 : NULL;
 }
 
-static bool permits(const rule *layer, const char *line)
+static void add_file(project *p, const char *path, size_t size)
 {
-    char opening, header[256], folder[256] = "";
-    if (sscanf(line, " # include %c%255[^\">]", &opening, header) != 2)
-        return true;
-    sscanf(header, "%255[^/]", folder);
-    if (opening == '<' && !lists(guarded, folder))
-        return true;
-    return !strstr(header, "..") &&
-           (strcmp(folder, layer->folder) == 0 || lists(layer->allowed, folder) ||
-            lists(layer->allowed, header));
-}
-
-static void check_file(const rule *layer, const char *path)
-{
+    assert_true(p->count < MOST_FILES);
+    source *added = &p->files[p->count++];
+    snprintf(added->path, PATH_SIZE, "%s", path);
+    added->text = calloc(size + 1, 1);
     FILE *file = fopen(path, "r");
-    assert_non_null(file);
-    for (char line[512]; fgets(line, sizeof line, file);)
-        if (!permits(layer, line))
-            fail_msg("%s has %s%s/ may include only:%s", path, line, layer->folder, layer->allowed);
+    assert_true(file && added->text && fread(added->text, 1, size, file) == size);
     fclose(file);
 }
 
-/* Returns how many files it read. */
-static int check_tree(const rule *layer, const char *path)
+static bool is_left_out(const char *path)
 {
-    DIR *folder = opendir(path);
-    if (!folder) {
-        const char *extension = strrchr(path, '.');
-        if (!extension || !lists(" .c .h ", extension))
-            return 0;
-        check_file(layer, path);
-        return 1;
-    }
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        char inner[4096];
-        snprintf(inner, sizeof inner, "%s/%s", path, entry->d_name);
-        if (entry->d_name[0] != '.')
-            count += check_tree(layer, inner);
-    }
-    closedir(folder);
-    return count;
+    char cache[2 * PATH_SIZE];
+    snprintf(cache, sizeof cache, "%s/CMakeCache.txt", path);
+    return !strcmp(path, "tests") || !strcmp(path, "bench") || !strcmp(path, "scripts") ||
+           starts_with(path, "build") || access(cache, F_OK) == 0;
 }
 
-static void every_folder_keeps_its_rule(void **state)
+/* `folder` is empty, or ends in a slash. */
+static void add_folder(project *p, const char *folder)
 {
-    (void)state;
-    int count = 0;
-    for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) {
-        char path[4096];
-        snprintf(path, sizeof path, "%s/%s", KILN_SOURCE_DIR, rules[i].folder);
-        count += check_tree(&rules[i], path);
+    DIR *listing = opendir(*folder ? folder : ".");
+    assert_non_null(listing);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        char path[PATH_SIZE];
+        struct stat status;
+        const int length = snprintf(path, sizeof path, "%s%s", folder, entry->d_name);
+        if (entry->d_name[0] == '.' || length > PATH_SIZE - 2 || lstat(path, &status) != 0)
+            continue;
+        const char *extension = strrchr(entry->d_name, '.');
+        if (S_ISDIR(status.st_mode) && !is_left_out(path)) {
+            memcpy(path + length, "/", 2);
+            add_folder(p, path);
+        } else if (extension && (!strcmp(extension, ".c") || !strcmp(extension, ".h"))) {
+            add_file(p, path, (size_t)status.st_size);
+        }
     }
-    assert_true(count > 50);
+    closedir(listing);
+}
+
+static int read_project(void **state)
+{
+    project *p = *state = calloc(1, sizeof *p);
+    if (!p || chdir(KILN_SOURCE_DIR) != 0)
+        return -1;
+    add_folder(p, "");
+    return 0;
+}
+
+static int free_project(void **state)
+{
+    project *p = *state;
+    for (int i = 0; i < p->count; i++)
+        free(p->files[i].text);
+    free(p);
+    return 0;
+}
+
+static void the_order_lists_just_the_folders_that_hold_code(void **state)
+{
+    const project *p = *state;
+    bool has_code[COUNT(order)] = {0};
+    for (const source *file = p->files; file < p->files + p->count; file++) {
+        const int rank = rank_of(file->path);
+        if (rank < 0)
+            fail_msg("the folder of %s is missing from the order", file->path);
+        else
+            has_code[rank] = true;
+    }
+    for (int rank = 0; rank < COUNT(order); rank++)
+        if (!has_code[rank])
+            fail_msg("%s/ is in the order, but holds no code", order[rank]);
+}
+
+static void every_include_keeps_the_order(void **state)
+{
+    const project *p = *state;
+    char header[PATH_SIZE];
+    for (const source *file = p->files; file < p->files + p->count; file++)
+        for (const char *line = file->text; line; line = next_line(line))
+            if (read_include(line, header) && !permits(file->path, header))
+                fail_msg("%s may not include %s", file->path, header);
+}
+
+/* A module is x.c with x.h, and goes by the number of whichever was read first. -1 if neither is
+ * there. */
+static int module_of(const project *p, const char *path)
+{
+    const size_t length = strlen(path);
+    for (int i = 0; i < p->count; i++)
+        if (strncmp(p->files[i].path, path, length - 1) == 0 && strlen(p->files[i].path) == length)
+            return i;
+    return -1;
+}
+
+typedef enum { UNSEEN, OPEN, DONE } visit;
+
+/* A depth-first search. Returns a file whose include closes a circle, or NULL. */
+static const char *find_circle(const project *p, int module, visit *visits)
+{
+    const char *own = p->files[module].path, *found = NULL;
+    char header[PATH_SIZE];
+    visits[module] = OPEN;
+    for (const source *file = p->files + module; file < p->files + p->count; file++) {
+        if (strncmp(file->path, own, strlen(own) - 1) != 0 || module_of(p, file->path) != module)
+            continue;
+        for (const char *line = file->text; line && !found; line = next_line(line)) {
+            const int next = read_include(line, header) ? module_of(p, header) : -1;
+            if (next >= 0 && next != module && visits[next] != DONE)
+                found = visits[next] == OPEN ? file->path : find_circle(p, next, visits);
+        }
+    }
+    visits[module] = DONE;
+    return found;
+}
+
+static void no_modules_include_each_other_in_a_circle(void **state)
+{
+    const project *p = *state;
+    visit visits[MOST_FILES] = {UNSEEN};
+    for (int i = 0; i < p->count; i++) {
+        const char *found = visits[i] == UNSEEN ? find_circle(p, i, visits) : NULL;
+        if (found)
+            fail_msg("an include in %s leads back to its own module", found);
+    }
+}
+
+/* The public headers come first in the order, so a call of one of their functions would reach back
+ * into api/ with no include to show it. */
+static void public_functions_appear_in_api_alone(void **state)
+{
+    const project *p = *state;
+    int checked = 0;
+    for (const source *header = p->files; header < p->files + p->count; header++)
+        for (const char *at = header->text; !rank_of(header->path) && (at = strstr(at, "kiln_"));
+             at++) {
+            const int length = (int)strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_");
+            if (at[length] != '(')
+                continue;
+            char call[PATH_SIZE];
+            snprintf(call, sizeof call, "%.*s(", length, at);
+            for (const source *file = p->files; file < p->files + p->count; file++)
+                if (rank_of(file->path) > 0 && !is_in(file->path, "api") &&
+                    !is_client(file->path) && strstr(file->text, call))
+                    fail_msg("%s defines or calls the public %s)", file->path, call);
+            checked++;
+        }
+    assert_true(checked > 50);
+}
+
+static bool breaks_the_order(const char *path, const char *line)
+{
+    char header[PATH_SIZE];
+    return read_include(line, header) && !permits(path, header);
 }
 
 static void breaches_are_noticed(void **state)
 {
     (void)state;
-    const rule mesh = {"mesh", " base "}, cli = {"cli", " kiln/kiln.h "};
-    assert_true(permits(&mesh, "#include \"base/vec.h\""));
-    assert_true(permits(&mesh, "#include <sys/stat.h>"));
-    assert_false(permits(&mesh, "#include \"scene/scene.h\""));
-    assert_false(permits(&mesh, "#  include <embree3/rtcore.h>"));
-    assert_false(permits(&mesh, "#include \"base/../io/output.h\""));
-    assert_false(permits(&cli, "#include \"kiln/bake.h\""));
+    assert_false(breaks_the_order("mesh/repair/a.c", "#include \"mesh/spatial/b.h\""));
+    assert_false(breaks_the_order("mesh/a.c", "#include <sys/stat.h>"));
+    assert_true(breaks_the_order("mesh/spatial/a.c", "#include \"mesh/repair/b.h\""));
+    assert_true(breaks_the_order("mesh/a.c", "#  include <scene/b.h>"));
+    assert_true(breaks_the_order("light/a.c", "#include <embree3/rtcore.h>"));
+    assert_true(breaks_the_order("mesh/a.c", "#include \"base/../io/b.h\""));
+    assert_true(breaks_the_order("solver/a.c", "#include \"tracer/b.h\""));
+    assert_true(breaks_the_order("tracer/preview/a.c", "#include \"solver/linear/b.h\""));
+    assert_true(breaks_the_order("io/obj/a.c", "#include \"light/b.h\""));
+    assert_true(breaks_the_order("cli/a.c", "#include \"kiln/bake.h\""));
+
+    static project circle = {3,
+                             {{"base/a.c", "#include \"base/a.h\"\n#include \"base/b.h\"\n"},
+                              {"base/a.h", ""},
+                              {"base/b.h", "#include \"base/a.h\"\n"}}};
+    assert_string_equal(find_circle(&circle, 0, (visit[3]){UNSEEN}), "base/b.h");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_folder_keeps_its_rule),
+        cmocka_unit_test(the_order_lists_just_the_folders_that_hold_code),
+        cmocka_unit_test(every_include_keeps_the_order),
+        cmocka_unit_test(no_modules_include_each_other_in_a_circle),
+        cmocka_unit_test(public_functions_appear_in_api_alone),
         cmocka_unit_test(breaches_are_noticed),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, read_project, free_project);
 }
