@@ -10,10 +10,7 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
     const kiln_bake_options defaults = {0};
     kiln_enter(ctx);
     *out = NULL;
-    bool ok = (scene->instance_count == 0 ||
-               kiln_fail(ctx, KILN_ERR_ARGUMENT,
-                         "the scene was loaded with `share_meshes`, so it cannot be baked")) &&
-              KILN_NEW(ctx, *out, 1);
+    bool ok = kiln_scene_check_unshared(ctx, scene, "baked") && KILN_NEW(ctx, *out, 1);
     if (ok && options && options->keep_mesh && options->max_triangles)
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-max-triangles",
                     "--max-triangles does nothing beside --keep-mesh, which keeps every triangle "

@@ -25,7 +25,7 @@ kiln_status kiln_stages_subdivide(kiln_context *ctx, const kiln_scene *scene,
     const kiln_bake_options chosen = options ? *options : (kiln_bake_options){0};
     kiln_enter(ctx);
     kiln_stages *stages = NULL;
-    bool ok = KILN_NEW(ctx, stages, 1);
+    bool ok = kiln_scene_check_unshared(ctx, scene, "baked") && KILN_NEW(ctx, stages, 1);
     if (ok) {
         stages->original = scene;
         stages->scene = kiln_scene_borrow(ctx, scene);

@@ -52,6 +52,7 @@ kiln_status kiln_view_factors_of_scene(kiln_context *ctx, const kiln_scene *scen
     kiln_view_factor_job job = {.source = scene->file_count ? scene->files[0] : "the mesh"};
     const bool ok =
         take_options(ctx, options, &job) && kiln_scene_check_3d(ctx, scene) &&
+        kiln_scene_check_unshared(ctx, scene, "given view factors") &&
         kiln_surfaces_of_scene(ctx, job.source, scene, job.options.per_face, &job.surfaces);
     return finish(ctx, &job, ok, out);
 }

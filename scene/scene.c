@@ -89,6 +89,13 @@ bool kiln_scene_check_3d(kiln_context *ctx, const kiln_scene *scene)
                      scene->hyper->path, scene->hyper->dimensions_line);
 }
 
+bool kiln_scene_check_unshared(kiln_context *ctx, const kiln_scene *scene, const char *job)
+{
+    return scene->instance_count == 0 ||
+           kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                     "the scene was loaded with `share_meshes`, so it cannot be %s", job);
+}
+
 static void free_description(kiln_description *description)
 {
     if (description)

@@ -97,5 +97,8 @@ bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene);
 /* Refuses a 4-D scene, and says what can show it. */
 bool kiln_scene_check_3d(kiln_context *ctx, const kiln_scene *scene);
 
+/* Refuses a scene with instances, which its faces lack, for a job such as "baked". */
+bool kiln_scene_check_unshared(kiln_context *ctx, const kiln_scene *scene, const char *job);
+
 /* Whether there is a point lamp, or any face emits. */
 bool kiln_scene_has_lamps(const kiln_scene *scene);

@@ -1,5 +1,6 @@
 /* Lamps, exact shapes and instances, through every method. */
 #include "base/sampler.h"
+#include "kiln/kiln.h"
 #include "kiln/saved.h"
 #include "tests/support/baked.h"
 #include "tests/support/stills.h"
@@ -176,6 +177,15 @@ static void instances_look_like_the_meshes_that_they_stand_for(void **state)
     }
     kiln_solution *solution;
     assert_int_equal(kiln_bake(flat.space->ctx, shared.scene, NULL, &solution), KILN_ERR_ARGUMENT);
+    kiln_stages *stages;
+    assert_int_equal(kiln_stages_subdivide(flat.space->ctx, shared.scene, NULL, &stages),
+                     KILN_ERR_ARGUMENT);
+    assert_null(stages);
+    assert_non_null(strstr(kiln_context_error(flat.space->ctx), "share_meshes"));
+    kiln_view_factors *factors;
+    assert_int_equal(kiln_view_factors_of_scene(flat.space->ctx, shared.scene, NULL, &factors),
+                     KILN_ERR_ARGUMENT);
+    assert_non_null(strstr(kiln_context_error(flat.space->ctx), "share_meshes"));
     studio_close(&flat);
     studio_close(&shared);
 
