@@ -12,6 +12,7 @@ void kiln_solution_destroy(kiln_solution *solution)
         kiln_free(solution->importance);
         kiln_free(solution->shown);
         kiln_free(solution->nodes);
+        kiln_mesh_free(&solution->repaired);
         kiln_mesh_free(&solution->mesh);
     }
     kiln_scene_destroy(solution->own_scene);

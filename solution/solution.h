@@ -24,6 +24,8 @@ struct kiln_solution {
     const kiln_scene *scene;
     kiln_scene *own_scene; /* the same, if it goes with the solution; else NULL */
     kiln_mesh mesh;
+    kiln_mesh
+        repaired;    /* before any subdivision, with every cut; empty unless kept for a lightmap */
     uint32_t *nodes; /* at 3 * side + corner; KILN_NONE on a back that a twin stands for */
     size_t node_count, group_count;
     kiln_rgb *irradiance; /* at (node * group_count + group) * KILN_LAYER_COUNT + layer */

@@ -94,6 +94,8 @@ bool kiln_baking_gather(kiln_context *ctx, kiln_baking *baking, kiln_solution *s
         kiln_copy(ctx, baking->albedo_caps, solution->scene->material_count, sizeof(float));
     const bool ok =
         solution->albedo_caps &&
+        (!baking->repaired.elements ||
+         kiln_mesh_copy(ctx, &baking->repaired, &solution->repaired)) &&
         kiln_groups_copy(ctx, solution->scene, &baking->groups, &solution->groups) &&
         (baking->mesh.elements || kiln_mesh_copy(ctx, &baking->world.mesh, &baking->mesh)) &&
         kiln_facing_choose(ctx, baking, &solution->shown) &&

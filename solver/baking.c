@@ -7,6 +7,7 @@ void kiln_baking_free(kiln_baking *baking)
     kiln_free(baking->coarse);
     kiln_free(baking->albedo_caps);
     kiln_mesh_free(&baking->mesh);
+    kiln_mesh_free(&baking->repaired);
     kiln_importance_free(&baking->importance);
     kiln_radiosity_free(&baking->radiosity);
     kiln_world_free(&baking->world);

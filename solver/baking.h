@@ -16,8 +16,9 @@ typedef struct {
     kiln_importance importance;
     float *albedo_caps; /* per material */
     kiln_triangle_budget budget;
-    kiln_mesh mesh;   /* refined stage by stage */
-    uint32_t *coarse; /* per element of `mesh`: the coarse element that it is a piece of */
+    kiln_mesh repaired; /* for the solution to keep; may be empty */
+    kiln_mesh mesh;     /* refined stage by stage */
+    uint32_t *coarse;   /* per element of `mesh`: the coarse element that it is a piece of */
 } kiln_baking;
 
 void kiln_baking_free(kiln_baking *baking);

@@ -152,6 +152,10 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
         !KILN_NEW(ctx, baking->albedo_caps, scene->material_count) ||
         !kiln_stage(ctx, "repairing", 0.04) || !repair(ctx, scene, baking))
         return false;
+    /* A lightmap takes every cut, and a cap on the triangles may have left some out. */
+    if (options->lightmap_size > 0 && !options->max_triangles &&
+        !kiln_mesh_copy(ctx, &baking->mesh, &baking->repaired))
+        return false;
     for (size_t i = 0; i < scene->material_count; i++)
         baking->albedo_caps[i] = 1;
     const size_t elements = baking->mesh.element_count;

@@ -38,16 +38,26 @@ static bool check_options(kiln_context *ctx, const kiln_lightmap_options *option
                               (double)BYTES_PER_TEXEL * options->size * options->size);
 }
 
+/* The solution keeps the repaired mesh if its bake was told of the lightmap. The repair is done
+ * here only where there is none: for a check ahead of the solve, for a solution from a file, which
+ * holds the refined mesh alone, and for a bake with a cap on its triangles. */
+static bool take_mesh(kiln_context *ctx, const kiln_scene *scene, kiln_lightmap *lightmap)
+{
+    if (lightmap->solution && lightmap->solution->repaired.elements)
+        return kiln_mesh_copy(ctx, &lightmap->solution->repaired, &lightmap->mesh);
+    ctx->muted = true; /* the solve reports the repairs */
+    const bool repaired = kiln_scene_repair(ctx, scene, false, SIZE_MAX, &lightmap->mesh);
+    ctx->muted = false;
+    return repaired;
+}
+
 /* The plan starts with no sides. Free it after failure too. */
 static bool start_plan(kiln_context *ctx, const kiln_scene *scene,
                        const kiln_lightmap_options *options, kiln_lightmap *lightmap, plan *p)
 {
     const kiln_mesh *mesh = &lightmap->mesh;
-    ctx->muted = true; /* the solve reports the repairs */
-    const bool repaired = check_options(ctx, options) &&
-                          kiln_scene_repair(ctx, scene, false, SIZE_MAX, &lightmap->mesh);
-    ctx->muted = false;
-    if (!repaired || !(lightmap->adjacency = kiln_adjacency_find(ctx, mesh)) ||
+    if (!check_options(ctx, options) || !take_mesh(ctx, scene, lightmap) ||
+        !(lightmap->adjacency = kiln_adjacency_find(ctx, mesh)) ||
         !(lightmap->nodes = kiln_nodes_find(ctx, &scene->model, mesh, &lightmap->node_count)) ||
         !KILN_NEW(ctx, p->kinds, 2 * mesh->element_count) ||
         !KILN_NEW(ctx, p->needs, 2 * mesh->element_count))

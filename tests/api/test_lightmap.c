@@ -205,6 +205,35 @@ DRAFT_TEST(a_size_too_small_is_refused_with_one_that_works, 1)
     baked_free(&result);
 }
 
+static void a_saved_solution_gives_the_lightmap_of_the_mesh_that_a_bake_keeps(void **state)
+{
+    workspace *space = *state;
+    draft d = draft_open(space->ctx, 0);
+    draft_floor(&d, -1, 0, -1, 2, 2, 1);
+    draft_triangle(&d, V(0, 0, -0.5), V(0, 0, 0.5), V(0, 1, 0));
+    const kiln_material_data materials[DRAFT_MATERIALS] = {0};
+    baked result =
+        bake_scene(d.ctx, scene_of_draft(&d, materials, NULL),
+                   (kiln_bake_options){KILN_QUALITY_DRAFT, .lightmap_size = 32}, KILN_SIDES_ONE);
+    baked loaded = {.scene = result.scene};
+    const char *path = workspace_path(space, "a.kiln");
+    assert_int_equal(kiln_solution_save(d.ctx, result.solution, path, NULL), KILN_OK);
+    assert_int_equal(kiln_solution_load(d.ctx, path, &loaded.solution), KILN_OK);
+    assert_true(result.solution->repaired.element_count > result.scene->model.face_count);
+    assert_null(loaded.solution->repaired.elements);
+    const kiln_lightmap_options options = {.size = 32};
+    kiln_lightmap *kept = make(&d, &result, options), *again = make(&d, &loaded, options);
+    assert_int_equal(kept->data.mesh.vertex_count, again->data.mesh.vertex_count);
+    assert_memory_equal(kept->data.uvs, again->data.uvs,
+                        kept->data.mesh.vertex_count * sizeof *kept->data.uvs);
+    assert_memory_equal(kept->light, again->light, sizeof(kiln_rgb[32][32]));
+    kiln_lightmap_free(again);
+    kiln_lightmap_free(kept);
+    kiln_solution_free(loaded.solution);
+    baked_free(&result);
+    draft_close(&d);
+}
+
 typedef struct {
     const kiln_solution *solution;
     workspace *space;
@@ -252,6 +281,7 @@ int main(void)
         context_test(a_buried_floor_gets_few_texels_and_casts_no_halo),
         context_test(charts_read_the_same_along_a_seam),
         context_test(a_size_too_small_is_refused_with_one_that_works),
+        workspace_test(a_saved_solution_gives_the_lightmap_of_the_mesh_that_a_bake_keeps),
         workspace_test(any_allocation_may_fail_and_any_stage_be_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
