@@ -45,7 +45,8 @@ kiln_lit_vertex *tiles_add(tiles *row, uint32_t material, kiln_rgb light, kiln_u
                               .normal = {0, 0, 1},
                               .uv = {uv.u, uv.v},
                               .light = {light.r, light.g, light.b},
-                              .radiance = {radiance.r, radiance.g, radiance.b}};
+                              .radiance = {radiance.r, radiance.g, radiance.b},
+                              .color = {1, 1, 1}};
     }
     for (uint32_t i = 1; i <= 2; i++)
         row->triangles[row->mesh.triangle_count++] = (kiln_lit_triangle){
