@@ -73,7 +73,7 @@ target_link_libraries(kiln_cli PRIVATE kiln Threads::Threads PkgConfig::KILN_DEP
 if(KILN_MPI)
     find_package(MPI REQUIRED)
     target_link_libraries(kiln_cli PRIVATE MPI::MPI_C)
-    set_source_files_properties(cli/team.c PROPERTIES COMPILE_DEFINITIONS KILN_MPI)
+    set_source_files_properties(cli/ranks.c PROPERTIES COMPILE_DEFINITIONS KILN_MPI)
 endif()
 
 include(cmake/package.cmake)

@@ -12,6 +12,7 @@ typedef struct {
 } deal;
 
 typedef struct {
+    uint64_t count, block; /* of the loop, which all members must share */
     uint64_t bytes, counted;
 } manifest;
 
@@ -19,7 +20,7 @@ void kiln_pack_move(kiln_pack_buffer *buffer, void *data, size_t size)
 {
     if (buffer->mode == KILN_PACK_PACKING && size > 0)
         memcpy(buffer->bytes + buffer->size, data, size);
-    else if (buffer->mode == KILN_PACK_UNPACKING && size > 0)
+    else if (buffer->mode == KILN_PACK_UNPACKING && size > 0 && buffer->size + size <= buffer->end)
         memcpy(data, buffer->bytes + buffer->size, size);
     buffer->size += size;
 }
@@ -54,21 +55,33 @@ static bool gather_all(kiln_context *ctx, void *all, size_t size)
     return !failure || kiln_fail(ctx, KILN_ERR_TEAM, "%s", failure);
 }
 
+static bool out_of_step(kiln_context *ctx)
+{
+    return kiln_fail(ctx, KILN_ERR_TEAM,
+                     "the ranks do not hold the same job; all need the same input, options, build "
+                     "and model of processor");
+}
+
 static bool trade_results(kiln_context *ctx, const deal *d, const manifest *manifests)
 {
     size_t largest = 0;
-    for (size_t rank = 0; rank < d->size; rank++)
+    for (size_t rank = 0; rank < d->size; rank++) {
+        if (manifests[rank].count != d->count || manifests[rank].block != d->block)
+            return out_of_step(ctx);
         largest = manifests[rank].bytes > largest ? manifests[rank].bytes : largest;
+    }
     char *all = kiln_alloc(ctx, d->size, largest);
     if (all)
         move_results(ctx, d, d->rank,
-                     (kiln_pack_buffer){KILN_PACK_PACKING, all + d->rank * largest, 0});
+                     (kiln_pack_buffer){KILN_PACK_PACKING, all + d->rank * largest, 0, largest});
     const bool ok = all && gather_all(ctx, all, largest);
     for (size_t rank = 0; ok && rank < d->size; rank++) {
         if (rank == d->rank)
             continue;
-        move_results(ctx, d, rank,
-                     (kiln_pack_buffer){KILN_PACK_UNPACKING, all + rank * largest, 0});
+        const kiln_pack_buffer buffer = {KILN_PACK_UNPACKING, all + rank * largest, 0,
+                                         manifests[rank].bytes};
+        if (move_results(ctx, d, rank, buffer) != buffer.end)
+            out_of_step(ctx);
         if (d->loop.counter)
             *d->loop.counter += manifests[rank].counted;
     }
@@ -88,8 +101,9 @@ bool kiln_team_for(kiln_context *ctx, size_t count, size_t block, kiln_shared_lo
     if (!kiln_parallel_for(ctx, (blocks + d.size - 1 - d.rank) / d.size, 1, run_own_blocks, &d) ||
         !KILN_NEW(ctx, manifests, d.size))
         return false;
-    manifests[d.rank] = (manifest){move_results(ctx, &d, d.rank, (kiln_pack_buffer){0}),
-                                   loop.counter ? *loop.counter - counted : 0};
+    manifests[d.rank] =
+        (manifest){count, block, move_results(ctx, &d, d.rank, (kiln_pack_buffer){0}),
+                   loop.counter ? *loop.counter - counted : 0};
     const bool ok =
         gather_all(ctx, manifests, sizeof *manifests) && trade_results(ctx, &d, manifests);
     kiln_free(manifests);

@@ -10,6 +10,7 @@ typedef struct {
     enum { KILN_PACK_MEASURING, KILN_PACK_PACKING, KILN_PACK_UNPACKING } mode;
     char *bytes;
     size_t size; /* moved so far */
+    size_t end;  /* of `bytes`; nothing is unpacked from beyond it */
 } kiln_pack_buffer;
 
 void kiln_pack_move(kiln_pack_buffer *buffer, void *data, size_t size);

@@ -219,8 +219,8 @@ static int run(char **arguments)
     job.is_brief = true;
 
     kiln_scene_facts *facts = NULL;
-    if (cli_job_start(&job, &cli_check) && cli_job_load(&job, &scene) &&
-        cli_job_ok(&job, kiln_check(job.ctx, job.scene, &facts))) {
+    if (cli_job_start(&job, &cli_check) && cli_job_claim(&job, &(cli_path_list){0}) &&
+        cli_job_load(&job, &scene) && cli_job_ok(&job, kiln_check(job.ctx, job.scene, &facts))) {
         report_facts(job.report, facts);
         if (json)
             print_json(&job);

@@ -1,5 +1,6 @@
 #include "cli/interrupt.h"
 
+#include "cli/claims.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 
@@ -24,6 +25,7 @@ static void on_signal(int number)
         return;
     }
     kiln_outputs_abandon(pending_outputs);
+    cli_claims_abandon();
     const char *message =
         isatty(STDERR_FILENO) ? "\r\033[Kkiln: interrupted\n" : "kiln: interrupted\n";
     (void)!write(STDERR_FILENO, message, strlen(message));
@@ -56,6 +58,7 @@ void cli_interrupt_watch(const kiln_outputs *outputs)
 void cli_abort(const char *message)
 {
     kiln_outputs_abandon(pending_outputs);
+    cli_claims_abandon();
     cli_say("%s", message);
     _Exit(CLI_FAILED);
 }

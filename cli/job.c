@@ -1,5 +1,6 @@
 #include "cli/job.h"
 
+#include "cli/digest.h"
 #include "cli/interrupt.h"
 #include "cli/team.h"
 
@@ -60,8 +61,17 @@ bool cli_job_start(cli_job *job, const cli_command *command)
             cli_job_ok(job, kiln_outputs_expect(job->ctx, job->outputs, settings->report)));
 }
 
+bool cli_job_claim(cli_job *job, const cli_path_list *paths)
+{
+    int status;
+    const bool goes_on = cli_team_claim(paths->items, paths->count, job->settings.report, &status);
+    return cli_job_ok(job, status == CLI_DONE ? KILN_OK : KILN_ERR_TEAM) && goes_on;
+}
+
 bool cli_job_expect(cli_job *job, const cli_path_list *paths, cli_expectation *expect)
 {
+    if (!cli_job_claim(job, paths))
+        return false;
     cJSON *listed = cJSON_AddArrayToObject(job->report, "outputs");
     for (size_t i = 0; i < paths->count; i++) {
         cJSON_AddItemToArray(listed, cli_json_text(paths->items[i]));
@@ -71,9 +81,24 @@ bool cli_job_expect(cli_job *job, const cli_path_list *paths, cli_expectation *e
     return true;
 }
 
+static bool take_inputs(cli_job *job, const char *const *paths, size_t count)
+{
+    for (size_t i = 0; cli_team().size > 1 && i < count; i++)
+        job->inputs = cli_digest_file(job->inputs, paths[i]);
+    return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, paths, count));
+}
+
 bool cli_job_protect(cli_job *job, const char *path)
 {
-    return !path || cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, &path, 1));
+    return !path || take_inputs(job, &path, 1);
+}
+
+static bool team_agrees(cli_job *job)
+{
+    const char *failure = cli_team_agree(job->inputs);
+    if (failure)
+        cli_say("%s", failure);
+    return !failure || cli_job_ok(job, KILN_ERR_TEAM);
 }
 
 bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
@@ -89,7 +114,7 @@ bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
     job->scene = is_saved ? kiln_solution_scene(job->solution) : job->own_scene;
     size_t count;
     const char *const *files = kiln_scene_files(job->scene, &count);
-    return cli_job_ok(job, kiln_outputs_protect(job->ctx, job->outputs, files, count));
+    return take_inputs(job, files, count) && team_agrees(job);
 }
 
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
@@ -140,12 +165,7 @@ bool cli_job_commit(cli_job *job)
         return false;
     if (!cli_flush())
         return cli_job_ok(job, KILN_ERR_OUTPUT);
-    const char *failure = cli_team_agree();
-    if (failure) {
-        cli_say("%s", failure);
-        return cli_job_ok(job, KILN_ERR_TEAM);
-    }
-    return cli_job_ok(job, kiln_outputs_commit(job->ctx, job->outputs));
+    return team_agrees(job) && cli_job_ok(job, kiln_outputs_commit(job->ctx, job->outputs));
 }
 
 cli_words cli_job_costs(const cli_job *job)

@@ -23,17 +23,23 @@ typedef struct {
     cJSON *report;          /* a command may add to it */
     cli_progress progress;
     kiln_status status;
+    uint64_t inputs; /* in a team, a digest of the files that were read */
 } cli_job;
 
 /* Takes a job that is zero but for its first five fields. */
 bool cli_job_start(cli_job *job, const cli_command *command);
 
-/* Lists the outputs in the report, and has `expect` refuse a bad one before any work. It is
- * kiln_outputs_expect or one of its kin, or NULL. */
+/* Every command calls one of these two, once and before it loads the scene. The first keeps the
+ * other tasks of a cluster from the outputs; it also returns false if one of them has done the job.
+ */
+bool cli_job_claim(cli_job *job, const cli_path_list *paths);
+
+/* The second also lists the outputs in the report, and has `expect` refuse a bad one before any
+ * work. It is kiln_outputs_expect or one of its kin, or NULL. */
 typedef kiln_status cli_expectation(kiln_context *ctx, kiln_outputs *outputs, const char *path);
 bool cli_job_expect(cli_job *job, const cli_path_list *paths, cli_expectation *expect);
 
-/* Keeps any output from replacing this file. NULL does nothing. */
+/* Names an input, which no output may replace and all ranks must hold. NULL does nothing. */
 bool cli_job_protect(cli_job *job, const char *path);
 
 /* Wraps each call of the library. */

@@ -68,7 +68,8 @@ int main(int argc, char **argv)
     /* Both then show as failed writes, which clean up after themselves. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    cli_team_join();
-    const int status = dispatch(argv + (argc > 0));
+    char **arguments = argv + (argc > 0);
+    cli_team_join(arguments);
+    const int status = dispatch(arguments);
     return cli_team_leave(status != CLI_DONE || cli_flush() ? status : CLI_FAILED);
 }
