@@ -13,9 +13,20 @@
       : "The scene cannot be shown: " + (event.error ? event.error.message : event.message);
   });
 
-  document.addEventListener("readystatechange", function () {
-    if (!isOld && !document.getElementById("end"))
-      status.textContent = "This file is incomplete: its download or copy stopped part of the " +
-        "way. Download it again, or ask for a new copy.";
+  // Chromium sends no event when a connection breaks off, so that looks like a slow download.
+  var opening = status.textContent;
+  var patience = setTimeout(function () {
+    if (!isOld)
+      status.textContent = "The file has not all arrived yet. If its download has stopped, " +
+        "reload the page.";
+  }, 5000);
+
+  document.addEventListener("readystatechange", function ended() {
+    document.removeEventListener("readystatechange", ended);
+    clearTimeout(patience);
+    if (!isOld)
+      status.textContent = document.getElementById("end") ? opening
+        : "This file is incomplete: its download or copy stopped part of the way. Download it " +
+          "again, or ask for a new copy.";
   });
 })();

@@ -1,5 +1,5 @@
 // The light at a point of a surface, in a box beside a marker.
-import { byId } from "./dom.js";
+import { byId, find } from "./dom.js";
 import { PASS_NAMES } from "./model.js";
 import { addScaled, clamp } from "./vectors.js";
 
@@ -10,6 +10,8 @@ import { addScaled, clamp } from "./vectors.js";
  */
 
 const GAP_PIXELS = 14;
+/** For each pixel shared with the box, which lies under the panel and over the rest. */
+const OVERLAP_COSTS = { "#panel": 4, "#legend": 1, footer: 1, "#marker": 1000 };
 
 /** @param {number} value */
 const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
@@ -30,23 +32,23 @@ function lightText({ pass, parts, materials }, { lux, luminance, spot }) {
 }
 
 /**
- * The corner of the box, on the side of the marker where the controls cover least of it.
+ * The corner of the box, beside the marker or under the panel, wherever it is least in the way.
  * @type {(box: HTMLElement, pointer: number[]) => number[]}
  */
 function placeBeside({ offsetWidth: width, offsetHeight: height }, [x, y]) {
-  const cards = [...document.querySelectorAll("#panel, #legend, footer")]
-    .map((card) => card.getBoundingClientRect());
-  const tops = [y - GAP_PIXELS - height, y + GAP_PIXELS];
-  const corners = tops.flatMap((top) => [x + GAP_PIXELS, x - GAP_PIXELS - width]
-    .map((left) => [clamp(left, 0, innerWidth - width), top]));
-  /** @type {(corner: number[], other: DOMRect) => number} */
-  const shared = ([left, top], other) =>
-    Math.max(Math.min(left + width, other.right) - Math.max(left, other.left), 0) *
-    Math.max(Math.min(top + height, other.bottom) - Math.max(top, other.top), 0);
-  const seen = (/** @type {number[]} */ corner) => cards.reduce(
-    (area, card) => area - shared(corner, card),
-    shared(corner, new DOMRect(0, 0, innerWidth, innerHeight)));
-  return corners.reduce((best, corner) => (seen(corner) > seen(best) + 1 ? corner : best));
+  const cards = Object.entries(OVERLAP_COSTS).map(([card, cost]) =>
+    Object.assign(find(card, HTMLElement).getBoundingClientRect(), { cost }));
+  const lefts = [x + GAP_PIXELS, x - GAP_PIXELS - width];
+  const tops = [y - GAP_PIXELS - height, y + GAP_PIXELS, cards[0].bottom + GAP_PIXELS];
+  const corners = tops.flatMap((top) => lefts.map((left) =>
+    [clamp(left, 4, innerWidth - width - 4), clamp(top, 4, innerHeight - height - 4)]));
+  /** @type {(start: number, length: number, low: number, high: number) => number} */
+  const shared = (start, length, low, high) =>
+    Math.max(Math.min(start + length, high) - Math.max(start, low), 0);
+  const covered = (/** @type {number[]} */ [left, top]) => cards.reduce((sum, card) =>
+    sum + card.cost *
+    shared(left, width, card.left, card.right) * shared(top, height, card.top, card.bottom), 0);
+  return corners.reduce((best, corner) => (covered(corner) < covered(best) ? corner : best));
 }
 
 /** @type {(model: Model, camera: Camera, reading?: Reading, pointer?: number[]) => void} */
@@ -62,7 +64,7 @@ export function showReading(model, camera, reading, pointer) {
     [...new Set([object, material])].filter(Boolean).join(" · "),
     place.map((value, axis) => `${"xyz"[axis]}\u00a0${value}`).join(" · "),
   ].filter(Boolean).join("\n");
+  marker.style.transform = `translate(${pointer[0]}px, ${pointer[1]}px)`;
   const [left, top] = placeBeside(box, pointer);
   box.style.transform = `translate(${left}px, ${top}px)`;
-  marker.style.transform = `translate(${pointer[0]}px, ${pointer[1]}px)`;
 }

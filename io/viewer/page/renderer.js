@@ -116,7 +116,8 @@ export class Renderer {
    * @type {(program: Program, look: Look) => void}
    */
   begin(program, { view, exposure, factors, scale: { edges: luxEdges, colors: luxColors } }) {
-    const { tonemap, setCount, grey } = this.model;
+    const { setCount, grey } = this.model;
+    const tonemap = view === "light" ? 0 : this.model.tonemap; // --light-only takes no --tonemap
     program.use({
       ...UNITS, tonemap, setCount, grey, luxEdges, luxColors, factors,
       edgeCount: luxEdges.length,
