@@ -19,11 +19,7 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
         (*out)->scene = scene;
         ok = kiln_solve_scene(ctx, options ? options : &defaults, *out);
     }
-    if (!ok) {
-        kiln_solution_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_solution_free);
 }
 
 void kiln_solution_free(kiln_solution *solution)
@@ -41,11 +37,7 @@ kiln_status kiln_solution_mesh(kiln_context *ctx, const kiln_solution *solution,
 {
     kiln_enter(ctx);
     const bool ok = KILN_NEW(ctx, *out, 1) && kiln_lit_mesh_build(ctx, solution, sides, *out);
-    if (!ok) {
-        kiln_lit_mesh_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_lit_mesh_free);
 }
 
 void kiln_lit_mesh_free(kiln_lit_mesh *mesh)

@@ -7,11 +7,7 @@ kiln_status kiln_check(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fa
 {
     kiln_enter(ctx);
     const bool ok = KILN_NEW(ctx, *out, 1) && kiln_scene_inspect(ctx, scene, *out);
-    if (!ok) {
-        kiln_scene_facts_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_scene_facts_free);
 }
 
 void kiln_scene_facts_free(kiln_scene_facts *facts)

@@ -46,13 +46,9 @@ kiln_status kiln_solution_mix(kiln_context *ctx, const kiln_solution *solution,
         kiln_groups_factors(ctx, &solution->groups, options, factors) &&
         kiln_mix_make(ctx, solution, factors, options->pass, *out) &&
         (options->pass != KILN_PASS_AO || kiln_occlusion_gather(ctx, options->ao_distance, *out));
-    if (!ok) {
-        kiln_solution_free(*out);
-        *out = NULL;
-    } else {
+    if (ok)
         (*out)->mixed.ao_distance = options->ao_distance;
-    }
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_solution_free);
 }
 
 kiln_status kiln_scene_dim(kiln_context *ctx, const kiln_scene *scene,
@@ -71,9 +67,5 @@ kiln_status kiln_scene_dim(kiln_context *ctx, const kiln_scene *scene,
         kiln_groups_factors(ctx, &groups, options, factors) &&
         kiln_mix_scene(ctx, scene, &groups, factors, KILN_PASS_COMBINED, out);
     kiln_groups_free(&groups);
-    if (!ok) {
-        kiln_scene_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_scene_free);
 }

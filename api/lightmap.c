@@ -23,11 +23,7 @@ kiln_status kiln_lightmap_make(kiln_context *ctx, const kiln_solution *solution,
         ok = kiln_stage(ctx, "unwrapping", 0.6) && kiln_layout_make(ctx, options, *out) &&
              kiln_stage(ctx, "drawing", 1) && kiln_lightmap_draw_light(ctx, *out);
     }
-    if (!ok) {
-        kiln_lightmap_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_lightmap_free);
 }
 
 const kiln_lightmap_data *kiln_lightmap_contents(const kiln_lightmap *lightmap)

@@ -20,22 +20,12 @@ void kiln_probes_free(kiln_probes *probes)
     kiln_free(probes);
 }
 
-static kiln_status hand_over(kiln_context *ctx, bool ok, kiln_probes **out)
-{
-    if (!ok) {
-        kiln_probes_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
-}
-
 kiln_status kiln_probes_read(kiln_context *ctx, const char *path, kiln_probes **out)
 {
     kiln_enter(ctx);
-    return hand_over(ctx,
-                     KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "reading points", 1) &&
-                         kiln_points_read(ctx, path, *out),
-                     out);
+    const bool ok = KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "reading points", 1) &&
+                    kiln_points_read(ctx, path, *out);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_probes_free);
 }
 
 static bool check_probes(kiln_context *ctx, const kiln_probes *probes)
@@ -77,7 +67,7 @@ kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_solution *solution
                     kiln_probe_world_open(ctx, solution, &world) &&
                     kiln_work_plane_lay_out(ctx, &world, solution, options, *out);
     kiln_world_free(&world);
-    return hand_over(ctx, ok, out);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_probes_free);
 }
 
 kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution,

@@ -10,11 +10,7 @@ static kiln_status new_renderer(kiln_context *ctx, const kiln_scene *scene,
 {
     kiln_enter(ctx);
     const bool ok = KILN_NEW(ctx, *out, 1) && kiln_renderer_open(ctx, scene, solution, *out);
-    if (!ok) {
-        kiln_renderer_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_renderer_free);
 }
 
 kiln_status kiln_renderer_from_solution(kiln_context *ctx, const kiln_solution *solution,

@@ -24,11 +24,7 @@ kiln_status kiln_solution_load(kiln_context *ctx, const char *path, kiln_solutio
     kiln_enter(ctx);
     const bool loaded = KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "reading", 1) &&
                         kiln_saved_read(ctx, path, *out) && kiln_progress(ctx, 1);
-    if (!loaded) {
-        kiln_solution_free(*out);
-        *out = NULL;
-    }
-    return kiln_leave(ctx, loaded);
+    return KILN_LEAVE_WITH(ctx, loaded, out, kiln_solution_free);
 }
 
 const kiln_scene *kiln_solution_scene(const kiln_solution *solution)

@@ -20,14 +20,10 @@ static kiln_status make_scene(kiln_context *ctx, const char *path, const kiln_me
 {
     kiln_enter(ctx);
     const kiln_scene_options chosen = options ? *options : (kiln_scene_options){0};
-    kiln_scene *scene = NULL;
-    const bool ok = (path || mesh || kiln_fail(ctx, KILN_ERR_ARGUMENT, "no scene was given")) &&
-                    check_options(ctx, &chosen) && KILN_NEW(ctx, scene, 1) &&
-                    kiln_scene_read(ctx, path, mesh, &chosen, scene);
-    if (!ok)
-        kiln_scene_destroy(scene);
-    *out = ok ? scene : NULL;
-    return kiln_leave(ctx, ok);
+    const bool ok = KILN_NEW(ctx, *out, 1) &&
+                    (path || mesh || kiln_fail(ctx, KILN_ERR_ARGUMENT, "no scene was given")) &&
+                    check_options(ctx, &chosen) && kiln_scene_read(ctx, path, mesh, &chosen, *out);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_scene_free);
 }
 
 kiln_status kiln_scene_load(kiln_context *ctx, const char *path, const kiln_scene_options *options,

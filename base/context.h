@@ -29,6 +29,10 @@ struct kiln_context {
 void kiln_enter(kiln_context *ctx);
 kiln_status kiln_leave(const kiln_context *ctx, bool succeeded);
 
+/* The same for a call that makes *out, which a failure frees and sets to NULL. */
+#define KILN_LEAVE_WITH(ctx, succeeded, out, free_function)                                        \
+    ((succeeded) ? KILN_OK : (free_function(*(out)), *(out) = NULL, kiln_leave(ctx, false)))
+
 /* Keeps the first failure of a call, and returns false. Safe inside a parallel loop. The message is
  * made printable, so it may quote the user's text as it is. */
 #define kiln_fail(...) (kiln_record_failure(__VA_ARGS__), false)

@@ -113,13 +113,9 @@ static bool plant_tree(kiln_context *ctx, loan *self, const uint32_t *sides, siz
     if (!KILN_NEW(ctx, self->tree.entries, count))
         return false;
     self->tree.count = count;
-    for (size_t i = 0; i < count; i++) {
-        kiln_vec3 corners[3];
-        kiln_element_corners(&self->solution->mesh, sides[i] / 2, corners);
-        const kiln_box box = kiln_box_with(
-            kiln_box_with((kiln_box){corners[0], corners[0]}, corners[1]), corners[2]);
-        self->tree.entries[i] = kiln_tree_entry_of(box, sides[i], 0);
-    }
+    for (size_t i = 0; i < count; i++)
+        self->tree.entries[i] =
+            kiln_tree_entry_of(kiln_element_box(&self->solution->mesh, sides[i] / 2), sides[i], 0);
     return kiln_box_tree_build(ctx, &self->tree);
 }
 
