@@ -5,7 +5,6 @@
 #include "cli/claims.h"
 
 #include "cli/digest.h"
-#include "cli/interrupt.h"
 #include "cli/messages.h"
 
 #include <errno.h>
@@ -112,7 +111,7 @@ cli_claim cli_claim_output(const char *path, uint64_t job)
         return CLI_CLAIM_OURS;
     claim *self = malloc(sizeof *self);
     if (!self)
-        cli_abort("out of memory");
+        return CLI_CLAIM_NO_MEMORY;
     int answer = ASK_AGAIN;
     while (answer == ASK_AGAIN && (self->descriptor = open_claim(path, self->path)) >= 0) {
         answer = ask(self->descriptor, path, job);

@@ -10,6 +10,7 @@ typedef enum {
     CLI_CLAIM_OTHER_JOB,   /* a task with another job holds it */
     CLI_CLAIM_TWIN_DONE,   /* one with the same job held it, and has now finished */
     CLI_CLAIM_TWIN_FAILED, /* or has failed */
+    CLI_CLAIM_NO_MEMORY,
 } cli_claim;
 
 /* Claims an output for the job of this digest. If a task with the same job was first, it says so

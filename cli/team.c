@@ -33,6 +33,8 @@ kiln_team cli_team(void)
 static cli_claim claim(const char *path)
 {
     const cli_claim answer = cli_claim_output(path, own.job);
+    if (answer == CLI_CLAIM_NO_MEMORY)
+        cli_abort("out of memory");
     if (answer == CLI_CLAIM_OTHER_JOB)
         cli_say("%s: another task with a different job writes it too; give all tasks the same "
                 "arguments and folder, or each its own outputs",
