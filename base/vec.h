@@ -133,6 +133,21 @@ static inline kiln_vec3 kiln_area_normal(const kiln_vec3 corners[3])
         kiln_cross(kiln_sub(corners[1], corners[0]), kiln_sub(corners[2], corners[0])), 0.5);
 }
 
+static inline double kiln_longest_edge(const kiln_vec3 corners[3])
+{
+    return kiln_max(
+        kiln_distance(corners[0], corners[1]),
+        kiln_max(kiln_distance(corners[1], corners[2]), kiln_distance(corners[2], corners[0])));
+}
+
+/* Its distance from the origin. */
+static inline double kiln_farthest_corner(const kiln_vec3 corners[3])
+{
+    return sqrt(
+        kiln_max(kiln_dot(corners[0], corners[0]),
+                 kiln_max(kiln_dot(corners[1], corners[1]), kiln_dot(corners[2], corners[2]))));
+}
+
 /* Barycentric `at` weighs the three corners by 1 - u - v, u and v. */
 static inline kiln_vec3 kiln_interpolate(const kiln_vec3 corners[3], kiln_uv at)
 {

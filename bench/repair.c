@@ -2,6 +2,7 @@
  * Usage: bench_repair [TRIANGLES [KIND]], with 100,000 triangles and every kind by default. */
 #include "mesh/repair/repair.h"
 #include "base/memory.h"
+#include "mesh/origin.h"
 
 #include <stdio.h>
 #include <stdlib.h>

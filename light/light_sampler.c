@@ -44,7 +44,7 @@ static kiln_vec3 terminator_origin(const kiln_world *world, const kiln_shading_p
     const kiln_vec3 lift = kiln_interpolate(lifts, point->at);
     const kiln_ray up = {point->position, kiln_unit(lift), kiln_length(lift), 0};
     kiln_hit hit = {0};
-    if (up.tmax > world->ray_offset)
+    if (up.tmax > point->ray_offset)
         kiln_rays_cast(world->rays, &up, 1, &hit);
     return hit.side == KILN_NONE ? kiln_add(point->position, lift) : point->position;
 }
@@ -112,7 +112,7 @@ static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, d
 {
     if (!set_target(point, lamp->position, sample))
         return false;
-    sample->ray.tmax -= kiln_point_lamp_gap(world);
+    sample->ray.tmax -= kiln_point_lamp_gap(world, lamp);
     sample->pdf = INFINITY;
     sample->weight =
         kiln_rgb_scale(kiln_point_lamp_toward(lamp, kiln_scale(sample->direction, -1)),
@@ -144,8 +144,10 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
     const kiln_lamp *lamp = spot->lamp;
     if (lamp->point)
         return sample_point(world, lamp->point, spot->probability, point, sample);
-    const kiln_vec3 target = kiln_add_scaled(kiln_interpolate(lamp->corners, spot->at),
-                                             lamp->normal, 2 * world->ray_offset);
+    /* The rounding of the ray's origin moves its end too. */
+    const kiln_vec3 target = kiln_add_scaled(
+        kiln_interpolate(lamp->corners, spot->at), lamp->normal,
+        2 * kiln_max(lamp->ray_offset, KILN_HIT_ERROR * kiln_length(point->position)));
     if (!set_target(point, target, sample) || kiln_dot(sample->direction, lamp->normal) >= 0)
         return false;
     const double bsdf_weight =

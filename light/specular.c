@@ -75,14 +75,13 @@ static kiln_specular_sample reflected_lobe(const kiln_shading_point *point, kiln
     return (kiln_specular_sample){{point->position, out, INFINITY, 0}, weight, 1, true, *media};
 }
 
-static kiln_specular_sample transmitted_lobe(const kiln_world *world,
-                                             const kiln_shading_point *point, kiln_vec3 out,
+static kiln_specular_sample transmitted_lobe(const kiln_shading_point *point, kiln_vec3 out,
                                              kiln_rgb weight, const kiln_media *media)
 {
     if (kiln_dot(out, point->geometric_normal) > 0)
         out = mirrored(out, point->geometric_normal);
     const kiln_vec3 origin =
-        kiln_add_scaled(point->position, point->geometric_normal, -2 * world->ray_offset);
+        kiln_add_scaled(point->position, point->geometric_normal, -2 * point->ray_offset);
     return (kiln_specular_sample){{origin, out, INFINITY, 0}, weight, 1, true, *media};
 }
 
@@ -96,7 +95,7 @@ static void pane_lobes(const kiln_world *world, const kiln_shading_point *point,
     if (kiln_face_glass(scene, point->face) == KILN_GLASS_SLAB &&
         !kiln_glass_entered(scene, point->face, direction))
         shares.back = kiln_grey(0);
-    lobes[0] = transmitted_lobe(world, point, direction, shares.through, media);
+    lobes[0] = transmitted_lobe(point, direction, shares.through, media);
     lobes[0].deflects = false;
     lobes[1] = reflected_lobe(point, direction, normal, shares.back, media);
 }
@@ -129,8 +128,8 @@ static void solid_lobes(const kiln_world *world, kiln_hit hit, const kiln_shadin
     const float reflected = (float)kiln_fresnel(cosine, ratio, &refracted);
     const kiln_vec3 out = kiln_unit(
         kiln_add_scaled(kiln_scale(direction, 1 / ratio), normal, cosine / ratio - refracted));
-    lobes[0] = transmitted_lobe(world, point, out,
-                                kiln_rgb_scale(kiln_rgb_root(tint), 1 - reflected), &after);
+    lobes[0] =
+        transmitted_lobe(point, out, kiln_rgb_scale(kiln_rgb_root(tint), 1 - reflected), &after);
     lobes[1] =
         reflected_lobe(point, direction, normal, kiln_grey(ratio == 1 ? 0 : reflected), &before);
     for (int i = 0; i < 2; i++)

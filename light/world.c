@@ -67,7 +67,6 @@ bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *
             (kiln_material_emits(material) ? KILN_EMITS : 0) | (specular ? KILN_SPECULAR : 0);
         world->has_specular |= specular;
     }
-    world->ray_offset = kiln_rays_offset(world->rays);
     return true;
 }
 
@@ -85,13 +84,15 @@ void kiln_shading_point_refine(const kiln_world *world, const kiln_ray *ray, kil
         point->moved = &world->scene->instances[hit.instance - 1].matrix;
         surface = kiln_affine_point(
             point->moved,
-            kiln_add_scaled(point->position, point->geometric_normal, -world->ray_offset));
+            kiln_add_scaled(point->position, point->geometric_normal, -point->ray_offset));
         point->normal = kiln_affine_normal(point->moved, point->normal);
         point->geometric_normal = kiln_affine_normal(point->moved, point->geometric_normal);
     } else {
         return;
     }
-    point->position = kiln_add_scaled(surface, point->geometric_normal, world->ray_offset);
+    point->ray_offset =
+        kiln_max(point->ray_offset, kiln_ray_offset_at(&world->scene->model, surface));
+    point->position = kiln_add_scaled(surface, point->geometric_normal, point->ray_offset);
 }
 
 void kiln_world_free(kiln_world *world)

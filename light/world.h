@@ -33,7 +33,6 @@ typedef struct {
     uint8_t *traits; /* per element */
     bool has_specular;
     bool is_exact; /* its rays are as kiln_rays_new_exact; to be set between the two steps below */
-    double ray_offset;
     kiln_bin curve[KILN_BINS]; /* for light/estimate/hemisphere.h */
     atomic_ullong *ray_count;
 } kiln_world;
@@ -65,9 +64,9 @@ static inline size_t kiln_point_lamp_group(const kiln_world *world, const kiln_p
 }
 
 /* A ray stops this far short of a point lamp, which may be mounted on a surface. */
-static inline double kiln_point_lamp_gap(const kiln_world *world)
+static inline double kiln_point_lamp_gap(const kiln_world *world, const kiln_point_lamp *lamp)
 {
-    return 8 * world->ray_offset;
+    return 8 * kiln_ray_offset_at(&world->scene->model, lamp->position);
 }
 
 /* In an exact world: moves the hit's shading point from its element to the instance or the quadric
@@ -78,6 +77,6 @@ void kiln_shading_point_refine(const kiln_world *world, const kiln_ray *ray, kil
 static inline kiln_shading_point kiln_hit_point(const kiln_world *world, kiln_hit hit)
 {
     const kiln_offset_triangle triangle =
-        kiln_offset_triangle_of(&world->mesh, hit.side, world->ray_offset);
+        kiln_offset_triangle_of(&world->scene->model, &world->mesh, hit.side);
     return kiln_triangle_point(&world->scene->model, &triangle, hit.at);
 }

@@ -27,7 +27,7 @@ static kiln_vec3 point_on(const scout *self, size_t side, kiln_uv at)
     kiln_vec3 corners[3];
     kiln_element_corners(self->mesh, side / 2, corners);
     return kiln_add_scaled(kiln_interpolate(corners, at), kiln_side_normal(self->mesh, side),
-                           kiln_rays_offset(self->rays));
+                           kiln_element_ray_offset(&self->scene->model, self->mesh, side / 2));
 }
 
 static const kiln_material *material_of(const scout *self, size_t element)

@@ -1,21 +1,21 @@
 #include "measure/placing.h"
 
-/* Shares of the scene's diagonal. The first is a millimetre in a small room. A point may really be
+/* In tolerances. The first is a millimetre in a small room. A point may really be
  * that close before a surface, so it passes through a visible one only within the second. */
-#define ROUNDING 2e-4
-#define FINE_ROUNDING 1e-5
+#define ROUNDING 200
+#define FINE_ROUNDING 10
 
 typedef struct {
     const kiln_world *world;
     const kiln_solution *solution;
     kiln_vec3 position, normal;
-    double diagonal;
+    double tolerance, ray_offset; /* at the point */
 } placing;
 
 /* The surface that the line through `point` crosses nearest to it. */
 static uint32_t nearest_side(const placing *p, kiln_vec3 point, kiln_vec3 axis, double tmax)
 {
-    const double run_up = 2 * p->world->ray_offset;
+    const double run_up = 2 * p->ray_offset;
     kiln_hit nearest = {.side = KILN_NONE};
     double least = INFINITY;
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -45,11 +45,13 @@ static kiln_vec3 step_clear(placing *p, uint32_t side)
     const double height =
         kiln_dot(kiln_sub(p->position, mesh->positions[element->vertex[0]]), outward);
     const bool is_sure = has_two_sides ? fabs(facing) > 0.5 : !turns;
-    const double deepest = (is_sure ? ROUNDING : FINE_ROUNDING) * p->diagonal;
+    const double deepest = (is_sure ? ROUNDING : FINE_ROUNDING) * p->tolerance;
     if (height < -deepest)
         return (kiln_vec3){0, 0, 0};
-    if (height < p->world->ray_offset)
-        p->position = kiln_add_scaled(p->position, outward, p->world->ray_offset - height);
+    const double clear =
+        kiln_max(p->ray_offset, kiln_element_ray_offset(&p->world->scene->model, mesh, side / 2));
+    if (height < clear)
+        p->position = kiln_add_scaled(p->position, outward, clear - height);
     return outward;
 }
 
@@ -68,8 +70,8 @@ static void step_sideways(placing *p)
         const kiln_vec3 beside =
             kiln_add_scaled(p->normal, kiln_cross(axis, p->normal), i < 2 ? 1 : -1);
         const uint32_t side =
-            nearest_side(p, kiln_add_scaled(p->position, beside, p->world->ray_offset / 2), axis,
-                         FINE_ROUNDING * p->diagonal);
+            nearest_side(p, kiln_add_scaled(p->position, beside, p->ray_offset / 2), axis,
+                         FINE_ROUNDING * p->tolerance);
         if (side != KILN_NONE)
             step_clear(p, side);
     }
@@ -79,8 +81,14 @@ kiln_shading_point kiln_point_clear_of_surfaces(const kiln_world *world,
                                                 const kiln_solution *solution, kiln_vec3 position,
                                                 kiln_vec3 normal, kiln_hit *under)
 {
-    placing p = {world, solution, position, normal, kiln_box_diagonal(world->scene->model.bounds)};
-    const double tmax = ROUNDING * p.diagonal;
+    const kiln_model *model = &world->scene->model;
+    placing p = {world,
+                 solution,
+                 position,
+                 normal,
+                 kiln_tolerance_at(model, position),
+                 kiln_ray_offset_at(model, position)};
+    const double tmax = ROUNDING * p.tolerance;
     /* Twice, since that line may miss a floor until it is clear of the wall. */
     step_along_normal(&p, tmax);
     step_sideways(&p);

@@ -2,10 +2,7 @@
  * Light is kept per side: side 2 e is the front of element e, and side 2 e + 1 is its back. */
 #pragma once
 
-#include "mesh/model.h"
-
-/* Points closer than this share of the model's diagonal are one point. */
-#define KILN_COINCIDENT 1e-6
+#include "mesh/tolerance.h"
 
 typedef struct {
     uint32_t vertex[3]; /* counter-clockwise from the front; edge i runs from vertex i to i + 1 */
@@ -83,6 +80,14 @@ static inline kiln_box kiln_element_box(const kiln_mesh *mesh, size_t element)
 static inline kiln_vec3 kiln_side_normal(const kiln_mesh *mesh, size_t side)
 {
     return kiln_scale(kiln_unit(kiln_element_area_normal(mesh, side / 2)), side % 2 ? -1 : 1);
+}
+
+static inline double kiln_element_ray_offset(const kiln_model *model, const kiln_mesh *mesh,
+                                             size_t element)
+{
+    kiln_vec3 corners[3];
+    kiln_element_corners(mesh, element, corners);
+    return kiln_ray_offset(model, corners, kiln_unit(kiln_area_normal(corners)));
 }
 
 static inline bool kiln_side_exists(const kiln_mesh *mesh, size_t side)

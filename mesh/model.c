@@ -15,17 +15,11 @@ void kiln_model_free(kiln_model *model)
     *model = (kiln_model){0};
 }
 
-void kiln_model_recentre(kiln_model *model)
+kiln_box kiln_faces_bounds(const kiln_model *model, size_t first, size_t count)
 {
-    if (model->face_count == 0)
-        return;
     kiln_box bounds = kiln_box_empty();
-    for (size_t face = 0; face < model->face_count; face++)
+    for (size_t face = first; face < first + count; face++)
         for (int i = 0; i < 3; i++)
             bounds = kiln_box_with(bounds, model->positions[model->faces[face].position[i]]);
-    const kiln_vec3 centre = kiln_box_centre(bounds);
-    for (size_t i = 0; i < model->position_count; i++)
-        model->positions[i] = kiln_sub(model->positions[i], centre);
-    model->origin = kiln_add(model->origin, centre);
-    model->bounds = (kiln_box){kiln_sub(bounds.low, centre), kiln_sub(bounds.high, centre)};
+    return bounds;
 }

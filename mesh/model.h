@@ -25,8 +25,9 @@ typedef struct {
 } kiln_face;
 
 typedef struct {
-    kiln_vec3 origin; /* positions are relative to this, the centre of the input's bounds */
-    kiln_box bounds;  /* of the positions that faces use */
+    kiln_vec3 origin;    /* positions are relative to this, which lies within the bounds */
+    kiln_box bounds;     /* of the positions that faces use */
+    kiln_span tolerance; /* about the origin, and far from it: see mesh/tolerance.h */
     size_t position_count, normal_count, uv_count, face_count, name_count;
     size_t made_normal_count; /* the last normals, which smoothing made: they name no front */
     kiln_vec3 *positions;
@@ -39,8 +40,7 @@ typedef struct {
 
 void kiln_model_free(kiln_model *model);
 
-/* Moves the origin to the centre of the faces' bounds, so that floats can hold the positions. */
-void kiln_model_recentre(kiln_model *model);
+kiln_box kiln_faces_bounds(const kiln_model *model, size_t first, size_t count);
 
 static inline void kiln_face_corners(const kiln_model *model, size_t face, kiln_vec3 corners[3])
 {

@@ -1,6 +1,7 @@
 #include "scene/scene.h"
 
 #include "base/memory.h"
+#include "mesh/origin.h"
 
 bool kiln_scene_has_lamps(const kiln_scene *scene)
 {
@@ -12,12 +13,7 @@ bool kiln_scene_has_lamps(const kiln_scene *scene)
 
 kiln_box kiln_placed_bounds(const kiln_model *model, const kiln_placed_shape *placed)
 {
-    kiln_box box = kiln_box_empty();
-    for (size_t face = 0; face < placed->face_count; face++)
-        for (int i = 0; i < 3; i++)
-            box = kiln_box_with(
-                box, model->positions[model->faces[placed->first_face + face].position[i]]);
-    return box;
+    return kiln_faces_bounds(model, placed->first_face, placed->face_count);
 }
 
 const kiln_placed_shape *kiln_placed_with_face(const kiln_scene *scene, size_t face)
@@ -61,6 +57,7 @@ bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
             scene->instance_bounds, kiln_affine_box(matrix, boxes[scene->instances[i].original]));
     }
     model->bounds = kiln_box_union(model->bounds, scene->instance_bounds);
+    kiln_model_find_tolerance(model);
     kiln_free(boxes);
     return true;
 }

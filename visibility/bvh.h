@@ -32,7 +32,6 @@ struct kiln_rays {
     RTCDevice device;
     kiln_element_run own; /* all but the instances' */
     float (*vertices)[3];
-    double ray_offset;
     bool has_transparent;
 
     kiln_element_run *originals; /* per placed shape; empty unless it has instances */

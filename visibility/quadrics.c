@@ -82,7 +82,7 @@ static void bound_quadric(const struct RTCBoundsFunctionArguments *query)
 {
     const kiln_rays *rays = query->geometryUserPtr;
     const kiln_box box = kiln_quadric_bounds(&rays->quadrics[query->primID]);
-    const double pad = rays->ray_offset;
+    const double pad = kiln_box_tolerance(&rays->scene->model, box) / 2;
     *query->bounds_o = (struct RTCBounds){
         (float)(box.low.x - pad),  (float)(box.low.y - pad),  (float)(box.low.z - pad),  0,
         (float)(box.high.x + pad), (float)(box.high.y + pad), (float)(box.high.z + pad), 0};

@@ -159,7 +159,6 @@ static kiln_rays *new_rays(kiln_context *ctx, const kiln_scene *scene, const kil
     if (!rays)
         return NULL;
     *rays = (kiln_rays){.ctx = ctx, .scene = scene, .mesh = mesh};
-    rays->ray_offset = 0.5 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
     rays->own = (kiln_element_run){.rays = rays, .count = (uint32_t)mesh->element_count};
     if ((!extended || (kiln_quadrics_choose(rays) && kiln_instances_extend(rays, extended))) &&
         build_bvh(rays))
@@ -197,11 +196,6 @@ void kiln_rays_free(kiln_rays *rays)
     kiln_free(rays->quadrics);
     kiln_free(rays->vertices);
     kiln_free(rays);
-}
-
-double kiln_rays_offset(const kiln_rays *rays)
-{
-    return rays->ray_offset;
 }
 
 static struct RTCRay single_ray(const kiln_ray *ray, double start, unsigned mask)
@@ -317,7 +311,9 @@ static kiln_rgb transmittance(const kiln_rays *rays, const kiln_ray *ray)
                 opacity);
         }
         share = kiln_rgb_mul(share, passed);
-        start = hit.distance + 2 * rays->ray_offset;
+        start = hit.distance +
+                2 * kiln_max(kiln_element_ray_offset(&rays->scene->model, rays->mesh, hit.side / 2),
+                             KILN_HIT_ERROR * hit.distance);
     }
     return kiln_grey(0);
 }

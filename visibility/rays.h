@@ -17,9 +17,6 @@ kiln_rays *kiln_rays_new_exact(kiln_context *ctx, const kiln_scene *scene, kiln_
 /* The shape that rays meet in place of this face, or NULL. */
 const kiln_quadric *kiln_rays_quadric(const kiln_rays *rays, size_t face);
 
-/* The ray offset: how far off a surface a ray must start to be clear of it in single precision. */
-double kiln_rays_offset(const kiln_rays *rays);
-
 /* The first surface on each ray, glass included. */
 void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits);
 

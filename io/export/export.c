@@ -2,10 +2,8 @@
 
 #include "base/memory.h"
 
+#include <float.h>
 #include <stdlib.h>
-
-/* Within this many diagonals of the origin, floats err by under a quarter of KILN_COINCIDENT. */
-#define NEAR_ORIGIN 4
 
 static kiln_rgb false_color(const kiln_lux_scale *scale, const kiln_lit_vertex *vertex)
 {
@@ -38,13 +36,11 @@ kiln_rgb *kiln_export_colors(kiln_context *ctx, const kiln_export_job *job)
     return colors;
 }
 
-bool kiln_export_is_far(const kiln_lit_mesh *mesh, kiln_vec3 *centre)
+bool kiln_export_is_far(const kiln_export_job *job, kiln_vec3 *centre)
 {
-    kiln_box box = kiln_box_empty();
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        box = kiln_box_with(box, kiln_vec3_from(mesh->vertices[v].position));
-    const bool far = kiln_length(kiln_box_centre(box)) > NEAR_ORIGIN * kiln_box_diagonal(box);
-    *centre = far ? kiln_box_centre(box) : (kiln_vec3){0, 0, 0};
+    const kiln_model *model = &job->scene->model;
+    const bool far = kiln_length(model->origin) * (FLT_EPSILON / 2) > model->tolerance.low / 4;
+    *centre = far ? model->origin : (kiln_vec3){0, 0, 0};
     return far;
 }
 

@@ -62,9 +62,9 @@ static inline double kiln_export_coverage(const kiln_material *material)
 /* Each vertex's linear colour, within [0, 1], for the caller to free. */
 kiln_rgb *kiln_export_colors(kiln_context *ctx, const kiln_export_job *job);
 
-/* Whether the mesh lies so far from the origin that floats would lose its detail. If so, `centre`
- * becomes the middle of its bounds, and otherwise zero. */
-bool kiln_export_is_far(const kiln_lit_mesh *mesh, kiln_vec3 *centre);
+/* Whether the model's detail lies so far from zero that floats would err by a quarter of its
+ * tolerance. If so, `centre` becomes the model's origin, and otherwise zero. */
+bool kiln_export_is_far(const kiln_export_job *job, kiln_vec3 *centre);
 
 /* States how the colours were scaled, in lines that start with `comment`. */
 void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const char *comment);

@@ -123,9 +123,9 @@ static bool add_colors(object_writer *writer, uint32_t variant)
     if (!floats)
         kiln_json_true(&writer->gltf->json, writer->accessor, "normalized");
     for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
-        const kiln_rgb color = writer->variants
-                                   ? kiln_variant_color(writer->variants, variant, writer->vertices[i])
-                                   : kiln_rgb_of(vertex_at(writer, i)->color);
+        const kiln_rgb color =
+            writer->variants ? kiln_variant_color(writer->variants, variant, writer->vertices[i])
+                             : kiln_rgb_of(vertex_at(writer, i)->color);
         const uint16_t shorts[4] = {lrintf(color.r * UINT16_MAX), lrintf(color.g * UINT16_MAX),
                                     lrintf(color.b * UINT16_MAX), UINT16_MAX};
         at = floats ? kiln_put(at, &color, sizeof color) : kiln_put(at, shorts, sizeof shorts);
@@ -209,7 +209,7 @@ bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job,
     kiln_json *json = &gltf->json;
     const kiln_lit_mesh *mesh = job->mesh;
     object_writer writer = {.gltf = gltf, .variants = variants, .job = job};
-    kiln_export_is_far(mesh, &writer.centre);
+    kiln_export_is_far(job, &writer.centre);
     kiln_export_entry *entries = kiln_export_order(ctx, mesh, variant_of);
     bool added = entries && KILN_NEW(ctx, writer.slot_of, mesh->vertex_count) &&
                  KILN_NEW(ctx, writer.vertices, mesh->vertex_count);

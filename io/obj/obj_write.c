@@ -17,7 +17,7 @@ static bool write_vertices(kiln_context *ctx, const kiln_export_job *job, const 
 {
     const kiln_lit_mesh *mesh = job->mesh;
     kiln_vec3 centre;
-    const int digits = kiln_export_is_far(mesh, &centre) ? 16 : 9;
+    const int digits = kiln_export_is_far(job, &centre) ? 16 : 9;
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         const kiln_lit_vertex *vertex = &mesh->vertices[v];
         const double *at = vertex->position;

@@ -75,7 +75,7 @@ bool kiln_write_ply(kiln_context *ctx, const kiln_export_job *job, kiln_outputs 
         return false;
     kiln_vec3 centre;
     writer->job = job;
-    writer->doubles = kiln_export_is_far(job->mesh, &centre);
+    writer->doubles = kiln_export_is_far(job, &centre);
     writer->colors = kiln_export_colors(ctx, job);
     kiln_srgb_table_fill(&writer->srgb);
     kiln_output *file = writer->colors ? kiln_output_open(ctx, outputs, path) : NULL;

@@ -4,6 +4,7 @@
 #include "io/image/environment_read.h"
 #include "io/image/image_read.h"
 #include "io/saved/sections.h"
+#include "mesh/origin.h"
 #include "scene/glass.h"
 
 #include <float.h>
@@ -122,10 +123,8 @@ static void move_face(kiln_archive *a, const kiln_scene *scene, kiln_face *face)
 
 static void find_bounds(kiln_archive *a, kiln_model *model)
 {
-    model->bounds = kiln_box_empty();
-    for (size_t i = 0; i < 3 * model->face_count; i++)
-        model->bounds =
-            kiln_box_with(model->bounds, model->positions[model->faces[i / 3].position[i % 3]]);
+    model->bounds = kiln_faces_bounds(model, 0, model->face_count);
+    kiln_model_find_tolerance(model);
     const double diagonal = kiln_box_diagonal(model->bounds);
     kiln_archive_require(a,
                          model->face_count > 0 && diagonal >= KILN_MIN_DIAGONAL &&

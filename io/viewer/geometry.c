@@ -6,7 +6,7 @@
 static void add_vertices(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
     const kiln_solution *solution = layout->solution;
-    const double step = KILN_COINCIDENT / 2 * kiln_box_diagonal(solution->scene->model.bounds);
+    const double step = solution->scene->model.tolerance.low / 2;
     kiln_json_number(&payload->json, payload->json.root, "positionStep", step);
     kiln_json_number(&payload->json, payload->json.root, "uvStep", UV_STEP);
     const kiln_viewer_vertex *end = layout->vertices + layout->vertex_count;

@@ -60,10 +60,10 @@ static void draw_origins(kiln_hemisphere_sampler *hemisphere, size_t count)
 {
     const kiln_receiver *receiver = hemisphere->receiver;
     const size_t sides = receiver->side_count;
-    const double ray_offset = hemisphere->world->ray_offset;
+    const kiln_model *model = &hemisphere->world->scene->model;
     kiln_offset_triangle kept[KEPT_TRIANGLES];
     for (size_t i = 0; sides <= KEPT_TRIANGLES && i < sides; i++)
-        kept[i] = kiln_offset_triangle_of(receiver->mesh, receiver->sides[i], ray_offset);
+        kept[i] = kiln_offset_triangle_of(model, receiver->mesh, receiver->sides[i]);
     for (size_t i = 0; i < count; i++) {
         kiln_shading_point point = receiver->point;
         if (sides > 0) {
@@ -72,9 +72,8 @@ static void draw_origins(kiln_hemisphere_sampler *hemisphere, size_t count)
             const size_t k = kiln_find_interval(receiver->area_ends, sides,
                                                 u[0] * receiver->area_ends[sides - 1]);
             if (sides > KEPT_TRIANGLES)
-                kept[0] = kiln_offset_triangle_of(receiver->mesh, receiver->sides[k], ray_offset);
-            point = kiln_triangle_point(&hemisphere->world->scene->model,
-                                        &kept[sides > KEPT_TRIANGLES ? 0 : k],
+                kept[0] = kiln_offset_triangle_of(model, receiver->mesh, receiver->sides[k]);
+            point = kiln_triangle_point(model, &kept[sides > KEPT_TRIANGLES ? 0 : k],
                                         kiln_sample_triangle(u[1], u[2]));
         }
         hemisphere->origins[i].position = point.position;

@@ -110,7 +110,7 @@ static void shoot_at_side(photon_batch *batch, uint32_t side, size_t count)
 {
     const kiln_world *world = batch->job->world;
     const kiln_offset_triangle triangle =
-        kiln_offset_triangle_of(&world->mesh, side, world->ray_offset);
+        kiln_offset_triangle_of(&world->scene->model, &world->mesh, side);
     const kiln_material *material = kiln_face_material(world->scene, triangle.element->face);
     kiln_sobol sobol = kiln_sobol_start(kiln_seed_for(batch->random, side));
     for (size_t i = 0; i < count; i++) {
@@ -122,7 +122,8 @@ static void shoot_at_side(photon_batch *batch, uint32_t side, size_t count)
                                           triangle.geometric_normal,
                                           triangle.element->face,
                                           kiln_interpolate_uv(triangle.element->at, at),
-                                          NULL};
+                                          NULL,
+                                          triangle.ray_offset};
         kiln_light_sample *sample = &batch->samples[batch->count];
         if (!kiln_sample_light(world, &batch->sampler, &point, u[2], u[3], sample))
             continue;

@@ -44,7 +44,7 @@ static kiln_shading_point point_in_quarter(const kiln_world *world,
 static receiving_side bound_side(const kiln_world *world, const kiln_mesh *mesh, size_t side)
 {
     const kiln_model *model = &world->scene->model;
-    receiving_side bounds = {.triangle = kiln_offset_triangle_of(mesh, side, world->ray_offset)};
+    receiving_side bounds = {.triangle = kiln_offset_triangle_of(model, mesh, side)};
     const kiln_offset_triangle *triangle = &bounds.triangle;
     bounds.middle = kiln_triangle_point(model, triangle, (kiln_uv){1.0f / 3, 1.0f / 3});
     for (int i = 0; i < 3; i++) {

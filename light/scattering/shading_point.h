@@ -12,6 +12,7 @@ typedef struct {
     uint32_t face;              /* KILN_NONE in free air */
     kiln_uv at;                 /* barycentric, in the face */
     const kiln_affine *moved;   /* on an instance: its transform; else NULL */
+    double ray_offset;          /* 0 in free air */
 } kiln_shading_point;
 
 /* One side of an element, unpacked so that many shading points on it come cheap. */
@@ -19,16 +20,19 @@ typedef struct {
     kiln_vec3 corners[3]; /* moved off the surface by the ray offset */
     kiln_vec3 geometric_normal;
     const kiln_element *element;
+    double ray_offset;
 } kiln_offset_triangle;
 
-static inline kiln_offset_triangle kiln_offset_triangle_of(const kiln_mesh *mesh, size_t side,
-                                                           double ray_offset)
+static inline kiln_offset_triangle kiln_offset_triangle_of(const kiln_model *model,
+                                                           const kiln_mesh *mesh, size_t side)
 {
     kiln_offset_triangle triangle = {.geometric_normal = kiln_side_normal(mesh, side),
                                      .element = &mesh->elements[side / 2]};
+    kiln_element_corners(mesh, side / 2, triangle.corners);
+    triangle.ray_offset = kiln_ray_offset(model, triangle.corners, triangle.geometric_normal);
     for (int i = 0; i < 3; i++)
-        triangle.corners[i] = kiln_add_scaled(mesh->positions[triangle.element->vertex[i]],
-                                              triangle.geometric_normal, ray_offset);
+        triangle.corners[i] =
+            kiln_add_scaled(triangle.corners[i], triangle.geometric_normal, triangle.ray_offset);
     return triangle;
 }
 
@@ -43,10 +47,11 @@ kiln_triangle_point(const kiln_model *model, const kiln_offset_triangle *triangl
                                 triangle->geometric_normal,
                                 face,
                                 in_face,
-                                NULL};
+                                NULL,
+                                triangle->ray_offset};
 }
 
 static inline kiln_shading_point kiln_point_in_air(kiln_vec3 position, kiln_vec3 normal)
 {
-    return (kiln_shading_point){position, normal, normal, KILN_NONE, {0, 0}, NULL};
+    return (kiln_shading_point){position, normal, normal, KILN_NONE, {0, 0}, NULL, 0};
 }

@@ -52,6 +52,7 @@ static bool list_lamps(kiln_context *ctx, const kiln_scene *scene, const kiln_me
                           .face = element->face,
                           .element = (uint32_t)i};
         kiln_element_corners(mesh, i, lamp.corners);
+        lamp.ray_offset = kiln_ray_offset(&scene->model, lamp.corners, lamp.normal);
         memcpy(lamp.at, element->at, sizeof lamp.at);
         double mean, mean_square;
         measure_radiance(scene, &lamp, &mean, &mean_square);
@@ -180,6 +181,7 @@ static bool add_point_lamps(kiln_context *ctx, const kiln_scene *scene, kiln_lam
         lamps->lamps[lamps->count] =
             (kiln_lamp){.corners = {point->position, point->position, point->position},
                         .normal = point->axis,
+                        .ray_offset = kiln_ray_offset_at(&scene->model, point->position),
                         .power = kiln_rgb_mean(point->intensity),
                         .face = KILN_NONE,
                         .element = KILN_NONE,

@@ -8,7 +8,7 @@
 typedef struct {
     kiln_vec3 corners[3]; /* counter-clockwise from the front */
     kiln_vec3 normal;
-    double area;
+    double area, ray_offset;
     double power;           /* area times mean radiance */
     uint32_t face, element; /* the first of those that it stands for */
     kiln_uv at[3];          /* of the corners, in the face */

@@ -94,10 +94,3 @@ static inline double kiln_distance_to_segment(kiln_vec3 point, kiln_vec3 a, kiln
     const double along = kiln_dot(kiln_sub(point, a), run) / kiln_dot(run, run);
     return kiln_distance(point, kiln_lerp(a, b, kiln_clamp(along, 0, 1))); /* 0 for NaN */
 }
-
-static inline double kiln_longest_edge(const kiln_vec3 corners[3])
-{
-    return kiln_max(
-        kiln_distance(corners[0], corners[1]),
-        kiln_max(kiln_distance(corners[1], corners[2]), kiln_distance(corners[2], corners[0])));
-}

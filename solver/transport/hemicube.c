@@ -131,7 +131,7 @@ static void look_from(const hemicube_job *job, size_t patch, const double u[4], 
     const uint32_t side =
         members->items[first + kiln_find_interval(ends, count, u[0] * ends[count - 1])];
     const kiln_offset_triangle triangle =
-        kiln_offset_triangle_of(&world->mesh, side, world->ray_offset);
+        kiln_offset_triangle_of(&world->scene->model, &world->mesh, side);
     const kiln_vec3 eye = kiln_interpolate(triangle.corners, kiln_sample_triangle(u[1], u[2]));
     kiln_frame cube = kiln_frame_about(triangle.geometric_normal);
     const double turn = u[3] * KILN_PI / 2;
@@ -139,7 +139,7 @@ static void look_from(const hemicube_job *job, size_t patch, const double u[4], 
     cube.bitangent = kiln_cross(cube.normal, cube.tangent);
     for (int face = 0; face < FACES; face++) {
         const kiln_zbuffer *buffer = face == TOP ? &look->top : &look->side;
-        const kiln_projection view = face_view(&cube, face, eye, 0.01 * world->ray_offset);
+        const kiln_projection view = face_view(&cube, face, eye, 0.01 * triangle.ray_offset);
         look->random = kiln_seed_for(look->random, 1);
         kiln_item_buffer_draw(&job->bvh, &view, look->random, buffer);
         read_face(job, patch, &view, buffer, weight, look);

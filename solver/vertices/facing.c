@@ -121,7 +121,7 @@ static kiln_vec3 before_lamp(const kiln_world *world, size_t index)
 {
     const kiln_lamp *lamp = &world->lamps.lamps[index];
     return kiln_add_scaled(kiln_interpolate(lamp->corners, (kiln_uv){0.3f, 0.3f}), lamp->normal,
-                           100 * world->ray_offset);
+                           100 * lamp->ray_offset);
 }
 
 /* Marks the shells, wound outward, that hold all the lamps. A flush lamp leaves a hole in a shell,

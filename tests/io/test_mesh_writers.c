@@ -65,6 +65,7 @@ static void millimetres_survive_at_map_grid_coordinates(void **state)
     kiln_lit_vertex *vertices = tiles_add_whole(row, 0, kiln_grey(1));
     for (int i = 0; i < 4; i++)
         vertices[i].position[0] += 5400000.001;
+    row->scene->model.origin.x += 5400000.001;
     char *ply = tiles_export(row, kiln_write_ply, "a.ply", NULL);
     assert_contains(ply, "property double x\n");
     assert_memory_equal(ply_body(ply), vertices[0].position, 3 * sizeof(double));

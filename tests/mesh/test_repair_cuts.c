@@ -1,5 +1,6 @@
 /* Cuts where surfaces meet, and the limits on them. */
 #include "base/memory.h"
+#include "mesh/origin.h"
 #include "tests/support/check.h"
 #include "tests/support/drafts.h"
 

@@ -1,5 +1,6 @@
 /* The faults that users of other bakers report. Each scene in tests/data/cases has exact answers in
  * points.tsv (x y z nx ny nz r g b tolerance), and is baked turned and rescaled, with no option. */
+#include "mesh/origin.h"
 #include "tests/support/baked.h"
 
 #include <stdio.h>

@@ -1,6 +1,7 @@
 #include "tests/support/drafts.h"
 
 #include "base/sets.h"
+#include "mesh/origin.h"
 #include "tests/support/check.h"
 
 #include <stdio.h>

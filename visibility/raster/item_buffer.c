@@ -11,9 +11,9 @@ bool kiln_raster_bvh_open(kiln_context *ctx, const kiln_scene *scene, const kiln
     *bvh = (kiln_raster_bvh){scene, mesh, {.count = mesh->element_count}};
     if (!KILN_NEW(ctx, bvh->tree.entries, mesh->element_count))
         return false;
-    const double margin = 0.1 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
     for (uint32_t i = 0; i < mesh->element_count; i++) {
         const kiln_box box = kiln_element_box(mesh, i);
+        const double margin = 0.1 * kiln_box_tolerance(&scene->model, box);
         bvh->tree.entries[i] = kiln_tree_entry_of(kiln_box_grown(box, margin), i, KILN_NONE);
     }
     return kiln_box_tree_build(ctx, &bvh->tree);
