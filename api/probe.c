@@ -5,6 +5,7 @@
 #include "io/tables/points.h"
 #include "measure/plan.h"
 #include "measure/probes.h"
+#include "measure/traced_probes.h"
 #include "measure/verify.h"
 #include "measure/work_plane.h"
 
@@ -58,16 +59,35 @@ static bool check_grid(kiln_context *ctx, const kiln_grid_options *options)
                      options->height, options->spacing, KILN_MAX_COORDINATE);
 }
 
-kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_solution *solution,
-                                const kiln_grid_options *options, kiln_probes **out)
+static kiln_status lay_out(kiln_context *ctx, const kiln_scene *scene,
+                           const kiln_solution *solution, const kiln_grid_options *options,
+                           kiln_probes **out)
 {
     kiln_enter(ctx);
     kiln_world world = {0};
     const bool ok = KILN_NEW(ctx, *out, 1) && check_grid(ctx, options) &&
-                    kiln_probe_world_open(ctx, solution, &world) &&
+                    kiln_probe_world_open(ctx, scene, solution, &world) &&
                     kiln_work_plane_lay_out(ctx, &world, solution, options, *out);
     kiln_world_free(&world);
     return KILN_LEAVE_WITH(ctx, ok, out, kiln_probes_free);
+}
+
+kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_solution *solution,
+                                const kiln_grid_options *options, kiln_probes **out)
+{
+    return lay_out(ctx, solution->scene, solution, options, out);
+}
+
+kiln_status kiln_probes_lay_out_in_scene(kiln_context *ctx, const kiln_scene *scene,
+                                         const kiln_grid_options *options, kiln_probes **out)
+{
+    return lay_out(ctx, scene, NULL, options, out);
+}
+
+static bool check_quality(kiln_context *ctx, kiln_quality quality)
+{
+    return (unsigned)quality <= KILN_QUALITY_FINAL ||
+           kiln_fail(ctx, KILN_ERR_ARGUMENT, "quality %d is not a kiln_quality", (int)quality);
 }
 
 kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution,
@@ -75,10 +95,21 @@ kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution
 {
     kiln_enter(ctx);
     const kiln_probe_options chosen = options ? *options : (kiln_probe_options){0};
-    const bool ok = ((unsigned)chosen.quality <= KILN_QUALITY_FINAL ||
-                     kiln_fail(ctx, KILN_ERR_ARGUMENT, "quality %d is not a kiln_quality",
-                               (int)chosen.quality)) &&
-                    check_probes(ctx, probes) && kiln_probes_light(ctx, solution, chosen, probes);
+    return kiln_leave(ctx, check_quality(ctx, chosen.quality) && check_probes(ctx, probes) &&
+                               kiln_probes_light(ctx, solution, chosen, probes));
+}
+
+kiln_status kiln_probes_trace(kiln_context *ctx, const kiln_scene *scene,
+                              const kiln_probe_options *options, kiln_probes *probes)
+{
+    kiln_enter(ctx);
+    const kiln_probe_options chosen = options ? *options : (kiln_probe_options){0};
+    const bool ok =
+        check_quality(ctx, chosen.quality) &&
+        (chosen.samples == 0 || (chosen.samples >= 2 && chosen.samples <= KILN_MAX_SAMPLES) ||
+         kiln_fail(ctx, KILN_ERR_ARGUMENT, "--samples: found %d; it must be from 2 to %d",
+                   chosen.samples, KILN_MAX_SAMPLES)) &&
+        check_probes(ctx, probes) && kiln_traced_probes_light(ctx, scene, chosen, probes);
     return kiln_leave(ctx, ok);
 }
 
@@ -98,16 +129,34 @@ kiln_status kiln_probes_write(kiln_context *ctx, const kiln_probes *probes, cons
     return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }
 
+static kiln_image *draw_plan(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
+                             const kiln_probes *probes, const kiln_lux_range *range)
+{
+    const kiln_lux_range chosen = range ? *range : (kiln_lux_range){0};
+    const bool ok =
+        (probes->grid.cells || kiln_fail(ctx, KILN_ERR_ARGUMENT, "only a work plane has a plan")) &&
+        kiln_lux_range_check(ctx, &chosen);
+    return ok ? kiln_false_color_plan(ctx, scene, mesh, probes, &chosen) : NULL;
+}
+
 kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_solution *solution,
                              const kiln_probes *probes, const kiln_lux_range *range,
                              kiln_image **out)
 {
     kiln_enter(ctx);
-    const kiln_lux_range chosen = range ? *range : (kiln_lux_range){0};
-    const bool ok =
-        (probes->grid.cells || kiln_fail(ctx, KILN_ERR_ARGUMENT, "only a work plane has a plan")) &&
-        kiln_lux_range_check(ctx, &chosen);
-    *out = ok ? kiln_false_color_plan(ctx, solution, probes, &chosen) : NULL;
+    *out = draw_plan(ctx, solution->scene, &solution->mesh, probes, range);
+    return kiln_leave(ctx, *out != NULL);
+}
+
+kiln_status kiln_probes_plan_in_scene(kiln_context *ctx, const kiln_scene *scene,
+                                      const kiln_probes *probes, const kiln_lux_range *range,
+                                      kiln_image **out)
+{
+    kiln_enter(ctx);
+    kiln_mesh mesh = {0};
+    *out = kiln_probe_scene_repair(ctx, scene, &mesh) ? draw_plan(ctx, scene, &mesh, probes, range)
+                                                      : NULL;
+    kiln_mesh_free(&mesh);
     return kiln_leave(ctx, *out != NULL);
 }
 
@@ -118,7 +167,7 @@ kiln_status kiln_verify(kiln_context *ctx, const kiln_solution *solution, const 
     *verdict = (kiln_verdict){0};
     kiln_renderer renderer = {.solution = solution};
     const bool ok = (!points || check_probes(ctx, points)) &&
-                    kiln_probe_world_open(ctx, solution, &renderer.world) &&
+                    kiln_probe_world_open(ctx, solution->scene, solution, &renderer.world) &&
                     kiln_verify_solution(ctx, &renderer, points, seed, KILN_USUAL_PATHS, verdict);
     kiln_world_free(&renderer.world);
     return kiln_leave(ctx, ok);

@@ -133,6 +133,13 @@ bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
     return cli_job_ok(job, kiln_solution_mix(job->ctx, job->unmixed, &mix, &job->solution));
 }
 
+bool cli_job_dim_scene(cli_job *job)
+{
+    const kiln_mix_options mix = cli_mix_options(&job->mix);
+    return mix.dimmer_count == 0 ||
+           cli_job_ok(job, kiln_scene_dim(job->ctx, job->scene, &mix, &job->dimmed));
+}
+
 void cli_job_drop_light(cli_job *job)
 {
     kiln_scene_free(job->dimmed);

@@ -19,7 +19,7 @@ typedef struct {
     kiln_scene *own_scene; /* the same, unless it came with a saved solution */
     kiln_solution *solution;
     kiln_solution *unmixed; /* what `solution` is a mix of, if it is one */
-    kiln_scene *dimmed;     /* the scene under --dim, for a picture that needs no solution */
+    kiln_scene *dimmed;     /* the scene under --dim, for a method that needs no solution */
     cJSON *report;          /* a command may add to it */
     cli_progress progress;
     kiln_status status;
@@ -49,6 +49,9 @@ bool cli_job_ok(cli_job *job, kiln_status status);
  * It then mixes the light as job->mix says. */
 bool cli_job_load(cli_job *job, const cli_scene_settings *settings);
 bool cli_job_solve(cli_job *job, const kiln_bake_options *options);
+
+/* In place of a solve: makes job->dimmed, if job->mix has dimmers. */
+bool cli_job_dim_scene(cli_job *job);
 
 /* Frees the solution, and whatever was mixed or dimmed. */
 void cli_job_drop_light(cli_job *job);

@@ -145,11 +145,8 @@ bool cli_picture_prepare(cli_job *job, const cli_picture_settings *picture,
     if (shows_solution)
         return cli_job_solve(job, &picture->solve) &&
                make_renderer(job, method, NULL, job->solution, renderer);
-    const kiln_mix_options mix = cli_mix_options(&job->mix);
-    if (mix.dimmer_count > 0 &&
-        !cli_job_ok(job, kiln_scene_dim(job->ctx, job->scene, &mix, &job->dimmed)))
-        return false;
-    return make_renderer(job, method, job->dimmed ? job->dimmed : job->scene, NULL, renderer);
+    return cli_job_dim_scene(job) &&
+           make_renderer(job, method, job->dimmed ? job->dimmed : job->scene, NULL, renderer);
 }
 
 void cli_picture_say_camera(cli_job *job, const kiln_camera *asked, const kiln_camera *used)

@@ -4,12 +4,16 @@
 
 #include <stdio.h>
 
+typedef enum { BY_RADIOSITY, BY_PATHS } probe_method;
+
 typedef struct {
     cli_path_list paths;
     const char *points;
     bool has_grid;
     kiln_grid_options grid;
     kiln_display_options display;
+    probe_method method;
+    int samples;
 } probe_settings;
 
 static bool parse_grid(const cli_option *option, char *text, void *field)
@@ -46,6 +50,20 @@ static const cli_option probe_options[] = {
     {.name = "outdoors",
      .field = offsetof(probe_settings, grid.outdoors),
      .help = "keep the grid's points outside the rooms too"},
+    {.name = "method",
+     .type = &cli_choice,
+     .value = "NAME",
+     .field = offsetof(probe_settings, method),
+     .choices = (const char *const[]){"radiosity", "path", NULL},
+     .help = "one of"},
+    {.name = "samples",
+     .type = &cli_int,
+     .value = "N",
+     .field = offsetof(probe_settings, samples),
+     .low = 2,
+     .high = KILN_MAX_SAMPLES,
+     .help = "for path: the paths from every point",
+     .by_default = "by the quality and the noise"},
     {0}};
 
 static bool is_picture(const char *path)
@@ -53,9 +71,17 @@ static bool is_picture(const char *path)
     return cli_has_extension(path, ".png .jpg .jpeg .bmp .ppm");
 }
 
-static const char *find_misuse(const probe_settings *settings)
+static const char *find_misuse(const probe_settings *settings, const kiln_bake_options *solve)
 {
     static const char others[] = ".pfm .hdr .exr .ply .obj .glb .gltf .kiln .xlsx .svg .pdf";
+    if (solve->keep_mesh)
+        return "--keep-mesh would only make probes coarser";
+    if (settings->method == BY_PATHS &&
+        (solve->max_triangles || solve->form_factors || solve->solver))
+        return "--method path solves nothing, so it takes no --max-triangles, --form-factors or "
+               "--solver";
+    if (settings->method != BY_PATHS && settings->samples)
+        return "--samples is for --method path";
     if (!settings->points == !settings->has_grid)
         return "give either --points FILE or --grid HEIGHT,SPACING";
     if (settings->points && settings->grid.outdoors)
@@ -75,6 +101,34 @@ static const char *find_misuse(const probe_settings *settings)
     return NULL;
 }
 
+/* A saved solution lays out the grid for either method, so that both measure the same points. */
+static bool measure(cli_job *job, const probe_settings *settings, const kiln_bake_options *solve,
+                    kiln_probes **probes)
+{
+    kiln_context *ctx = job->ctx;
+    const bool traces = settings->method == BY_PATHS;
+    const kiln_probe_options options = {solve->quality, solve->seed, settings->samples};
+    if (!(traces ? cli_job_dim_scene(job) : cli_job_solve(job, solve)))
+        return false;
+    if (!*probes &&
+        !cli_job_ok(job,
+                    job->solution
+                        ? kiln_probes_lay_out(ctx, job->solution, &settings->grid, probes)
+                        : kiln_probes_lay_out_in_scene(ctx, job->scene, &settings->grid, probes)))
+        return false;
+    return cli_job_ok(job, traces ? kiln_probes_trace(ctx, job->dimmed ? job->dimmed : job->scene,
+                                                      &options, *probes)
+                                  : kiln_probes_measure(ctx, job->solution, &options, *probes));
+}
+
+static bool draw_plan(cli_job *job, const kiln_probes *probes, const kiln_lux_range *range,
+                      kiln_image **plan)
+{
+    return cli_job_ok(
+        job, job->solution ? kiln_probes_plan(job->ctx, job->solution, probes, range, plan)
+                           : kiln_probes_plan_in_scene(job->ctx, job->scene, probes, range, plan));
+}
+
 static bool write_outputs(cli_job *job, const kiln_probes *probes, const probe_settings *settings)
 {
     kiln_image *plan = NULL;
@@ -84,8 +138,7 @@ static bool write_outputs(cli_job *job, const kiln_probes *probes, const probe_s
         if (!is_picture(path))
             ok = cli_job_ok(job, kiln_probes_write(job->ctx, probes, path, job->outputs));
         else
-            ok = (plan || cli_job_ok(job, kiln_probes_plan(job->ctx, job->solution, probes,
-                                                           &settings->display.lux_range, &plan))) &&
+            ok = (plan || draw_plan(job, probes, &settings->display.lux_range, &plan)) &&
                  cli_job_ok(job, kiln_image_write(job->ctx, plan, &path, 1, NULL, job->outputs));
     }
     kiln_image_free(plan);
@@ -138,21 +191,14 @@ static int run(char **arguments)
     int status;
     if (!cli_parse(&cli_probe, groups, arguments, &job.scene_path, &status))
         return status;
-    const char *misuse =
-        solve.keep_mesh ? "--keep-mesh would only make probes coarser" : find_misuse(&settings);
+    const char *misuse = find_misuse(&settings, &solve);
     if (misuse)
         return cli_bad_usage(&cli_probe, misuse);
 
     kiln_probes *probes = NULL;
     if (cli_job_start(&job, &cli_probe) && cli_job_read_points(&job, settings.points, &probes) &&
         cli_job_expect(&job, &settings.paths, kiln_outputs_expect) && cli_job_load(&job, &scene) &&
-        cli_job_solve(&job, &solve) &&
-        (probes ||
-         cli_job_ok(&job, kiln_probes_lay_out(job.ctx, job.solution, &settings.grid, &probes))) &&
-        cli_job_ok(&job,
-                   kiln_probes_measure(job.ctx, job.solution,
-                                       &(kiln_probe_options){solve.quality, solve.seed}, probes)) &&
-        write_outputs(&job, probes, &settings))
+        measure(&job, &settings, &solve, &probes) && write_outputs(&job, probes, &settings))
         finish(&job, probes, &settings.paths);
     kiln_probes_free(probes);
     return cli_job_end(&job);

@@ -35,7 +35,7 @@ static kiln_vec3 step_clear(placing *p, uint32_t side)
 {
     const kiln_mesh *mesh = &p->world->mesh;
     const kiln_element *element = &mesh->elements[side / 2];
-    const uint8_t shown = p->solution->shown[element->face];
+    const uint8_t shown = p->solution ? p->solution->shown[element->face] : 0;
     const bool has_two_sides = element->twin != KILN_NONE || shown & KILN_SHOW_BOTH;
     kiln_vec3 outward = kiln_side_normal(mesh, (side & ~1u) | (shown & KILN_SHOW_BACK));
     const double facing = kiln_dot(outward, p->normal);

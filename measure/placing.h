@@ -5,9 +5,10 @@
 #include "light/world.h"
 #include "solution/solution.h"
 
-/* `world` is on the solution's mesh; `position` is in the model's coordinates, and `normal` is of
- * unit length. A point on a surface, or a rounding error behind one, moves just clear of it. If
- * `under` is not NULL it gets the surface that the point lies on and faces away from, if any. */
+/* `world` is on the solution's mesh; with no solution, the fronts of faces are their visible sides.
+ * `position` is in the model's coordinates, and `normal` is of unit length. A point on a surface,
+ * or a rounding error behind one, moves just clear of it. If `under` is not NULL it gets the
+ * surface that the point lies on and faces away from, if any. */
 kiln_shading_point kiln_point_clear_of_surfaces(const kiln_world *world,
                                                 const kiln_solution *solution, kiln_vec3 position,
                                                 kiln_vec3 normal, kiln_hit *under);

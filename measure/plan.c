@@ -29,12 +29,12 @@ static void draw_cell(const plan *p, const kiln_lux_scale *scale, uint32_t cell,
                        zoom, kiln_luminance(color) > 0.45f ? KILN_INK : KILN_PAPER, label.text);
 }
 
-static void draw_walls(const plan *p, const kiln_solution *solution)
+static void draw_walls(const plan *p, const kiln_scene *scene, const kiln_mesh *mesh)
 {
     const double zoom = p->cell / p->grid->spacing, reach = MARGIN / 3.0;
-    for (size_t i = 0; i < solution->mesh.element_count; i++) {
+    for (size_t i = 0; i < mesh->element_count; i++) {
         kiln_vec3 ends[2];
-        if (!kiln_element_section(solution->scene, &solution->mesh, i, p->grid->height, ends))
+        if (!kiln_element_section(scene, mesh, i, p->grid->height, ends))
             continue;
         const int steps = (int)kiln_min(kiln_distance(ends[0], ends[1]) * zoom, 4 * PLAN_SIDE) + 1;
         for (int step = 0; step <= steps; step++) {
@@ -67,7 +67,7 @@ static void write_captions(const kiln_scene *scene, const kiln_probes *probes,
              z_up ? grid->top : -grid->top, z_up ? bottom : -bottom);
 }
 
-kiln_image *kiln_false_color_plan(kiln_context *ctx, const kiln_solution *solution,
+kiln_image *kiln_false_color_plan(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                                   const kiln_probes *probes, const kiln_lux_range *range)
 {
     const kiln_grid *grid = &probes->grid;
@@ -86,7 +86,7 @@ kiln_image *kiln_false_color_plan(kiln_context *ctx, const kiln_solution *soluti
     p.height = (int)ceil(p.cell * (double)grid->rows);
 
     char captions[CAPTIONS][CAPTION_SIZE];
-    write_captions(solution->scene, probes, captions);
+    write_captions(scene, probes, captions);
     int legend_width, legend_height;
     kiln_legend_size(&scale, ZOOM, &legend_width, &legend_height);
     int width = p.width + MARGIN + legend_width;
@@ -105,7 +105,7 @@ kiln_image *kiln_false_color_plan(kiln_context *ctx, const kiln_solution *soluti
     kiln_draw_box(p.image, p.x, p.y, p.width, p.height, kiln_grey(0.78f));
     for (size_t i = 0; i < probes->count; i++)
         draw_cell(&p, &scale, grid->cells[i], probes->items[i].illuminance);
-    draw_walls(&p, solution);
+    draw_walls(&p, scene, mesh);
     kiln_draw_legend(p.image, p.x + p.width + MARGIN, p.y, ZOOM, &scale);
     return p.image;
 }

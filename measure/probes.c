@@ -6,6 +6,7 @@
 #include "measure/meter.h"
 #include "measure/placing.h"
 #include "measure/probe_caustics.h"
+#include "scene/repaired.h"
 
 #include <string.h>
 
@@ -15,11 +16,25 @@ static const size_t photon_counts[] = {[KILN_QUALITY_DRAFT] = 1 << 17,
                                        [KILN_QUALITY_NORMAL] = 1 << 21,
                                        [KILN_QUALITY_FINAL] = 1 << 23};
 
-bool kiln_probe_world_open(kiln_context *ctx, const kiln_solution *solution, kiln_world *world)
+bool kiln_probe_scene_repair(kiln_context *ctx, const kiln_scene *scene, kiln_mesh *mesh)
 {
-    return kiln_stage(ctx, "preparing rays", 0.01) &&
-           kiln_world_open(ctx, solution->scene, &solution->mesh, (kiln_group_map){.count = 1},
-                           world);
+    if (scene->instance_count > 0)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "the scene was loaded with `share_meshes`, so it cannot be probed");
+    return kiln_stage(ctx, "repairing", 0.005) &&
+           kiln_scene_repair(ctx, scene, false, SIZE_MAX, mesh);
+}
+
+bool kiln_probe_world_open(kiln_context *ctx, const kiln_scene *scene,
+                           const kiln_solution *solution, kiln_world *world)
+{
+    kiln_mesh repaired = {0};
+    const bool ok = (solution || kiln_probe_scene_repair(ctx, scene, &repaired)) &&
+                    kiln_stage(ctx, "preparing rays", 0.01) &&
+                    kiln_world_open(ctx, scene, solution ? &solution->mesh : &repaired,
+                                    (kiln_group_map){.count = 1}, world);
+    kiln_mesh_free(&repaired);
+    return ok;
 }
 
 kiln_probe_summary kiln_probes_summarise(const kiln_probes *probes)
@@ -44,12 +59,11 @@ typedef struct {
     kiln_rgb *irradiance;
 } measuring_job;
 
-/* Keyed by the place, so that a point's value does not depend on its row. */
-static uint64_t seed_at(uint64_t seed, const double position[3])
+uint64_t kiln_probe_seed(uint64_t seed, const kiln_probe *probe)
 {
     for (int axis = 0; axis < 3; axis++) {
         uint64_t bits;
-        memcpy(&bits, &(double){position[axis] + 0.0}, sizeof bits);
+        memcpy(&bits, &(double){probe->position[axis] + 0.0}, sizeof bits);
         seed = kiln_seed_for(seed, bits);
     }
     return seed;
@@ -62,13 +76,14 @@ static void measure_block(void *user, size_t begin, size_t end)
         kiln_probe *probe = &job->probes[i];
         job->points[i] = kiln_place_probe(job->meter.world, job->solution, probe, NULL);
         const kiln_reading reading =
-            kiln_meter_read(&job->meter, &job->points[i], seed_at(job->seed, probe->position));
+            kiln_meter_read(&job->meter, &job->points[i], kiln_probe_seed(job->seed, probe));
         job->irradiance[i] = reading.irradiance;
         probe->noise = reading.noise;
     }
 }
 
-static void store_light(kiln_context *ctx, const kiln_rgb *irradiance, kiln_probes *probes)
+void kiln_probes_store_light(kiln_context *ctx, const kiln_rgb *irradiance, const char *remedy,
+                             kiln_probes *probes)
 {
     for (size_t i = 0; i < probes->count; i++) {
         const kiln_rgb light = kiln_rgb_max(irradiance[i], kiln_grey(0));
@@ -83,8 +98,8 @@ static void store_light(kiln_context *ctx, const kiln_rgb *irradiance, kiln_prob
     if (noisy > 0)
         kiln_report(ctx, KILN_NOTE_WARNING, "noisy-probes",
                     "%zu of %zu points keep over %g%% of noise, as where light comes through a "
-                    "narrow gap; a higher --quality gives them more rays",
-                    noisy, probes->count, 100 * TOO_NOISY);
+                    "narrow gap; %s them more rays",
+                    noisy, probes->count, 100 * TOO_NOISY, remedy);
     if (probes->count > 0 && summary.maximum == 0)
         kiln_report(ctx, KILN_NOTE_WARNING, "dark-probes",
                     "no light reaches any point; check their units, their axes and their normals");
@@ -96,7 +111,7 @@ bool kiln_probes_light(kiln_context *ctx, const kiln_solution *solution, kiln_pr
     kiln_world world = {0};
     const size_t count = probes->count;
     measuring_job job = {.solution = solution, .seed = options.seed, .probes = probes->items};
-    const bool ok = kiln_probe_world_open(ctx, solution, &world) &&
+    const bool ok = kiln_probe_world_open(ctx, solution->scene, solution, &world) &&
                     KILN_NEW(ctx, job.points, count) && KILN_NEW(ctx, job.irradiance, count) &&
                     kiln_stage(ctx, "probing", 0.02) &&
                     kiln_meter_open(ctx, &world, solution, options.quality, &job.meter) &&
@@ -107,8 +122,10 @@ bool kiln_probes_light(kiln_context *ctx, const kiln_solution *solution, kiln_pr
                       kiln_probe_caustics_add(ctx, &world, solution, photon_counts[options.quality],
                                               options.seed, job.points, count, job.irradiance))) &&
                     kiln_progress(ctx, 1);
-    if (ok)
-        store_light(ctx, job.irradiance, probes);
+    if (ok) {
+        probes->is_traced = false;
+        kiln_probes_store_light(ctx, job.irradiance, "a higher --quality gives", probes);
+    }
     kiln_free(job.meter.reflected);
     kiln_free(job.irradiance);
     kiln_free(job.points);

@@ -5,12 +5,10 @@
 #include "base/team.h"
 #include "measure/meter.h"
 #include "measure/placing.h"
+#include "measure/point_paths.h"
 #include "measure/visible_points.h"
-#include "tracer/wavefront/paths.h"
-#include "tracer/wavefront/surface.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define WELL_UNDER (1.0 / 3) /* noise this far under an error adds about 6% to it */
 #define NEGLIGIBLE 2e-4
@@ -27,7 +25,7 @@ enum {
 typedef struct {
     uint64_t seed;
     kiln_hit hit;
-    kiln_rgb baked, emitted, brdf;
+    kiln_rgb baked, emitted, albedo;
     double weight;          /* how many of the first points it stands for */
     double predicted_error; /* against a gather, once points are thinned out */
     uint32_t paths;
@@ -49,46 +47,20 @@ typedef struct {
     uint64_t dropped;   /* the paths of the points that were thinned out */
 } verification;
 
-/* As in the solve: no bumps, albedos as capped, and only the diffuse term at the point itself. */
-static void shade_as_solved(kiln_wavefront *wave, const kiln_path_state *path,
-                            const kiln_surface *surface)
-{
-    const kiln_solution *solution = wave->renderer->solution;
-    const kiln_material *material = surface->material;
-    kiln_surface plain = *surface;
-    plain.albedo = kiln_rgb_min(
-        plain.albedo, kiln_grey(solution->albedo_caps[material - solution->scene->materials]));
-    if (material->bump_map.texture)
-        plain.point = kiln_hit_point(&wave->renderer->world, plain.hit);
-    if (path->depth == 0)
-        plain.gloss = kiln_grey(0);
-    plain.is_polished &= path->depth > 0;
-    kiln_integrator_path.shade(wave, path, &plain);
-}
-
-static const kiln_integrator as_solved = {.shade = shade_as_solved, .is_exact = true};
-
 static kiln_rgb trace_paths(const verification *t, size_t index, uint32_t count)
 {
     test_point *p = &t->points[index];
-    kiln_wavefront wave = {.renderer = t->renderer, .integrator = &as_solved};
-    const kiln_vec3 inward =
-        kiln_scale(kiln_side_normal(&t->renderer->world.mesh, p->hit.side), -1);
-    kiln_path_state path = {.ray.direction = inward, .throughput = kiln_grey(1), .eta_scale = 1};
-    const kiln_surface surface = kiln_surface_at(t->renderer, &path, p->hit, false);
+    const kiln_shading_point point = kiln_hit_point(&t->renderer->world, p->hit);
+    kiln_point_paths paths;
+    kiln_point_paths_start(t->renderer, &point, p->albedo, &paths);
     double sums[3] = {0}, squares = 0;
     for (uint32_t done = 0; done < count && (done % 16384 || kiln_still_wanted(t->ctx));) {
-        memset(wave.radiance, 0, sizeof wave.radiance);
-        for (path.slot = 0; path.slot < KILN_RAY_BATCH; path.slot++) {
-            path.sample = (kiln_pixel_sample){p->seed, p->paths + done++};
-            shade_as_solved(&wave, &path, &surface);
-        }
-        kiln_wavefront_run(&wave);
-        for (const kiln_rgb *found = wave.radiance; found < wave.radiance + KILN_RAY_BATCH;
-             found++) {
+        kiln_pixel_sample samples[KILN_RAY_BATCH];
+        for (size_t i = 0; i < KILN_RAY_BATCH; i++)
+            samples[i] = (kiln_pixel_sample){p->seed, p->paths + done++};
+        const kiln_rgb *radiance = kiln_point_paths_trace(&paths, samples, KILN_RAY_BATCH);
+        for (const kiln_rgb *found = radiance; found < radiance + KILN_RAY_BATCH; found++) {
             const double peak = kiln_rgb_peak(*found);
-            if (!isfinite(kiln_rgb_mean(*found)))
-                continue;
             sums[0] += found->r / (double)count;
             sums[1] += found->g / (double)count;
             sums[2] += found->b / (double)count;
@@ -100,6 +72,12 @@ static kiln_rgb trace_paths(const verification *t, size_t index, uint32_t count)
     p->variance = p->paths ? (p->variance + variance) / 2 : variance;
     p->paths += count;
     return mean;
+}
+
+static kiln_rgb radiance_under(const test_point *p, kiln_rgb irradiance)
+{
+    return kiln_rgb_add(p->emitted,
+                        kiln_rgb_mul(kiln_rgb_scale(p->albedo, (float)(1 / KILN_PI)), irradiance));
 }
 
 static kiln_rgb reflected(const test_point *p)
@@ -200,7 +178,7 @@ static void predict_block(void *user, size_t begin, size_t end)
     for (test_point *p = t->points + begin; p < t->points + end; p++) {
         const kiln_shading_point point = kiln_hit_point(&t->renderer->world, p->hit);
         const kiln_rgb light = kiln_meter_read(&t->meter, &point, p->seed).irradiance;
-        const kiln_rgb gathered = kiln_rgb_add(p->emitted, kiln_rgb_mul(p->brdf, light));
+        const kiln_rgb gathered = radiance_under(p, light);
         p->predicted_error = share_of(worst_gap(p->baked, gathered), level_of(t, p, gathered));
     }
 }
@@ -318,11 +296,8 @@ static test_point test_point_at(const kiln_renderer *renderer, kiln_hit hit)
     test_point p = {.hit = {.side = hit.side, .at = hit.at}, .weight = 1, .doubles = true};
     if (hit.side % 2 == 0)
         p.emitted = kiln_material_emission(&solution->scene->materials[material], uv, 0);
-    p.brdf =
-        kiln_rgb_scale(kiln_solved_albedo(solution, point.face, point.at, 0), (float)(1 / KILN_PI));
-    p.baked = kiln_rgb_add(
-        p.emitted,
-        kiln_rgb_mul(p.brdf, kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS)));
+    p.albedo = kiln_solved_albedo(solution, point.face, point.at, 0);
+    p.baked = radiance_under(&p, kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS));
     return p;
 }
 

@@ -5,6 +5,7 @@
 #include "image/lux_scale.h"
 #include "measure/placing.h"
 #include "measure/section.h"
+#include "measure/traced_probes.h"
 
 enum { LOOKS = 32, SCOUTS_ACROSS = 48, USUAL_POINTS = 1000 };
 
@@ -28,9 +29,13 @@ static kiln_vec3 cell_centre(const lattice *s, size_t cell)
                                       grid->height});
 }
 
-/* The inner side of a solid is not meant to be seen, and is far darker than the outer. */
-static bool is_inner_side(const kiln_solution *solution, kiln_hit hit)
+/* The inner side of a solid is not meant to be seen, and is far darker than the outer. With no
+ * solution to tell, any back may be one. */
+static bool is_inner_side(const lattice *s, kiln_hit hit)
 {
+    const kiln_solution *solution = s->solution;
+    if (!solution)
+        return hit.side % 2 == 1 && s->world->mesh.elements[hit.side / 2].twin == KILN_NONE;
     if (kiln_side_is_seen(solution, hit.side))
         return false;
     const float inner =
@@ -44,11 +49,10 @@ static bool is_inner_side(const kiln_solution *solution, kiln_hit hit)
 static place judge(const lattice *s, size_t cell)
 {
     const kiln_scene *scene = s->world->scene;
-    const kiln_vec3 point =
-        kiln_point_clear_of_surfaces(s->world, s->solution,
-                                     kiln_sub(cell_centre(s, cell), scene->model.origin), scene->up,
-                                     NULL)
-            .position;
+    const kiln_shading_point placed = kiln_point_clear_of_surfaces(
+        s->world, s->solution, kiln_sub(cell_centre(s, cell), scene->model.origin), scene->up,
+        NULL);
+    const kiln_vec3 point = placed.position;
     if (kiln_cast_from(s->world, point, kiln_scale(scene->up, -1), INFINITY).side == KILN_NONE)
         return NO_FLOOR;
     kiln_ray rays[LOOKS];
@@ -62,13 +66,13 @@ static place judge(const lattice *s, size_t cell)
     int walls = 0, inner_sides = 0;
     for (int i = 0; i < LOOKS; i++) {
         walls += hits[i].side != KILN_NONE;
-        inner_sides += hits[i].side != KILN_NONE && is_inner_side(s->solution, hits[i]);
+        inner_sides += hits[i].side != KILN_NONE && is_inner_side(s, hits[i]);
     }
     const kiln_hit above = kiln_cast_from(s->world, point, scene->up, INFINITY);
     const bool is_covered = above.side != KILN_NONE;
     /* Within a wall of two sheets, the rays that run along it may end on anything. */
-    if (inner_sides >=
-        (is_covered && is_inner_side(s->solution, above) ? LOOKS / 2 : LOOKS * 3 / 4))
+    if (inner_sides >= (is_covered && is_inner_side(s, above) ? LOOKS / 2 : LOOKS * 3 / 4) &&
+        (s->solution || !kiln_point_is_lit(s->world, &placed)))
         return BURIED;
     return walls >= (is_covered ? LOOKS / 2 : LOOKS * 7 / 8) ? INDOORS : OUTDOORS;
 }

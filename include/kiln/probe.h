@@ -29,6 +29,7 @@ typedef struct {
     kiln_probe *items;
     kiln_grid grid; /* all zeros unless they are a work plane */
     char **names;   /* one for each item, "" if it has none; or NULL */
+    bool is_traced; /* their light is from kiln_probes_trace, so their CSV file states the noise */
 } kiln_probes;
 
 /* Reads rows of `x y z nx ny nz` and their names, as typed or as a spreadsheet saves them. The
@@ -51,12 +52,19 @@ kiln_status kiln_probes_lay_out(kiln_context *ctx, const kiln_solution *solution
 typedef struct {
     kiln_quality quality; /* how much noise may remain */
     uint64_t seed;
+    int samples; /* for kiln_probes_trace: the paths from each probe, at least 2; 0: by the quality
+                  */
 } kiln_probe_options;
 
 /* Fills in the light of each probe, which may lie in the caller's own memory. Its value does not
  * depend on the others. NULL `options` selects the defaults. */
 kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution,
                                 const kiln_probe_options *options, kiln_probes *probes);
+
+/* The same by path tracing alone, with no solution. The scene must have been loaded without
+ * `share_meshes`. */
+kiln_status kiln_probes_trace(kiln_context *ctx, const kiln_scene *scene,
+                              const kiln_probe_options *options, kiln_probes *probes);
 
 typedef struct {
     double mean, minimum, maximum; /* of the illuminance */
@@ -75,6 +83,13 @@ kiln_status kiln_probes_write(kiln_context *ctx, const kiln_probes *probes, cons
 kiln_status kiln_probes_plan(kiln_context *ctx, const kiln_solution *solution,
                              const kiln_probes *probes, const kiln_lux_range *range,
                              kiln_image **out);
+
+/* As kiln_probes_lay_out and kiln_probes_plan, for a scene that has not been solved. */
+kiln_status kiln_probes_lay_out_in_scene(kiln_context *ctx, const kiln_scene *scene,
+                                         const kiln_grid_options *options, kiln_probes **out);
+kiln_status kiln_probes_plan_in_scene(kiln_context *ctx, const kiln_scene *scene,
+                                      const kiln_probes *probes, const kiln_lux_range *range,
+                                      kiln_image **out);
 
 /* A point's error is its worst channel's, over the brighter of the two values plus a tenth of the
  * median radiance. All are shares of 1. */

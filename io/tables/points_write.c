@@ -3,8 +3,9 @@
 
 bool kiln_points_write(kiln_context *ctx, const kiln_probes *probes, kiln_output *file)
 {
-    kiln_output_print(file, "x,y,z,nx,ny,nz,irradiance_r,irradiance_g,irradiance_b,illuminance%s\n",
-                      probes->names ? ",name" : "");
+    kiln_output_print(file,
+                      "x,y,z,nx,ny,nz,irradiance_r,irradiance_g,irradiance_b,illuminance%s%s\n",
+                      probes->is_traced ? ",noise" : "", probes->names ? ",name" : "");
     for (size_t i = 0; i < probes->count; i++) {
         const kiln_probe *probe = &probes->items[i];
         /* Fifteen digits give back what was typed, on a map's grid too. */
@@ -12,6 +13,8 @@ bool kiln_points_write(kiln_context *ctx, const kiln_probes *probes, kiln_output
             kiln_output_print(file, "%.15g,", k < 3 ? probe->position[k] : probe->normal[k - 3]);
         kiln_output_print(file, "%.6g,%.6g,%.6g,%.6g", probe->irradiance[0], probe->irradiance[1],
                           probe->irradiance[2], probe->illuminance);
+        if (probes->is_traced)
+            kiln_output_print(file, ",%.3g", probe->noise);
         kiln_csv row = {file, .is_in_row = true};
         if (probes->names)
             kiln_csv_text(&row, probes->names[i]);

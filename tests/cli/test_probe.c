@@ -30,6 +30,30 @@ static void a_saved_solution_gives_the_same_on_any_number_of_threads(void **stat
     free(first);
 }
 
+static void path_tracing_needs_no_solve_and_states_its_noise(void **state)
+{
+#define TRACED "--method", "path", "--samples", "100", "--up", "z", "--sky", "100"
+    write_floor(*state);
+    assert_ended(run_kiln(*state, "probe", "floor.obj", "--points", "points.csv", "-o", "a.csv",
+                          TRACED, "--threads", "1"),
+                 0, "probed 2 points");
+    assert_ended(run_kiln(*state, "probe", "floor.obj", "--points", "a.csv", "-o", "b.csv", TRACED,
+                          "--threads", "3"),
+                 0, "wrote b.csv");
+    char *first = workspace_read(*state, "a.csv", NULL);
+    assert_contains(first, "illuminance,noise\n1.5,1,0,0,0,1,314.1");
+    assert_file_holds(*state, "b.csv", first);
+    free(first);
+    assert_ended(run_kiln(*state, "probe", "floor.obj", "--grid", "0.8,1", "-o", "plan.png", TRACED,
+                          "--dim", "sky=0.5"),
+                 0, "mean 157.08 lux");
+    assert_ended(run_kiln(*state, "probe", "floor.obj", "--grid", "0.8", "--samples", "9"), 2,
+                 "is for --method path");
+    assert_ended(
+        run_kiln(*state, "probe", "floor.obj", "--grid", "0.8", TRACED, "--solver", "direct"), 2,
+        "solves nothing");
+}
+
 /* The colour in the middle of a picture, as 0xRRGGBB, and whether the scale's paper shows. */
 static int middle_of(workspace *space, const char *name, bool *has_paper)
 {
@@ -106,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(a_saved_solution_gives_the_same_on_any_number_of_threads),
+        workspace_test(path_tracing_needs_no_solve_and_states_its_noise),
         workspace_test(plans_stills_and_meshes_share_a_scale),
         workspace_test(a_failure_costs_no_file),
     };

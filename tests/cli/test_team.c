@@ -115,6 +115,15 @@ static void two_ranks_make_the_frames_of_one_process(void **state)
     assert_same_files(*state, "one/frame01.png", "two/frame01.png");
 }
 
+static void two_ranks_trace_the_probes_of_one_process(void **state)
+{
+#define GRID "probe", "room.obj", "--grid=0.5,0.5", "--outdoors", "--method=path", "--quality=draft"
+    write_room(*state);
+    assert_ended(run_kiln(*state, GRID, "--threads", "1", "-o", "one.csv"), 0, "16 points");
+    assert_ended(run_ranks(*state, "-n", "2", KILN_COMMAND, GRID, "-o", "two.csv"), 0, "");
+    assert_same_files(*state, "one.csv", "two.csv");
+}
+
 #define TINY "--quality=draft --max-triangles=200"
 
 /* Runs a script on each of `count` ranks, with the command in $0 and the rank in $R. */
@@ -185,6 +194,7 @@ int main(void)
 #ifdef KILN_MPIRUN
         workspace_test(three_ranks_give_the_bytes_of_one_process),
         workspace_test(two_ranks_make_the_frames_of_one_process),
+        workspace_test(two_ranks_trace_the_probes_of_one_process),
         workspace_test(a_failure_or_another_file_on_one_rank_ends_all_with_one_message),
         workspace_test(different_jobs_for_one_output_are_refused),
         workspace_test(separate_jobs_run_side_by_side),

@@ -216,6 +216,124 @@ static void thinning_the_points_keeps_the_verdict(void **state)
     props_close(&p);
 }
 
+static kiln_probe trace(props *p, kiln_probe_options options, kiln_vec3 at, kiln_vec3 normal)
+{
+    kiln_probe probe = probe_at(at, normal);
+    assert_int_equal(kiln_probes_trace(p->space->ctx, p->scene, &options,
+                                       &(kiln_probes){.count = 1, .items = &probe}),
+                     KILN_OK);
+    return probe;
+}
+
+static void paths_give_the_form_factor_of_a_lamp_and_of_its_mirror_image(void **state)
+{
+    props p = props_open(*state);
+    props_level(&p, "mirror", 0, 2);
+    ceiling_lamp(&p, V(0, 3, 0), 0.5);
+    props_load(&p);
+    const double distances[] = {3, 0.3, 0.001, 4};
+    for (size_t i = 0; i < sizeof distances / sizeof *distances; i++) {
+        const double exact = 100 * KILN_PI * square_factor(0.5, distances[i]), y = 3 - distances[i];
+        const kiln_probe found =
+            trace(&p, (kiln_probe_options){0}, V(0, fabs(y), 0), V(0, y < 0 ? -1 : 1, 0));
+        assert_near(found.illuminance, exact, 4 * found.noise + 1e-4 * exact);
+        assert_true(found.noise < 0.01 * exact);
+    }
+    props_close(&p);
+}
+
+/* A point lamp in the middle of a sphere of radius 1 gives its wall intensity / (1 - albedo). The
+ * facets lie up to 0.2% nearer. */
+static void paths_sum_every_bounce_in_an_integrating_sphere(void **state)
+{
+    props p = {.space = *state};
+    const char *path =
+        workspace_write(*state, "ball.scene",
+                        "scene = { objects = { sphere { {0, 0, 0}, 1, material = { color = {0.2, "
+                        "0.5, 0.9} } } }, lights = { light { {0, 0, 0}, 1 } } }");
+    assert_int_equal(kiln_scene_load(p.space->ctx, path, NULL, &p.scene), KILN_OK);
+    const kiln_probe found =
+        trace(&p, (kiln_probe_options){.samples = 1 << 15}, V(0.99, 0, 0), V(-1, 0, 0));
+    const double albedos[] = {0.2, 0.5, 0.9};
+    for (int i = 0; i < 3; i++) {
+        const double exact = 1 / (0.99 * 0.99) + albedos[i] / (1 - albedos[i]);
+        assert_near(found.irradiance[i], exact, 0.012 * exact);
+    }
+    props_close(&p);
+}
+
+static void the_noise_of_paths_is_their_true_scatter(void **state)
+{
+    enum { RUNS = 300 };
+    props p = props_open(*state);
+    p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
+    props_level(&p, "black", 1, 1);
+    props_load(&p);
+    const double exact = KILN_PI * (1 - square_factor(1, 1));
+    const int counts[] = {5, 100, 1024};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        kiln_probe probes[RUNS];
+        for (int run = 0; run < RUNS; run++) /* each place has a seed of its own */
+            probes[run] = probe_at(V(1e-9 * run, 0, 0), V(0, 1, 0));
+        assert_int_equal(kiln_probes_trace(p.space->ctx, p.scene,
+                                           &(kiln_probe_options){.samples = counts[i]},
+                                           &(kiln_probes){.count = RUNS, .items = probes}),
+                         KILN_OK);
+        double errors = 0, noises = 0;
+        for (int run = 0; run < RUNS; run++) {
+            const double escaped = probes[run].illuminance / KILN_PI * counts[i];
+            assert_near(escaped, round(escaped), 1e-3); /* so there were exactly that many paths */
+            errors += pow(probes[run].illuminance - exact, 2);
+            noises += pow(probes[run].noise, 2);
+        }
+        assert_near(sqrt(errors / noises), 1, 4 / sqrt(2.0 * RUNS));
+    }
+    props_close(&p);
+}
+
+static kiln_status survey_by_paths(kiln_context *ctx, void *user)
+{
+    const props *p = user;
+    kiln_probes *probes;
+    kiln_image *plan = NULL;
+    kiln_status status =
+        kiln_probes_lay_out_in_scene(ctx, p->scene, &(kiln_grid_options){0.8, 10, true}, &probes);
+    if (status == KILN_OK)
+        status = kiln_probes_trace(ctx, p->scene, &(kiln_probe_options){.samples = 2}, probes);
+    if (status == KILN_OK)
+        status = kiln_probes_plan_in_scene(ctx, p->scene, probes, NULL, &plan);
+    kiln_image_free(plan);
+    kiln_probes_free(probes);
+    return status;
+}
+
+static void a_work_plane_needs_no_solution_even_in_a_room_that_faces_outward(void **state)
+{
+    props p = props_open(*state);
+    props_box(&p, "grey", V(1, 0, 1), V(2, 1.5, 2));
+    ceiling_lamp(&p, V(3, 2.4, 1.5), 0.2);
+    props_box(&p, "grey", V(0, -0.1, 0), V(4, 2.5, 3));
+    props_load(&p);
+    kiln_probes *probes;
+    assert_int_equal(
+        kiln_probes_lay_out_in_scene(p.space->ctx, p.scene,
+                                     &(kiln_grid_options){.height = 0.8, .spacing = 0.5}, &probes),
+        KILN_OK);
+    assert_int_equal(probes->count, 8 * 6 - 4);
+    assert_int_equal(probes->grid.buried, 4);
+    assert_int_equal(
+        kiln_probes_trace(p.space->ctx, p.scene, &(kiln_probe_options){.samples = 1}, probes),
+        KILN_ERR_ARGUMENT);
+    kiln_probes_free(probes);
+    props_close(&p);
+
+    p = props_open(*state);
+    props_level(&p, "lamp", 0, 5);
+    props_load(&p);
+    assert_true(fail_each_allocation(survey_by_paths, &p) > 5);
+    props_close(&p);
+}
+
 static void a_bad_probe_is_refused(void **state)
 {
     kiln_context *ctx = ((workspace *)*state)->ctx;
@@ -241,6 +359,10 @@ int main(void)
         workspace_test(a_work_plane_covers_the_free_floor_of_the_room),
         workspace_test(verifying_finds_a_planted_error),
         workspace_test(thinning_the_points_keeps_the_verdict),
+        workspace_test(paths_give_the_form_factor_of_a_lamp_and_of_its_mirror_image),
+        workspace_test(paths_sum_every_bounce_in_an_integrating_sphere),
+        workspace_test(the_noise_of_paths_is_their_true_scatter),
+        workspace_test(a_work_plane_needs_no_solution_even_in_a_room_that_faces_outward),
         workspace_test(a_bad_probe_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

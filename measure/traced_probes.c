@@ -1,0 +1,159 @@
+#include "measure/traced_probes.h"
+
+#include "base/memory.h"
+#include "base/team.h"
+#include "measure/placing.h"
+#include "measure/point_paths.h"
+#include "measure/probes.h"
+
+/* Stratified paths are not independent, so their scatter says little about the error of their mean.
+ * The paths are dealt to this many independent scramblings, whose means give the standard error to
+ * within a fifth (randomised quasi-Monte Carlo). */
+enum { REPLICATES = 16 };
+
+typedef struct {
+    double noise; /* as a share of the light */
+    uint32_t fewest, most;
+} path_budget;
+
+static const path_budget budgets[] = {
+    [KILN_QUALITY_DRAFT] = {0.01, 1 << 10, 1 << 14},
+    [KILN_QUALITY_NORMAL] = {0.005, 1 << 12, 1 << 17},
+    [KILN_QUALITY_FINAL] = {0.002, 1 << 14, KILN_MAX_SAMPLES},
+};
+
+typedef struct {
+    kiln_context *ctx;
+    kiln_renderer renderer;
+    kiln_probe_options options;
+    kiln_probe *probes;
+    kiln_rgb *irradiance;
+    atomic_ullong endless; /* probes where many paths lose no light */
+} tracing_job;
+
+typedef struct {
+    kiln_rgb irradiance;
+    double noise;
+} estimate;
+
+static estimate trace(kiln_context *ctx, kiln_point_paths *paths, uint64_t seed, uint32_t count)
+{
+    double sums[3] = {0}, luminances[REPLICATES] = {0}, sizes[REPLICATES] = {0};
+    for (uint32_t done = 0; done < count && (done % 16384 || kiln_still_wanted(ctx));) {
+        const uint32_t batch = count - done < KILN_RAY_BATCH ? count - done : KILN_RAY_BATCH;
+        kiln_pixel_sample samples[KILN_RAY_BATCH];
+        for (uint32_t i = 0; i < batch; i++)
+            samples[i] = (kiln_pixel_sample){kiln_seed_for(seed, (done + i) % REPLICATES),
+                                             (done + i) / REPLICATES};
+        const kiln_rgb *found = kiln_point_paths_trace(paths, samples, batch);
+        for (uint32_t i = 0; i < batch; i++, done++) {
+            sums[0] += KILN_PI * found[i].r / count;
+            sums[1] += KILN_PI * found[i].g / count;
+            sums[2] += KILN_PI * found[i].b / count;
+            luminances[done % REPLICATES] += KILN_PI * kiln_luminance(found[i]);
+            sizes[done % REPLICATES]++;
+        }
+    }
+    const kiln_rgb irradiance = kiln_rgb_from(sums);
+    int used = 0;
+    double squares = 0;
+    for (; used < REPLICATES && sizes[used] > 0; used++)
+        squares +=
+            sizes[used] * pow(luminances[used] / sizes[used] - kiln_luminance(irradiance), 2);
+    return (estimate){irradiance, sqrt(squares / ((used - 1.0) * count))};
+}
+
+/* A pilot run settles the count and is then dropped (Stein, 1945). To stop as soon as the noise
+ * looks small would favour the runs that have missed the rare, bright paths. */
+static uint32_t paths_needed(const tracing_job *job, kiln_point_paths *paths, uint64_t seed)
+{
+    const path_budget *budget = &budgets[job->options.quality];
+    const uint32_t pilot_paths = budget->fewest / 2;
+    const estimate pilot = trace(job->ctx, paths, seed, pilot_paths);
+    const double allowed = budget->noise * kiln_luminance(pilot.irradiance);
+    /* Where all seems black, the pilot may have missed a sliver of light. */
+    const double needed =
+        allowed > 0 ? pilot_paths * pow(pilot.noise / allowed, 2) : 4.0 * budget->fewest;
+    uint32_t count = budget->fewest;
+    while (count < needed && count < budget->most)
+        count *= 2;
+    return count;
+}
+
+static void trace_block(void *user, size_t begin, size_t end)
+{
+    tracing_job *job = user;
+    for (size_t i = begin; i < end; i++) {
+        kiln_probe *probe = &job->probes[i];
+        const kiln_shading_point point = kiln_place_probe(&job->renderer.world, NULL, probe, NULL);
+        const uint64_t seed = kiln_probe_seed(job->options.seed, probe);
+        kiln_point_paths paths;
+        kiln_point_paths_start(&job->renderer, &point, kiln_grey(1), &paths);
+        const uint32_t count = job->options.samples ? (uint32_t)job->options.samples
+                                                    : paths_needed(job, &paths, ~seed);
+        const estimate found = trace(job->ctx, &paths, seed, count);
+        job->irradiance[i] = found.irradiance;
+        probe->noise = found.noise;
+        job->endless += (double)paths.wave.endless > 0.02 * count;
+    }
+}
+
+static void probe_results(void *user, size_t i, kiln_pack_buffer *buffer)
+{
+    const tracing_job *job = user;
+    KILN_PACK_MOVE(buffer, &job->irradiance[i], 1);
+    KILN_PACK_MOVE(buffer, &job->probes[i].noise, 1);
+}
+
+static void report_limits(const tracing_job *job)
+{
+    const kiln_world *world = &job->renderer.world;
+    if (job->endless > 0)
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "endless-paths",
+                    "many paths lose no light in hundreds of bounces, so the values may not "
+                    "converge; a closed room needs a Kd below 1");
+    if (world->has_specular && world->scene->point_lamp_count > 0)
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "point-lamp-caustics",
+                    "path tracing misses the light of point and spot lamps that mirrors or glass "
+                    "have reflected or bent; give such a lamp a size, or use the default method");
+}
+
+bool kiln_traced_probes_light(kiln_context *ctx, const kiln_scene *scene,
+                              kiln_probe_options options, kiln_probes *probes)
+{
+    tracing_job job = {.ctx = ctx, .options = options, .probes = probes->items};
+    const bool ok =
+        kiln_scene_check_light(ctx, scene) &&
+        kiln_probe_world_open(ctx, scene, NULL, &job.renderer.world) &&
+        KILN_NEW(ctx, job.irradiance, probes->count) && kiln_stage(ctx, "tracing paths", 1) &&
+        kiln_team_for(ctx, probes->count, 1,
+                      (kiln_shared_loop){trace_block, probe_results, &job.endless}, &job) &&
+        kiln_progress(ctx, 1);
+    if (ok) {
+        probes->is_traced = true;
+        kiln_probes_store_light(
+            ctx, job.irradiance,
+            options.samples ? "more --samples give" : "a higher --quality gives", probes);
+        report_limits(&job);
+    }
+    kiln_free(job.irradiance);
+    kiln_world_free(&job.renderer.world);
+    return ok;
+}
+
+bool kiln_point_is_lit(const kiln_world *world, const kiln_shading_point *point)
+{
+    const kiln_renderer renderer = {.world = *world};
+    kiln_point_paths paths;
+    kiln_point_paths_start(&renderer, point, kiln_grey(1), &paths);
+    kiln_pixel_sample samples[KILN_RAY_BATCH];
+    for (uint32_t done = 0; done < budgets[KILN_QUALITY_DRAFT].fewest;) {
+        for (size_t i = 0; i < KILN_RAY_BATCH; i++)
+            samples[i] = (kiln_pixel_sample){0, done++};
+        const kiln_rgb *found = kiln_point_paths_trace(&paths, samples, KILN_RAY_BATCH);
+        for (size_t i = 0; i < KILN_RAY_BATCH; i++)
+            if (kiln_rgb_peak(found[i]) > 0)
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,12 @@
+/* The light at many probes, by path tracing alone. */
+#pragma once
+
+#include "kiln/probe.h"
+#include "light/world.h"
+
+/* Fills in the light of probes that have been checked. */
+bool kiln_traced_probes_light(kiln_context *ctx, const kiln_scene *scene,
+                              kiln_probe_options options, kiln_probes *probes);
+
+/* Whether any of a few paths from the point finds light. */
+bool kiln_point_is_lit(const kiln_world *world, const kiln_shading_point *point);
