@@ -28,6 +28,13 @@ if(KILN_MPI)
     target_compile_definitions(cli_team PRIVATE KILN_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()
 
+# A few generated houses, baked with default options and compared with path tracing.
+if(NOT KILN_SANITIZE)
+    add_test(NAME sweep COMMAND ${PROJECT_SOURCE_DIR}/bench/sweep.py $<TARGET_FILE:kiln_cli> 2 7 12
+                                --retrace)
+    set_tests_properties(sweep PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1 DISABLED ON)
+endif()
+
 # tests/browser/test_NAME.mjs drives a page in Chromium, with the command's path in $KILN.
 if(NOT KILN_SANITIZE AND (KILN_ALL_TESTS OR EXISTS ${PROJECT_SOURCE_DIR}/scripts/node/node_modules))
     file(GLOB browser_tests CONFIGURE_DEPENDS browser/test_*.mjs)
