@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(kiln VERSION 0.1.0 LANGUAGES C
+project(kiln VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Bakes and renders global illumination by radiosity")
 
 option(KILN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -14,11 +14,14 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_XOPEN_SOURCE=700)
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -fno-math-errno -fno-trapping-math -ffp-contract=off
+add_compile_options(-Wall -Wextra -Wshadow
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+                    -Wvla -fno-math-errno -fno-trapping-math -ffp-contract=off
                     $<$<BOOL:${KILN_WERROR}>:-Werror>)
 if(KILN_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
@@ -28,22 +31,24 @@ if(KILN_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-find_package(OpenMP REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(embree 4 QUIET)
 if(NOT embree_FOUND)
     find_package(embree 3.13 REQUIRED)
 endif()
-find_package(tinyexr REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjson libutf8proc
-                  lua5.4 zlib)
+                  libwebp lua5.4 zlib)
+pkg_check_modules(KILN_EXR REQUIRED OpenEXR>=3.1)
+list(TRANSFORM KILN_EXR_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE exr_includes)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${exr_includes}>")
 
 include(cmake/embed.cmake)
 
 set(library_folders base mesh image scene visibility light solution solver tracer measure io api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
-add_library(kiln STATIC ${library_sources})
+add_library(kiln STATIC ${library_sources} io/image/exr.cpp)
 # A module of the viewer comes after those that it imports.
 set(viewer_modules vectors payload model camera controls shaders gpu glass renderer dom sliders scale
                    options mixer reading panel player main)
@@ -62,7 +67,8 @@ set_source_files_properties(io/image/image_read.c PROPERTIES COMPILE_OPTIONS
 target_include_directories(kiln PUBLIC include PRIVATE .)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"
                                         KILN_EMBREE=${embree_VERSION_MAJOR})
-target_link_libraries(kiln PRIVATE OpenMP::OpenMP_C embree tinyexr::tinyexr PkgConfig::KILN_DEPS m)
+target_link_libraries(kiln PRIVATE OpenMP::OpenMP_C embree PkgConfig::KILN_DEPS
+                                   ${KILN_EXR_LINK_LIBRARIES} m)
 
 find_package(Threads REQUIRED)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
@@ -71,7 +77,7 @@ set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln)
 target_include_directories(kiln_cli PRIVATE .)
 target_link_libraries(kiln_cli PRIVATE kiln Threads::Threads PkgConfig::KILN_DEPS m)
 if(KILN_MPI)
-    find_package(MPI REQUIRED)
+    find_package(MPI REQUIRED COMPONENTS C)
     target_link_libraries(kiln_cli PRIVATE MPI::MPI_C)
     set_source_files_properties(cli/ranks.c PROPERTIES COMPILE_DEFINITIONS KILN_MPI)
 endif()

@@ -106,6 +106,8 @@ bool cli_job_load(cli_job *job, const cli_scene_settings *settings)
     kiln_scene_options options = settings->options;
     options.overrides = settings->overrides.items;
     options.override_count = settings->overrides.count;
+    options.allowed_folders = job->settings.allowed.items;
+    options.allowed_folder_count = job->settings.allowed.count;
     const char *path = job->scene_path;
     const bool is_saved = kiln_names_saved_solution(path);
     if (!cli_job_ok(job, is_saved ? kiln_solution_load(job->ctx, path, &job->solution)

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     int threads;
     size_t memory;
+    cli_path_list allowed;
     const char *report;
     bool quiet;
 } cli_job_settings;

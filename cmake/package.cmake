@@ -16,7 +16,7 @@ file(CONFIGURE OUTPUT exports.map CONTENT "{ global: ${public_symbols}; local: *
 
 add_library(kiln_shared SHARED $<TARGET_OBJECTS:kiln>)
 add_library(kiln::kiln ALIAS kiln_shared)
-set_target_properties(kiln_shared PROPERTIES OUTPUT_NAME kiln EXPORT_NAME kiln
+set_target_properties(kiln_shared PROPERTIES OUTPUT_NAME kiln EXPORT_NAME kiln LINKER_LANGUAGE CXX
                       VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                       LINK_DEPENDS ${PROJECT_BINARY_DIR}/exports.map)

@@ -54,13 +54,15 @@ bool kiln_texture_finish(kiln_context *ctx, kiln_texture *texture)
         texture->linear[i] = kiln_srgb_decode((float)i / 255);
 
     kiln_texture_level *fine = texture->levels;
-    uint8_t alpha = 255, color = 0;
+    uint8_t alpha = 255, color = 0, hue = 0;
     for (size_t i = 0; i < 4 * (size_t)fine->width * (size_t)fine->height; i += 4) {
         color |= fine->rgba[i] | fine->rgba[i + 1] | fine->rgba[i + 2];
+        hue |= (fine->rgba[i] ^ fine->rgba[i + 1]) | (fine->rgba[i] ^ fine->rgba[i + 2]);
         alpha &= fine->rgba[i + 3];
     }
     texture->has_alpha = alpha != 255;
     texture->is_black = color == 0;
+    texture->is_grey = hue == 0;
 
     texture->level_count = 1;
     for (; fine->width * fine->height > 1 && texture->level_count < KILN_TEXTURE_LEVELS; fine++) {
@@ -77,6 +79,25 @@ bool kiln_texture_finish(kiln_context *ctx, kiln_texture *texture)
         }
     }
     return true;
+}
+
+bool kiln_texture_make_grey(kiln_context *ctx, const kiln_texture *texture, kiln_texture **grey)
+{
+    if (!KILN_NEW(ctx, *grey, 1))
+        return false;
+    kiln_texture_level *level = (*grey)->levels;
+    *level = texture->levels[0];
+    const size_t size = 4 * (size_t)level->width * (size_t)level->height;
+    if (!KILN_NEW(ctx, level->rgba, size) || !((*grey)->name = kiln_copy_text(ctx, texture->name)))
+        return false;
+    for (size_t i = 0; i < size; i += 4) {
+        const uint8_t *from = texture->levels[0].rgba + i;
+        uint8_t *to = level->rgba + i;
+        to[0] = to[1] = to[2] =
+            (uint8_t)lroundf(kiln_luminance((kiln_rgb){from[0], from[1], from[2]}));
+        to[3] = 255;
+    }
+    return kiln_texture_finish(ctx, *grey);
 }
 
 void kiln_texture_free(kiln_texture *texture)

@@ -14,10 +14,11 @@ typedef struct {
 
 typedef struct {
     char *name;
-    uint8_t *file; /* the image file's own bytes (PNG, JPEG, TGA or BMP), for exports to embed */
+    uint8_t *file; /* a PNG or JPEG of level 0 with no metadata, for exports to embed; or NULL */
     size_t file_size;
     bool has_alpha; /* some texel is not opaque */
     bool is_black;  /* every texel is */
+    bool is_grey;   /* likewise */
     int level_count;
     kiln_texture_level levels[KILN_TEXTURE_LEVELS];
     float linear[256]; /* the linear value of each sRGB byte */
@@ -25,6 +26,10 @@ typedef struct {
 
 /* Makes the mipmaps and sets the other fields, once level 0 is in place. */
 bool kiln_texture_finish(kiln_context *ctx, kiln_texture *texture);
+
+/* Makes *grey, for the caller to free after failure too: an opaque copy with the luma of each
+ * texel's bytes, as suits a mask. */
+bool kiln_texture_make_grey(kiln_context *ctx, const kiln_texture *texture, kiln_texture **grey);
 
 /* Frees the struct too. */
 void kiln_texture_free(kiln_texture *texture);

@@ -4,11 +4,13 @@
 #include "io/assembly/assemble.h"
 #include "io/assembly/hyper.h"
 #include "io/assembly/sky.h"
+#include "io/files/confinement.h"
 #include "io/files/path.h"
 #include "io/lua/read.h"
 #include "io/obj/obj_read.h"
 #include "scene/build/mesh_data.h"
 #include "scene/glass.h"
+#include "scene/textures.h"
 
 #include <string.h>
 
@@ -64,6 +66,7 @@ static bool finish_scene(kiln_context *ctx, const kiln_scene_options *options,
     const bool z_up = description ? description->z_up : options->z_up;
     scene->up = (kiln_vec3){0, !z_up, z_up};
     return place_model(ctx, scene) && apply_overrides(ctx, options, scene) &&
+           kiln_scene_drop_unseen_textures(ctx, scene) &&
            kiln_sky_set(ctx, options, description, scene) && kiln_glass_classify(ctx, scene) &&
            kiln_stage(ctx, "reading", 1) && kiln_progress(ctx, 1);
 }
@@ -77,8 +80,7 @@ static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scen
     if (ok && description.dimensions == 4)
         ok = kiln_hyper_adopt(ctx, &description, options, scene);
     else if (ok)
-        ok = kiln_assemble(ctx, &description, options->share_meshes && !options->override_count,
-                           scene) &&
+        ok = kiln_assemble(ctx, &description, options, scene) &&
              finish_scene(ctx, options, &description, scene);
     kiln_description_free(&description);
     return ok;
@@ -114,9 +116,11 @@ static bool check_format(kiln_context *ctx, const char *path)
 bool kiln_scene_read(kiln_context *ctx, const char *path, const kiln_mesh_data *mesh,
                      const kiln_scene_options *options, kiln_scene *scene)
 {
+    if (!kiln_allowed_folders_check(ctx, options))
+        return false;
     if (!mesh && kiln_is_scene_file(path))
         return read_scene_file(ctx, path, options, scene);
     return (mesh ? kiln_mesh_data_read(ctx, mesh, scene)
-                 : check_format(ctx, path) && kiln_obj_read(ctx, path, scene)) &&
+                 : check_format(ctx, path) && kiln_obj_read(ctx, path, options, scene)) &&
            finish_scene(ctx, options, NULL, scene);
 }

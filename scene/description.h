@@ -7,6 +7,8 @@
 #include "kiln/render.h"
 #include "scene/material.h"
 
+#define KILN_MAX_SKY_ROTATION 1e6 /* degrees */
+
 enum { KILN_MAX_OBJECTS = 1000000, KILN_MAX_LIGHTS = 100000, KILN_MAX_NESTING = 100 };
 
 /* A material as the file specifies it: its texture is still a file name. */
@@ -64,7 +66,8 @@ typedef struct {
     double direction[KILN_AXES]; /* of unit length */
     double sides[2][KILN_AXES];  /* of a rectangle */
     kiln_rgb power;
-    double angle; /* across a spot's cone or the sun's disc, in degrees */
+    double
+        angle; /* across a spot's cone or the sun's disc, or by which a sky is turned; in degrees */
     double blend; /* the share of a spot's angle over which it fades */
     bool gradient;
     const char *file;

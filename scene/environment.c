@@ -84,15 +84,14 @@ void kiln_environment_free(kiln_environment *map)
     kiln_free(map->bright_ends);
     kiln_free(map->bright);
     kiln_free(map->texels);
-    kiln_free(map->file);
     kiln_free(map->name);
     kiln_free(map);
 }
 
 static void locate(const kiln_environment *map, kiln_vec3 direction, double *column, double *row)
 {
-    const double longitude = atan2(direction.z, direction.x) / (2 * KILN_PI) + 0.5;
-    *column = map->width * kiln_clamp(longitude, 0, 1);
+    const double longitude = atan2(direction.z, direction.x) / (2 * KILN_PI) + 0.5 + map->turns;
+    *column = map->width * kiln_clamp(longitude - (longitude > 1), 0, 1);
     *row = map->height * acos(kiln_clamp(direction.y, -1, 1)) / KILN_PI;
 }
 
@@ -130,7 +129,7 @@ kiln_vec3 kiln_environment_draw(const kiln_environment *map, double u, double v,
     const double start = i > 0 ? ends[i - 1] : 0;
     const double across = kiln_clamp((target - start) / (ends[i] - start), 1e-6, 1 - 1e-6);
     const int column = (int)map->bright[i] % map->width, row = (int)map->bright[i] / map->width;
-    const double longitude = 2 * KILN_PI * ((column + across) / map->width - 0.5);
+    const double longitude = 2 * KILN_PI * ((column + across) / map->width - 0.5 - map->turns);
     const double y = (1 - v) * top_of(map, row) + v * top_of(map, row + 1);
     const double radius = sqrt(kiln_max(1 - y * y, 0));
     *texel = map->texels[map->bright[i]];

@@ -1,5 +1,5 @@
-/* An environment map: the whole sky, by longitude and latitude. Its middle
- * lies along +X, and its top is up, as in Blender and three.js. Directions here have Y up.
+/* An environment map: the whole sky, by longitude and latitude. Unturned, its middle lies along
+ * +X, and its top is up, as in Blender and three.js. Directions here have Y up.
  *
  * BSDF sampling finds the radiance up to `cap` with little noise. The excess is the sun and the
  * like: it is importance sampled, and so casts sharp shadows. */
@@ -11,8 +11,7 @@
 
 typedef struct {
     char *name;
-    uint8_t *file; /* the image file's own bytes, for saved solutions to embed */
-    size_t file_size;
+    double turns; /* from 0 to 1: its rotation about Y, counter-clockwise as seen from above */
     int width, height;
     kiln_rgb *texels; /* rows from the top; finite and not negative */
     kiln_rgb mean;    /* over all directions */

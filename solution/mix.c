@@ -8,8 +8,8 @@ static bool dim_environment(kiln_context *ctx, const kiln_environment *environme
     if (!KILN_NEW(ctx, sky->environment, 1))
         return false;
     const size_t count = (size_t)environment->width * (size_t)environment->height;
-    *sky->environment =
-        (kiln_environment){.width = environment->width, .height = environment->height};
+    *sky->environment = (kiln_environment){
+        .turns = environment->turns, .width = environment->width, .height = environment->height};
     if (!KILN_NEW(ctx, sky->environment->texels, count))
         return false;
     for (size_t i = 0; i < count; i++)

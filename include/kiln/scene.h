@@ -36,6 +36,12 @@ typedef struct {
     double time; /* a scene file's `t` */
     /* Lets a scene file be 4-D. Such a scene can be checked, and rendered from the scene. */
     bool allows_4d;
+    bool has_sky_rotation; /* in place of a scene file's */
+    double sky_rotation;   /* of the panorama: degrees counter-clockwise, as seen from above */
+    /* An image that a file names is read only from that file's folder and below, from a folder for
+     * textures beside it, or from these and below. Exports embed what is read. */
+    const char *const *allowed_folders;
+    size_t allowed_folder_count;
 } kiln_scene_options;
 
 typedef struct {

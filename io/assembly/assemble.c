@@ -6,33 +6,63 @@
 #include "io/files/input.h"
 #include "scene/build/flatten.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define INSTANCES_FROM                                                                             \
     250000 /* triangles; a smaller scene is flattened, and so repaired as a whole */
 
-static bool find_beside(kiln_context *ctx, kiln_finder *finder, const char *beside, int line,
-                        const char *name, char path[KILN_PATH_SIZE])
+static bool check_found(const kiln_assembly *job, int line, const char *name, const char *path)
 {
-    if (!kiln_find_file(ctx, finder, beside, name, path))
-        return false;
     const char *problem =
-        *path ? kiln_input_problem(path, SIZE_MAX) : kiln_finder_problem(finder, name);
-    return !problem || kiln_fail(ctx, KILN_ERR_INPUT, "%s:%d: cannot read \"%s\": %s", beside, line,
-                                 name, problem);
+        *path ? kiln_input_problem(path, SIZE_MAX) : kiln_finder_problem(&job->finder, name);
+    return !problem || kiln_assembly_fail(job, line, "cannot read \"%s\": %s", name, problem);
 }
 
 bool kiln_assembly_find(kiln_assembly *job, int line, const char *name, char path[KILN_PATH_SIZE])
 {
-    return find_beside(job->ctx, &job->finder, job->description->path, line, name, path);
+    return kiln_find_file(job->ctx, &job->finder, job->description->path, name, path) &&
+           check_found(job, line, name, path);
 }
 
-bool kiln_description_find(kiln_context *ctx, const kiln_description *description, int line,
-                           const char *name, char *path)
+/* The path is empty only if the image lies `outside`. */
+static bool find_image(kiln_assembly *job, int line, const char *name, char path[KILN_PATH_SIZE],
+                       char outside[KILN_PATH_SIZE])
 {
-    kiln_finder finder = {0};
-    const bool ok = find_beside(ctx, &finder, description->path, line, name, path);
-    kiln_finder_free(&finder);
+    const char *own = job->description->path;
+    char real[KILN_PATH_SIZE];
+    const kiln_confinement confinement = {{own, realpath(own, real)}, job->options};
+    outside[0] = '\0';
+    if (!kiln_find_image(job->ctx, &job->finder, &confinement, own, name, path, outside))
+        return false;
+    if (*outside && *path)
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "outside-texture",
+                    "%s:%d: %s " KILN_LIES_OUTSIDE "; %s is used", own, line, outside, path);
+    return (*outside && !*path) || check_found(job, line, name, path);
+}
+
+bool kiln_assembly_find_texture(kiln_assembly *job, int line, const char *name,
+                                char path[KILN_PATH_SIZE])
+{
+    char outside[KILN_PATH_SIZE];
+    if (!find_image(job, line, name, path, outside))
+        return false;
+    if (!*path)
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "outside-texture",
+                    "%s:%d: %s " KILN_LIES_OUTSIDE "; the material goes without",
+                    job->description->path, line, outside);
+    return true;
+}
+
+bool kiln_description_find_sky(kiln_context *ctx, const kiln_description *description,
+                               const kiln_scene_options *options, const kiln_light *sky, char *path)
+{
+    kiln_assembly job = {.ctx = ctx, .description = description, .options = options};
+    char outside[KILN_PATH_SIZE];
+    const bool ok =
+        find_image(&job, sky->line, sky->file, path, outside) &&
+        (*path || kiln_assembly_fail(&job, sky->line, "%s " KILN_LIES_OUTSIDE, outside));
+    kiln_finder_free(&job.finder);
     return ok;
 }
 
@@ -250,10 +280,12 @@ static void free_job(kiln_assembly *job)
     kiln_finder_free(&job->finder);
 }
 
-bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_instance,
-                   kiln_scene *scene)
+bool kiln_assemble(kiln_context *ctx, const kiln_description *description,
+                   const kiln_scene_options *options, kiln_scene *scene)
 {
-    kiln_assembly job = {.ctx = ctx, .description = description, .scene = scene};
+    const bool may_instance = options->share_meshes && !options->override_count;
+    kiln_assembly job = {
+        .ctx = ctx, .description = description, .options = options, .scene = scene};
     kiln_flattener flattener = {.model = &scene->model};
     const size_t material_spec_count = description->material_spec_count + 1;
     uint32_t number;

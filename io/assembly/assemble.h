@@ -4,14 +4,15 @@
 #include "scene/scene.h"
 
 /* Reads the meshes and textures of a 3-D description, and makes the empty `scene` of it: in the
- * file's own coordinates, and with no sky. If `may_instance`, a large scene's repeated meshes
+ * file's own coordinates, and with no sky. If the options let it, a large scene's repeated meshes
  * become instances. Free the scene after failure too. */
-bool kiln_assemble(kiln_context *ctx, const kiln_description *description, bool may_instance,
-                   kiln_scene *scene);
+bool kiln_assemble(kiln_context *ctx, const kiln_description *description,
+                   const kiln_scene_options *options, kiln_scene *scene);
 
-/* Finds a file that the description names on `line`, beside the scene file. */
-bool kiln_description_find(kiln_context *ctx, const kiln_description *description, int line,
-                           const char *name, char *path /* of KILN_PATH_SIZE */);
+/* Finds the panorama of the description's `sky`, which must be in a folder that it may use. */
+bool kiln_description_find_sky(kiln_context *ctx, const kiln_description *description,
+                               const kiln_scene_options *options, const kiln_light *sky,
+                               char *path /* of KILN_PATH_SIZE */);
 
 /* Puts the matrix of each placed shape that the description would make at places[placed shape *
  * stride], with no file read. An endless plane's has no size. Returns false unless there are

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     kiln_context *ctx;
     const kiln_description *description;
+    const kiln_scene_options *options;
     kiln_scene *scene;
     kiln_finder finder;
     kiln_name_set files;       /* the value of a texture's is its number */
@@ -48,6 +49,10 @@ typedef struct {
               __VA_ARGS__)
 
 bool kiln_assembly_find(kiln_assembly *job, int line, const char *name, char path[KILN_PATH_SIZE]);
+
+/* The same for a texture. One that is not allowed gets a warning, and an empty path. */
+bool kiln_assembly_find_texture(kiln_assembly *job, int line, const char *name,
+                                char path[KILN_PATH_SIZE]);
 
 /* Adds `wanted` to the set, or else the first free of "wanted.2", "wanted.3" and so on. */
 bool kiln_assembly_name(kiln_context *ctx, kiln_name_set *names, const char *wanted,

@@ -48,7 +48,8 @@ static bool check_options(kiln_context *ctx, const kiln_scene *scene,
     if (!options->allows_4d)
         return kiln_scene_check_3d(ctx, scene);
     return !(options->daylight || options->has_sky || options->sky_gradient || options->sky_file ||
-             options->has_sun || options->has_sun_irradiance || options->override_count) ||
+             options->sky_rotation != 0 || options->has_sun || options->has_sun_irradiance ||
+             options->override_count) ||
            kiln_fail(
                ctx, KILN_ERR_ARGUMENT,
                "%s is a 4-D scene, whose light and materials are set in the file alone; leave "

@@ -56,19 +56,24 @@ static bool read_texture(kiln_assembly *job, const kiln_material_spec *spec, con
         return false;
     texture->file = bytes.data;
     texture->file_size = bytes.size;
-    if (!kiln_image_decode(ctx, bytes.data, bytes.size, texture->levels, &problem))
-        return false;
-    return problem ? kiln_assembly_fail(job, spec->line, "cannot use the texture \"%s\": %s",
-                                        spec->texture, problem)
-                   : kiln_texture_finish(ctx, texture);
+    return kiln_texture_decode(ctx, texture, &problem) &&
+           (!problem || kiln_assembly_fail(job, spec->line, "cannot use the texture \"%s\": %s",
+                                           spec->texture, problem));
 }
 
 static bool put_texture(kiln_assembly *job, const kiln_material_spec *spec, kiln_material *material)
 {
     char path[KILN_PATH_SIZE];
     uint32_t file;
-    if (!kiln_assembly_find(job, spec->line, spec->texture, path) ||
-        !kiln_name_set_add(job->ctx, &job->files, path, &file))
+    if (!kiln_assembly_find_texture(job, spec->line, spec->texture, path))
+        return false;
+    if (!*path) { /* white is only the default under a texture */
+        if (kiln_rgb_mean(material->albedo) >= 1)
+            material->albedo = kiln_material_default().albedo;
+        material->gloss = kiln_material_fit_gloss(material, material->gloss);
+        return true;
+    }
+    if (!kiln_name_set_add(job->ctx, &job->files, path, &file))
         return false;
     if (job->files.values[file] == KILN_NONE) {
         job->files.values[file] = (uint32_t)job->scene->texture_count;

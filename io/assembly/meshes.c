@@ -48,7 +48,7 @@ static bool read_mesh(kiln_assembly *job, const char *path, kiln_source_mesh *so
 {
     kiln_context *ctx = job->ctx;
     kiln_scene *scene = job->scene, *content = source->content;
-    if (!kiln_obj_read(ctx, path, content) ||
+    if (!kiln_obj_read(ctx, path, job->options, content) ||
         !kiln_reserve(ctx, &scene->textures, scene->texture_count + content->texture_count,
                       sizeof(kiln_texture *)) ||
         !KILN_NEW(ctx, source->materials, content->material_count))

@@ -39,16 +39,21 @@ bool kiln_sky_options_check(kiln_context *ctx, const kiln_scene_options *options
         return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                          "--sun is %g,%g,%g; give the direction toward the sun, such as 1,2,1",
                          options->sun[0], options->sun[1], options->sun[2]);
+    if (!(fabs(options->sky_rotation) <= KILN_MAX_SKY_ROTATION))
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--sky-rotate is %g; the limit is %g degrees either way",
+                         options->sky_rotation, KILN_MAX_SKY_ROTATION);
     return (!options->has_sky || check_light(ctx, "--sky", options->sky)) &&
            (!options->has_sun_irradiance ||
             check_light(ctx, "--sun-irradiance", options->sun_irradiance));
 }
 
-static bool read_sky(kiln_context *ctx, const char *path, kiln_scene *scene)
+static bool read_sky(kiln_context *ctx, const char *path, double degrees, kiln_scene *scene)
 {
     if (!kiln_environment_read(ctx, path, &scene->sky.environment) ||
         !KILN_RESERVE(ctx, scene->files, scene->file_count + 1))
         return false;
+    scene->sky.environment->turns = degrees / 360 - floor(degrees / 360);
     scene->sky.radiance = scene->sky.environment->mean;
     scene->files[scene->file_count] = kiln_copy_text(ctx, path);
     return scene->files[scene->file_count++] != NULL;
@@ -85,7 +90,10 @@ static bool light_sky(kiln_context *ctx, const kiln_scene_options *options, kiln
         kiln_report(ctx, KILN_NOTE_INFO, "default-daylight",
                     "no face emits light, so the default daylight is used; "
                     "give a material a Ke, or set --sky or --sun, to replace it");
-    return !options->sky_file || read_sky(ctx, options->sky_file, scene);
+    if (options->sky_rotation != 0 && !options->sky_file)
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-sky-rotation",
+                    "only a panorama can be rotated, and this sky is none; --sun places the sun");
+    return !options->sky_file || read_sky(ctx, options->sky_file, options->sky_rotation, scene);
 }
 
 static const kiln_light *find_light(const kiln_description *description, kiln_light_kind kind)
@@ -116,7 +124,9 @@ bool kiln_sky_set(kiln_context *ctx, const kiln_scene_options *options,
         kiln_rgb_store(sky->power, filled.sky);
         filled.sky_gradient = sky->gradient;
         filled.sky_file = sky->file ? sky_path : NULL;
-        if (sky->file && !kiln_description_find(ctx, description, sky->line, sky->file, sky_path))
+        if (!filled.has_sky_rotation && filled.sky_rotation == 0)
+            filled.sky_rotation = sky->angle;
+        if (sky->file && !kiln_description_find_sky(ctx, description, options, sky, sky_path))
             return false;
     }
     if (!light_sky(ctx, &filled, scene))

@@ -121,8 +121,20 @@ static size_t count_folders(const char *name)
     return count;
 }
 
-bool kiln_find_file(kiln_context *ctx, kiln_finder *finder, const char *beside, const char *name,
-                    char path[KILN_PATH_SIZE])
+/* Empties the path if it leads outside, and notes the first that does. */
+static void confine(const kiln_confinement *confinement, char path[KILN_PATH_SIZE], char *outside)
+{
+    char real[KILN_PATH_SIZE];
+    if (!confinement || !*path || !kiln_lies_outside(confinement, path, real))
+        return;
+    if (!*outside)
+        memcpy(outside, real, strlen(real) + 1);
+    path[0] = '\0';
+}
+
+bool kiln_find_image(kiln_context *ctx, kiln_finder *finder, const kiln_confinement *confinement,
+                     const char *beside, const char *name, char path[KILN_PATH_SIZE],
+                     char outside[KILN_PATH_SIZE])
 {
     const size_t folder_length = (size_t)(kiln_file_name(beside) - beside);
     finder->ambiguous = false;
@@ -131,12 +143,21 @@ bool kiln_find_file(kiln_context *ctx, kiln_finder *finder, const char *beside, 
     const bool absolute = name[0] == '/' && name[1] != '/';
     if (!follow(ctx, finder, absolute ? "/" : beside, absolute ? 1 : folder_length, name, path))
         return false;
+    confine(confinement, path, outside);
     for (size_t folders = count_folders(name); !*path && folders > 0; folders--) {
         name += strcspn(name, "/\\") + 1;
         if (folders <= MOST_FOLDERS_KEPT && !follow(ctx, finder, beside, folder_length, name, path))
             return false;
+        confine(confinement, path, outside);
     }
     return true;
+}
+
+bool kiln_find_file(kiln_context *ctx, kiln_finder *finder, const char *beside, const char *name,
+                    char path[KILN_PATH_SIZE])
+{
+    char outside[KILN_PATH_SIZE];
+    return kiln_find_image(ctx, finder, NULL, beside, name, path, outside);
 }
 
 const char *kiln_finder_problem(const kiln_finder *finder, const char *name)

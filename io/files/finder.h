@@ -2,14 +2,12 @@
 #pragma once
 
 #include "base/name_set.h"
-
-enum { KILN_PATH_SIZE = 4096 };
+#include "io/files/confinement.h"
 
 /* Remembers the folders that it has listed. All zeros is a fresh one. */
 typedef struct {
     kiln_name_set folders;
-    kiln_name_set
-        keys; /* FOLDER/FOLDED NAME; the value is the entry, or KILN_NONE if several fit */
+    kiln_name_set keys; /* FOLDER/FOLDED NAME; the value is the entry, or none if several fit */
     kiln_name_set entries;
     bool ambiguous; /* the last search passed over files that differ only in case or accents */
 } kiln_finder;
@@ -21,6 +19,12 @@ void kiln_finder_free(kiln_finder *finder);
  * there is no exact match. `path` is empty if nothing was found; that is no failure. */
 bool kiln_find_file(kiln_context *ctx, kiln_finder *finder, const char *beside, const char *name,
                     char path[KILN_PATH_SIZE]);
+
+/* The same for an image, passing over what lies outside the confinement. If `outside` is empty, it
+ * gets the full path of the first such file. */
+bool kiln_find_image(kiln_context *ctx, kiln_finder *finder, const kiln_confinement *confinement,
+                     const char *beside, const char *name, char path[KILN_PATH_SIZE],
+                     char outside[KILN_PATH_SIZE]);
 
 /* Why the last search, for `name`, found nothing. */
 const char *kiln_finder_problem(const kiln_finder *finder, const char *name);

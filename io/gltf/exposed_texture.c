@@ -4,8 +4,6 @@
 #include "image/display.h"
 #include "io/image/image_write.h"
 
-#include <string.h>
-
 enum { JPEG_QUALITY = 92 }; /* above 90, stb keeps colour at full resolution */
 
 kiln_rgb kiln_exposed_texture_color(const kiln_exposed_texture *exposed, kiln_rgb texel)
@@ -14,12 +12,6 @@ kiln_rgb kiln_exposed_texture_color(const kiln_exposed_texture *exposed, kiln_rg
         return texel;
     const kiln_rgb toned = kiln_tone(exposed->tonemap, kiln_rgb_mul(exposed->gain, texel));
     return kiln_rgb_min(kiln_rgb_mul(exposed->lift, toned), kiln_grey(1));
-}
-
-static bool is_png_or_jpeg(const kiln_texture *texture)
-{
-    return texture->file_size > 4 && (memcmp(texture->file, "\x89PNG", 4) == 0 ||
-                                      memcmp(texture->file, "\xff\xd8\xff", 3) == 0);
 }
 
 static void fill_texels(const kiln_exposed_texture *exposed, size_t count, int channels,
@@ -42,7 +34,7 @@ static void fill_texels(const kiln_exposed_texture *exposed, size_t count, int c
 bool kiln_exposed_texture_encode(kiln_context *ctx, kiln_exposed_texture *exposed)
 {
     const kiln_merged_texture *merged = exposed->merged;
-    if (!exposed->is_toned && !merged->is_resampled && is_png_or_jpeg(merged->map.texture)) {
+    if (!exposed->is_toned && !merged->is_resampled && merged->map.texture->file) {
         exposed->file = merged->map.texture->file;
         exposed->file_size = merged->map.texture->file_size;
         return true;

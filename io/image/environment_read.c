@@ -1,247 +1,189 @@
-/* On damaged files tinyexr overruns its buffers or aborts, and stb_image can loop for ever. So both
- * run in a child process with a time limit, which sends the texels back through a pipe. */
 #include "io/image/environment_read.h"
 
 #include "base/memory.h"
-#include "io/files/input.h"
+#include "image/primaries.h"
 #include "io/files/path.h"
+#include "io/image/exr.h"
+#include "io/image/image_kind.h"
+#include "io/image/rgbe_read.h"
 #include "scene/material.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stb/stb_image.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <tinyexr.h>
-#include <unistd.h>
 
 #define LARGEST_HALF 65504.0f
 
-enum { MOST_CHANNELS = 16, TEXELS_PER_SECOND = 1 << 21, LEAST_SECONDS = 3 };
-
-typedef enum { DAMAGED, READABLE, UNKNOWN, UNSUPPORTED } verdict;
-
-/* What the child sends ahead of the rows. */
 typedef struct {
-    int64_t verdict, width, height;
-} heading;
+    kiln_context *ctx;
+    const char *place;
+    kiln_environment *map;
+    kiln_panorama_header header;
+} decoder;
 
-typedef struct {
-    const uint8_t *at, *end;
-} cursor;
-
-static bool fits(const heading *head)
+static bool refuse_damage(const decoder *job)
 {
-    return head->width <= KILN_MAX_SKY_WIDTH && head->height <= KILN_MAX_SKY_HEIGHT;
+    return kiln_fail(job->ctx, KILN_ERR_INPUT, "%s: the picture of the sky is damaged or cut short",
+                     job->place);
 }
 
-static bool is_exr(const kiln_environment *map)
+static bool check_window(const decoder *job, kiln_window window)
 {
-    return map->file_size >= 4 && memcmp(map->file, "\x76\x2f\x31\x01", 4) == 0;
+    if (window.width < 1 || window.height < 1)
+        return refuse_damage(job);
+    return (window.width <= KILN_MAX_SKY_WIDTH && window.height <= KILN_MAX_SKY_HEIGHT) ||
+           kiln_fail(job->ctx, KILN_ERR_INPUT,
+                     "%s: the sky has %lld by %lld pixels; the limit is %d by %d", job->place,
+                     (long long)window.width, (long long)window.height, KILN_MAX_SKY_WIDTH,
+                     KILN_MAX_SKY_HEIGHT);
 }
 
-static heading measure_exr(const kiln_environment *map)
+static size_t texel_count(const kiln_environment *map)
 {
-    EXRVersion version;
-    EXRHeader header;
-    InitEXRHeader(&header);
-    if (ParseEXRVersionFromMemory(&version, map->file, map->file_size) != TINYEXR_SUCCESS)
-        return (heading){DAMAGED, 0, 0};
-    const char *error = "";
-    const int status =
-        ParseEXRHeaderFromMemory(&header, &version, map->file, map->file_size, &error);
-    if (version.multipart || version.non_image || header.num_channels > MOST_CHANNELS ||
-        strstr(error, "ompression type"))
-        return (heading){UNSUPPORTED, 0, 0};
-    const EXRBox2i *window = &header.data_window;
-    const bool sound = status == TINYEXR_SUCCESS && header.tile_size_x <= KILN_MAX_SKY_WIDTH &&
-                       header.tile_size_y <= KILN_MAX_SKY_HEIGHT;
-    return (heading){sound ? READABLE : DAMAGED, (int64_t)window->max_x - window->min_x + 1,
-                     (int64_t)window->max_y - window->min_y + 1};
+    return (size_t)map->width * (size_t)map->height;
 }
 
-static heading measure_hdr(const kiln_environment *map)
+static float *reserve(void *user, const kiln_panorama_header *header, double working_bytes)
 {
-    int width = 0, height = 0, channels;
-    if (!stbi_is_hdr_from_memory(map->file, (int)map->file_size))
-        return (heading){UNKNOWN, 0, 0};
-    const bool sound =
-        stbi_info_from_memory(map->file, (int)map->file_size, &width, &height, &channels);
-    return (heading){sound ? READABLE : DAMAGED, width, height};
+    decoder *job = user;
+    kiln_environment *map = job->map;
+    job->header = *header;
+    if (!check_window(job, header->data) || !check_window(job, header->display))
+        return NULL;
+    map->width = (int)header->data.width;
+    map->height = (int)header->data.height;
+    const double bytes = (double)texel_count(map) * sizeof *map->texels + working_bytes;
+    return kiln_memory_expect(job->ctx, "decoding the sky", bytes) &&
+                   KILN_NEW(job->ctx, map->texels, texel_count(map))
+               ? &map->texels->r
+               : NULL;
 }
 
-/* stb would take a cut file to go on with zeros. */
-static int read_or_exit(void *user, char *bytes, int wanted)
+static bool goes_on(void *user)
 {
-    cursor *file = user;
-    const int count = file->end - file->at < wanted ? (int)(file->end - file->at) : wanted;
-    if (count == 0)
-        _exit(1);
-    memcpy(bytes, file->at, (size_t)count);
-    file->at += count;
-    return count;
+    const decoder *job = user;
+    return kiln_still_wanted(job->ctx);
 }
 
-static int at_end(void *user)
+static bool decode_exr(decoder *job, kiln_bytes file)
 {
-    const cursor *file = user;
-    return file->at == file->end;
+    kiln_exr_reader reader = {.user = job, .reserve = reserve, .goes_on = goes_on};
+    const kiln_exr_status status = kiln_exr_read(file.data, file.size, &reader);
+    if (status == KILN_EXR_UNSUPPORTED)
+        return kiln_fail(job->ctx, KILN_ERR_INPUT,
+                         "%s: this EXR file is %s; save the sky as one equirectangular RGB layer",
+                         job->place, reader.cause);
+    if (status == KILN_EXR_NO_MEMORY)
+        return kiln_fail(job->ctx, KILN_ERR_MEMORY, "%s: out of memory while decoding the sky",
+                         job->place);
+    return status == KILN_EXR_DONE || refuse_damage(job);
 }
 
-/* Red, green and blue of each texel, or NULL. */
-static const float *decode(const kiln_environment *map, const heading *head)
+/* Gives the map the texels of the data window, as they are stored. */
+static bool decode(decoder *job, kiln_bytes file)
 {
-    int width = 0, height = 0, channels;
-    float *values = NULL;
-    if (!is_exr(map)) {
-        static const stbi_io_callbacks callbacks = {read_or_exit, NULL, at_end};
-        cursor file = {map->file, map->file + map->file_size};
-        values = stbi_loadf_from_callbacks(&callbacks, &file, &width, &height, &channels, 3);
-    } else if (LoadEXRFromMemory(&values, &width, &height, map->file, map->file_size, NULL) ==
-               TINYEXR_SUCCESS) {
-        for (size_t i = 0; i < (size_t)width * (size_t)height; i++)
-            memmove(values + 3 * i, values + 4 * i, 3 * sizeof *values);
+    const char *problem;
+    const kiln_image_kind kind = kiln_image_kind_of(file.data, file.size, &problem);
+    if (kind == KILN_IMAGE_EXR)
+        return decode_exr(job, file);
+    if (kind != KILN_IMAGE_RGBE)
+        return kiln_fail(job->ctx, KILN_ERR_INPUT, "%s: the sky is not an .hdr or .exr picture",
+                         job->place);
+    kiln_rgbe_file rgbe = {.at = file.data, .end = file.data + file.size};
+    return (kiln_rgbe_open(&rgbe) && reserve(job, &rgbe.header, 0) &&
+            kiln_rgbe_read(job->ctx, &rgbe, job->map->texels)) ||
+           refuse_damage(job);
+}
+
+static bool crop_to_display(const decoder *job)
+{
+    const kiln_window data = job->header.data, display = job->header.display;
+    if (memcmp(&data, &display, sizeof data) == 0)
+        return true;
+    kiln_rgb *shown;
+    if (!KILN_NEW(job->ctx, shown, (size_t)(display.width * display.height)))
+        return false;
+    for (int64_t i = 0; i < display.width * display.height; i++) {
+        const int64_t x = i % display.width + display.left - data.left;
+        const int64_t y = i / display.width + display.top - data.top;
+        if (x >= 0 && x < data.width && y >= 0 && y < data.height)
+            shown[i] = job->map->texels[y * data.width + x];
     }
-    return width == head->width && height == head->height ? values : NULL;
-}
-
-static void limit(int resource, rlim_t most)
-{
-    setrlimit(resource, &(struct rlimit){most, most});
-}
-
-static void send_all(int pipe_end, const void *bytes, size_t size)
-{
-    for (size_t sent = 0; sent < size;) {
-        const ssize_t count = write(pipe_end, (const char *)bytes + sent, size - sent);
-        if (count <= 0)
-            _exit(1);
-        sent += (size_t)count;
-    }
-}
-
-static _Noreturn void serve(const kiln_environment *map, int pipe_end)
-{
-    sigset_t all; /* the parent's handlers must not run here */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, NULL);
-    if (pipe_end != STDERR_FILENO)
-        close(STDERR_FILENO);
-    limit(RLIMIT_CORE, 0);
-    limit(RLIMIT_CPU, LEAST_SECONDS + KILN_MAX_SKY_WIDTH * KILN_MAX_SKY_HEIGHT / TEXELS_PER_SECOND);
-    const heading head = is_exr(map) ? measure_exr(map) : measure_hdr(map);
-    send_all(pipe_end, &head, sizeof head);
-    if (head.verdict == READABLE && head.width > 0 && head.height > 0 && fits(&head)) {
-        const size_t count = (size_t)(head.width * head.height);
-        limit(RLIMIT_CPU, LEAST_SECONDS + count / TEXELS_PER_SECOND);
-        const float *values = decode(map, &head);
-        if (values)
-            send_all(pipe_end, values, 3 * count * sizeof *values);
-    }
-    _exit(0);
-}
-
-static bool receive_all(kiln_context *ctx, int pipe_end, void *bytes, size_t size)
-{
-    for (size_t got = 0; got < size;) {
-        const ssize_t count = read(pipe_end, (char *)bytes + got, size - got);
-        if (count == 0 || (count < 0 && errno != EINTR) || !kiln_still_wanted(ctx))
-            return false;
-        got += count > 0 ? (size_t)count : 0;
-    }
+    kiln_free(job->map->texels);
+    job->map->texels = shown;
+    job->map->width = (int)display.width;
+    job->map->height = (int)display.height;
     return true;
 }
 
-static bool receive(kiln_context *ctx, const char *place, int pipe_end, kiln_environment *map)
+static void flip(kiln_environment *map)
 {
-    heading head = {0};
-    const bool measured = receive_all(ctx, pipe_end, &head, sizeof head);
-    if (head.verdict == UNKNOWN)
-        return kiln_fail(ctx, KILN_ERR_INPUT, "%s: the sky is not an .hdr or .exr picture", place);
-    if (head.verdict == UNSUPPORTED)
-        return kiln_fail(ctx, KILN_ERR_INPUT,
-                         "%s: this kind of EXR cannot be read; save the sky as one RGB layer, with "
-                         "ZIP or PIZ compression",
-                         place);
-    if (measured && head.verdict == READABLE && head.width > 0 && head.height > 0) {
-        if (!fits(&head))
-            return kiln_fail(ctx, KILN_ERR_INPUT,
-                             "%s: the sky has %lld by %lld pixels; the limit is %d by %d", place,
-                             (long long)head.width, (long long)head.height, KILN_MAX_SKY_WIDTH,
-                             KILN_MAX_SKY_HEIGHT);
-        const size_t count = (size_t)(head.width * head.height), size = count * sizeof(kiln_rgb);
-        map->width = (int)head.width;
-        map->height = (int)head.height;
-        if (kiln_memory_expect(ctx, "decoding the sky", 3.0 * (double)size) &&
-            KILN_NEW(ctx, map->texels, count) && receive_all(ctx, pipe_end, map->texels, size))
-            return true;
-    }
-    return kiln_fail(ctx, KILN_ERR_INPUT, "%s: the picture of the sky is damaged or cut short",
-                     place);
+    const size_t width = (size_t)map->width;
+    kiln_rgb *top = map->texels, *bottom = map->texels + texel_count(map) - width;
+    for (; top < bottom; top += width, bottom -= width)
+        for (size_t x = 0; x < width; x++) {
+            const kiln_rgb upper = top[x];
+            top[x] = bottom[x];
+            bottom[x] = upper;
+        }
 }
 
-static bool decode_apart(kiln_context *ctx, const char *place, kiln_environment *map)
-{
-    int ends[2] = {-1, -1};
-    const pid_t child = pipe(ends) == 0 ? fork() : -1;
-    const int cause = errno;
-    if (child == 0) {
-        close(ends[0]);
-        serve(map, ends[1]);
-    }
-    if (ends[1] >= 0)
-        close(ends[1]);
-    const bool ok = child > 0 ? receive(ctx, place, ends[0], map)
-                              : kiln_fail(ctx, KILN_ERR_MEMORY, "%s: cannot start to decode it: %s",
-                                          place, strerror(cause));
-    if (ends[0] >= 0)
-        close(ends[0]);
-    if (child > 0 && !ok && waitpid(child, NULL, WNOHANG) == 0)
-        kill(child, SIGKILL);
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    return ok;
-}
-
-/* Half floats overflow to infinity in the sun, and filters leave small negative values by it. */
-static float mended(float value, size_t *faults)
+/* Half floats overflow to infinity in the sun. */
+static double made_finite(float value, size_t *faults)
 {
     *faults += !isfinite(value);
-    return value == INFINITY ? LARGEST_HALF : (float)kiln_clamp(value, 0, KILN_MAX_RADIANCE);
+    return isfinite(value) ? value : value > 0 ? LARGEST_HALF : 0;
 }
 
-bool kiln_environment_decode(kiln_context *ctx, const char *place, kiln_environment *map)
+/* Filters leave small negative values beside the sun, and so does a wider gamut than ours. */
+static bool make_radiance(const decoder *job)
 {
-    if (!decode_apart(ctx, place, map))
-        return false;
+    kiln_environment *map = job->map;
+    kiln_affine to_rec_709;
+    const bool converts = kiln_primaries_conversion(job->header.primaries, &to_rec_709);
+    const double *exposure = job->header.exposure;
     size_t faults = 0;
-    for (size_t i = 0; i < (size_t)map->width * (size_t)map->height; i++) {
-        const kiln_rgb texel = map->texels[i];
-        map->texels[i] = (kiln_rgb){mended(texel.r, &faults), mended(texel.g, &faults),
-                                    mended(texel.b, &faults)};
+    for (kiln_rgb *texel = map->texels; texel < map->texels + texel_count(map); texel++) {
+        kiln_vec3 color = {made_finite(texel->r, &faults) / exposure[0],
+                           made_finite(texel->g, &faults) / exposure[1],
+                           made_finite(texel->b, &faults) / exposure[2]};
+        if (converts)
+            color = kiln_affine_vector(&to_rec_709, color);
+        *texel = (kiln_rgb){(float)kiln_clamp(color.x, 0, KILN_MAX_RADIANCE),
+                            (float)kiln_clamp(color.y, 0, KILN_MAX_RADIANCE),
+                            (float)kiln_clamp(color.z, 0, KILN_MAX_RADIANCE)};
     }
     if (faults > 0)
-        kiln_report(ctx, KILN_NOTE_WARNING, "sky-values",
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "sky-values",
                     "%s: %zu values in the sky are not finite; infinity is read as 65504, and NaN "
                     "as 0",
-                    place, faults);
+                    job->place, faults);
     if (fabs(2.0 * map->height / map->width - 1) > 0.1)
-        kiln_report(ctx, KILN_NOTE_WARNING, "sky-shape",
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "sky-shape",
                     "%s: the sky has %d by %d pixels, and is stretched over all directions; an "
                     "equirectangular panorama is twice as wide as it is high",
-                    place, map->width, map->height);
-    return kiln_environment_finish(ctx, map);
+                    job->place, map->width, map->height);
+    return kiln_environment_finish(job->ctx, map);
+}
+
+bool kiln_environment_restore(kiln_context *ctx, const char *place, kiln_bytes file,
+                              kiln_environment *map)
+{
+    decoder job = {.ctx = ctx, .place = place, .map = map};
+    if (!decode(&job, file))
+        return false;
+    if (job.header.is_stored_upward)
+        flip(map);
+    job.header = (kiln_panorama_header){.exposure = {1, 1, 1}};
+    return make_radiance(&job);
 }
 
 bool kiln_environment_read(kiln_context *ctx, const char *path, kiln_environment **out)
 {
-    kiln_bytes bytes;
-    if (!KILN_NEW(ctx, *out, 1) || !kiln_input_read(ctx, path, KILN_MAX_SKY_BYTES, &bytes))
+    kiln_bytes file;
+    if (!KILN_NEW(ctx, *out, 1) || !kiln_input_read(ctx, path, KILN_MAX_SKY_BYTES, &file))
         return false;
-    kiln_environment *map = *out;
-    map->file = bytes.data;
-    map->file_size = bytes.size;
-    map->name = kiln_copy_text(ctx, kiln_file_name(path));
-    return map->name && kiln_environment_decode(ctx, path, map);
+    decoder job = {.ctx = ctx, .place = path, .map = *out};
+    const bool decoded = decode(&job, file);
+    kiln_free(file.data);
+    return decoded && ((*out)->name = kiln_copy_text(ctx, kiln_file_name(path))) &&
+           crop_to_display(&job) && make_radiance(&job);
 }

@@ -4,9 +4,12 @@
 #include "io/image/image_read.h"
 
 #include "base/memory.h"
+#include "io/image/image_kind.h"
+#include "io/image/metadata.h"
 
 #include <setjmp.h>
 #include <string.h>
+#include <webp/decode.h>
 
 #pragma GCC diagnostic ignored "-Wunused-function" /* most of stb's interface is not called */
 
@@ -27,7 +30,7 @@ typedef struct {
 static _Thread_local decoder *current;
 
 static const char damaged[] = "it is damaged";
-static const char unknown[] = "it is damaged, or is not a PNG, JPEG, TGA or BMP image";
+static const char unknown[] = "it is damaged, or is not a PNG, JPEG, WebP, TGA or BMP image";
 
 static _Noreturn void abandon(const char *problem)
 {
@@ -181,9 +184,12 @@ bool kiln_image_measure(kiln_context *ctx, const uint8_t *file, size_t size,
 {
     decoder job = {.ctx = ctx, .file = file, .size = size, .block_limit = 1 << 20};
     *level = (kiln_texture_level){0};
-    if (size > 0 && file[0] == 0xff && !is_safe_jpeg(file, size))
+    const kiln_image_kind kind = kiln_image_kind_of(file, size, &job.problem);
+    if (!job.problem && size > 0 && file[0] == 0xff && !is_safe_jpeg(file, size))
         job.problem = damaged;
-    else
+    if (!job.problem && kind == KILN_IMAGE_WEBP)
+        WebPGetInfo(file, size, &level->width, &level->height);
+    else if (!job.problem)
         run(&job, false, level);
     if (!job.problem && (level->width < 1 || level->height < 1))
         job.problem = damaged;
@@ -204,19 +210,50 @@ static void restore_unused_alpha(const kiln_texture_level *level)
         level->rgba[4 * i + 3] = 255;
 }
 
+/* Beside the result, the library may hold the pixels once more, and a plane of alpha. */
+static bool decode_webp(kiln_context *ctx, const uint8_t *file, size_t size,
+                        kiln_texture_level *level, const char **problem)
+{
+    const size_t count = (size_t)level->width * (size_t)level->height;
+    if (!kiln_memory_claim(ctx, 5 * count))
+        return false;
+    if (KILN_NEW(ctx, level->rgba, 4 * count) &&
+        !WebPDecodeRGBAInto(file, size, level->rgba, 4 * count, 4 * level->width)) {
+        kiln_free(level->rgba);
+        level->rgba = NULL;
+        *problem = "it is damaged or cut short";
+    }
+    kiln_memory_release(ctx, 5 * count);
+    return ctx->status == KILN_OK;
+}
+
 bool kiln_image_decode(kiln_context *ctx, const uint8_t *file, size_t size,
                        kiln_texture_level *level, const char **problem)
 {
     if (!kiln_image_measure(ctx, file, size, level, problem) || *problem)
         return ctx->status == KILN_OK;
+    const kiln_image_kind kind = kiln_image_kind_of(file, size, problem);
+    if (kind == KILN_IMAGE_WEBP)
+        return decode_webp(ctx, file, size, level, problem);
     /* No sound file needs a larger block: twice its own size, or twice 16-bit RGBA with padding. */
     const size_t padded = (size_t)(level->width + 32) * (size_t)(level->height + 32);
     decoder job = {
         .ctx = ctx, .file = file, .size = size, .block_limit = 16 * padded + 2 * size + (1 << 20)};
     run(&job, true, level);
-    const bool is_png = file[0] == 0x89 && file[1] == 'P';
-    if (level->rgba && !is_png)
+    if (level->rgba && kind != KILN_IMAGE_PNG)
         restore_unused_alpha(level);
     *problem = job.problem;
     return ctx->status == KILN_OK;
+}
+
+bool kiln_texture_decode(kiln_context *ctx, kiln_texture *texture, const char **problem)
+{
+    if (!kiln_image_decode(ctx, texture->file, texture->file_size, texture->levels, problem))
+        return false;
+    texture->file_size = *problem ? 0 : kiln_strip_metadata(texture->file, texture->file_size);
+    if (texture->file_size == 0) {
+        kiln_free(texture->file);
+        texture->file = NULL;
+    }
+    return *problem || kiln_texture_finish(ctx, texture);
 }

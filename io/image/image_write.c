@@ -2,11 +2,10 @@
 
 #include "base/memory.h"
 #include "io/files/path.h"
+#include "io/image/exr.h"
 
 #include <stb_image_write.h>
-#include <stdlib.h>
 #include <string.h>
-#include <tinyexr.h>
 
 enum { JPEG_QUALITY = 92 }; /* above 90, stb keeps colour at full resolution */
 
@@ -69,36 +68,16 @@ static bool write_pfm(kiln_context *ctx, const kiln_image_job *job, kiln_output 
     return true;
 }
 
-/* Full floats, since a lamp in cd/m^2 overflows a half. The format wants its channels by name. */
+/* Full floats, since a lamp in cd/m^2 overflows a half. */
 static bool write_exr(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
 {
     const kiln_image *image = job->image;
-    const size_t count = value_count(image) / 3;
-    float *values;
-    if (!KILN_NEW(ctx, values, 3 * count))
-        return false;
-    unsigned char *planes[3];
-    for (size_t plane = 0; plane < 3; plane++) {
-        planes[plane] = (unsigned char *)(values + plane * count);
-        for (size_t i = 0; i < count; i++)
-            values[plane * count + i] = image->pixels[3 * i + 2 - plane];
-    }
-    EXRChannelInfo channels[3] = {{.name = "B"}, {.name = "G"}, {.name = "R"}};
-    int types[3] = {TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT};
-    const EXRHeader header = {.num_channels = 3,
-                              .channels = channels,
-                              .pixel_types = types,
-                              .requested_pixel_types = types,
-                              .compression_type = TINYEXR_COMPRESSIONTYPE_ZIP};
-    const EXRImage planar = {
-        .images = planes, .width = image->width, .height = image->height, .num_channels = 3};
-    unsigned char *bytes = NULL;
-    const size_t size = SaveEXRImageToMemory(&planar, &header, &bytes, NULL);
-    if (size > 0)
-        kiln_output_write(file, bytes, size);
-    free(bytes);
-    kiln_free(values);
-    return encoded(ctx, size > 0);
+    kiln_bytes bytes;
+    const bool ok = kiln_exr_encode(ctx, image->pixels, image->width, image->height, false, &bytes);
+    if (ok)
+        kiln_output_write(file, bytes.data, bytes.size);
+    kiln_free(bytes.data);
+    return ok;
 }
 
 const kiln_image_format *kiln_image_format_of(kiln_context *ctx, const char *path)
@@ -122,14 +101,29 @@ typedef struct {
     kiln_bytes *file;
 } memory_file;
 
-static void append_in_memory(void *user, void *bytes, int size)
+static bool put_in_memory(void *user, size_t at, const void *bytes, size_t size)
 {
     const memory_file *to = user;
     kiln_bytes *file = to->file;
-    if (to->ctx->status != KILN_OK || !KILN_RESERVE(to->ctx, file->data, file->size + (size_t)size))
-        return;
-    memcpy(file->data + file->size, bytes, (size_t)size);
-    file->size += (size_t)size;
+    if (to->ctx->status != KILN_OK || !KILN_RESERVE(to->ctx, file->data, at + size))
+        return false;
+    memcpy(file->data + at, bytes, size);
+    file->size = at + size > file->size ? at + size : file->size;
+    return true;
+}
+
+static void append_in_memory(void *user, void *bytes, int size)
+{
+    const memory_file *to = user;
+    put_in_memory(user, to->file->size, bytes, (size_t)size);
+}
+
+bool kiln_exr_encode(kiln_context *ctx, const float *pixels, int width, int height,
+                     bool may_use_halves, kiln_bytes *file)
+{
+    *file = (kiln_bytes){0};
+    const kiln_exr_writer writer = {&(memory_file){ctx, file}, put_in_memory, may_use_halves};
+    return encoded(ctx, kiln_exr_write(pixels, width, height, &writer) == KILN_EXR_DONE);
 }
 
 bool kiln_texels_encode(kiln_context *ctx, kiln_texels texels, int jpeg_quality, kiln_bytes *file)

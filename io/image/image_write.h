@@ -30,3 +30,8 @@ typedef struct {
  * which is ten times quicker to make and a quarter of the size. Safe inside a parallel loop. The
  * caller frees `file->data`, after failure too. */
 bool kiln_texels_encode(kiln_context *ctx, kiln_texels texels, int jpeg_quality, kiln_bytes *file);
+
+/* Makes an EXR file that holds the three floats of each pixel exactly: in halves, if it may and
+ * they suffice. The caller frees `file->data`, after failure too. */
+bool kiln_exr_encode(kiln_context *ctx, const float *pixels, int width, int height,
+                     bool may_use_halves, kiln_bytes *file);

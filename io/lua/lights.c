@@ -71,6 +71,7 @@ static void read_sun(const kiln_item *item, kiln_light *light)
 static void read_sky(const kiln_item *item, kiln_light *light)
 {
     lua_State *lua = item->reader->lua;
+    kiln_field_number(item, "rotate", -KILN_MAX_SKY_ROTATION, KILN_MAX_SKY_ROTATION, &light->angle);
     kiln_item_require(item, kiln_field_push(item, "radiance"), "radiance");
     if (lua_type(lua, -1) != LUA_TSTRING) {
         light->power = kiln_take_color(item, "radiance", KILN_MAX_RADIANCE);
@@ -114,7 +115,7 @@ void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_transform
         [KILN_LIGHT_SPOT] = {"position target intensity angle blend " LIGHT_FIELDS, 3, read_spot},
         [KILN_LIGHT_RECTANGLE] = {"position target radiance size " LIGHT_FIELDS, 3, read_rectangle},
         [KILN_LIGHT_SUN] = {"direction irradiance angle " LIGHT_FIELDS, 2, read_sun},
-        [KILN_LIGHT_SKY] = {"radiance name ", 1, read_sky},
+        [KILN_LIGHT_SKY] = {"radiance rotate name ", 1, read_sky},
     };
     const kiln_description *description = item->reader->description;
     lua_State *lua = item->reader->lua;

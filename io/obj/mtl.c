@@ -207,8 +207,8 @@ static bool make_materials(const loader *job, kiln_scene *scene)
     return true;
 }
 
-bool kiln_mtl_load(kiln_context *ctx, const char *obj_path, const kiln_name_set *libraries,
-                   const kiln_name_set *used, kiln_scene *scene)
+bool kiln_mtl_load(kiln_context *ctx, const char *obj_path, const kiln_scene_options *options,
+                   const kiln_name_set *libraries, const kiln_name_set *used, kiln_scene *scene)
 {
     loader job = {.ctx = ctx, .obj_path = obj_path, .used = used};
     uint32_t number;
@@ -216,8 +216,8 @@ bool kiln_mtl_load(kiln_context *ctx, const char *obj_path, const kiln_name_set 
                     kiln_name_set_add(ctx, &job.files, obj_path, &number) &&
                     read_definitions(&job, libraries) && match_definitions(&job) &&
                     make_variants(&job, &scene->model) &&
-                    kiln_mtl_load_textures(ctx, &job.finder, job.entries, job.variant_count,
-                                           &job.files, scene) &&
+                    kiln_mtl_load_textures(ctx, &job.finder, options, job.entries,
+                                           job.variant_count, &job.files, scene) &&
                     make_materials(&job, scene);
     scene->files = kiln_name_set_release(&job.files, &scene->file_count);
     for (size_t i = 0; i < job.tile_count; i++)

@@ -36,12 +36,13 @@ static void warn_of_unmapped_faces(kiln_context *ctx, const kiln_scene *scene)
     kiln_tally_warn(ctx, &unmapped, "unmapped-faces");
 }
 
-bool kiln_obj_read(kiln_context *ctx, const char *path, kiln_scene *scene)
+bool kiln_obj_read(kiln_context *ctx, const char *path, const kiln_scene_options *options,
+                   kiln_scene *scene)
 {
     kiln_obj_reader reader = {.ctx = ctx, .model = &scene->model};
     const bool ok = kiln_lines_open(ctx, path, KILN_MAX_OBJ_BYTES, &reader.lines) &&
                     read_geometry(&reader) &&
-                    kiln_mtl_load(ctx, path, &reader.libraries, &reader.materials, scene);
+                    kiln_mtl_load(ctx, path, options, &reader.libraries, &reader.materials, scene);
     if (ok)
         warn_of_unmapped_faces(ctx, scene);
     kiln_free(reader.smoothing);

@@ -8,6 +8,7 @@
 #include "base/color.h"
 #include "base/vec.h"
 #include "io/files/output.h"
+#include "io/saved/images.h"
 
 typedef enum { KILN_MEASURING, KILN_WRITING, KILN_READING } kiln_archive_mode;
 
@@ -18,7 +19,8 @@ typedef struct {
     /* Reading */
     const char *path, *part; /* for messages */
     const uint8_t *at, *end;
-    /* Writing */
+    /* Measuring and writing */
+    const kiln_saved_images *images;
     kiln_output *file;
     uint32_t checksum; /* of what has been flushed */
     size_t waiting;

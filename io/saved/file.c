@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "io/files/input.h"
 #include "io/saved/sections.h"
+#include "scene/textures.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -25,6 +26,11 @@ typedef struct {
 static bool has_panorama(const kiln_solution *solution)
 {
     return solution->scene->sky.environment != NULL;
+}
+
+static bool has_rotation(const kiln_solution *solution)
+{
+    return has_panorama(solution) && solution->scene->sky.environment->turns != 0;
 }
 
 static bool has_colors(const kiln_solution *solution)
@@ -71,6 +77,7 @@ static const section sections[] = {
     {"GLAS", "table of glass", kiln_section_glass, NULL, 1},
     {"SKYL", "sky", kiln_section_sky, NULL, 1},
     {"PANO", "panorama", kiln_section_panorama, has_panorama, 1},
+    {"TURN", "rotation of the panorama", kiln_section_rotation, has_rotation, 2},
     {"LAMP", "list of point lamps", kiln_section_point_lamps, has_point_lamps, 1},
     {"inst", "list of instances", kiln_section_placed, has_placed, 1},
     {"cams", "list of cameras", kiln_section_cameras, has_cameras, 1},
@@ -114,27 +121,37 @@ static void put_file(kiln_archive *a, kiln_solution *solution, uint64_t total,
     }
 }
 
-bool kiln_saved_write(kiln_context *ctx, const kiln_solution *solution, kiln_outputs *outputs,
-                      const char *path)
+static bool write_file(kiln_context *ctx, const kiln_solution *solution,
+                       const kiln_saved_images *images, kiln_outputs *outputs, const char *path)
 {
-    /* A dimmed panorama has no file to store. */
-    if (solution->mixed.source ||
-        (has_panorama(solution) && !solution->scene->sky.environment->file))
-        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
-                         "%s: a mix or a pass cannot be saved; save the solution that it came from",
-                         path);
     kiln_solution view = *solution;
+    view.scene = images->scene;
     uint64_t sizes[SECTION_COUNT] = {0};
-    kiln_archive a = {.ctx = ctx, .mode = KILN_MEASURING};
+    kiln_archive a = {.ctx = ctx, .mode = KILN_MEASURING, .images = images};
     put_file(&a, &view, 0, sizes);
     const uint64_t total = a.size + CHECKSUM_SIZE;
-    a = (kiln_archive){ctx, KILN_WRITING, .file = kiln_output_open(ctx, outputs, path)};
+    a = (kiln_archive){ctx, KILN_WRITING, .images = images,
+                       .file = kiln_output_open(ctx, outputs, path)};
     if (!a.file)
         return false;
     put_file(&a, &view, total, sizes);
     kiln_archive_flush(&a);
     kiln_output_write(a.file, &a.checksum, CHECKSUM_SIZE);
     return kiln_archive_ok(&a) && kiln_output_close(ctx, a.file);
+}
+
+bool kiln_saved_write(kiln_context *ctx, const kiln_solution *solution, kiln_outputs *outputs,
+                      const char *path)
+{
+    if (solution->mixed.source)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "%s: a mix or a pass cannot be saved; save the solution that it came from",
+                         path);
+    kiln_saved_images images;
+    const bool ok = kiln_saved_images_make(ctx, solution, &images) &&
+                    write_file(ctx, solution, &images, outputs, path);
+    kiln_saved_images_free(&images);
+    return ok;
 }
 
 /* The size and the checksum come before the version, so that damage is never taken for news. */
@@ -229,7 +246,8 @@ bool kiln_saved_read(kiln_context *ctx, const char *path, kiln_solution *solutio
         size_t next = 0;
         while (ok && a.at < a.end)
             ok = read_section(&a, solution, &next);
-        ok = ok && pass_over(&a, next, SECTION_COUNT);
+        ok =
+            ok && pass_over(&a, next, SECTION_COUNT) && kiln_scene_drop_unseen_textures(ctx, scene);
     }
     kiln_free(file.data);
     return ok;

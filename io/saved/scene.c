@@ -20,12 +20,9 @@ static void decode_textures(void *user, size_t begin, size_t end)
 {
     const decoding_job *job = user;
     for (size_t i = begin; i < end; i++) {
-        kiln_texture *texture = job->scene->textures[i];
         const char *problem;
-        if (kiln_image_decode(job->a->ctx, texture->file, texture->file_size, texture->levels,
-                              &problem) &&
-            kiln_archive_require(job->a, !problem, "has an image that cannot be decoded"))
-            kiln_texture_finish(job->a->ctx, texture);
+        if (kiln_texture_decode(job->a->ctx, job->scene->textures[i], &problem))
+            kiln_archive_require(job->a, !problem, "has an image that cannot be decoded");
     }
 }
 
@@ -37,7 +34,10 @@ void kiln_section_textures(kiln_archive *a, kiln_scene *scene, kiln_solution *so
         if (!KILN_ARCHIVE_ROOM(a, scene->textures[i], 1, 8))
             return;
         kiln_archive_text(a, &scene->textures[i]->name);
-        kiln_archive_blob(a, &scene->textures[i]->file, &scene->textures[i]->file_size);
+        if (kiln_archive_reads(a) || scene->textures[i]->file)
+            kiln_archive_blob(a, &scene->textures[i]->file, &scene->textures[i]->file_size);
+        else
+            kiln_archive_blob(a, &a->images->pngs[i].data, &a->images->pngs[i].size);
     }
     if (kiln_archive_reads(a) && kiln_archive_ok(a))
         kiln_parallel_for(a->ctx, scene->texture_count, 1, decode_textures,
@@ -226,7 +226,18 @@ void kiln_section_panorama(kiln_archive *a, kiln_scene *scene, kiln_solution *so
         return;
     kiln_environment *environment = scene->sky.environment;
     kiln_archive_text(a, &environment->name);
-    kiln_archive_blob(a, &environment->file, &environment->file_size);
-    if (kiln_archive_reads(a) && kiln_archive_ok(a))
-        kiln_environment_decode(a->ctx, a->path, environment);
+    kiln_bytes file = kiln_archive_reads(a) ? (kiln_bytes){0} : a->images->panorama;
+    kiln_archive_blob(a, &file.data, &file.size);
+    if (!kiln_archive_reads(a))
+        return;
+    if (kiln_archive_ok(a))
+        kiln_environment_restore(a->ctx, a->path, file, environment);
+    kiln_free(file.data);
+}
+
+void kiln_section_rotation(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+{
+    (void)solution;
+    if (kiln_archive_require(a, scene->sky.environment != NULL, "has no panorama"))
+        kiln_archive_f64(a, &scene->sky.environment->turns, 0, 1);
 }

@@ -114,12 +114,16 @@ static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest
         needs_uv(solution->scene, item)
             ? kiln_face_uv(&solution->scene->model, element->face, element->at[corner])
             : (kiln_uv){0, 0};
+    const kiln_spot spot = {item->side, {corner == 1, corner == 2}};
+    const kiln_rgb color = kiln_spot_color(solution, spot);
     uint32_t *latest = &b->latest[solution->nodes[3 * (size_t)item->side + corner]];
     for (uint32_t next = *latest, n = 0; next > oldest && n < MOST_COMPARED;
          next = b->earlier[*index], n++) {
         *index = next - 1;
         const kiln_uv other = layout->vertices[*index].uv;
-        if (is_close(other.u, uv.u) && is_close(other.v, uv.v))
+        const kiln_spot there = layout->spots[layout->spot_count - (layout->vertex_count - *index)];
+        if (is_close(other.u, uv.u) && is_close(other.v, uv.v) &&
+            kiln_vertex_colors_agree(kiln_spot_color(solution, there), color))
             return true;
     }
     if (!KILN_RESERVE(b->ctx, layout->vertices, layout->vertex_count + 1) ||
@@ -128,7 +132,7 @@ static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest
         return false;
     *index = (uint32_t)layout->vertex_count++;
     layout->vertices[*index] = (kiln_viewer_vertex){element->vertex[corner], uv};
-    layout->spots[layout->spot_count++] = (kiln_spot){item->side, {corner == 1, corner == 2}};
+    layout->spots[layout->spot_count++] = spot;
     b->earlier[*index] = *latest;
     *latest = *index + 1;
     return true;

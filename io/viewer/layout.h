@@ -9,3 +9,10 @@
 bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
                              const kiln_motion *motion, kiln_viewer_layout *layout);
 void kiln_viewer_layout_free(kiln_viewer_layout *layout);
+
+static inline kiln_rgb kiln_spot_color(const kiln_solution *solution, kiln_spot spot)
+{
+    const kiln_element *element = &solution->mesh.elements[spot.side / 2];
+    return kiln_vertex_color(solution->scene, kiln_face_material(solution->scene, element->face),
+                             element->face, kiln_interpolate_uv(element->at, spot.at));
+}

@@ -57,6 +57,7 @@ static void add_panorama(kiln_payload *payload, cJSON *sky, const kiln_environme
                                        1 / (float)(side * side));
         }
     kiln_json_numbers(&payload->json, sky, "size", (double[]){(double)width, (double)height}, 2);
+    kiln_json_number(&payload->json, sky, "turns", environment->turns);
     kiln_payload_light(payload, texels, width * height);
     kiln_free(texels);
 }

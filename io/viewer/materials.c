@@ -41,7 +41,8 @@ static void add_map(album *self, cJSON *material, const char *key, const kiln_ma
         kiln_json_true(json, item, "clamps");
 }
 
-static void add_material(album *self, cJSON *list, const kiln_solution *solution, size_t index)
+static void add_material(album *self, cJSON *list, const kiln_solution *solution, size_t index,
+                         bool is_drawn)
 {
     const kiln_material *material = &solution->scene->materials[index];
     kiln_json *json = &self->payload->json;
@@ -55,6 +56,8 @@ static void add_material(album *self, cJSON *list, const kiln_solution *solution
         kiln_json_number(json, item, "index", material->index);
     kiln_json_number(json, item, "set",
                      solution->groups.count ? solution->groups.of_material[index] : 0);
+    if (!is_drawn)
+        return;
     add_map(self, item, "albedoMap", &material->albedo_map, COLOR);
     add_map(self, item, "emissionMap", &material->emission_map, COLOR);
     add_map(self, item, "opacityMap", &material->opacity_map, material->opacity_channel);
@@ -87,15 +90,36 @@ static void encode_images(void *user, size_t begin, size_t end)
         encode(self->payload->ctx, &self->images[i]);
 }
 
-void kiln_viewer_add_materials(kiln_payload *payload, const kiln_solution *solution)
+void kiln_viewer_add_colors(kiln_payload *payload, const kiln_viewer_layout *layout)
 {
+    kiln_rgb *colors;
+    if (!layout->solution->scene->model.colors ||
+        !KILN_NEW(payload->ctx, colors, layout->spot_count))
+        return;
+    kiln_json_true(&payload->json, payload->json.root, "hasColors");
+    for (size_t i = 0; i < layout->spot_count; i++)
+        colors[i] = kiln_spot_color(layout->solution, layout->spots[i]);
+    kiln_payload_light(payload, colors, layout->spot_count);
+    kiln_free(colors);
+}
+
+void kiln_viewer_add_materials(kiln_payload *payload, const kiln_viewer_layout *layout)
+{
+    const kiln_solution *solution = layout->solution;
     kiln_json *json = &payload->json;
     album self = {.payload = payload};
-    if (!KILN_NEW(payload->ctx, self.images, 3 * solution->scene->material_count))
+    bool *is_drawn = NULL;
+    if (!KILN_NEW(payload->ctx, is_drawn, solution->scene->material_count) ||
+        !KILN_NEW(payload->ctx, self.images, 3 * solution->scene->material_count)) {
+        kiln_free(is_drawn);
         return;
+    }
+    for (size_t i = 0; i < layout->part_count; i++)
+        is_drawn[layout->parts[i].material] = true;
     cJSON *materials = kiln_json_array(json, json->root, "materials");
     for (size_t i = 0; i < solution->scene->material_count; i++)
-        add_material(&self, materials, solution, i);
+        add_material(&self, materials, solution, i, is_drawn[i]);
+    kiln_free(is_drawn);
     kiln_parallel_for(payload->ctx, self.count, 1, encode_images, &self);
     cJSON *images = kiln_json_array(json, json->root, "images");
     for (image *each = self.images; each < self.images + self.count; each++) {

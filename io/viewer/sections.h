@@ -10,5 +10,6 @@ void kiln_viewer_add_parts(kiln_payload *payload, const kiln_viewer_layout *layo
                            const kiln_motion *motion);
 void kiln_viewer_add_labels(kiln_payload *payload, const kiln_viewer_layout *layout);
 void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layout, kiln_pass pass);
+void kiln_viewer_add_colors(kiln_payload *payload, const kiln_viewer_layout *layout);
 void kiln_viewer_add_sky(kiln_payload *payload, const kiln_solution *solution);
-void kiln_viewer_add_materials(kiln_payload *payload, const kiln_solution *solution);
+void kiln_viewer_add_materials(kiln_payload *payload, const kiln_viewer_layout *layout);

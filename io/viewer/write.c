@@ -107,8 +107,9 @@ static bool fill(kiln_payload *payload, const kiln_viewer *page, const char *pat
         kiln_viewer_add_parts(payload, &layout, page->motion);
         kiln_viewer_add_labels(payload, &layout);
         kiln_viewer_add_light(payload, &layout, page->pass);
+        kiln_viewer_add_colors(payload, &layout);
         kiln_viewer_add_sky(payload, page->solution);
-        kiln_viewer_add_materials(payload, page->solution);
+        kiln_viewer_add_materials(payload, &layout);
     }
     kiln_viewer_layout_free(&layout);
     return kiln_still_wanted(ctx);

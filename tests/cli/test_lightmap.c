@@ -1,10 +1,10 @@
+#include "tests/support/exr_file.h"
 #include "tests/support/gltf.h"
 #include "tests/support/loading.h"
 #include "tests/support/process.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <tinyexr.h>
 
 #define CORNERS "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
 
@@ -83,13 +83,11 @@ static void light_only_keeps_the_materials_and_writes_the_light_beside_them(void
         4, 0);
     assert_non_null(json_at(glb.json, "meshes/0/primitives/1/attributes/TEXCOORD_1"));
     gltf_close(&glb);
-    float *rgba;
     int width, height;
-    assert_int_equal(
-        LoadEXR(&rgba, &width, &height, workspace_path(*state, "out-lightmap.exr"), NULL), 0);
+    float *rgb = exr_load(workspace_path(*state, "out-lightmap.exr"), &width, &height);
     for (int i = 0; i < width * height; i++)
-        assert_near(rgba[4 * i], 3, 0.05);
-    free(rgba);
+        assert_near(rgb[3 * i], 3, 0.05);
+    free(rgb);
     char *library = workspace_read(*state, "out.mtl", NULL);
     assert_contains(library, "map_Kd out-lightmap.png");
     free(library);

@@ -6,9 +6,9 @@
 #include <string.h>
 
 /* Each is 18 by 10 pixels: red on the left and blue on the right, with green rising downward. */
-static const char *const samples[] = {"alpha.png",       "palette.png", "baseline.jpg",
-                                      "progressive.jpg", "plain.tga",   "packed.tga",
-                                      "palette.tga",     "plain.bmp",   "palette.bmp"};
+static const char *const samples[] = {
+    "alpha.png",   "palette.png", "baseline.jpg", "progressive.jpg", "plain.tga", "packed.tga",
+    "palette.tga", "plain.bmp",   "palette.bmp",  "lossless.webp",   "lossy.webp"};
 enum { SAMPLES = sizeof samples / sizeof *samples };
 
 static kiln_bytes read_sample(kiln_context *ctx, const char *name)
@@ -120,6 +120,29 @@ static void an_oversized_image_is_refused_from_its_header(void **state)
     assert_true(kiln_context_peak_memory(*state) < 1 << 20);
 }
 
+static void a_sound_file_in_another_form_is_named_for_what_it_is(void **state)
+{
+    static const struct {
+        uint8_t file[64];
+        const char *words;
+    } files[] = {
+        {"II*", "a TIFF image"},
+        {"DDS |", "a DDS image"},
+        {"GIF89a", "a GIF image"},
+        {"\0\0\0 ftypavif", "an AVIF image"},
+        {"P6\n1 1\n255\n", "a PPM"},
+        {"version https://git-lfs.github.com/spec/v1", "Git LFS pointer"},
+        {"RIFF\x38\0\0\0WEBPVP8X\n\0\0\0\2", "an animated WebP"},
+        {{'B', 'M', [14] = 40, [30] = 1}, "a run-length encoded BMP"},
+        {{0xff, 0xd8, 0xff, 0xfe, 0, 2, 0xff, 0xc9, 0, 11, 8}, "an arithmetic-coded JPEG"},
+        {{0xff, 0xd8, 0xff, 0xc1, 0, 11, 12}, "a 12-bit JPEG"},
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        kiln_texture_level level;
+        assert_non_null(strstr(decode(*state, files[i].file, 64, &level), files[i].words));
+    }
+}
+
 static void an_alpha_channel_left_at_zero_is_opaque(void **state)
 {
     const uint8_t tga[22] = {0, 0, 2, [12] = 1, 0, 1, 0, 32, 0, 10, 20, 30, 0};
@@ -138,6 +161,7 @@ int main(void)
         context_test(a_jpeg_with_too_many_huffman_codes_is_refused),
         context_test(a_png_may_start_its_data_with_an_empty_chunk),
         context_test(an_oversized_image_is_refused_from_its_header),
+        context_test(a_sound_file_in_another_form_is_named_for_what_it_is),
         context_test(an_alpha_channel_left_at_zero_is_opaque),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

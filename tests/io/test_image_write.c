@@ -1,12 +1,12 @@
 /* Each format is read back by a decoder that is not ours, or checked byte by byte. */
 #include "base/memory.h"
 #include "tests/support/contents.h"
+#include "tests/support/exr_file.h"
 #include "tests/support/stills.h"
 
 #include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tinyexr.h>
 
 enum { WIDTH = 19, HEIGHT = 16 }; /* rows of an odd length, which BMP pads */
 
@@ -53,10 +53,10 @@ static void linear_formats_hold_the_radiance(void **state)
     assert_near(values[3 * WIDTH * HEIGHT - 2], 1e5, 1e5 / 128);
     stbi_image_free(values);
 
-    assert_int_equal(LoadEXR(&values, &width, &height, write_stripes(*state, "a.exr"), NULL), 0);
+    values = exr_load(write_stripes(*state, "a.exr"), &width, &height);
     assert_true(width == WIDTH && height == HEIGHT);
     assert_rgb(((kiln_rgb){values[0], values[1], values[2]}), 0.5f, 0.2f, 0.05f, 0);
-    assert_near(values[4 * WIDTH * HEIGHT - 3], 1e5, 0);
+    assert_near(values[3 * WIDTH * HEIGHT - 2], 1e5, 0);
     free(values);
 
     const char header[] = "PF\n19 16\n-1.0\n";

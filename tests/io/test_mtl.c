@@ -254,8 +254,12 @@ static void cut_outs_come_from_alpha_or_from_grey(void **state)
         {"newmtl m\nmap_Kd alpha.png\nmap_d grey.png\n", 0.2, 1},
         {"newmtl m\nd 0\nmap_d grey.png\n", 0.2, 1},
         {"newmtl m\nmap_Kd grey.png\nmap_d grey.png\n", 1, 1},
+        {"newmtl m\nmap_d colour.png\n", 54.0 / 255, 182.0 / 255},
+        {"newmtl m\nmap_d -imfchan r colour.png\n", 1, 0},
+        {"newmtl m\nmap_Kd colour.png\nmap_d colour.png\n", 1, 1},
     };
     write_png_row(*state, "alpha.png", 2, 2, (uint8_t[]){0, 255, 255, 0});
+    write_png_row(*state, "colour.png", 2, 3, (uint8_t[]){255, 0, 0, 0, 255, 0});
     write_png_row(*state, "grey.png", 2, 1, (uint8_t[]){51, 255});
     for (size_t i = 0; i < COUNT(cases); i++) {
         kiln_scene *scene = load_mtl(*state, cases[i].text);

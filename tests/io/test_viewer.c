@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 typedef struct {
     kiln_scene *scene;
@@ -48,32 +47,12 @@ static kiln_status export_page(kiln_context *ctx, void *user)
     return kiln_export(ctx, made->solution, (const char *[]){made->path}, 1, &near_view, NULL);
 }
 
-static cJSON *read_header(workspace *space)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    static uint8_t packed[1 << 18], plain[1 << 20];
-    char *page = workspace_read(space, "a.html", NULL);
-    size_t size = 0;
-    uint32_t bits = 0, held = 0;
-    for (const char *at = strchr(strstr(page, "id=\"payload\""), '>') + 1; !strchr("=<", *at);
-         at++) {
-        bits = bits << 6 | (uint32_t)(strchr(digits, *at) - digits);
-        held += 6;
-        if (held >= 8)
-            packed[size++] = (uint8_t)(bits >> (held -= 8));
-    }
-    free(page);
-    uLongf plain_size = sizeof plain;
-    assert_int_equal(uncompress(plain, &plain_size, packed, size), Z_OK);
-    return cJSON_ParseWithLength((const char *)plain, plain_size);
-}
-
 static cJSON *page_of(workspace *space, const char *objects)
 {
     subject made = bake_objects(space, objects, 600);
     assert_int_equal(export_page(space->ctx, &made), KILN_OK);
     subject_free(&made);
-    return read_header(space);
+    return read_page_header(space, "a.html");
 }
 
 static bool has_note(const kiln_context *ctx, const char *code)

@@ -1,13 +1,13 @@
 #include "io/image/environment_read.h"
 #include "light/sources/sky.h"
 #include "tests/support/contents.h"
+#include "tests/support/exr_file.h"
 #include "tests/support/faults.h"
 #include "tests/support/props.h"
 
 #include <stb/stb_image_write.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tinyexr.h>
 
 enum { WIDTH = 64, HEIGHT = 32, SUN_ROW = 7, SUN_COLUMN = 48, SUN = 1024 };
 
@@ -19,8 +19,10 @@ static void write_sky(workspace *space, const char *name, float sun)
         values[i / 3 / WIDTH][i / 3 % WIDTH][i % 3] =
             i / 3 == SUN_ROW * WIDTH + SUN_COLUMN ? sun : 1;
     const char *path = workspace_path(space, name);
-    assert_true(strstr(name, ".hdr") ? stbi_write_hdr(path, WIDTH, HEIGHT, 3, **values)
-                                     : SaveEXR(**values, WIDTH, HEIGHT, 3, 0, path, NULL) == 0);
+    if (strstr(name, ".hdr"))
+        assert_true(stbi_write_hdr(path, WIDTH, HEIGHT, 3, **values));
+    else
+        exr_save(path, **values, WIDTH, HEIGHT, &(exr_form){.compression = 3});
 }
 
 static props open_under(workspace *space, const char *name)
@@ -63,10 +65,11 @@ static void samples_of_an_environment_map_follow_its_excess(void **state)
     for (int z_up = 0; z_up < 2; z_up++) {
         props p = open_under(*state, z_up ? "sky.exr" : "sky.hdr");
         p.options.z_up = z_up;
+        p.options.sky_rotation = z_up ? 180 : 0;
         props_level(&p, "grey", 0, 1);
         props_load(&p);
         assert_near(p.scene->sky.radiance.g, 1 + (SUN - 1) * solid_angle / (4 * KILN_PI), 1e-5);
-        const kiln_vec3 sun = z_up ? V(-0.03, -0.67, 0.74) : V(-0.03, 0.74, 0.67);
+        const kiln_vec3 sun = z_up ? V(0.03, 0.67, 0.74) : V(-0.03, 0.74, 0.67);
         for (int i = 0; i < 10; i++) {
             const kiln_sky_sample s = kiln_sky_draw(p.scene, 0.05 + 0.1 * i, 0.95 - 0.1 * i);
             assert_true(kiln_distance(s.direction, sun) < 0.08);

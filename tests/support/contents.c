@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 char *workspace_read(workspace *space, const char *name, size_t *size)
 {
@@ -55,4 +56,35 @@ cJSON *json_at(const cJSON *root, const char *format, ...)
         item = cJSON_IsArray(item) ? cJSON_GetArrayItem(item, (int)strtol(step, NULL, 10))
                                    : cJSON_GetObjectItemCaseSensitive(item, step);
     return item;
+}
+
+cJSON *read_page_header(workspace *space, const char *name)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    static uint8_t packed[1 << 18], plain[1 << 20];
+    char *page = workspace_read(space, name, NULL);
+    size_t size = 0;
+    uint32_t bits = 0, held = 0;
+    for (const char *at = strchr(strstr(page, "id=\"payload\""), '>') + 1; !strchr("=<", *at);
+         at++) {
+        bits = bits << 6 | (uint32_t)(strchr(digits, *at) - digits);
+        held += 6;
+        if (held >= 8)
+            packed[size++] = (uint8_t)(bits >> (held -= 8));
+    }
+    free(page);
+    uLongf plain_size = sizeof plain;
+    assert_int_equal(uncompress(plain, &plain_size, packed, size), Z_OK);
+    return cJSON_ParseWithLength((const char *)plain, plain_size);
+}
+
+bool file_contains(workspace *space, const char *name, const char *words)
+{
+    size_t size;
+    char *bytes = workspace_read(space, name, &size);
+    bool is_there = false;
+    for (const char *at = bytes; at < bytes + size && !is_there; at += strlen(at) + 1)
+        is_there = strstr(at, words) != NULL;
+    free(bytes);
+    return is_there;
 }

@@ -39,6 +39,7 @@ import { Payload } from "./payload.js";
  * @property {{colors: Vec[]}[]} luxPalettes for a scale of 1 band, of 2 and so on
  * @property {{name: string, factor: Vec}[]} groups one for each set of light, or none
  * @property {number} setCount
+ * @property {boolean} [hasColors] each spot has a vertex colour, which multiplies its albedo
  * @property {number} vertexCount
  * @property {number} spotCount
  * @property {number} triangleCount
@@ -48,7 +49,7 @@ import { Payload } from "./payload.js";
  * @property {number} uvStep
  * @property {Part[]} parts
  * @property {{firstSpot: number, object: string, material: string}[]} labels
- * @property {{radiance: Vec, rise: Vec, set: number, size?: number[]}} sky
+ * @property {{radiance: Vec, rise: Vec, set: number, size?: number[], turns?: number}} sky
  * @property {Material[]} materials
  * @property {{size: number, isMask?: boolean}[]} images
  *
@@ -88,6 +89,7 @@ export async function readModel(base64) {
     corners: readCorners(payload, header),
     tracks: new Float32Array(payload.bytes(48 * header.trackCount * header.frameCount).buffer),
     sets: Array.from({ length: header.setCount }, () => payload.light(header.spotCount)),
+    colors: header.hasColors ? [payload.light(header.spotCount)] : [],
     panorama: payload.light(skySize ? skySize[0] * skySize[1] : 0),
     bitmaps: await Promise.all(
       header.images.map(({ size }) =>

@@ -84,7 +84,7 @@ export class Renderer {
     this.images = model.bitmaps.map((bitmap, i) =>
       makeImageTexture(gl, bitmap, model.images[i].isMask ? gl.R8 : gl.SRGB8_ALPHA8));
     this.samplers = [gl.REPEAT, gl.CLAMP_TO_EDGE].map((wrap) => makeSampler(gl, wrap));
-    bindLight(gl, UNITS.sets, model.sets, LIGHT_WIDTH);
+    bindLight(gl, UNITS.sets, [...model.sets, ...model.colors], LIGHT_WIDTH);
     bindLight(gl, UNITS.panorama, [model.panorama], model.sky.size?.[0] ?? 1);
     this.isMultisampled = gl.getParameter(gl.SAMPLES) > 1;
     this.pixel = makePixel(gl);
@@ -120,6 +120,7 @@ export class Renderer {
     const tonemap = view === "light" ? 0 : this.model.tonemap; // --light-only takes no --tonemap
     program.use({
       ...UNITS, tonemap, setCount, grey, luxEdges, luxColors, factors,
+      hasColors: this.model.colors.length,
       edgeCount: luxEdges.length,
       gain: 2 ** exposure,
       view: VIEWS.indexOf(view),
@@ -224,12 +225,12 @@ export class Renderer {
 
   /** @param {Look} look */
   drawSky(look) {
-    const { gl, camera } = this, { radiance, rise, set, size } = this.model.sky;
+    const { gl, camera } = this, { radiance, rise, set, size, turns = 0 } = this.model.sky;
     const { right, up, forward } = camera.axes();
     const [width, height] = camera.start.isOrthographic ? [0, 0] : camera.extent(this.aspect);
     this.begin(this.sky, look);
     this.sky.use({
-      radiance, rise,
+      radiance, rise, turns,
       factor: look.factors[set],
       hasPanorama: size ? 1 : 0,
       toSky: [scaled(right, width), scaled(up, height), forward]

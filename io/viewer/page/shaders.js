@@ -51,8 +51,9 @@ uniform mat4x3 toEye;
 uniform mat4 projection;
 uniform usampler2DArray sets;
 uniform int setCount, firstSpot;
+uniform bool hasColors; // in the layer after the sets
 uniform vec3 factors[16];
-centroid out vec3 light;
+centroid out vec3 light, vertexColor;
 out vec2 uv;
 out vec3 seen;
 flat out int spot;
@@ -63,6 +64,7 @@ void place(bool isLine) {
   light = vec3(0);
   for (int set = 0; set < setCount; set++)
     light += factors[set] * decode(texelFetch(sets, ivec3(texel, set), 0).rgb);
+  vertexColor = hasColors ? decode(texelFetch(sets, ivec3(texel, setCount), 0).rgb) : vec3(1);
   seen = toEye * vec4(position, 1);
   uv = vertexUv;
   gl_Position = projection * vec4(seen, 1);
@@ -94,7 +96,7 @@ uniform sampler2D albedoMap, emissionMap, opacityMap;
 uniform vec4 albedoPlacing, emissionPlacing, opacityPlacing;
 uniform vec3 albedo, sheen, emission;
 uniform float cap, coverage, cutoff;
-centroid in vec3 light;
+centroid in vec3 light, vertexColor;
 in vec2 uv;
 in vec3 seen;
 flat in int spot;
@@ -106,7 +108,7 @@ vec3 mapped(sampler2D map, vec4 placing) {
 
 vec3 radiance() {
   return emission * mapped(emissionMap, emissionPlacing) +
-         (min(albedo * mapped(albedoMap, albedoPlacing), cap) + sheen) * light;
+         (min(albedo * vertexColor * mapped(albedoMap, albedoPlacing), cap) + sheen) * light;
 }
 
 float opacity() { return coverage * mapped(opacityMap, opacityPlacing).r; }
@@ -192,6 +194,7 @@ void main() {
 export const SKY_FRAGMENT = `${COMMON}
 uniform usampler2DArray panorama;
 uniform bool hasPanorama;
+uniform float turns;
 uniform vec3 radiance, rise, factor;
 in vec3 direction;
 out vec4 color;
@@ -204,7 +207,7 @@ vec3 texel(ivec2 at, ivec2 size) {
 vec3 picture(vec3 toward) {
   ivec2 size = textureSize(panorama, 0).xy;
   vec2 angles = vec2(atan(toward.z, toward.x) / 2.0 + PI / 2.0, acos(clamp(toward.y, -1.0, 1.0)));
-  vec2 at = angles / PI * vec2(size) - 0.5, share = fract(at);
+  vec2 at = (angles / PI + vec2(turns, 0)) * vec2(size) - 0.5, share = fract(at);
   ivec2 low = ivec2(floor(at));
   return mix(mix(texel(low, size), texel(low + ivec2(1, 0), size), share.x),
              mix(texel(low + ivec2(0, 1), size), texel(low + 1, size), share.x), share.y);

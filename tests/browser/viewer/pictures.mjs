@@ -116,3 +116,13 @@ await check("clear glass shows in every view, and lets the eye and a reading thr
     }
   }
 });
+
+await check("vertex colours and a turned panorama look as in a render", async (t) => {
+  write("scan.obj", "v -1 0 0 1 0 0\nv 0 0 0 1 1 0\nv 0 1 0 0 0.5 0\nf 1 2 3\n" +
+    "v 0 0 0 0 0 1\nv 1 0 0 0 0 1\nv 0 1 0 0 0 1\nf 4 5 6\n");
+  const texels = [128, 0, 0, 129, 0, 128, 0, 129, 0, 0, 128, 129, 128, 128, 128, 129];
+  const header = Buffer.from("#?RADIANCE\n\n-Y 2 +X 4\n");
+  write("sky.hdr", Buffer.from([...header, ...texels, ...texels]));
+  bake("scan.obj --sky sky.hdr --sky-rotate 70 -o scan.kiln -o scan.html");
+  assertAlike(t, await open("scan.html"), render("scan.kiln"));
+});

@@ -1,0 +1,9 @@
+/* Takes out of an image file all but its pixels: EXIF, XMP, colour profiles, comments, thumbnails
+ * and whatever follows its end. Only what is known to be needed is kept. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Works in place, and returns the new size; or 0 unless the file is a regular PNG or JPEG. */
+size_t kiln_strip_metadata(uint8_t *file, size_t size);
