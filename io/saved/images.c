@@ -65,5 +65,5 @@ void kiln_saved_images_free(kiln_saved_images *images)
     kiln_free(images->panorama.data);
     if (images->scene)
         kiln_free(images->scene->textures);
-    kiln_scene_free(images->scene);
+    kiln_scene_destroy(images->scene);
 }

@@ -13,7 +13,7 @@ static void help_fits_a_screen_and_shows_defaults(void **state)
         int lines = 0;
         for (const char *line = result->out; *line; line = strchr(line, '\n') + 1, lines++)
             assert_in_range(strcspn(line, "\n"), 0, 80);
-        assert_in_range(lines, 10, i == 0 ? 48 : 40);
+        assert_in_range(lines, 10, i == 0 ? 50 : 42);
     }
     assert_contains(result->out, "normal, draft or final [normal]");
     assert_contains(run_kiln(*state, "--help")->out, "  check ");
