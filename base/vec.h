@@ -204,6 +204,13 @@ static inline kiln_box kiln_box_with(kiln_box box, kiln_vec3 point)
     return kiln_box_union(box, (kiln_box){point, point});
 }
 
+static inline bool kiln_box_holds(kiln_box outer, kiln_box inner)
+{
+    return inner.low.x >= outer.low.x && inner.low.y >= outer.low.y && inner.low.z >= outer.low.z &&
+           inner.high.x <= outer.high.x && inner.high.y <= outer.high.y &&
+           inner.high.z <= outer.high.z;
+}
+
 static inline kiln_box kiln_triangle_box(const kiln_vec3 corners[3])
 {
     return kiln_box_with(kiln_box_with((kiln_box){corners[0], corners[0]}, corners[1]), corners[2]);

@@ -8,6 +8,7 @@
 #include "io/files/path.h"
 #include "io/lua/read.h"
 #include "io/obj/obj_read.h"
+#include "mesh/origin.h"
 #include "scene/build/mesh_data.h"
 #include "scene/glass.h"
 #include "scene/textures.h"
@@ -52,6 +53,7 @@ static bool place_model(kiln_context *ctx, kiln_scene *scene)
 {
     if (!kiln_scene_recentre(ctx, scene))
         return false;
+    kiln_warn_of_strays(ctx, &scene->model);
     const double diagonal = kiln_box_diagonal(scene->model.bounds);
     return diagonal >= KILN_MIN_DIAGONAL ||
            kiln_fail(ctx, scene->file_count ? KILN_ERR_INPUT : KILN_ERR_ARGUMENT,

@@ -105,8 +105,9 @@ static const char *lamp_fault(scout *self, const surface *lamp, const char **cod
         return "faces away from everything; a face emits from its counter-clockwise side, so flip "
                "its normals";
     }
-    if (!escaped &&
-        kiln_box_diagonal(reach) < kiln_min(5 * kiln_box_diagonal(extent), 0.1 * self->diagonal)) {
+    /* A thin strip may be as long as its room. */
+    const double size = kiln_min(kiln_box_diagonal(extent), 4 * sqrt(lamp->ends[lamp->count - 1]));
+    if (!escaped && kiln_box_diagonal(reach) < kiln_min(5 * size, 0.1 * self->diagonal)) {
         *code = "lamp-shut-in";
         return "is shut in; if its shade is glass, say so with --material NAME=glass, and if it "
                "is inside out, flip its normals";
@@ -247,7 +248,7 @@ bool kiln_forecast_darkness(kiln_context *ctx, const kiln_scene *scene, const ki
                   .scene = scene,
                   .mesh = mesh,
                   .rays = kiln_rays_new(ctx, scene, mesh),
-                  .diagonal = kiln_box_diagonal(scene->model.bounds)};
+                  .diagonal = kiln_box_diagonal(scene->model.inner_bounds)};
     uint32_t *elements = NULL;
     double *ends = NULL;
     const bool looked = self.rays && KILN_NEW(ctx, elements, mesh->element_count) &&

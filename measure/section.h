@@ -22,9 +22,10 @@ static inline bool kiln_element_section(const kiln_scene *scene, const kiln_mesh
 {
     kiln_vec3 corners[3];
     kiln_element_corners(mesh, element, corners);
+    height += kiln_box_least_tolerance(&scene->model,
+                                       kiln_triangle_box(corners)); /* clear of a floor there */
     for (int i = 0; i < 3; i++)
         corners[i] = kiln_to_plan(scene, kiln_add(corners[i], scene->model.origin));
-    height += KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds); /* clear of a floor there */
     int count = 0;
     for (int i = 0; i < 3; i++) {
         const kiln_vec3 a = corners[i], b = corners[(i + 1) % 3];

@@ -6,6 +6,7 @@
 #include "measure/placing.h"
 #include "measure/section.h"
 #include "measure/traced_probes.h"
+#include "mesh/origin.h"
 
 enum { LOOKS = 32, SCOUTS_ACROSS = 48, USUAL_POINTS = 1000 };
 
@@ -125,7 +126,8 @@ static kiln_box bounds_of_walls(const lattice *s)
     kiln_box box = kiln_box_empty();
     for (size_t i = 0; i < s->world->mesh.element_count; i++) {
         kiln_vec3 ends[2];
-        if (kiln_element_section(s->world->scene, &s->world->mesh, i, s->grid.height, ends))
+        if (kiln_element_section(s->world->scene, &s->world->mesh, i, s->grid.height, ends) &&
+            !kiln_face_is_stray(&s->world->scene->model, s->world->mesh.elements[i].face))
             box = kiln_box_with(kiln_box_with(box, ends[0]), ends[1]);
     }
     return box;
@@ -136,8 +138,8 @@ static kiln_box bounds_of_scene(const kiln_scene *scene)
     const kiln_model *model = &scene->model;
     return kiln_box_with(
         kiln_box_with(kiln_box_empty(),
-                      kiln_to_plan(scene, kiln_add(model->bounds.low, model->origin))),
-        kiln_to_plan(scene, kiln_add(model->bounds.high, model->origin)));
+                      kiln_to_plan(scene, kiln_add(model->inner_bounds.low, model->origin))),
+        kiln_to_plan(scene, kiln_add(model->inner_bounds.high, model->origin)));
 }
 
 static size_t count_from(const lattice *s, place least)

@@ -25,9 +25,10 @@ typedef struct {
 } kiln_face;
 
 typedef struct {
-    kiln_vec3 origin;    /* positions are relative to this, which lies within the bounds */
-    kiln_box bounds;     /* of the positions that faces use */
-    kiln_span tolerance; /* about the origin, and far from it: see mesh/tolerance.h */
+    kiln_vec3 origin;      /* positions are relative to this, which lies within the bounds */
+    kiln_box bounds;       /* of the positions that faces use */
+    kiln_box inner_bounds; /* the same without the strays: see mesh/origin.h */
+    kiln_span tolerance;   /* about the origin, and far from it: see mesh/tolerance.h */
     size_t position_count, normal_count, uv_count, face_count, name_count;
     size_t made_normal_count; /* the last normals, which smoothing made: they name no front */
     kiln_vec3 *positions;

@@ -12,6 +12,15 @@ enum { PER_OCTAVE = 16, LOWEST_OCTAVE = -32, OCTAVES = 74, MOST_SAMPLED = PER_OC
  * FEWEST come before: a box has a dozen. */
 enum { GAP = 8, FEWEST = 8 };
 
+/* Strays lie beyond this many empty octaves of distance, and fill under this many steradians. */
+enum { STRAY_GAP = 5 };
+#define STRAY_SOLID_ANGLE 0.01
+
+static size_t octave_of(double length)
+{
+    return (size_t)kiln_clamp(logb(length) - LOWEST_OCTAVE, 0, OCTAVES - 1);
+}
+
 /* As many faces from each octave of size, so that neither the million cells of a terrain outvote a
  * plain room, nor does a stray speck. */
 typedef struct {
@@ -29,8 +38,7 @@ static void sample_faces(const kiln_model *model, face_sample *sample)
         const kiln_vec3 normal = kiln_area_normal(corners);
         if (!(kiln_dot(normal, normal) > 0))
             continue;
-        const size_t octave =
-            (size_t)kiln_clamp(logb(kiln_longest_edge(corners)) - LOWEST_OCTAVE, 0, OCTAVES - 1);
+        const size_t octave = octave_of(kiln_longest_edge(corners));
         const uint32_t rank = seen[octave]++;
         const uint64_t slot = rank < PER_OCTAVE ? rank : kiln_hash_key(rank) % (rank + 1);
         if (slot < PER_OCTAVE)
@@ -106,16 +114,76 @@ void kiln_model_recentre(kiln_model *model)
         model->positions[i] = kiln_sub(model->positions[i], centre);
     model->origin = kiln_add(model->origin, centre);
     model->bounds = (kiln_box){kiln_sub(bounds.low, centre), kiln_sub(bounds.high, centre)};
-    kiln_model_find_tolerance(model);
+    kiln_model_measure(model);
 }
 
-void kiln_model_find_tolerance(kiln_model *model)
+/* The faces within `radius` are never strays. */
+static kiln_box bounds_without_strays(const kiln_model *model, double radius)
+{
+    kiln_box boxes[OCTAVES];
+    double solid_angles[OCTAVES] = {0};
+    for (size_t octave = 0; octave < OCTAVES; octave++)
+        boxes[octave] = kiln_box_empty();
+    for (size_t face = 0; face < model->face_count; face++) {
+        kiln_vec3 corners[3];
+        kiln_face_corners(model, face, corners);
+        const double distance = kiln_max(kiln_farthest_corner(corners), radius);
+        const size_t octave = octave_of(distance);
+        boxes[octave] = kiln_box_union(boxes[octave], kiln_triangle_box(corners));
+        solid_angles[octave] += kiln_length(kiln_area_normal(corners)) / (distance * distance);
+    }
+    double beyond = 0;
+    for (size_t octave = 0; octave < OCTAVES; octave++)
+        beyond += solid_angles[octave];
+    kiln_box inner = kiln_box_empty();
+    for (size_t octave = octave_of(radius), last = octave; octave < OCTAVES; octave++) {
+        if (boxes[octave].low.x > boxes[octave].high.x)
+            continue;
+        if (octave > last + STRAY_GAP && beyond < STRAY_SOLID_ANGLE)
+            return inner;
+        inner = kiln_box_union(inner, boxes[octave]);
+        beyond -= solid_angles[octave];
+        last = octave;
+    }
+    return model->bounds;
+}
+
+void kiln_model_measure(kiln_model *model)
 {
     face_sample sample;
     sample_faces(model, &sample);
     const double whole = kiln_max(kiln_box_diagonal(model->bounds), KILN_MIN_DIAGONAL);
-    const double detail =
-        KILN_SURROUNDINGS * radius_of_detail(model, &sample, (kiln_vec3){0, 0, 0});
-    model->tolerance = (kiln_span){KILN_COINCIDENT * kiln_clamp(detail, KILN_MIN_DIAGONAL, whole),
-                                   KILN_COINCIDENT * whole};
+    const double radius = radius_of_detail(model, &sample, (kiln_vec3){0, 0, 0});
+    const double detail = kiln_clamp(KILN_SURROUNDINGS * radius, KILN_MIN_DIAGONAL, whole);
+    model->tolerance = (kiln_span){KILN_COINCIDENT * detail, KILN_COINCIDENT * whole};
+    model->inner_bounds =
+        whole > ldexp(radius, STRAY_GAP) ? bounds_without_strays(model, radius) : model->bounds;
+}
+
+void kiln_warn_of_strays(kiln_context *ctx, const kiln_model *model)
+{
+    if (kiln_box_holds(model->inner_bounds, model->bounds))
+        return;
+    const kiln_face *worst = NULL;
+    kiln_vec3 farthest = {0, 0, 0};
+    for (size_t face = 0; face < model->face_count; face++)
+        for (int i = 0; i < 3; i++) {
+            const kiln_vec3 corner = model->positions[model->faces[face].position[i]];
+            if (kiln_length(corner) > kiln_length(farthest) && kiln_face_is_stray(model, face)) {
+                worst = &model->faces[face];
+                farthest = corner;
+            }
+        }
+    if (!worst)
+        return;
+    const kiln_vec3 at = kiln_add(farthest, model->origin);
+    const double size = kiln_box_diagonal(model->inner_bounds);
+    /* Hides what the trip to the origin and back has added to a zero. */
+    const double step = pow(10, floor(log10(size)) - 6);
+    kiln_report(ctx, KILN_NOTE_WARNING, "far-vertex",
+                "a vertex of \"%.200s\" lies at %.9g, %.9g, %.9g, far from the rest of the scene, "
+                "which spans %.3g; "
+                "if it is a mistake, delete it or move it back",
+                model->names[worst->object], step * round(at.x / step) + 0.0,
+                step * round(at.y / step) + 0.0, step * round(at.z / step) + 0.0, size);
 }

@@ -29,7 +29,13 @@ static inline double kiln_tolerance_at(const kiln_model *model, kiln_vec3 point)
     return kiln_tolerance_within(model, kiln_length(point));
 }
 
-/* That of its farthest corner. Two triangles coincide within the smaller of theirs. */
+/* The width of a point's surroundings. */
+static inline double kiln_surroundings_at(const kiln_model *model, kiln_vec3 point)
+{
+    return kiln_tolerance_at(model, point) / KILN_COINCIDENT;
+}
+
+/* That of its farthest corner. */
 static inline double kiln_triangle_tolerance(const kiln_model *model, const kiln_vec3 corners[3])
 {
     return kiln_tolerance_within(model, kiln_farthest_corner(corners));
@@ -39,6 +45,14 @@ static inline double kiln_triangle_tolerance(const kiln_model *model, const kiln
 static inline double kiln_box_tolerance(const kiln_model *model, kiln_box box)
 {
     return kiln_tolerance_at(model, kiln_box_extreme(box, kiln_box_centre(box)));
+}
+
+/* No more than that of any point in the box. */
+static inline double kiln_box_least_tolerance(const kiln_model *model, kiln_box box)
+{
+    return kiln_tolerance_at(model, (kiln_vec3){kiln_clamp(0, box.low.x, box.high.x),
+                                                kiln_clamp(0, box.low.y, box.high.y),
+                                                kiln_clamp(0, box.low.z, box.high.z)});
 }
 
 /* The ray offset: how far off a triangle, along its unit normal, a ray must start to be clear of it
@@ -51,10 +65,7 @@ static inline double kiln_ray_offset(const kiln_model *model, const kiln_vec3 co
     const double error = fabs(normal.x) * kiln_max(-box.low.x, box.high.x) +
                          fabs(normal.y) * kiln_max(-box.low.y, box.high.y) +
                          fabs(normal.z) * kiln_max(-box.low.z, box.high.z);
-    const kiln_vec3 nearest = {kiln_clamp(0, box.low.x, box.high.x),
-                               kiln_clamp(0, box.low.y, box.high.y),
-                               kiln_clamp(0, box.low.z, box.high.z)};
-    return kiln_max(KILN_HIT_ERROR * error, kiln_tolerance_at(model, nearest) / 2);
+    return kiln_max(KILN_HIT_ERROR * error, kiln_box_least_tolerance(model, box) / 2);
 }
 
 /* The same for a point that lies on no known triangle. */

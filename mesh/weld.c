@@ -2,18 +2,29 @@
 
 #include "base/memory.h"
 
-/* In tolerances. Most points are then too far from their cell's sides to look beyond them. */
+/* In reaches. Most points are then too far from their cell's sides to look beyond them. */
 enum { CELL_WIDTH = 16 };
 
 typedef struct {
     int64_t x, y, z;
 } cell;
 
-/* The odd offset keeps round coordinates off the cells' sides. */
-static cell cell_of(const kiln_welder *welder, kiln_vec3 point, double shift)
+static double reach_at(const kiln_welder *welder, kiln_vec3 point)
 {
-    const kiln_vec3 at = kiln_scale(point, 1 / (CELL_WIDTH * welder->tolerance));
-    const double offset = 0.37 + shift / CELL_WIDTH;
+    return welder->reach * kiln_tolerance_at(welder->model, point);
+}
+
+/* Each octave of reach has a grid of its own. */
+static double width_for(double reach)
+{
+    return ldexp(CELL_WIDTH, ilogb(reach));
+}
+
+/* The odd offset keeps round coordinates off the cells' sides. */
+static cell cell_of(kiln_vec3 point, double shift, double width)
+{
+    const kiln_vec3 at = kiln_scale(point, 1 / width);
+    const double offset = 0.37 + shift / width;
     return (cell){(int64_t)floor(at.x + offset), (int64_t)floor(at.y + offset),
                   (int64_t)floor(at.z + offset)};
 }
@@ -26,17 +37,18 @@ static uint32_t *first_slot(const kiln_welder *welder, cell at)
 
 static void remember(kiln_welder *welder, uint32_t vertex)
 {
-    uint32_t *slot = first_slot(welder, cell_of(welder, welder->mesh->positions[vertex], 0));
+    const kiln_vec3 point = welder->mesh->positions[vertex];
+    uint32_t *slot = first_slot(welder, cell_of(point, 0, width_for(reach_at(welder, point))));
     while (*slot != KILN_NONE)
         slot = kiln_hash_next(&welder->vertices, slot);
     *slot = vertex;
 }
 
-bool kiln_welder_open(kiln_context *ctx, kiln_mesh *mesh, double tolerance, size_t more,
-                      kiln_welder *welder)
+bool kiln_welder_open(kiln_context *ctx, const kiln_model *model, kiln_mesh *mesh, double reach,
+                      size_t more, kiln_welder *welder)
 {
     const size_t most = mesh->vertex_count + more;
-    *welder = (kiln_welder){.mesh = mesh, .tolerance = tolerance};
+    *welder = (kiln_welder){.mesh = mesh, .model = model, .reach = reach};
     if (!kiln_hash_table_reset(ctx, &welder->vertices, most) ||
         !KILN_RESERVE(ctx, mesh->positions, most))
         return false;
@@ -51,24 +63,35 @@ void kiln_welder_close(kiln_welder *welder)
     welder->vertices.slots = NULL;
 }
 
-static uint32_t lowest_near(const kiln_welder *welder, cell at, kiln_vec3 point, uint32_t lowest)
+static uint32_t lowest_in_cell(const kiln_welder *welder, cell at, kiln_vec3 point, double reach,
+                               uint32_t lowest)
 {
     for (uint32_t *slot = first_slot(welder, at); *slot != KILN_NONE;
          slot = kiln_hash_next(&welder->vertices, slot))
-        if (*slot < lowest &&
-            kiln_distance(welder->mesh->positions[*slot], point) <= welder->tolerance)
+        if (*slot < lowest && kiln_distance(welder->mesh->positions[*slot], point) <= reach)
             lowest = *slot;
+    return lowest;
+}
+
+static uint32_t lowest_in_grid(const kiln_welder *welder, double width, kiln_vec3 point,
+                               double reach, uint32_t lowest)
+{
+    const cell low = cell_of(point, -reach, width), high = cell_of(point, reach, width);
+    for (int64_t x = low.x; x <= high.x; x++)
+        for (int64_t y = low.y; y <= high.y; y++)
+            for (int64_t z = low.z; z <= high.z; z++)
+                lowest = lowest_in_cell(welder, (cell){x, y, z}, point, reach, lowest);
     return lowest;
 }
 
 uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point)
 {
-    const cell low = cell_of(welder, point, -1), high = cell_of(welder, point, 1);
-    uint32_t vertex = KILN_NONE;
-    for (int64_t x = low.x; x <= high.x; x++)
-        for (int64_t y = low.y; y <= high.y; y++)
-            for (int64_t z = low.z; z <= high.z; z++)
-                vertex = lowest_near(welder, (cell){x, y, z}, point, vertex);
+    /* A neighbour's reach differs by far less than a thousandth, yet may be in the next octave. */
+    const double reach = reach_at(welder, point);
+    const double finer = width_for(0.999 * reach), coarser = width_for(1.001 * reach);
+    uint32_t vertex = lowest_in_grid(welder, finer, point, reach, KILN_NONE);
+    if (coarser != finer)
+        vertex = lowest_in_grid(welder, coarser, point, reach, vertex);
     if (vertex == KILN_NONE) {
         vertex = (uint32_t)welder->mesh->vertex_count++;
         welder->mesh->positions[vertex] = point;
@@ -77,8 +100,9 @@ uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point)
     return vertex;
 }
 
-void kiln_weld_face(kiln_welder *welder, const kiln_model *model, uint32_t face)
+void kiln_weld_face(kiln_welder *welder, uint32_t face)
 {
+    const kiln_model *model = welder->model;
     kiln_element element = {.face = face};
     uint32_t *v = element.vertex;
     for (int i = 0; i < 3; i++)

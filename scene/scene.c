@@ -33,7 +33,7 @@ bool kiln_placed_is_backdrop(const kiln_scene *scene, const kiln_placed_shape *p
     const kiln_box box = placed->primitive == KILN_PRIMITIVE_SPHERE
                              ? kiln_affine_box(&placed->matrix, (kiln_box){{-1, -1, -1}, {1, 1, 1}})
                              : kiln_placed_bounds(&scene->model, placed);
-    return kiln_box_diagonal(box) > 0.3 * kiln_box_diagonal(scene->model.bounds);
+    return kiln_box_diagonal(box) > 0.3 * kiln_box_diagonal(scene->model.inner_bounds);
 }
 
 bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
@@ -57,7 +57,8 @@ bool kiln_scene_recentre(kiln_context *ctx, kiln_scene *scene)
             scene->instance_bounds, kiln_affine_box(matrix, boxes[scene->instances[i].original]));
     }
     model->bounds = kiln_box_union(model->bounds, scene->instance_bounds);
-    kiln_model_find_tolerance(model);
+    kiln_model_measure(model);
+    model->inner_bounds = kiln_box_union(model->inner_bounds, scene->instance_bounds);
     kiln_free(boxes);
     return true;
 }

@@ -10,7 +10,6 @@ typedef struct {
     uint32_t *materials; /* the scene's number for each of its own, once a face has used it */
     size_t material_count;
     const char *stem; /* what an object of it is called if it has no name */
-    double detail;    /* of a file: a typical short edge */
     bool has_parts;   /* its faces have more than one name */
     bool is_used;
 } kiln_source_mesh;

@@ -28,21 +28,6 @@ static bool names_obj(const char *path)
     return realpath(path, real) && kiln_has_extension(real, ".obj");
 }
 
-/* The geometric mean of the faces' shortest edges. */
-static double detail_of(const kiln_model *model)
-{
-    double sum = 0, count = 0;
-    for (size_t face = 0; face < model->face_count; face += 1 + model->face_count / 4096) {
-        kiln_vec3 at[3];
-        kiln_face_corners(model, face, at);
-        const double edge = fmin(kiln_distance(at[0], at[1]),
-                                 fmin(kiln_distance(at[1], at[2]), kiln_distance(at[2], at[0])));
-        sum += edge > 0 ? log(edge) : 0;
-        count += edge > 0;
-    }
-    return count > 0 ? exp(sum / count) : INFINITY;
-}
-
 /* The scene takes over its textures and the names of its files. */
 static bool read_mesh(kiln_assembly *job, const char *path, kiln_source_mesh *source)
 {
@@ -59,14 +44,10 @@ static bool read_mesh(kiln_assembly *job, const char *path, kiln_source_mesh *so
     source->material_count = content->material_count;
     memset(source->materials, 0xff, source->material_count * sizeof *source->materials);
     kiln_model *model = &content->model;
-    model->bounds = kiln_box_empty();
-    for (const kiln_face *face = model->faces; face < model->faces + model->face_count; face++) {
+    model->bounds = kiln_faces_bounds(model, 0, model->face_count);
+    for (const kiln_face *face = model->faces; face < model->faces + model->face_count; face++)
         source->has_parts |=
             face->object != model->faces->object || face->group != model->faces->group;
-        for (int i = 0; i < 3; i++)
-            model->bounds = kiln_box_with(model->bounds, model->positions[face->position[i]]);
-    }
-    source->detail = detail_of(model);
     source->stem = model->names[model->faces->object];
     uint32_t number;
     for (size_t i = 0; i < content->file_count; i++)

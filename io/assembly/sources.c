@@ -2,20 +2,17 @@
 #include "base/memory.h"
 #include "io/assembly/assemble.h"
 #include "io/assembly/assembly.h"
-#include "mesh/mesh.h"
 #include "mesh/shapes.h"
 
 #include <stdio.h>
 
-#define PLANE_REACH 32  /* of an endless plane, in diagonals of all else; up to twice that */
-#define WELD_SHARE 0.02 /* of the finest detail, which the plane must not make welding swallow */
+#define PLANE_REACH 32 /* of an endless plane, in diagonals of all else; up to twice that */
 #define FARTHEST_TILE 1e9
 
 enum { FINEST_SEGMENTS = 64, FEWEST_SEGMENTS = 8, MOST_GRADED = 16, ROUND_TRIANGLES = 200000 };
 
 typedef struct {
-    kiln_box all;  /* but for endless planes */
-    double finest; /* the size of the smallest object's details */
+    kiln_box all; /* but for endless planes */
     size_t spheres, cylinders, graded;
 } extent;
 
@@ -84,10 +81,7 @@ static bool take_endless_plane(kiln_assembly *job, const extent *scene, kiln_pie
     const kiln_affine inverse = kiln_affine_inverse(&piece->matrix);
     const kiln_box under = kiln_affine_box(&inverse, scene->all);
     const double diagonal = kiln_box_diagonal(under);
-    const double safe_diagonal = WELD_SHARE * scene->finest / KILN_COINCIDENT;
-    const double reach =
-        kiln_clamp(safe_diagonal / (sqrt(8) * kiln_box_diagonal(scene->all)), 1, PLANE_REACH);
-    const double half = exp2(ceil(log2(diagonal > 0 ? reach * diagonal : PLANE_REACH)));
+    const double half = exp2(ceil(log2(PLANE_REACH * (diagonal > 0 ? diagonal : 1))));
     const double grid = half / 8;
     const double x = grid * round(kiln_box_centre(under).x / grid);
     const double y = grid * round(kiln_box_centre(under).y / grid);
@@ -198,15 +192,6 @@ static kiln_piece lamp_piece(const kiln_light *lamp)
 static void add_to_extent(const kiln_assembly *job, const kiln_piece *piece, extent *scene)
 {
     const kiln_shape_kind kind = shape_of(job, piece)->kind;
-    const bool is_round = kind == KILN_SHAPE_SPHERE || kind == KILN_SHAPE_CYLINDER;
-    const double detail = kind == KILN_SHAPE_MESH ? job->sources[piece->source].detail
-                          : is_round              ? 0.1
-                                                  : 1;
-    for (int axis = 0; axis < (kind == KILN_SHAPE_PLANE ? 2 : 3); axis++) {
-        const double length = kiln_length(piece->matrix.axes[axis]);
-        if (length > 0)
-            scene->finest = fmin(scene->finest, detail * length);
-    }
     scene->all = kiln_box_union(scene->all, bounds_of(job, piece));
     scene->spheres += kind == KILN_SHAPE_SPHERE;
     scene->cylinders += kind == KILN_SHAPE_CYLINDER;
@@ -267,7 +252,7 @@ bool kiln_assembly_gather(kiln_assembly *job)
 {
     const kiln_description *description = job->description;
     kiln_name_set spellings = {0}; /* of the meshes' paths; the value is the source */
-    extent scene = {.all = kiln_box_empty(), .finest = INFINITY};
+    extent scene = {.all = kiln_box_empty()};
     bool ok =
         KILN_NEW(job->ctx, job->pieces, description->object_count + description->light_count) &&
         list_pieces(job, &spellings, &scene);

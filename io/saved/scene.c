@@ -124,7 +124,7 @@ static void move_face(kiln_archive *a, const kiln_scene *scene, kiln_face *face)
 static void find_bounds(kiln_archive *a, kiln_model *model)
 {
     model->bounds = kiln_faces_bounds(model, 0, model->face_count);
-    kiln_model_find_tolerance(model);
+    kiln_model_measure(model);
     const double diagonal = kiln_box_diagonal(model->bounds);
     kiln_archive_require(a,
                          model->face_count > 0 && diagonal >= KILN_MIN_DIAGONAL &&

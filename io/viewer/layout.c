@@ -43,12 +43,13 @@ static int compare_entries(const void *first, const void *second)
 static uint64_t place_of(const kiln_solution *solution, size_t side)
 {
     enum { BITS = 21 };
-    const kiln_box bounds = solution->scene->model.bounds;
+    const kiln_box bounds = solution->scene->model.inner_bounds;
     const kiln_vec3 cell =
         kiln_scale(kiln_sub(kiln_element_centre(&solution->mesh, side / 2), bounds.low),
                    ((1 << BITS) - 1) / kiln_box_diagonal(bounds));
-    const uint64_t x = (uint64_t)fabs(cell.x), y = (uint64_t)fabs(cell.y),
-                   z = (uint64_t)fabs(cell.z);
+    const uint64_t x = (uint64_t)kiln_clamp(cell.x, 0, 1 << BITS),
+                   y = (uint64_t)kiln_clamp(cell.y, 0, 1 << BITS),
+                   z = (uint64_t)kiln_clamp(cell.z, 0, 1 << BITS);
     uint64_t code = side % 2;
     for (int bit = BITS - 1; bit >= 0; bit--)
         code = code << 3 | (x >> bit & 1) << 2 | (y >> bit & 1) << 1 | (z >> bit & 1);

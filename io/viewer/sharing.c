@@ -9,8 +9,7 @@
 typedef struct {
     const kiln_solution *solution;
     const kiln_placed_shape *lender, *borrower;
-    kiln_box_tree tree; /* of the borrower's sides */
-    double margin;
+    kiln_box_tree tree;        /* of the borrower's sides */
     double area, light, error; /* sums over the lender's triangles */
 } loan;
 
@@ -65,7 +64,8 @@ static bool locate(const loan *self, kiln_spot spot, kiln_spot *twin)
     kiln_vec3 corners[3];
     kiln_face_corners(&self->solution->scene->model, found.face, corners);
     const kiln_vec3 point = kiln_interpolate(corners, found.at);
-    const kiln_region region = {.box = kiln_box_grown((kiln_box){point, point}, self->margin),
+    const double margin = 2 * kiln_triangle_tolerance(&self->solution->scene->model, corners);
+    const kiln_region region = {.box = kiln_box_grown((kiln_box){point, point}, margin),
                                 .skipped_label = KILN_NONE};
     kiln_box_tree_search(&self->tree, &region, consider, &found);
     *twin = found.best;
@@ -126,8 +126,7 @@ bool kiln_viewer_layout_share(kiln_context *ctx, kiln_viewer_layout *layout, kil
     const kiln_scene *scene = layout->solution->scene;
     loan self = {.solution = layout->solution,
                  .lender = &scene->placed[layout->parts[lender.begin].instance],
-                 .borrower = &scene->placed[instance],
-                 .margin = 2 * KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds)};
+                 .borrower = &scene->placed[instance]};
     *shared = kiln_affine_handedness(&self.lender->matrix) *
                   kiln_affine_handedness(&self.borrower->matrix) >
               0;

@@ -28,7 +28,7 @@ static void add_camera(kiln_json *json, const kiln_viewer *page)
     add_vector(json, camera, "zenith", scene->up);
     kiln_json_number(json, camera, "span", view->pixel * view->height);
     kiln_json_number(json, camera, "distance", view->focus);
-    kiln_json_number(json, camera, "sceneSize", kiln_box_diagonal(scene->model.bounds));
+    kiln_json_number(json, camera, "sceneSize", kiln_box_diagonal(scene->model.inner_bounds));
     if (view->orthographic)
         kiln_json_true(json, camera, "isOrthographic");
     if (page->options->camera.has_roll || page->options->camera.roll != 0)

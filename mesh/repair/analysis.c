@@ -16,7 +16,7 @@ static bool lie_flat(const kiln_analysis *analysis, uint32_t half, uint32_t othe
     const uint32_t small = areas[half / 3] < areas[other / 3] ? half : other;
     const kiln_vec3 apex = mesh->positions[mesh->elements[small / 3].vertex[(small + 2) % 3]];
     const kiln_element_info *large = &analysis->info[(small == half ? other : half) / 3];
-    return fabs(kiln_height_over(large, apex)) <= analysis->job->tolerance;
+    return kiln_lies_in(analysis, large, apex);
 }
 
 static void describe_alone(kiln_analysis *analysis, uint32_t element, float *area)
@@ -25,11 +25,13 @@ static void describe_alone(kiln_analysis *analysis, uint32_t element, float *are
     kiln_vec3 corners[3];
     kiln_element_corners(analysis->job->mesh, element, corners);
     const kiln_vec3 area_normal = kiln_area_normal(corners);
-    const double tolerance = analysis->job->tolerance;
+    const double tolerance = analysis->job->model->tolerance.low;
     *area = kiln_length(area_normal) / (tolerance * tolerance);
     info->normal = kiln_unit(area_normal);
     info->offset = kiln_dot(info->normal, corners[0]);
     info->size = kiln_longest_edge(corners);
+    info->tolerance = kiln_cut_tolerance(analysis->job, corners);
+    info->far_tolerance = kiln_triangle_tolerance(analysis->job->model, corners);
     info->transmits = kiln_role_of(analysis->job, element).transmits;
     info->emits = kiln_role_of(analysis->job, element).emits;
 }
@@ -94,13 +96,14 @@ static void take_surface_plane(kiln_analysis *analysis, size_t element, const fl
 {
     kiln_element_info *info = &analysis->info[element];
     info->size = kiln_max(info->size, sqrt(surface->area));
-    info->rank = rank_of(info, surface->area, analysis->job->tolerance);
+    info->rank = rank_of(info, surface->area, analysis->job->model->tolerance.low);
     const kiln_vec3 normal = kiln_unit(surface->area_normal);
     const double offset = kiln_dot(normal, surface->moment) / surface->area;
     kiln_vec3 corners[3];
     kiln_element_corners(analysis->job->mesh, element, corners);
     for (int i = 0; i < 3; i++)
-        if (!(fabs(kiln_dot(normal, corners[i]) - offset) <= analysis->job->tolerance / 2))
+        if (!(fabs(kiln_dot(normal, corners[i]) - offset) <=
+              kiln_tolerance_at(analysis->job->model, corners[i]) / 2))
             return;
     if (kiln_dot(normal, info->normal) > 0.5) {
         info->normal = normal;
@@ -136,8 +139,8 @@ static bool plant_tree(kiln_analysis *analysis)
     for (uint32_t e = 0; e < mesh->element_count; e++) {
         const kiln_element_info *info = &analysis->info[e];
         const double gap = info->borders ? KILN_SHEET_GAP : info->rims ? KILN_WALL_GAP : 0;
-        const kiln_box box =
-            kiln_box_grown(kiln_element_box(mesh, e), 2 * analysis->job->snap + gap * info->size);
+        const kiln_box box = kiln_box_grown(kiln_element_box(mesh, e),
+                                            2 * KILN_SNAP * info->far_tolerance + gap * info->size);
         analysis->tree.entries[analysis->tree.count++] =
             kiln_tree_entry_of(box, e, info->planar_region);
     }

@@ -12,7 +12,8 @@ typedef struct {
     kiln_vec3 normal; /* of its flat surface, which is steadier than a sliver's own */
     double offset;    /* normal . p on its plane */
     float size;       /* its longest edge, or the root of its flat surface's area if that is more */
-    int32_t rank;     /* the lowest wins among coincident faces */
+    float tolerance, far_tolerance; /* kiln_cut_tolerance, and that of its farthest corner */
+    int32_t rank;                   /* the lowest wins among coincident faces */
     uint32_t planar_region; /* flat, and joined in the file, so that it cannot overlap itself */
     uint32_t smooth_group;  /* joined smoothly */
     uint32_t body;          /* joined by any edge */
@@ -35,4 +36,13 @@ void kiln_analysis_free(kiln_analysis *analysis);
 static inline double kiln_height_over(const kiln_element_info *plane, kiln_vec3 point)
 {
     return kiln_dot(plane->normal, point) - plane->offset;
+}
+
+/* Within the smaller tolerance of the two. */
+static inline bool kiln_lies_in(const kiln_analysis *analysis, const kiln_element_info *plane,
+                                kiln_vec3 point)
+{
+    const double height = fabs(kiln_height_over(plane, point));
+    return height <= plane->far_tolerance &&
+           height <= kiln_tolerance_at(analysis->job->model, point);
 }

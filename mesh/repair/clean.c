@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-static double least_height(const kiln_mesh *mesh, size_t element)
+static bool is_sliver(const kiln_repair_job *job, size_t element)
 {
     kiln_vec3 corners[3];
-    kiln_element_corners(mesh, element, corners);
-    const double area = kiln_length(kiln_area_normal(corners));
-    return area > 0 ? 2 * area / kiln_longest_edge(corners) : 0;
+    kiln_element_corners(job->mesh, element, corners);
+    return 2 * kiln_length(kiln_area_normal(corners)) <=
+           kiln_triangle_tolerance(job->model, corners) * kiln_longest_edge(corners);
 }
 
 static void take_face(kiln_repair_job *job, uint32_t face, kiln_welder *welder, uint32_t *welded)
@@ -42,10 +42,9 @@ static bool weld_faces(kiln_repair_job *job)
     const kiln_model *model = job->model;
     kiln_welder welder;
     uint32_t *welded = NULL;
-    bool ok =
-        kiln_welder_open(job->ctx, job->mesh, job->tolerance, model->position_count, &welder) &&
-        KILN_NEW(job->ctx, welded, model->position_count) &&
-        KILN_NEW(job->ctx, job->mesh->elements, model->face_count);
+    bool ok = kiln_welder_open(job->ctx, model, job->mesh, 1, model->position_count, &welder) &&
+              KILN_NEW(job->ctx, welded, model->position_count) &&
+              KILN_NEW(job->ctx, job->mesh->elements, model->face_count);
     if (ok)
         memset(welded, 0xFF, model->position_count * sizeof *welded);
     for (uint32_t face = 0; ok && face < model->face_count; face++) {
@@ -93,7 +92,8 @@ static bool drop_thin_groups(kiln_repair_job *job, const kiln_mesh *slivers,
     }
     for (size_t s = 0; ok && s < count; s++) {
         const sliver_group *group = &groups[group_of[s]];
-        if (2 * group->area <= job->tolerance * kiln_box_diagonal(group->bounds)) {
+        if (2 * group->area <=
+            kiln_box_tolerance(job->model, group->bounds) * kiln_box_diagonal(group->bounds)) {
             kiln_mark_fault(job, elements[s], KILN_FAULT_NO_AREA);
             job->mesh->elements[elements[s]].face = KILN_NONE;
         }
@@ -111,7 +111,7 @@ static bool drop_slivers(kiln_repair_job *job)
     uint32_t *elements = NULL;
     bool ok = true;
     for (uint32_t e = 0; ok && e < mesh->element_count; e++) {
-        if (least_height(mesh, e) > job->tolerance)
+        if (!is_sliver(job, e))
             continue;
         const size_t s = slivers.element_count++;
         ok = KILN_RESERVE(job->ctx, slivers.elements, s + 1) &&

@@ -160,11 +160,11 @@ static void add_outline(target *t, kiln_vec3 a, kiln_vec3 b, kiln_vec3 inward, k
 static void meet_coplanar(target *t, uint32_t other, const kiln_vec3 corners[3])
 {
     const kiln_analysis *analysis = t->analysis;
-    if (lies_beyond(&t->outline, corners, analysis->job->tolerance))
+    if (lies_beyond(&t->outline, corners, t->info->tolerance))
         return;
     const kiln_edge_functions outline =
         kiln_edge_functions_of(corners, analysis->info[other].normal);
-    if (lies_beyond(&outline, t->corners, analysis->job->tolerance))
+    if (lies_beyond(&outline, t->corners, t->info->tolerance))
         return;
     const kiln_overlap kind = kiln_overlap_of(analysis, other, t->element);
     if (kind == KILN_OVERLAP_REPLACES && !(t->overlaps & kind))
@@ -252,10 +252,9 @@ static void meet(target *t, uint32_t other)
         shared_vertices(analysis->job->mesh, other, t->element) >= 2)
         return;
     double heights[3];
-    for (int i = 0; i < 3; i++) {
-        const double height = kiln_height_over(t->info, corners[i]);
-        heights[i] = fabs(height) <= analysis->job->tolerance ? 0 : height;
-    }
+    for (int i = 0; i < 3; i++)
+        heights[i] =
+            kiln_lies_in(analysis, t->info, corners[i]) ? 0 : kiln_height_over(t->info, corners[i]);
     meet_crossing(t, corners, heights);
     if (cutter->rims)
         meet_nearly(t, cutter, corners, heights);
@@ -304,12 +303,13 @@ static void contact_block(void *user, size_t begin, size_t end)
     const contact_job *job = user;
     const kiln_analysis *analysis = job->analysis;
     kiln_cut_list *cuts = &job->blocks[begin / BLOCK];
-    kiln_run_merger merger = {.ctx = analysis->job->ctx, .snap = analysis->job->snap};
+    kiln_run_merger merger = {.ctx = analysis->job->ctx};
     const size_t total = analysis->job->mesh->element_count;
     long tries_left = kiln_cover_tries(end - begin, total);
     long peer_cuts_left = PEER_CUTS + (long)((end - begin) * SPARE_CUTS / total);
     for (size_t e = begin; e < end && merger.ctx->status == KILN_OK; e++) {
         const size_t first = cuts->count;
+        merger.snap = KILN_SNAP * analysis->info[e].tolerance;
         target t = {.analysis = analysis,
                     .cuts = cuts,
                     .element = e,

@@ -77,8 +77,7 @@ static bool lies_in_plane(const kiln_analysis *analysis, uint32_t element,
 {
     const kiln_mesh *mesh = analysis->job->mesh;
     for (int i = 0; i < 3; i++)
-        if (fabs(kiln_height_over(plane, mesh->positions[mesh->elements[element].vertex[i]])) >
-            analysis->job->tolerance)
+        if (!kiln_lies_in(analysis, plane, mesh->positions[mesh->elements[element].vertex[i]]))
             return false;
     return true;
 }
@@ -113,6 +112,7 @@ typedef struct {
     const kiln_analysis *analysis;
     uint32_t element;
     kiln_overlap kind;
+    double slack;
     uint32_t at_centre;
     long *tries_left;
     /* The search at hand: */
@@ -137,7 +137,7 @@ static bool try_cover(void *user, uint32_t other)
     const kiln_edge_functions edges = kiln_edge_functions_of(corners, analysis->info[other].normal);
     const double depth = kiln_depth_in(&edges, search->point);
     const bool holds = depth >= 0;
-    if (depth < -0.75 * analysis->job->snap)
+    if (depth < -search->slack / 2)
         return true;
     if (search->best == KILN_NONE || holds > search->best_holds_point ||
         (holds == search->best_holds_point &&
@@ -172,9 +172,9 @@ uint32_t kiln_find_cover(const kiln_analysis *analysis, uint32_t element,
     cover_search search = {.analysis = analysis,
                            .element = element,
                            .kind = kind,
+                           .slack = 1.5 * KILN_SNAP * analysis->info[element].tolerance,
                            .at_centre = KILN_NONE,
                            .tries_left = tries_left};
-    return kiln_is_covered(corners, 1.5 * analysis->job->snap, search_cover, &search)
-               ? search.at_centre
-               : KILN_NONE;
+    return kiln_is_covered(corners, search.slack, search_cover, &search) ? search.at_centre
+                                                                         : KILN_NONE;
 }

@@ -74,14 +74,16 @@ static bool place_edge_points(cutter *c)
     size_t kept = 0;
     for (size_t i = 0; i < c->plan.point_count; i++) {
         kiln_edge_point point = points[i];
-        if (point.edge == previous.edge &&
-            (point.along - previous.along) * edge_length(c->job, point.edge) <= c->job->snap)
-            continue;
         uint32_t ends[2];
         kiln_edge_ends(c->job, point.edge, ends);
-        point.vertex = (uint32_t)mesh->vertex_count++;
-        mesh->positions[point.vertex] =
+        const kiln_vec3 position =
             kiln_lerp(mesh->positions[ends[0]], mesh->positions[ends[1]], point.along);
+        if (point.edge == previous.edge &&
+            (point.along - previous.along) * edge_length(c->job, point.edge) <=
+                kiln_snap_at(c->job, position))
+            continue;
+        point.vertex = (uint32_t)mesh->vertex_count++;
+        mesh->positions[point.vertex] = position;
         points[kept++] = previous = point;
     }
     c->plan.point_count = kept;

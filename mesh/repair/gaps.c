@@ -56,7 +56,7 @@ static bool is_tested(const gap_job *job, uint32_t side_half)
 static void add_path(path_set *set, uint32_t side_half)
 {
     const kiln_mesh *mesh = set->job->mesh;
-    const double lift = LIFT * set->job->analysis->job->tolerance;
+    const kiln_model *model = set->job->analysis->job->model;
     const kiln_vec3 normal = normal_of(set->job, side_half / 3);
     const kiln_vec3 beyond = normal_of(set->job, set->job->adjacency[side_half] / 3);
     const uint32_t half = side_half / 6 * 3 + side_half % 3;
@@ -65,11 +65,13 @@ static void add_path(path_set *set, uint32_t side_half)
         kiln_lerp(mesh->positions[a], mesh->positions[b], a < b ? 0.47 : 0.53);
     kiln_vec3 corners[3];
     kiln_element_corners(mesh, side_half / 6, corners);
+    const kiln_vec3 within = kiln_interpolate(corners, (kiln_uv){0.317f, 0.353f});
     set->paths[set->count].side_half = side_half;
     set->paths[set->count].from =
-        kiln_add_scaled(kiln_interpolate(corners, (kiln_uv){0.317f, 0.353f}), normal, lift);
-    set->paths[set->count++].to = kiln_add_scaled(
-        on_edge, kiln_add(normal, beyond), lift / kiln_max(1 + kiln_dot(normal, beyond), 0.1));
+        kiln_add_scaled(within, normal, LIFT * kiln_tolerance_at(model, within));
+    set->paths[set->count++].to = kiln_add_scaled(on_edge, kiln_add(normal, beyond),
+                                                  LIFT * kiln_tolerance_at(model, on_edge) /
+                                                      kiln_max(1 + kiln_dot(normal, beyond), 0.1));
 }
 
 /* 1 if the segment passes through the triangle from its front, -1 if from its back, else 0. */

@@ -24,7 +24,7 @@ bool kiln_has_area(const kiln_repair_job *job, const kiln_element *element)
     const uint32_t *v = element->vertex;
     const kiln_vec3 corners[3] = {positions[v[0]], positions[v[1]], positions[v[2]]};
     return kiln_length(kiln_area_normal(corners)) >
-           1e-7 * job->tolerance * kiln_longest_edge(corners);
+           1e-7 * kiln_cut_tolerance(job, corners) * kiln_longest_edge(corners);
 }
 
 void kiln_turn_element(kiln_element *element)

@@ -5,6 +5,9 @@
 #include "mesh/edges.h"
 #include "mesh/repair/options.h"
 
+/* In tolerances: a point this close to an edge or to the end of another cut lies on it. */
+#define KILN_SNAP 2
+
 typedef enum {
     KILN_FAULT_NO_AREA,
     KILN_FAULT_AGAINST_NORMALS,
@@ -20,8 +23,6 @@ typedef struct {
     const kiln_repair_options *options;
     kiln_mesh *mesh;
     kiln_edges edges; /* of the mesh as it is now, or empty: see kiln_repair_edges */
-    double tolerance; /* points this close are one, and faces this close coincide */
-    double snap;      /* a point this close to an edge or to another cut's end lies on it */
     uint8_t *faults;  /* per face: a bit for each kiln_fault */
     size_t contacts_left_out;
 } kiln_repair_job;
@@ -55,6 +56,19 @@ void kiln_turn_element(kiln_element *element);
 int kiln_stated_front(const kiln_model *model, size_t face);
 /* Whether the file itself joins two elements: their faces share two position indices. */
 bool kiln_joined_in_file(const kiln_repair_job *job, size_t a, size_t b);
+
+/* An element is cut as finely as its part nearest the origin needs, so that a wide ground follows
+ * the walls that stand on it. The floor keeps that well above the rounding of its doubles. */
+static inline double kiln_cut_tolerance(const kiln_repair_job *job, const kiln_vec3 corners[3])
+{
+    return kiln_max(kiln_box_least_tolerance(job->model, kiln_triangle_box(corners)),
+                    1e-5 * kiln_triangle_tolerance(job->model, corners));
+}
+
+static inline double kiln_snap_at(const kiln_repair_job *job, kiln_vec3 point)
+{
+    return KILN_SNAP * kiln_tolerance_at(job->model, point);
+}
 
 static inline const kiln_face *kiln_face_of(const kiln_repair_job *job, size_t element)
 {

@@ -62,10 +62,7 @@ bool kiln_repair(kiln_context *ctx, const kiln_model *model, const kiln_repair_o
                  kiln_mesh *mesh)
 {
     *mesh = (kiln_mesh){0};
-    const double diagonal = model->face_count ? kiln_box_diagonal(model->bounds) : 0;
-    const double tolerance = KILN_COINCIDENT * (diagonal > 0 ? diagonal : 1);
-    kiln_repair_job job = {
-        ctx, model, options, mesh, .tolerance = tolerance, .snap = 2 * tolerance};
+    kiln_repair_job job = {ctx, model, options, .mesh = mesh};
     const bool ok = KILN_NEW(ctx, job.faults, model->face_count) && kiln_take_faces(&job) &&
                     kiln_drop_copies(&job) && kiln_thin_stacks(&job) && kiln_stitch(&job) &&
                     kiln_orient(&job) && kiln_cut(&job) && kiln_drop_unused_vertices(ctx, mesh) &&

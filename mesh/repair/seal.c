@@ -48,7 +48,8 @@ static void close_gaps(kiln_repair_job *job, int side, const uint8_t *degrees)
         if (degrees[a] && degrees[b] && (degrees[a] == 1 || degrees[b] == 1) &&
             kiln_edge_uses(&job->edges, edge) == 2 &&
             kiln_distance(mesh->positions[a], mesh->positions[b]) <=
-                (degrees[a] == degrees[b] ? LONG_GAP : SHORT_GAP) * job->snap)
+                (degrees[a] == degrees[b] ? LONG_GAP : SHORT_GAP) *
+                    kiln_snap_at(job, mesh->positions[a]))
             wall_edge(job, edge, side);
     }
 }

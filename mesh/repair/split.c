@@ -80,6 +80,7 @@ static void set_frame(splitter *s)
 {
     kiln_vec3 corners[3];
     kiln_element_corners(s->job->mesh, s->element, corners);
+    s->delaunay.snap = KILN_SNAP * kiln_cut_tolerance(s->job, corners);
     s->origin = corners[0];
     s->x = kiln_unit(kiln_sub(corners[1], corners[0]));
     s->y = kiln_unit(kiln_cross(kiln_area_normal(corners), s->x));
@@ -310,7 +311,7 @@ static bool split_element(splitter *s, const kiln_cut_line *cuts, size_t cut_cou
 bool kiln_split(kiln_repair_job *job, const kiln_split_plan *plan, kiln_pieces *pieces)
 {
     splitter s = {.job = job, .plan = plan, .pieces = pieces};
-    s.delaunay = (kiln_delaunay){.ctx = job->ctx, .snap = job->snap};
+    s.delaunay = (kiln_delaunay){.ctx = job->ctx};
     *pieces = (kiln_pieces){0};
     const size_t expected = job->mesh->element_count + 2 * plan->point_count + 2 * plan->cut_count;
     bool ok = KILN_NEW(job->ctx, s.first_point, job->edges.count + 1) &&

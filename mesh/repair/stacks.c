@@ -22,12 +22,11 @@ typedef struct {
 } layer;
 
 typedef struct {
-    const kiln_repair_job *job;
     layer *layers;
     size_t layer_count;
     /* The element at hand: */
     kiln_vec3 corners[3];
-    double slack;
+    double tolerance, slack;
 } stack;
 
 /* Returns the bin's width, the power of two times the tolerance that just holds the element. */
@@ -36,8 +35,8 @@ static double find_bin(const kiln_repair_job *job, size_t element, uint64_t *bin
     kiln_vec3 c[3];
     kiln_element_corners(job->mesh, element, c);
     int power;
-    frexp(kiln_longest_edge(c) / job->tolerance, &power);
-    const double width = ldexp(job->tolerance, power);
+    frexp(kiln_longest_edge(c) / job->model->tolerance.low, &power);
+    const double width = ldexp(job->model->tolerance.low, power);
     const kiln_vec3 centre = kiln_scale(kiln_element_centre(job->mesh, element), 1 / width);
     const kiln_vec3 normal = kiln_scale(kiln_unit(kiln_area_normal(c)), 64);
     const kiln_material_role role = kiln_role_of(job, element);
@@ -53,7 +52,7 @@ static double find_bin(const kiln_repair_job *job, size_t element, uint64_t *bin
 static bool lies_in(const stack *p, const layer *l)
 {
     for (int i = 0; i < 3; i++)
-        if (fabs(kiln_dot(l->normal, kiln_sub(p->corners[i], l->corner))) > p->job->tolerance)
+        if (fabs(kiln_dot(l->normal, kiln_sub(p->corners[i], l->corner))) > p->tolerance)
             return false;
     return true;
 }
@@ -84,10 +83,11 @@ static void add_to_stack(kiln_repair_job *job, stack *p, uint32_t element)
 {
     uint64_t bin;
     kiln_element_corners(job->mesh, element, p->corners);
+    p->tolerance = kiln_cut_tolerance(job, p->corners);
     p->slack =
         p->layer_count >= KEPT_EXACTLY && is_buried(p, kiln_element_centre(job->mesh, element))
-            ? kiln_max(FRINGE * find_bin(job, element, &bin), job->tolerance)
-            : job->tolerance;
+            ? kiln_max(FRINGE * find_bin(job, element, &bin), p->tolerance)
+            : p->tolerance;
     if (kiln_is_covered(p->corners, p->slack, find_layer, p)) {
         kiln_mark_fault(job, element, KILN_FAULT_COINCIDENT);
         job->mesh->elements[element].face = KILN_NONE;
@@ -128,7 +128,7 @@ bool kiln_thin_stacks(kiln_repair_job *job)
 {
     member *members = NULL;
     size_t count = 0;
-    stack p = {.job = job};
+    stack p = {0};
     bool ok = KILN_NEW(job->ctx, members, job->mesh->element_count) &&
               KILN_NEW(job->ctx, p.layers, MOST_KEPT) && find_crowds(job, members, &count);
     if (ok)

@@ -12,7 +12,7 @@ enum { TRIES_PER_ELEMENT = 100, SPARE_TRIES = 1 << 22 };
 
 typedef struct {
     kiln_repair_job *job;
-    double reach;
+    double reach;          /* in tolerances */
     bool *is_rim, *on_rim; /* per edge; per vertex */
     kiln_box_tree tree;    /* of the vertices on rims */
     kiln_split_plan plan;
@@ -75,10 +75,11 @@ static bool try_vertex(void *user, uint32_t vertex)
     const kiln_vec3 *positions = s->job->mesh->positions;
     const kiln_vec3 a = positions[s->ends[0]], b = positions[s->ends[1]], point = positions[vertex];
     const double distance = kiln_distance_to_segment(point, a, b);
-    if (distance > s->reach)
+    const double tolerance = kiln_tolerance_at(s->job->model, point);
+    if (distance > s->reach * tolerance)
         return true;
     const double along = kiln_along_edge(s->job, s->edge, point);
-    if (kiln_min(along, 1 - along) * kiln_distance(a, b) <= kiln_max(s->job->tolerance, distance) ||
+    if (kiln_min(along, 1 - along) * kiln_distance(a, b) <= kiln_max(tolerance, distance) ||
         !suits_elements(s, point, distance))
         return true;
     if (!KILN_RESERVE(s->job->ctx, s->plan.points, s->plan.point_count + 1))
@@ -93,10 +94,11 @@ static void find_points_on_edge(stitcher *s)
     const kiln_vec3 a = s->job->mesh->positions[s->ends[0]],
                     b = s->job->mesh->positions[s->ends[1]];
     const kiln_frame frame = kiln_frame_about(kiln_unit(kiln_sub(b, a)));
-    const double margin = s->reach + s->job->tolerance;
+    const kiln_box box = kiln_box_with((kiln_box){a, a}, b);
+    const double margin = (s->reach + 1) * kiln_box_tolerance(s->job->model, box);
     const double x = kiln_dot(frame.tangent, a), y = kiln_dot(frame.bitangent, a);
     const kiln_region region = {
-        kiln_box_grown(kiln_box_with((kiln_box){a, a}, b), margin),
+        kiln_box_grown(box, margin),
         {{frame.tangent, x - margin, x + margin}, {frame.bitangent, y - margin, y + margin}},
         2,
         KILN_NONE};
@@ -106,7 +108,8 @@ static void find_points_on_edge(stitcher *s)
         return;
     kiln_edge_point *points = s->plan.points;
     qsort(points + first, s->plan.point_count - first, sizeof *points, kiln_edge_point_order);
-    const double least_step = 0.5 * s->job->tolerance / kiln_distance(a, b);
+    const double least_step =
+        0.5 * kiln_box_least_tolerance(s->job->model, box) / kiln_distance(a, b);
     size_t kept = first + 1;
     for (size_t i = kept; i < s->plan.point_count; i++)
         if (points[i].along - points[kept - 1].along > least_step)
@@ -187,7 +190,7 @@ static bool stitch(kiln_repair_job *job, const bool *among, double reach)
 
 bool kiln_stitch(kiln_repair_job *job)
 {
-    return job->options->keep_faces || stitch(job, NULL, job->snap);
+    return job->options->keep_faces || stitch(job, NULL, KILN_SNAP);
 }
 
 static void rename_vertices(kiln_repair_job *job, const uint32_t *names, size_t first)
@@ -213,7 +216,7 @@ static bool weld_seams(kiln_repair_job *job, const bool *on_seam, size_t first_n
     kiln_mesh points = {0};
     kiln_welder welder;
     uint32_t *firsts = NULL, *names = NULL; /* per point: its vertex; per new vertex: its name */
-    const bool ok = kiln_welder_open(job->ctx, &points, job->snap, count, &welder) &&
+    const bool ok = kiln_welder_open(job->ctx, job->model, &points, KILN_SNAP, count, &welder) &&
                     KILN_NEW(job->ctx, firsts, count) &&
                     KILN_NEW(job->ctx, names, mesh->vertex_count - first_new);
     for (uint32_t vertex = 0; ok && vertex < mesh->vertex_count; vertex++) {
@@ -240,5 +243,5 @@ static bool weld_seams(kiln_repair_job *job, const bool *on_seam, size_t first_n
 bool kiln_stitch_seams(kiln_repair_job *job, const bool *on_seam, size_t first_new)
 {
     return job->options->keep_faces ||
-           (weld_seams(job, on_seam, first_new) && stitch(job, on_seam, 1.5 * job->snap));
+           (weld_seams(job, on_seam, first_new) && stitch(job, on_seam, 1.5 * KILN_SNAP));
 }

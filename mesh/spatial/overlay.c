@@ -49,7 +49,7 @@ typedef struct {
     kiln_context *ctx;
     const kiln_mesh *coarse, *fine;
     kiln_box_tree tree; /* of the pieces of the faces that `coarse` cuts */
-    double margin;
+    const kiln_model *model;
     uint32_t element, count;
     kiln_buckets *pieces;
 } overlay;
@@ -74,7 +74,8 @@ static bool try_piece(void *user, uint32_t piece)
 
 static kiln_box box_of(const overlay *o, const kiln_mesh *mesh, size_t element)
 {
-    return kiln_box_grown(kiln_element_box(mesh, element), o->margin);
+    const kiln_box box = kiln_element_box(mesh, element);
+    return kiln_box_grown(box, kiln_box_tolerance(o->model, box));
 }
 
 static void search(overlay *o)
@@ -83,8 +84,9 @@ static void search(overlay *o)
     kiln_element_corners(o->coarse, o->element, corners);
     const kiln_vec3 normal = kiln_side_normal(o->coarse, 2 * o->element);
     const double level = kiln_dot(normal, corners[0]);
+    const double margin = kiln_triangle_tolerance(o->model, corners);
     kiln_region region = {box_of(o, o->coarse, o->element),
-                          {[3] = {normal, level - o->margin, level + o->margin}},
+                          {[3] = {normal, level - margin, level + margin}},
                           4,
                           KILN_NONE};
     for (int i = 0; i < 3; i++) {
@@ -117,8 +119,7 @@ static bool is_cut(const kiln_buckets *of_face, uint32_t face)
 bool kiln_overlay_find(kiln_context *ctx, const kiln_model *model, const kiln_mesh *coarse,
                        const kiln_mesh *fine, kiln_buckets *pieces)
 {
-    overlay o = {ctx, coarse, fine, .margin = KILN_COINCIDENT * kiln_box_diagonal(model->bounds),
-                 .pieces = pieces};
+    overlay o = {ctx, coarse, fine, .model = model, .pieces = pieces};
     kiln_buckets coarse_of = {0}, fine_of = {0};
     *pieces = (kiln_buckets){0};
     bool ok = sort_by_face(ctx, coarse, model->face_count, &coarse_of) &&

@@ -43,15 +43,13 @@ static bool weld_glass(kiln_context *ctx, sorter *s, size_t count)
 {
     const kiln_model *model = &s->scene->model;
     kiln_welder welder = {0};
-    const bool ok =
-        KILN_NEW(ctx, s->mesh.elements, count) &&
-        kiln_welder_open(ctx, &s->mesh, KILN_COINCIDENT * kiln_box_diagonal(model->bounds),
-                         3 * count, &welder);
+    const bool ok = KILN_NEW(ctx, s->mesh.elements, count) &&
+                    kiln_welder_open(ctx, model, &s->mesh, 1, 3 * count, &welder);
     for (uint32_t face = 0; ok && face < model->face_count; face++) {
         if (kiln_face_material(s->scene, face)->kind != KILN_MATERIAL_GLASS)
             continue;
         s->scene->glass[face] = KILN_GLASS_SHEET;
-        kiln_weld_face(&welder, model, face);
+        kiln_weld_face(&welder, face);
     }
     kiln_welder_close(&welder);
     return ok;
@@ -175,7 +173,7 @@ static bool measure_holes(kiln_context *ctx, sorter *s)
 /* Water is often just a surface, which the walls of its basin close from below. */
 static void judge_shell(const kiln_scene *scene, float index, shell *own)
 {
-    const double thinnest = KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds);
+    const double thinnest = kiln_box_tolerance(&scene->model, own->box);
     const bool liquid = index >= THINNEST_LIQUID && index < LIQUID_INDEX;
     if (own->holes <= SMALL_HOLES * own->area && 2 * fabs(own->volume) > thinnest * own->area) {
         const bool lies_flat = fabs(kiln_dot(kiln_unit(own->widest), scene->up)) > PARALLEL;

@@ -89,7 +89,8 @@ static void an_endless_plane_leaves_fine_detail_unwelded(void **state)
                                  "scene = { objects = { plane {}, box { {0,0,0}, {9,9,9} },\n"
                                  "box { {0,9,0}, {1,9.002,1} } } }",
                                  NULL);
-    assert_true(KILN_COINCIDENT * kiln_box_diagonal(scene->model.bounds) < 0.002 / 20);
+    assert_true(kiln_tolerance_at(&scene->model, kiln_sub((kiln_vec3){1, 9, 1},
+                                                          scene->model.origin)) < 0.002 / 20);
     assert_true(scene->model.bounds.high.x > 9 * sqrt(3));
     kiln_scene_free(scene);
 }

@@ -240,6 +240,14 @@ static void smoothing_fills_in_only_the_normals_that_are_missing(void **state)
     kiln_scene_free(scene);
 }
 
+static void a_far_vertex_is_named(void **state)
+{
+    workspace *space = *state;
+    kiln_scene_free(load_obj(space, "v 0 0 0\nv 4 0 0\nv 4 3 0\nv 0 3 0\nf 1 2 3 4\n"
+                                    "o shed\nv 1e9 0.1 0\nf 2 3 5\n"));
+    assert_noted(space->ctx, "far-vertex", "a vertex of \"shed\" lies at 1e+09, 0.1, 0,");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +265,7 @@ int main(void)
         workspace_test(faces_are_named_by_object_and_group),
         workspace_test(awkward_faces_are_reported_once_with_an_object),
         workspace_test(smoothing_fills_in_only_the_normals_that_are_missing),
+        workspace_test(a_far_vertex_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -86,6 +86,19 @@ static void a_point_on_a_wall_stays_in_its_room(void **state)
     props_close(&p);
 }
 
+static void a_table_top_keeps_its_two_sides_on_ten_kilometres_of_ground(void **state)
+{
+    props p = props_open(*state);
+    props_square(&p, "black", V(-9000, -0.3, -2000), V(0, 0, 1e4), V(1e4, 0, 0));
+    props_box(&p, "black", V(-1, 0.75, -1), V(1, 0.754, 1));
+    ceiling_lamp(&p, V(0, 2.754, 0), 0.5);
+    solve(&p);
+    const double exact = 100 * KILN_PI * square_factor(0.5, 2);
+    assert_near(measure(&p, &rough, V(0, 0.754, 0), V(0, 1, 0)), exact, 0.01 * exact);
+    assert_near(measure(&p, &rough, V(0, 0.745, 0), V(0, 1, 0)), 0, 0);
+    props_close(&p);
+}
+
 static void a_sunlit_floor_lights_the_air_above_it(void **state)
 {
     props p = props_open(*state);
@@ -354,6 +367,7 @@ int main(void)
         workspace_test(a_lamp_gives_its_form_factor_near_and_far),
         workspace_test(rounding_casts_no_shadow_even_on_a_map_grid),
         workspace_test(a_point_on_a_wall_stays_in_its_room),
+        workspace_test(a_table_top_keeps_its_two_sides_on_ten_kilometres_of_ground),
         workspace_test(a_sunlit_floor_lights_the_air_above_it),
         workspace_test(a_mirror_shows_the_lamp_to_free_air_but_not_through_a_sheet),
         workspace_test(a_work_plane_covers_the_free_floor_of_the_room),

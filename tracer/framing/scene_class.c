@@ -1,6 +1,7 @@
 #include "tracer/framing/scene_class.h"
 
 #include "base/sampler.h"
+#include "mesh/origin.h"
 
 #define SHELTERED 0.35 /* the share of its rays below which a point has walls on most sides */
 
@@ -20,11 +21,12 @@ kiln_box kiln_subject_bounds(const kiln_world *world)
     const kiln_model *model = &world->scene->model;
     const kiln_box foreground = foreground_bounds(world->scene);
     if (world->scene->instance_count > 0 ||
-        kiln_box_diagonal(foreground) < 0.1 * kiln_box_diagonal(model->bounds))
+        kiln_box_diagonal(foreground) < 0.1 * kiln_box_diagonal(model->inner_bounds))
         return foreground;
     kiln_box all = kiln_box_empty(), standing = kiln_box_empty();
     for (size_t face = 0; face < model->face_count; face++) {
-        if (kiln_face_material(world->scene, face)->kind == KILN_MATERIAL_HIDDEN)
+        if (kiln_face_material(world->scene, face)->kind == KILN_MATERIAL_HIDDEN ||
+            kiln_face_is_stray(model, face))
             continue;
         kiln_vec3 corners[3];
         kiln_face_corners(model, face, corners);
@@ -48,7 +50,10 @@ static kiln_box detail_bounds(const kiln_model *model)
     for (int axis = 0; axis < 3; axis++) {
         double square = 0;
         for (size_t face = 0; face < model->face_count; face++) {
-            const double x = kiln_component(model->positions[model->faces[face].position[0]], axis);
+            const double x =
+                kiln_clamp(kiln_component(model->positions[model->faces[face].position[0]], axis),
+                           kiln_component(model->inner_bounds.low, axis),
+                           kiln_component(model->inner_bounds.high, axis));
             mean[axis] += x / (double)model->face_count;
             square += x * x / (double)model->face_count;
         }

@@ -38,13 +38,13 @@ bool kiln_draw_list_open(kiln_context *ctx, const kiln_scene *scene, const kiln_
                          kiln_draw_list *list)
 {
     const size_t count = solution ? solution->mesh.element_count : scene->model.face_count;
-    const double size = kiln_box_diagonal(scene->model.bounds);
+    const double size = kiln_box_diagonal(scene->model.inner_bounds);
     *list = (kiln_draw_list){.scene = scene,
                              .solution = solution,
                              .count = count,
                              .chunk_count = (count + KILN_DRAW_CHUNK - 1) / KILN_DRAW_CHUNK,
                              .size = size,
-                             .tolerance = 2 * KILN_COINCIDENT * size};
+                             .tolerance = 2 * scene->model.tolerance.low};
     return KILN_NEW(ctx, list->traits, count) && KILN_NEW(ctx, list->normals, count) &&
            KILN_NEW(ctx, list->chunks, list->chunk_count) &&
            kiln_parallel_for(ctx, list->chunk_count, 512, describe_chunks, list);

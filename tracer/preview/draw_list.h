@@ -19,7 +19,7 @@ typedef struct {
     uint8_t *traits;
     kiln_vec3 *normals; /* of the fronts, of unit length */
     kiln_box *chunks;
-    double size;      /* the diagonal of the bounds */
+    double size;      /* the diagonal of the inner bounds */
     double tolerance; /* a length that is too small to matter */
 } kiln_draw_list;
 

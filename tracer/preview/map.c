@@ -74,7 +74,7 @@ static kiln_window lamp_window(const kiln_draw_list *list, const kiln_preview_la
         kiln_scale((kiln_vec3){axis == 0, axis == 1, axis == 2}, cube_face % 2 ? -1 : 1);
     const kiln_frame frame =
         kiln_frame_about(lamp->is_distant ? lamp->place : kiln_scale(outward, -1));
-    const kiln_vec3 centre = kiln_box_centre(list->scene->model.bounds);
+    const kiln_vec3 centre = kiln_box_centre(list->scene->model.inner_bounds);
     return (kiln_window){.eye = lamp->is_distant ? kiln_add_scaled(centre, lamp->place, list->size)
                                                  : lamp->place,
                          .right = frame.tangent,

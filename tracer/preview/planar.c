@@ -23,7 +23,7 @@ typedef struct {
 } planar;
 
 typedef struct {
-    int32_t plane[4];
+    int64_t plane[4];
     uint32_t face;
 } tile;
 
@@ -32,6 +32,11 @@ static int compare_tiles(const void *first, const void *second)
     const tile *a = first, *b = second;
     const int order = memcmp(a->plane, b->plane, sizeof a->plane);
     return order ? order : kiln_compare(a->face, b->face);
+}
+
+static double width_of_detail(const kiln_draw_list *list)
+{
+    return kiln_surroundings_at(&list->scene->model, (kiln_vec3){0, 0, 0});
 }
 
 /* Lists the faces whose fronts (`side` 1) or backs (-1) face up, plane by plane. */
@@ -44,9 +49,9 @@ static size_t list_tiles(const kiln_draw_list *list, double side, tile *tiles)
             continue;
         kiln_vec3 corners[3];
         kiln_draw_list_corners(list, face, corners);
-        const double plane[4] = {n.x, n.y, n.z, kiln_dot(n, corners[0]) / list->size};
+        const double plane[4] = {n.x, n.y, n.z, kiln_dot(n, corners[0]) / width_of_detail(list)};
         for (int i = 0; i < 4; i++)
-            tiles[count].plane[i] = (int32_t)lround(plane[i] / PLANE_STEP);
+            tiles[count].plane[i] = llround(kiln_clamp(plane[i] / PLANE_STEP, -0x1p62, 0x1p62));
         tiles[count++].face = (uint32_t)face;
     }
     qsort(tiles, count, sizeof *tiles, compare_tiles);
@@ -237,7 +242,7 @@ static bool cast_planar(kiln_context *ctx, void *state, const kiln_viewport *vie
         .lamp_clip = lamp->is_distant ? kiln_project_direction(&view->projection, lamp->place)
                                       : kiln_project_point(&view->projection, lamp->place),
         .lamp_height = kiln_dot(self->normal, lamp->place) - (lamp->is_distant ? 0 : self->level),
-        .thickness = PLANE_STEP * view->list->size};
+        .thickness = PLANE_STEP * width_of_detail(view->list)};
     return !self->has_ground || job.lamp_height <= 0 ||
            kiln_draw_in_bands(ctx, &self->mask, shade_band, &job);
 }

@@ -19,7 +19,8 @@ void kiln_viewport_aim(kiln_viewport *viewport, kiln_window window)
     viewport->near = list->tolerance;
     viewport->range = 2 * list->size;
     if (window.parallel) { /* depths are spent on the scene, not on the way there */
-        const kiln_vec3 toward = kiln_sub(kiln_box_centre(list->scene->model.bounds), window.eye);
+        const kiln_vec3 toward =
+            kiln_sub(kiln_box_centre(list->scene->model.inner_bounds), window.eye);
         const double gap = kiln_dot(toward, window.forward) - 0.6 * list->size;
         window.eye = kiln_add_scaled(window.eye, window.forward, kiln_max(gap, 0));
         viewport->projection =

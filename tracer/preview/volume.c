@@ -23,11 +23,10 @@ static bool weld_stage(kiln_context *ctx, const kiln_draw_list *list, kiln_mesh 
 {
     const kiln_model *model = &list->scene->model;
     kiln_welder welder;
-    const bool ok =
-        kiln_welder_open(ctx, mesh, KILN_COINCIDENT * list->size, model->position_count, &welder) &&
-        KILN_NEW(ctx, mesh->elements, list->count);
+    const bool ok = kiln_welder_open(ctx, model, mesh, 1, model->position_count, &welder) &&
+                    KILN_NEW(ctx, mesh->elements, list->count);
     for (uint32_t face = 0; ok && face < list->count; face++)
-        kiln_weld_face(&welder, model, face);
+        kiln_weld_face(&welder, face);
     kiln_welder_close(&welder);
     return ok;
 }
