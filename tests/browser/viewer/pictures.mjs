@@ -123,6 +123,6 @@ await check("vertex colours and a turned panorama look as in a render", async (t
   const texels = [128, 0, 0, 129, 0, 128, 0, 129, 0, 0, 128, 129, 128, 128, 128, 129];
   const header = Buffer.from("#?RADIANCE\n\n-Y 2 +X 4\n");
   write("sky.hdr", Buffer.from([...header, ...texels, ...texels]));
-  bake("scan.obj --sky sky.hdr --sky-rotate 70 -o scan.kiln -o scan.html");
-  assertAlike(t, await open("scan.html"), render("scan.kiln"));
+  bake("scan.obj --sky sky.hdr --sky-rotate 70 --exposure 0 -o scan.kiln -o scan.html");
+  assertAlike(t, await open("scan.html"), render("scan.kiln --exposure 0"));
 });
