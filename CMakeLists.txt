@@ -48,7 +48,7 @@ include(cmake/embed.cmake)
 set(library_folders base mesh image scene visibility light solution solver tracer measure io api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
-add_library(kiln STATIC ${library_sources} io/image/exr.cpp)
+add_library(kiln STATIC ${library_sources} io/image/exr_read.cpp io/image/exr_write.cpp)
 # A module of the viewer comes after those that it imports.
 set(viewer_modules vectors payload model camera controls shaders gpu glass renderer dom sliders scale
                    options mixer reading panel player main)

@@ -6,7 +6,6 @@
 #include <ImfIO.h>
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
-#include <ImfOutputFile.h>
 #include <ImfPartType.h>
 #include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
@@ -289,59 +288,6 @@ void read_file(memory_input &in, kiln_exr_reader &reader)
     (chosen.has_chroma ? read_luminance_and_chroma : read_channels)(in, chosen, reader, pixels);
 }
 
-class callback_output : public Imf::OStream
-{
-  public:
-    explicit callback_output(const kiln_exr_writer &writer) : OStream(""), writer_(writer)
-    {
-    }
-
-    /* A failure is kept, not thrown: the library writes from its destructors too. */
-    void write(const char *bytes, int count) override
-    {
-        has_failed = has_failed || !writer_.put(writer_.user, at_, bytes, count);
-        at_ += count;
-    }
-
-    uint64_t tellp() override
-    {
-        return at_;
-    }
-
-    void seekp(uint64_t at) override
-    {
-        at_ = at;
-    }
-
-    bool has_failed = false;
-
-  private:
-    const kiln_exr_writer &writer_;
-    uint64_t at_ = 0;
-};
-
-template <typename T>
-void write_file(const float *pixels, int width, int height, Imf::PixelType type,
-                callback_output &out)
-{
-    Imf::Header header(width, height);
-    header.compression() = Imf::ZIP_COMPRESSION;
-    std::vector<T> row(3 * size_t(width));
-    Imf::FrameBuffer frame;
-    const char *const names[] = {"R", "G", "B"};
-    for (int i = 0; i < 3; i++) {
-        header.channels().insert(names[i], Imf::Channel(type));
-        frame.insert(names[i],
-                     Imf::Slice(type, reinterpret_cast<char *>(&row[i]), 3 * sizeof(T), 0));
-    }
-    Imf::OutputFile file(out, header, NO_THREADS);
-    file.setFrameBuffer(frame);
-    for (int y = 0; y < height && !out.has_failed; y++) {
-        std::copy_n(pixels + y * row.size(), row.size(), row.begin());
-        file.writePixels(1);
-    }
-}
-
 } // namespace
 
 kiln_exr_status kiln_exr_read(const uint8_t *file, size_t size, kiln_exr_reader *reader)
@@ -359,22 +305,5 @@ kiln_exr_status kiln_exr_read(const uint8_t *file, size_t size, kiln_exr_reader 
         return KILN_EXR_NO_MEMORY;
     } catch (...) {
         return KILN_EXR_DAMAGED;
-    }
-}
-
-kiln_exr_status kiln_exr_write(const float *pixels, int width, int height,
-                               const kiln_exr_writer *writer)
-{
-    try {
-        callback_output out(*writer);
-        const auto is_half = [](float value) { return float(half(value)) == value; };
-        if (writer->may_use_halves &&
-            std::all_of(pixels, pixels + 3 * size_t(width) * size_t(height), is_half))
-            write_file<half>(pixels, width, height, Imf::HALF, out);
-        else
-            write_file<float>(pixels, width, height, Imf::FLOAT, out);
-        return out.has_failed ? KILN_EXR_STOPPED : KILN_EXR_DONE;
-    } catch (...) {
-        return KILN_EXR_NO_MEMORY;
     }
 }
