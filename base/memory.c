@@ -103,6 +103,12 @@ char *kiln_copy_text(kiln_context *ctx, const char *text)
     return kiln_copy(ctx, text, strlen(text) + 1, 1);
 }
 
+uint32_t *kiln_indices_new(kiln_context *ctx, size_t count)
+{
+    uint32_t *indices = resize(ctx, NULL, count, sizeof *indices, false);
+    return indices ? memset(indices, 0xff, count * sizeof *indices) : NULL;
+}
+
 bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t size)
 {
     void *array;

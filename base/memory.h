@@ -9,6 +9,7 @@ void *kiln_alloc(kiln_context *ctx, size_t count, size_t size);
 void kiln_free(void *block);
 void *kiln_copy(kiln_context *ctx, const void *items, size_t count, size_t size);
 char *kiln_copy_text(kiln_context *ctx, const char *text);
+uint32_t *kiln_indices_new(kiln_context *ctx, size_t count); /* all KILN_NONE */
 
 #define KILN_NEW(ctx, pointer, count) (((pointer) = kiln_alloc(ctx, count, sizeof *(pointer))) != 0)
 
@@ -16,6 +17,10 @@ char *kiln_copy_text(kiln_context *ctx, const char *text);
  * items are not zeroed. On failure the array is unchanged. */
 #define KILN_RESERVE(ctx, pointer, count) kiln_reserve(ctx, &(pointer), count, sizeof *(pointer))
 bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t size);
+
+/* Appends a value to such an array of `count` items, and counts it. */
+#define KILN_PUSH(ctx, pointer, count, ...)                                                        \
+    (KILN_RESERVE(ctx, pointer, (count) + 1) && ((pointer)[(count)++] = (__VA_ARGS__), true))
 
 /* Counts memory that a library allocates for us. */
 bool kiln_memory_claim(kiln_context *ctx, size_t bytes);

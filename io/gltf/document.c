@@ -4,6 +4,25 @@
 
 #include <string.h>
 
+static const char *const extension_names[KILN_GLTF_EXTENSIONS] = {
+    "KHR_materials_unlit", "KHR_texture_transform", "KHR_materials_emissive_strength"};
+
+cJSON *kiln_gltf_extend(kiln_gltf *gltf, cJSON *owner, kiln_gltf_extension extension)
+{
+    gltf->uses[extension] = true;
+    return kiln_json_object(&gltf->json, kiln_json_object(&gltf->json, owner, "extensions"),
+                            extension_names[extension]);
+}
+
+void kiln_gltf_list_extensions(kiln_gltf *gltf)
+{
+    kiln_json *json = &gltf->json;
+    for (int i = 0; i < KILN_GLTF_EXTENSIONS; i++)
+        if (gltf->uses[i])
+            kiln_json_text(json, kiln_json_array(json, json->root, "extensionsUsed"), NULL,
+                           extension_names[i]);
+}
+
 cJSON *kiln_gltf_add(kiln_gltf *gltf, kiln_gltf_list list)
 {
     static const char *const keys[KILN_GLTF_LISTS] = {"accessors", "bufferViews", "images",

@@ -23,9 +23,18 @@ typedef enum {
     KILN_GLTF_ATLAS,
 } kiln_gltf_sampler;
 
+typedef enum {
+    KILN_GLTF_UNLIT,
+    KILN_GLTF_TRANSFORM,
+    KILN_GLTF_EMISSIVE_STRENGTH,
+    KILN_GLTF_EXTENSIONS
+} kiln_gltf_extension;
+
 typedef struct {
     kiln_context *ctx;
+    const kiln_export_job *job;
     kiln_json json;
+    bool uses[KILN_GLTF_EXTENSIONS];
     uint32_t counts[KILN_GLTF_LISTS];
     uint8_t *buffer;
     size_t buffer_size; /* a multiple of 4 */
@@ -43,25 +52,31 @@ static inline uint32_t kiln_gltf_last(const kiln_gltf *gltf, kiln_gltf_list list
  * `target` is an OpenGL buffer binding, or 0. */
 uint8_t *kiln_gltf_add_view(kiln_gltf *gltf, size_t size, int target);
 
-/* Adds a material, with its texture, for each variant in use, and puts its index in `of_variant`.
- */
-bool kiln_gltf_add_materials(kiln_gltf *gltf, const kiln_variants *variants, uint32_t *of_variant);
+/* Gives `owner` its one extension, and returns that. The second lists all that were used. */
+cJSON *kiln_gltf_extend(kiln_gltf *gltf, cJSON *owner, kiln_gltf_extension extension);
+void kiln_gltf_list_extensions(kiln_gltf *gltf);
 
 /* Each adds a texture with its image. `file` is a PNG or a JPEG. */
 bool kiln_gltf_add_texture(kiln_gltf *gltf, const char *name, const uint8_t *file, size_t size,
                            kiln_gltf_sampler sampler);
-bool kiln_gltf_add_exposed(kiln_gltf *gltf, const kiln_exposed_texture *exposed);
+bool kiln_gltf_add_exposed(kiln_gltf *gltf, kiln_exposed_texture *exposed);
 
-/* Refers to a texture under `key`, as `map` lays it out. Returns whether that took
- * KHR_texture_transform. */
-bool kiln_gltf_refer(kiln_json *json, cJSON *owner, const char *key, uint32_t texture,
+/* Refers to a texture under `key`, as `map` lays it out. */
+void kiln_gltf_refer(kiln_gltf *gltf, cJSON *owner, const char *key, uint32_t texture,
                      const kiln_map *map);
 
-/* Adds a node and a mesh for each object, with a primitive for each of the variants in
- * `variant_of`. `variants` gives the vertex colours, and is NULL with a lightmap. */
-bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job,
-                           const kiln_variants *variants, const uint32_t *variant_of,
-                           const uint32_t *material_of);
+/* The variants of the materials that the triangles use. */
+typedef struct {
+    size_t count;
+    const uint32_t *of_triangle;
+    bool (*add_material)(kiln_gltf *gltf, void *user, uint32_t variant);
+    void *user;
+    const kiln_variants *colors; /* NULL with a lightmap */
+} kiln_gltf_variants;
 
-/* Adds the materials and the objects of a mesh with a lightmap, which is written to `path`. */
-bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const kiln_export_job *job, const char *path);
+/* Adds a material for each variant in use, and a node and a mesh for each object. */
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_gltf_variants *variants);
+
+/* Each adds the textures, the materials and the objects. The file is written to `path`. */
+bool kiln_gltf_add_colored(kiln_gltf *gltf);
+bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const char *path);

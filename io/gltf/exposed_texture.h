@@ -12,6 +12,7 @@ typedef struct {
     const uint8_t *file;
     size_t file_size;
     uint8_t *encoded; /* owns `file`, unless that is the texture's own */
+    uint32_t index;   /* among the document's textures, once it is added */
 } kiln_exposed_texture;
 
 kiln_rgb kiln_exposed_texture_color(const kiln_exposed_texture *exposed, kiln_rgb texel);

@@ -58,11 +58,20 @@ kiln_merged_texture kiln_merged_texture_plan(const kiln_material *material,
     return merged;
 }
 
-bool kiln_merged_texture_same(const kiln_merged_texture *a, const kiln_merged_texture *b)
+static bool is_same(const kiln_merged_texture *a, const kiln_merged_texture *b)
 {
     return a->unit == 0 && b->unit == 0 && same_map(&a->inputs.albedo_map, &b->inputs.albedo_map) &&
            same_map(&a->inputs.opacity_map, &b->inputs.opacity_map) &&
            a->inputs.opacity_channel == b->inputs.opacity_channel;
+}
+
+uint32_t kiln_merged_texture_find(const kiln_merged_texture *list, size_t count,
+                                  const kiln_merged_texture *plan)
+{
+    uint32_t index = 0;
+    while (index < count && !is_same(&list[index], plan))
+        index++;
+    return index;
 }
 
 kiln_rgb kiln_merged_texture_color(const kiln_merged_texture *merged, kiln_uv uv, float width)

@@ -21,7 +21,10 @@ bool kiln_merged_texture_needed(const kiln_material *material, bool emits);
  * `mean_light` too; for other merged textures that is NULL. */
 kiln_merged_texture kiln_merged_texture_plan(const kiln_material *material,
                                              const kiln_rgb *mean_light);
-bool kiln_merged_texture_same(const kiln_merged_texture *a, const kiln_merged_texture *b);
+
+/* The first in the list that is the same as `plan`, or else `count`. */
+uint32_t kiln_merged_texture_find(const kiln_merged_texture *list, size_t count,
+                                  const kiln_merged_texture *plan);
 bool kiln_merged_texture_make(kiln_context *ctx, kiln_merged_texture *merged);
 void kiln_merged_texture_free(kiln_merged_texture *merged);
 

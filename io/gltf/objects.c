@@ -201,18 +201,26 @@ static cJSON *add_node(object_writer *writer, cJSON *roots, const char *name)
     return kiln_json_array(json, mesh, "primitives");
 }
 
-bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job,
-                           const kiln_variants *variants, const uint32_t *variant_of,
-                           const uint32_t *material_of)
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_gltf_variants *variants)
 {
     kiln_context *ctx = gltf->ctx;
     kiln_json *json = &gltf->json;
+    const kiln_export_job *job = gltf->job;
     const kiln_lit_mesh *mesh = job->mesh;
-    object_writer writer = {.gltf = gltf, .variants = variants, .job = job};
+    object_writer writer = {.gltf = gltf, .variants = variants->colors, .job = job};
     kiln_export_is_far(job, &writer.centre);
-    kiln_export_entry *entries = kiln_export_order(ctx, mesh, variant_of);
-    bool added = entries && KILN_NEW(ctx, writer.slot_of, mesh->vertex_count) &&
+    kiln_export_entry *entries = kiln_export_order(ctx, mesh, variants->of_triangle);
+    uint32_t *material_of = kiln_indices_new(ctx, variants->count);
+    bool added = entries && material_of && KILN_NEW(ctx, writer.slot_of, mesh->vertex_count) &&
                  KILN_NEW(ctx, writer.vertices, mesh->vertex_count);
+    for (size_t t = 0; added && t < mesh->triangle_count; t++) {
+        const uint32_t variant = variants->of_triangle[t];
+        if (material_of[variant] == KILN_NONE) {
+            material_of[variant] = gltf->counts[KILN_GLTF_MATERIALS];
+            added = variants->add_material(gltf, variants->user, variant);
+        }
+    }
+    kiln_gltf_list_extensions(gltf);
 
     kiln_json_number(json, json->root, "scene", 0);
     cJSON *scene = kiln_json_object(json, kiln_json_array(json, json->root, "scenes"), NULL);
@@ -230,6 +238,7 @@ bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_export_job *job,
     }
     kiln_free(writer.vertices);
     kiln_free(writer.slot_of);
+    kiln_free(material_of);
     kiln_free(entries);
     return added;
 }

@@ -58,17 +58,12 @@ static bool add_texture(kiln_context *ctx, kiln_variants *variants, uint32_t mat
     const kiln_rgb mean_light = kiln_rgb_scale(kiln_rgb_from(use->light), 1.0f / use->corners);
     const kiln_merged_texture plan =
         kiln_merged_texture_plan(material, material_side % 2 ? &mean_light : NULL);
-    uint32_t index = 0;
-    while (index < variants->texture_count &&
-           !kiln_merged_texture_same(&variants->textures[index], &plan))
-        index++;
+    const uint32_t index =
+        kiln_merged_texture_find(variants->textures, variants->texture_count, &plan);
     variants->merged_of[material_side] = index;
-    if (index < variants->texture_count)
-        return true;
-    if (!KILN_RESERVE(ctx, variants->textures, index + 1))
-        return false;
-    variants->textures[variants->texture_count++] = plan;
-    return kiln_merged_texture_make(ctx, &variants->textures[index]);
+    return index < variants->texture_count ||
+           (KILN_PUSH(ctx, variants->textures, variants->texture_count, plan) &&
+            kiln_merged_texture_make(ctx, &variants->textures[index]));
 }
 
 static bool make_textures(kiln_context *ctx, kiln_variants *variants)

@@ -42,29 +42,14 @@ static void add_asset(kiln_json *json, const kiln_export_job *job)
         kiln_json_number(json, extras, "exposure", log2f(job->display.gain));
 }
 
-static bool add_colored(kiln_gltf *gltf, const kiln_export_job *job)
-{
-    kiln_variants variants;
-    uint32_t *material_of = NULL;
-    const bool added =
-        kiln_variants_make(gltf->ctx, job, &variants) &&
-        KILN_NEW(gltf->ctx, material_of, variants.variant_count) &&
-        kiln_gltf_add_materials(gltf, &variants, material_of) &&
-        kiln_gltf_add_objects(gltf, job, &variants, variants.of_triangle, material_of);
-    kiln_free(material_of);
-    kiln_variants_free(&variants);
-    return added;
-}
-
 /* Fills the buffer and returns the JSON, for the caller to free with cJSON_free. */
-static char *build(kiln_gltf *gltf, const kiln_export_job *job, const char *path,
-                   const char *buffer_path)
+static char *build(kiln_gltf *gltf, const char *path, const char *buffer_path)
 {
     kiln_json *json = &gltf->json;
     json->root = cJSON_CreateObject();
-    add_asset(json, job);
+    add_asset(json, gltf->job);
     const bool built =
-        job->lightmap ? kiln_gltf_add_lightmapped(gltf, job, path) : add_colored(gltf, job);
+        gltf->job->lightmap ? kiln_gltf_add_lightmapped(gltf, path) : kiln_gltf_add_colored(gltf);
     cJSON *buffer = kiln_json_object(json, kiln_json_array(json, json->root, "buffers"), NULL);
     kiln_json_number(json, buffer, "byteLength", (double)gltf->buffer_size);
     if (buffer_path)
@@ -100,8 +85,8 @@ static bool write_chunks(const kiln_gltf *gltf, const char *text, kiln_outputs *
 bool kiln_write_glb(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
                     const char *path)
 {
-    kiln_gltf gltf = {.ctx = ctx};
-    char *text = build(&gltf, job, path, NULL);
+    kiln_gltf gltf = {.ctx = ctx, .job = job};
+    char *text = build(&gltf, path, NULL);
     const bool written = text && write_chunks(&gltf, text, outputs, path);
     cJSON_free(text);
     kiln_free(gltf.buffer);
@@ -111,9 +96,9 @@ bool kiln_write_glb(kiln_context *ctx, const kiln_export_job *job, kiln_outputs 
 bool kiln_write_gltf(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
                      const char *path)
 {
-    kiln_gltf gltf = {.ctx = ctx};
+    kiln_gltf gltf = {.ctx = ctx, .job = job};
     char *buffer_path = kiln_gltf_buffer_path(ctx, path);
-    char *text = buffer_path ? build(&gltf, job, path, buffer_path) : NULL;
+    char *text = buffer_path ? build(&gltf, path, buffer_path) : NULL;
     const bool written =
         text && kiln_output_whole(ctx, outputs, buffer_path, gltf.buffer, gltf.buffer_size) &&
         kiln_output_whole(ctx, outputs, path, text, strlen(text));
