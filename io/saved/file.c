@@ -18,103 +18,73 @@ static const uint8_t signature[8] = {0x89, 'K', 'I', 'L', 'N', '\r', '\n', 0x1a}
 typedef struct {
     char tag[TAG_SIZE + 1];
     const char *name;
-    kiln_section_function *move;
-    bool (*is_needed)(const kiln_solution *solution); /* NULL if every file has the section */
-    uint32_t since;                                   /* the format that brought it */
+    uint32_t since; /* the format that brought it */
+    bool is_needed;
+    kiln_scene_section *move_scene; /* one of these two is set */
+    kiln_solution_section *move_solution;
 } section;
 
-static bool has_panorama(const kiln_solution *solution)
+enum { SECTION_COUNT = 17 };
+
+typedef struct {
+    section at[SECTION_COUNT];
+} section_table;
+
+/* Every file has the sections that an empty solution needs. One that is added here must not be
+ * among them, so that older files still open. */
+static section_table sections_of(const kiln_solution *solution)
 {
-    return solution->scene->sky.environment != NULL;
+    const kiln_scene *scene = solution->scene;
+    const kiln_environment *panorama = scene->sky.environment;
+    return (section_table){{
+        {"TEXS", "list of textures", 1, true, kiln_section_textures, NULL},
+        {"MATS", "list of materials", 1, true, kiln_section_materials, NULL},
+        {"MODL", "model", 1, true, kiln_section_model, NULL},
+        {"COLR", "list of vertex colours", 2, scene->model.colors, kiln_section_colors, NULL},
+        {"GLAS", "table of glass", 1, true, kiln_section_glass, NULL},
+        {"SKYL", "sky", 1, true, kiln_section_sky, NULL},
+        {"PANO", "panorama", 1, panorama, kiln_section_panorama, NULL},
+        {"TURN", "rotation of the panorama", 2, panorama && panorama->turns != 0,
+         kiln_section_rotation, NULL},
+        {"LAMP", "list of point lamps", 1, scene->point_lamp_count, kiln_section_point_lamps, NULL},
+        {"inst", "list of instances", 1, scene->placed_count, kiln_section_placed, NULL},
+        {"cams", "list of cameras", 1, scene->camera_count, kiln_section_cameras, NULL},
+        {"MESH", "mesh", 1, true, NULL, kiln_section_mesh},
+        {"LITE", "light", 1, true, NULL, kiln_section_light},
+        {"grps", "table of light groups", 1, solution->groups.count, NULL, kiln_section_groups},
+        {"STAT", "record of the solve", 1, true, NULL, kiln_section_stats},
+        {"ptch", "list of patches", 1, solution->patches, NULL, kiln_section_patches},
+        {"impo", "table of importance", 1, solution->importance, NULL, kiln_section_importance},
+    }};
 }
 
-static bool has_rotation(const kiln_solution *solution)
+static void move_section(kiln_archive *a, const section *part, kiln_solution *solution)
 {
-    return has_panorama(solution) && solution->scene->sky.environment->turns != 0;
-}
-
-static bool has_colors(const kiln_solution *solution)
-{
-    return solution->scene->model.colors != NULL;
-}
-
-static bool has_groups(const kiln_solution *solution)
-{
-    return solution->groups.count > 0;
-}
-
-static bool has_point_lamps(const kiln_solution *solution)
-{
-    return solution->scene->point_lamp_count > 0;
-}
-
-static bool has_placed(const kiln_solution *solution)
-{
-    return solution->scene->placed_count > 0;
-}
-
-static bool has_cameras(const kiln_solution *solution)
-{
-    return solution->scene->camera_count > 0;
-}
-
-static bool has_patches(const kiln_solution *solution)
-{
-    return solution->patches != NULL;
-}
-
-static bool has_importance(const kiln_solution *solution)
-{
-    return solution->importance != NULL;
-}
-
-/* A section that is added here needs `is_needed`, so that older files still open. */
-static const section sections[] = {
-    {"TEXS", "list of textures", kiln_section_textures, NULL, 1},
-    {"MATS", "list of materials", kiln_section_materials, NULL, 1},
-    {"MODL", "model", kiln_section_model, NULL, 1},
-    {"COLR", "list of vertex colours", kiln_section_colors, has_colors, 2},
-    {"GLAS", "table of glass", kiln_section_glass, NULL, 1},
-    {"SKYL", "sky", kiln_section_sky, NULL, 1},
-    {"PANO", "panorama", kiln_section_panorama, has_panorama, 1},
-    {"TURN", "rotation of the panorama", kiln_section_rotation, has_rotation, 2},
-    {"LAMP", "list of point lamps", kiln_section_point_lamps, has_point_lamps, 1},
-    {"inst", "list of instances", kiln_section_placed, has_placed, 1},
-    {"cams", "list of cameras", kiln_section_cameras, has_cameras, 1},
-    {"MESH", "mesh", kiln_section_mesh, NULL, 1},
-    {"LITE", "light", kiln_section_light, NULL, 1},
-    {"grps", "table of light groups", kiln_section_groups, has_groups, 1},
-    {"STAT", "record of the solve", kiln_section_stats, NULL, 1},
-    {"ptch", "list of patches", kiln_section_patches, has_patches, 1},
-    {"impo", "table of importance", kiln_section_importance, has_importance, 1},
-};
-
-enum { SECTION_COUNT = sizeof sections / sizeof *sections };
-
-/* The oldest format that has every section which the solution needs. */
-static uint32_t format_of(const kiln_solution *solution)
-{
-    uint32_t format = 1;
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        if (sections[i].since > format && sections[i].is_needed(solution))
-            format = sections[i].since;
-    return format;
+    if (part->move_scene)
+        part->move_scene(a, (kiln_scene *)solution->scene);
+    else
+        part->move_solution(a, solution);
 }
 
 /* Measures the file, and notes the size of each section; or writes it with those sizes. */
 static void put_file(kiln_archive *a, kiln_solution *solution, uint64_t total,
                      uint64_t sizes[SECTION_COUNT])
 {
+    const section_table table = sections_of(solution);
+    uint32_t format = 1; /* the oldest that has every section which the solution needs */
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        if (table.at[i].is_needed && table.at[i].since > format)
+            format = table.at[i].since;
     kiln_archive_bytes(a, (void *)signature, sizeof signature);
-    kiln_archive_index(a, &(uint32_t){format_of(solution)}, KILN_NONE);
+    kiln_archive_index(a, &format, KILN_NONE);
     kiln_archive_u64(a, &total);
     for (size_t i = 0; i < SECTION_COUNT; i++) {
-        if (sections[i].is_needed && !sections[i].is_needed(solution))
+        if (!table.at[i].is_needed)
             continue;
-        kiln_archive_bytes(a, (void *)sections[i].tag, TAG_SIZE);
+        kiln_archive_bytes(a, (void *)table.at[i].tag, TAG_SIZE);
         kiln_archive_u64(a, &sizes[i]);
         const uint64_t start = a->size;
-        sections[i].move(a, (kiln_scene *)solution->scene, solution);
+        move_section(a, &table.at[i], solution);
         sizes[i] = a->size - start;
         if (a->file && !kiln_output_progress(a->ctx, a->file, (double)a->size / (double)total))
             return;
@@ -188,17 +158,18 @@ static bool check_frame(kiln_context *ctx, const char *path, const kiln_bytes *f
 }
 
 /* Fails if any section from `next` up to `found` is one that every file has. */
-static bool pass_over(kiln_archive *a, size_t next, size_t found)
+static bool pass_over(kiln_archive *a, const section *sections, size_t next, size_t found)
 {
     for (size_t i = next; i < found && kiln_archive_ok(a); i++) {
         a->part = sections[i].name;
-        kiln_archive_require(a, sections[i].is_needed != NULL, "is missing");
+        kiln_archive_require(a, !sections[i].is_needed, "is missing");
     }
     return kiln_archive_ok(a);
 }
 
 /* Reads one section, and moves *next past its place in the table. */
-static bool read_section(kiln_archive *a, kiln_solution *solution, size_t *next)
+static bool read_section(kiln_archive *a, const section *sections, kiln_solution *solution,
+                         size_t *next)
 {
     char tag[TAG_SIZE + 1] = "";
     uint64_t size;
@@ -217,13 +188,13 @@ static bool read_section(kiln_archive *a, kiln_solution *solution, size_t *next)
                          "%s: it was saved by a newer Kiln; this one does not know its section %s",
                          a->path, tag);
     }
-    if (!pass_over(a, *next, found))
+    if (!pass_over(a, sections, *next, found))
         return false;
     const uint8_t *end = a->end;
     a->end = a->at + size;
     a->part = sections[found].name;
     if (kiln_archive_require(a, found >= *next, "is out of order"))
-        sections[found].move(a, solution->own_scene, solution);
+        move_section(a, &sections[found], solution);
     kiln_archive_require(a, a->at == a->end, "has bytes left over");
     a->end = end;
     *next = found + 1;
@@ -243,11 +214,12 @@ bool kiln_saved_read(kiln_context *ctx, const char *path, kiln_solution *solutio
     if (ok) {
         kiln_archive a = {ctx, KILN_READING, .path = path, .at = file.data + HEADER_SIZE,
                           .end = file.data + file.size - CHECKSUM_SIZE};
+        const section_table empty = sections_of(solution);
         size_t next = 0;
         while (ok && a.at < a.end)
-            ok = read_section(&a, solution, &next);
-        ok =
-            ok && pass_over(&a, next, SECTION_COUNT) && kiln_scene_drop_unseen_textures(ctx, scene);
+            ok = read_section(&a, empty.at, solution, &next);
+        ok = ok && pass_over(&a, empty.at, next, SECTION_COUNT) &&
+             kiln_scene_drop_unseen_textures(ctx, scene);
     }
     kiln_free(file.data);
     return ok;

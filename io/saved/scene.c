@@ -26,9 +26,8 @@ static void decode_textures(void *user, size_t begin, size_t end)
     }
 }
 
-void kiln_section_textures(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_textures(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     kiln_archive_list(a, &scene->textures, sizeof(kiln_texture *), &scene->texture_count, 8);
     for (size_t i = 0; i < scene->texture_count; i++) {
         if (!KILN_ARCHIVE_ROOM(a, scene->textures[i], 1, 8))
@@ -84,9 +83,8 @@ static void move_material(kiln_archive *a, const kiln_scene *scene, kiln_materia
     kiln_archive_require(a, kiln_rgb_peak(reflected) <= ROUNDING, "reflects more than it receives");
 }
 
-void kiln_section_materials(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_materials(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     KILN_ARCHIVE_LIST(a, scene->materials, &scene->material_count, 154);
     for (size_t i = 0; i < scene->material_count; i++)
         move_material(a, scene, &scene->materials[i]);
@@ -132,9 +130,8 @@ static void find_bounds(kiln_archive *a, kiln_model *model)
                          "has no size, or lies off its origin");
 }
 
-void kiln_section_model(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_model(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     kiln_model *model = &scene->model;
     kiln_archive_vec3(a, &model->origin, KILN_MAX_COORDINATE);
     KILN_ARCHIVE_LIST(a, model->names, &model->name_count, 4);
@@ -166,9 +163,8 @@ void kiln_section_model(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
     find_bounds(a, model);
 }
 
-void kiln_section_colors(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_colors(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     kiln_model *model = &scene->model;
     if (!KILN_ARCHIVE_ROOM(a, model->colors, model->position_count, 12))
         return;
@@ -178,9 +174,8 @@ void kiln_section_colors(kiln_archive *a, kiln_scene *scene, kiln_solution *solu
         kiln_archive_flag(a, &scene->materials[i].has_vertex_colors);
 }
 
-void kiln_section_glass(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_glass(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     size_t count = scene->glass ? scene->model.face_count : 0;
     uint8_t *forms = scene->glass;
     KILN_ARCHIVE_LIST(a, forms, &count, 1);
@@ -199,9 +194,8 @@ void kiln_section_glass(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
     kiln_archive_require(a, fits, "does not match the faces");
 }
 
-void kiln_section_sky(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_sky(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     kiln_sky *sky = &scene->sky;
     const double brightest = ROUNDING * KILN_MAX_RADIANCE;
     bool z_up = scene->up.z > 0;
@@ -219,9 +213,8 @@ void kiln_section_sky(kiln_archive *a, kiln_scene *scene, kiln_solution *solutio
         scene->up = (kiln_vec3){0, !z_up, z_up};
 }
 
-void kiln_section_panorama(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_panorama(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     if (!KILN_ARCHIVE_ROOM(a, scene->sky.environment, 1, 8))
         return;
     kiln_environment *environment = scene->sky.environment;
@@ -235,9 +228,8 @@ void kiln_section_panorama(kiln_archive *a, kiln_scene *scene, kiln_solution *so
     kiln_free(file.data);
 }
 
-void kiln_section_rotation(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_rotation(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     if (kiln_archive_require(a, scene->sky.environment != NULL, "has no panorama"))
         kiln_archive_f64(a, &scene->sky.environment->turns, 0, 1);
 }

@@ -18,8 +18,9 @@ static void move_element(kiln_archive *a, const kiln_solution *solution, kiln_el
         kiln_archive_u8(a, &element->walled[i], 7);
 }
 
-void kiln_section_mesh(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_mesh(kiln_archive *a, kiln_solution *solution)
 {
+    const kiln_scene *scene = solution->scene;
     kiln_mesh *mesh = &solution->mesh;
     const double reach = 2 * kiln_box_diagonal(scene->model.bounds);
     KILN_ARCHIVE_LIST(a, mesh->positions, &mesh->vertex_count, 24);
@@ -50,8 +51,9 @@ static void move_nodes(kiln_archive *a, kiln_solution *solution)
     }
 }
 
-void kiln_section_light(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_light(kiln_archive *a, kiln_solution *solution)
 {
+    const kiln_scene *scene = solution->scene;
     kiln_archive_f64(a, &solution->typical_radiance, 0, BRIGHTEST);
     kiln_archive_f64(a, &solution->typical_irradiance, 0, BRIGHTEST);
     if (!KILN_ARCHIVE_ROOM(a, solution->albedo_caps, scene->material_count, 4))
@@ -74,8 +76,9 @@ void kiln_section_light(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
     move_nodes(a, solution);
 }
 
-void kiln_section_groups(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_groups(kiln_archive *a, kiln_solution *solution)
 {
+    const kiln_scene *scene = solution->scene;
     kiln_groups *groups = &solution->groups;
     KILN_ARCHIVE_LIST(a, groups->names, &groups->count, 4);
     if (!kiln_archive_require(a, groups->count == solution->group_count,
@@ -94,8 +97,9 @@ void kiln_section_groups(kiln_archive *a, kiln_scene *scene, kiln_solution *solu
         kiln_archive_u8(a, &groups->of_point_lamp[i], last);
 }
 
-void kiln_section_stats(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_stats(kiln_archive *a, kiln_solution *solution)
 {
+    const kiln_scene *scene = solution->scene;
     kiln_bake_stats stats = solution->stats;
     uint64_t patches = stats.patches, factors = stats.form_factors;
     uint32_t sweeps = (uint32_t)stats.sweeps;
@@ -114,9 +118,8 @@ void kiln_section_stats(kiln_archive *a, kiln_scene *scene, kiln_solution *solut
                                             .residual = stats.residual};
 }
 
-void kiln_section_patches(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_patches(kiln_archive *a, kiln_solution *solution)
 {
-    (void)scene;
     const size_t side_count = 2 * solution->mesh.element_count;
     if (!KILN_ARCHIVE_ROOM(a, solution->patches, side_count, 4))
         return;
@@ -124,9 +127,8 @@ void kiln_section_patches(kiln_archive *a, kiln_scene *scene, kiln_solution *sol
         kiln_archive_index_or_none(a, &solution->patches[i], solution->stats.patches);
 }
 
-void kiln_section_importance(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_importance(kiln_archive *a, kiln_solution *solution)
 {
-    (void)scene;
     const size_t side_count = 2 * solution->mesh.element_count;
     if (KILN_ARCHIVE_ROOM(a, solution->importance, side_count, 4))
         for (size_t i = 0; i < side_count; i++)

@@ -5,9 +5,8 @@
 
 #define FARTHEST (4 * KILN_MAX_COORDINATE)
 
-void kiln_section_point_lamps(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_point_lamps(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     KILN_ARCHIVE_LIST(a, scene->point_lamps, &scene->point_lamp_count, 80);
     for (size_t i = 0; i < scene->point_lamp_count; i++) {
         kiln_point_lamp *lamp = &scene->point_lamps[i];
@@ -23,9 +22,8 @@ void kiln_section_point_lamps(kiln_archive *a, kiln_scene *scene, kiln_solution 
     }
 }
 
-void kiln_section_placed(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_placed(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     const kiln_model *model = &scene->model;
     uint32_t next_face = 0;
     KILN_ARCHIVE_LIST(a, scene->placed, &scene->placed_count, 109);
@@ -48,9 +46,8 @@ void kiln_section_placed(kiln_archive *a, kiln_scene *scene, kiln_solution *solu
     kiln_archive_require(a, next_face == model->face_count, "does not match the faces");
 }
 
-void kiln_section_cameras(kiln_archive *a, kiln_scene *scene, kiln_solution *solution)
+void kiln_section_cameras(kiln_archive *a, kiln_scene *scene)
 {
-    (void)solution;
     KILN_ARCHIVE_LIST(a, scene->cameras, &scene->camera_count, 95);
     for (size_t i = 0; i < scene->camera_count; i++) {
         kiln_camera *camera = &scene->cameras[i].camera;
