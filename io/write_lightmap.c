@@ -1,6 +1,7 @@
 #include "io/write_lightmap.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "io/export/lightmap_files.h"
 #include "io/files/path.h"
 #include "io/image/image_write.h"
@@ -86,6 +87,24 @@ static bool write_page(kiln_context *ctx, const kiln_export_job *job, size_t pag
     return ok;
 }
 
+typedef struct {
+    kiln_context *ctx;
+    const uint8_t *texels;
+    int size, channels;
+    kiln_bytes *files;
+} encode_job;
+
+static void encode_pages(void *user, size_t begin, size_t end)
+{
+    const encode_job *job = user;
+    const size_t page_bytes = (size_t)job->size * (size_t)job->size * (size_t)job->channels;
+    for (size_t page = begin; page < end; page++) {
+        const kiln_texels texels = {job->size, job->size, job->channels,
+                                    job->texels + page * page_bytes};
+        kiln_texels_encode(job->ctx, texels, 0, &job->files[page]);
+    }
+}
+
 bool kiln_lightmap_write(kiln_context *ctx, kiln_export_job job, const uint8_t *texels,
                          int channels, const char *const *paths, size_t count,
                          kiln_outputs *outputs)
@@ -95,9 +114,9 @@ bool kiln_lightmap_write(kiln_context *ctx, kiln_export_job job, const uint8_t *
     if (!KILN_NEW(ctx, pngs, page_count))
         return false;
     job.pngs = pngs;
-    bool ok =
-        kiln_stage(ctx, "exporting", 0.8) &&
-        kiln_pages_encode(ctx, texels, job.lightmap->pages->width, channels, page_count, pngs);
+    encode_job encoding = {ctx, texels, job.lightmap->pages->width, channels, pngs};
+    bool ok = kiln_stage(ctx, "exporting", 0.8) &&
+              kiln_parallel_for(ctx, page_count, 1, encode_pages, &encoding);
     for (size_t i = 0; ok && i < count; i++) {
         ok = kiln_stage(ctx, "exporting", 0.8 + 0.2 * (double)(i + 1) / (double)count) &&
              writer_of(paths[i])(ctx, &job, outputs, paths[i]);

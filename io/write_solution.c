@@ -165,7 +165,7 @@ static bool write_page(kiln_context *ctx, const exporter *self, kiln_outputs *ou
     kiln_motion motion;
     const bool ok =
         kiln_motion_read(ctx, self->solution->scene, &motion) &&
-        kiln_viewer_export(ctx, self->solution, self->options, self->start, &motion, outputs, path);
+        kiln_viewer_write(ctx, self->solution, self->options, self->start, &motion, outputs, path);
     kiln_motion_free(&motion);
     return ok;
 }

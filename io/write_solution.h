@@ -1,7 +1,7 @@
 /* Writes a solution in the format of each path. */
 #pragma once
 
-#include "io/viewer/export.h"
+#include "io/viewer/write.h"
 
 /* Checks the format, and that the file and its sidecar can be written. */
 bool kiln_export_reserve(kiln_context *ctx, kiln_outputs *outputs, const char *path);

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <string.h>
-
 /* A node gets one vertex for each object, material, place in a texture and vertex colour that
  * meets at it. */
 typedef struct {
@@ -18,11 +16,6 @@ typedef struct {
     uint32_t *first; /* per node: 1 + its first vertex, or 0 */
     vertex_key *keys;
 } builder;
-
-static void store_rgb(float out[3], kiln_rgb value)
-{
-    memcpy(out, (float[3]){value.r, value.g, value.b}, 3 * sizeof *out);
-}
 
 static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, int corner,
                                    const vertex_key *key, kiln_uv uv, kiln_rgb color)
@@ -43,18 +36,12 @@ static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, i
         radiance = kiln_rgb_add(
             radiance,
             kiln_material_emission(&solution->scene->materials[key->material], uv, width));
-    kiln_lit_vertex vertex = {.position = {position.x, position.y, position.z},
-                              .normal = {(float)normal.x, (float)normal.y, (float)normal.z},
-                              .uv = {uv.u, uv.v}};
-    store_rgb(vertex.color, color);
-    store_rgb(vertex.light, light);
-    store_rgb(vertex.radiance, radiance);
-    return vertex;
-}
-
-static bool is_close(float a, float b)
-{
-    return fabsf(a - b) <= 2e-6f * (1 + fabsf(a));
+    return (kiln_lit_vertex){.position = {position.x, position.y, position.z},
+                             .normal = {(float)normal.x, (float)normal.y, (float)normal.z},
+                             .uv = {uv.u, uv.v},
+                             .color = {color.r, color.g, color.b},
+                             .light = {light.r, light.g, light.b},
+                             .radiance = {radiance.r, radiance.g, radiance.b}};
 }
 
 static bool find_vertex(kiln_context *ctx, builder *b, size_t side, int corner, vertex_key key,
@@ -72,10 +59,11 @@ static bool find_vertex(kiln_context *ctx, builder *b, size_t side, int corner, 
          next = b->keys[*index].next, n++) {
         *index = next - 1;
         const vertex_key *other = &b->keys[*index];
+        const kiln_lit_vertex *there = &lit->vertices[*index];
         if (other->object == key.object && other->material == key.material &&
-            other->emits == key.emits && is_close(lit->vertices[*index].uv[0], uv.u) &&
-            is_close(lit->vertices[*index].uv[1], uv.v) &&
-            kiln_vertex_colors_agree(kiln_rgb_of(lit->vertices[*index].color), color))
+            other->emits == key.emits &&
+            kiln_vertex_uvs_agree((kiln_uv){there->uv[0], there->uv[1]}, uv) &&
+            kiln_vertex_colors_agree(kiln_rgb_of(there->color), color))
             return true;
     }
     if (!KILN_RESERVE(ctx, lit->vertices, lit->vertex_count + 1) ||

@@ -9,6 +9,12 @@ static inline bool kiln_vertex_colors_agree(kiln_rgb a, kiln_rgb b)
     return kiln_rgb_peak(kiln_rgb_sub(kiln_rgb_max(a, b), kiln_rgb_min(a, b))) < 2e-4f;
 }
 
+static inline bool kiln_vertex_uvs_agree(kiln_uv a, kiln_uv b)
+{
+    return fabsf(a.u - b.u) <= 2e-6f * (1 + fabsf(a.u)) &&
+           fabsf(a.v - b.v) <= 2e-6f * (1 + fabsf(a.v));
+}
+
 bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side);
 
 /* Lays out the chosen sides of a solution as plain triangles, in their order. Release `lit` after

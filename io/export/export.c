@@ -59,11 +59,9 @@ void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const c
 static int compare_entries(const void *first, const void *second)
 {
     const kiln_export_entry *a = first, *b = second;
-    if (a->object != b->object)
-        return a->object < b->object ? -1 : 1;
-    if (a->variant != b->variant)
-        return a->variant < b->variant ? -1 : 1;
-    return (a->triangle > b->triangle) - (a->triangle < b->triangle);
+    return a->object != b->object     ? kiln_compare(a->object, b->object)
+           : a->variant != b->variant ? kiln_compare(a->variant, b->variant)
+                                      : kiln_compare(a->triangle, b->triangle);
 }
 
 kiln_export_entry *kiln_export_order(kiln_context *ctx, const kiln_lit_mesh *mesh,

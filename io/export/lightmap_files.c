@@ -1,9 +1,7 @@
 #include "io/export/lightmap_files.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "io/files/path.h"
-#include "io/image/image_write.h"
 
 #include <stdio.h>
 
@@ -43,29 +41,4 @@ void kiln_page_variant_name(const kiln_export_job *job, uint32_t variant,
     const int length = snprintf(name, KILN_MESSAGE_SIZE, "%.900s", own && *own ? own : "default");
     if (parts.page > 0)
         snprintf(name + length, KILN_MESSAGE_SIZE - length, " (page %u)", parts.page + 1);
-}
-
-typedef struct {
-    kiln_context *ctx;
-    const uint8_t *texels;
-    int size, channels;
-    kiln_bytes *files;
-} encode_job;
-
-static void encode_pages(void *user, size_t begin, size_t end)
-{
-    const encode_job *job = user;
-    const size_t page_bytes = (size_t)job->size * (size_t)job->size * (size_t)job->channels;
-    for (size_t page = begin; page < end; page++) {
-        const kiln_texels texels = {job->size, job->size, job->channels,
-                                    job->texels + page * page_bytes};
-        kiln_texels_encode(job->ctx, texels, 0, &job->files[page]);
-    }
-}
-
-bool kiln_pages_encode(kiln_context *ctx, const uint8_t *texels, int size, int channels,
-                       size_t count, kiln_bytes *files)
-{
-    return kiln_parallel_for(ctx, count, 1, encode_pages,
-                             &(encode_job){ctx, texels, size, channels, files});
 }

@@ -33,8 +33,3 @@ uint32_t *kiln_page_variants(kiln_context *ctx, const kiln_export_job *job, bool
 /* The material's own name, with the page's number from the second on. */
 void kiln_page_variant_name(const kiln_export_job *job, uint32_t variant,
                             char name[KILN_MESSAGE_SIZE]);
-
-/* Encodes `count` square pages of `channels` bytes a texel. The caller frees each file's data,
- * after failure too. */
-bool kiln_pages_encode(kiln_context *ctx, const uint8_t *texels, int size, int channels,
-                       size_t count, kiln_bytes *files);

@@ -28,15 +28,11 @@ typedef struct {
 static int compare_entries(const void *first, const void *second)
 {
     const entry *a = first, *b = second;
-    if (a->mover != b->mover)
-        return a->mover < b->mover ? -1 : 1;
-    if (a->finish != b->finish)
-        return a->finish < b->finish ? -1 : 1;
-    if (a->object != b->object)
-        return a->object < b->object ? -1 : 1;
-    if (a->place != b->place)
-        return a->place < b->place ? -1 : 1;
-    return (a->side > b->side) - (a->side < b->side);
+    return a->mover != b->mover     ? kiln_compare(a->mover, b->mover)
+           : a->finish != b->finish ? kiln_compare(a->finish, b->finish)
+           : a->object != b->object ? kiln_compare(a->object, b->object)
+           : a->place != b->place   ? (a->place < b->place ? -1 : 1)
+                                    : kiln_compare(a->side, b->side);
 }
 
 /* Fronts before backs, each along a Morton curve through the bounds. */
@@ -74,11 +70,9 @@ static bool list_entries(builder *b, kiln_sides sides, const kiln_motion *motion
             kiln_face_glass(scene, (size_t)(face - scene->model.faces)) == KILN_GLASS_SHEET;
         if (!kiln_side_is_shown(solution, mover || is_sheet ? KILN_SIDES_BOTH : sides, side))
             continue;
-        ok = KILN_RESERVE(b->ctx, b->entries, count + 1);
-        if (ok)
-            b->entries[count++] =
-                (entry){mover, 2 * face->material + kiln_side_emits(solution, side), face->object,
-                        side, place_of(solution, side)};
+        const entry item = {mover, 2 * face->material + kiln_side_emits(solution, side),
+                            face->object, side, place_of(solution, side)};
+        ok = KILN_PUSH(b->ctx, b->entries, count, item);
         b->starts[mover + 1]++;
     }
     kiln_free(mover_of);
@@ -99,11 +93,6 @@ static bool needs_uv(const kiln_scene *scene, const entry *item)
            material->opacity_map.texture;
 }
 
-static bool is_close(float a, float b)
-{
-    return fabsf(a - b) <= 2e-6f * (1 + fabsf(a));
-}
-
 /* Only the vertices from `oldest` on, which have the entry's part and object, are reused. */
 static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest, uint32_t *index)
 {
@@ -121,9 +110,8 @@ static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest
     for (uint32_t next = *latest, n = 0; next > oldest && n < MOST_COMPARED;
          next = b->earlier[*index], n++) {
         *index = next - 1;
-        const kiln_uv other = layout->vertices[*index].uv;
         const kiln_spot there = layout->spots[layout->spot_count - (layout->vertex_count - *index)];
-        if (is_close(other.u, uv.u) && is_close(other.v, uv.v) &&
+        if (kiln_vertex_uvs_agree(layout->vertices[*index].uv, uv) &&
             kiln_vertex_colors_agree(kiln_spot_color(solution, there), color))
             return true;
     }
@@ -163,10 +151,7 @@ static bool add_part(builder *b, const entry *begin, const entry *end)
         }
     }
     part.vertex_count = (uint32_t)layout->vertex_count - part.first_vertex;
-    if (!KILN_RESERVE(b->ctx, layout->parts, layout->part_count + 1))
-        return false;
-    layout->parts[layout->part_count++] = part;
-    return kiln_still_wanted(b->ctx);
+    return KILN_PUSH(b->ctx, layout->parts, layout->part_count, part) && kiln_still_wanted(b->ctx);
 }
 
 static bool add_parts(builder *b, size_t mover)

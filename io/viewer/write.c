@@ -1,8 +1,10 @@
 #include "io/viewer/write.h"
 
+#include "image/display.h"
 #include "image/lux_scale.h"
 #include "io/files/path.h"
 #include "io/viewer/sections.h"
+#include "scene/camera.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,12 +13,22 @@
 extern const char kiln_viewer_html[], kiln_viewer_style[], kiln_viewer_guard[],
     kiln_viewer_script[];
 
+typedef struct {
+    const kiln_solution *solution;
+    const kiln_rgb *factors; /* where the groups' sliders start; NULL: at 1 */
+    kiln_pass pass;          /* what the page shows of the solution */
+    const kiln_export_options *options;
+    const kiln_motion *motion;
+    kiln_view view;
+    kiln_display display;
+} viewer;
+
 static void add_vector(kiln_json *json, cJSON *parent, const char *key, kiln_vec3 v)
 {
     kiln_json_numbers(json, parent, key, (double[]){v.x, v.y, v.z}, 3);
 }
 
-static void add_camera(kiln_json *json, const kiln_viewer *page)
+static void add_camera(kiln_json *json, const viewer *page)
 {
     const kiln_view *view = &page->view;
     const kiln_scene *scene = page->solution->scene;
@@ -47,7 +59,7 @@ static void add_title(kiln_json *json, const char *path)
 }
 
 /* `grey` is the albedo that keeps the scene a little brighter without its materials than with. */
-static void add_display(kiln_json *json, const kiln_viewer *page)
+static void add_display(kiln_json *json, const viewer *page)
 {
     const kiln_solution *solution = page->solution;
     const double albedo = solution->typical_irradiance > 0
@@ -81,7 +93,7 @@ static void add_lux_scale(kiln_payload *payload, const kiln_lux_range *range)
     }
 }
 
-static void add_groups(kiln_payload *payload, const kiln_viewer *page)
+static void add_groups(kiln_payload *payload, const viewer *page)
 {
     kiln_json *json = &payload->json;
     cJSON *groups = kiln_json_array(json, json->root, "groups");
@@ -92,7 +104,7 @@ static void add_groups(kiln_payload *payload, const kiln_viewer *page)
     }
 }
 
-static bool fill(kiln_payload *payload, const kiln_viewer *page, const char *path)
+static bool fill(kiln_payload *payload, const viewer *page, const char *path)
 {
     kiln_context *ctx = payload->ctx;
     const kiln_sides sides = page->options->two_sided ? KILN_SIDES_BOTH : KILN_SIDES_SHEETS;
@@ -131,11 +143,30 @@ static void write_script(kiln_output *file)
             kiln_output_write(file, line, (size_t)(end + 1 - line));
 }
 
-bool kiln_viewer_write(kiln_context *ctx, const kiln_viewer *page, kiln_outputs *outputs,
-                       const char *path)
+bool kiln_viewer_write(kiln_context *ctx, const kiln_solution *solution,
+                       const kiln_export_options *options, const kiln_viewer_start *start,
+                       const kiln_motion *motion, kiln_outputs *outputs, const char *path)
 {
+    const kiln_solution *unmixed = solution->mixed.source ? solution->mixed.source : solution;
+    const double typical = start->typical_radiance;
+    kiln_camera camera = start->camera;
+    camera.focus = 0; /* the page has no lens, and orbits the target */
+    viewer page = {.solution = solution,
+                   .options = options,
+                   .motion = motion,
+                   .view = kiln_view_of(solution->scene, &camera, 1, 1),
+                   .display = kiln_display_for(&options->display,
+                                               typical > 0 ? typical : solution->typical_radiance)};
+    for (const kiln_solution *mix = solution; mix->mixed.source; mix = mix->mixed.source)
+        if (mix->mixed.pass != KILN_PASS_COMBINED && page.pass != KILN_PASS_AO)
+            page.pass = mix->mixed.pass;
+    /* A mix of groups becomes the place where the sliders start. */
+    if (solution->mixed.source && unmixed->groups.count && page.pass != KILN_PASS_AO) {
+        page.solution = unmixed;
+        page.factors = solution->mixed.factors;
+    }
     kiln_payload payload = {.ctx = ctx, .json = {.root = cJSON_CreateObject()}};
-    kiln_output *file = fill(&payload, page, path) ? kiln_output_open(ctx, outputs, path) : NULL;
+    kiln_output *file = fill(&payload, &page, path) ? kiln_output_open(ctx, outputs, path) : NULL;
     bool ok = file != NULL;
     if (ok) {
         const char *rest = write_until(file, kiln_viewer_html, "/* style */");
