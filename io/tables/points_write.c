@@ -15,10 +15,11 @@ bool kiln_points_write(kiln_context *ctx, const kiln_probes *probes, kiln_output
                           probe->irradiance[2], probe->illuminance);
         if (probes->is_traced)
             kiln_output_print(file, ",%.3g", probe->noise);
-        kiln_csv row = {file, .is_in_row = true};
-        if (probes->names)
-            kiln_csv_text(&row, probes->names[i]);
-        kiln_csv_end_row(&row);
+        if (probes->names) {
+            kiln_output_print(file, ",");
+            kiln_csv_text(file, probes->names[i]);
+        }
+        kiln_output_print(file, "\n");
         if (i % 4096 == 0 && !kiln_output_progress(ctx, file, (double)i / (double)probes->count))
             return false;
     }

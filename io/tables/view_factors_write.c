@@ -6,19 +6,19 @@ bool kiln_view_factors_write_csv(kiln_context *ctx, const kiln_view_factors *vie
                                  kiln_output *file)
 {
     const size_t count = view->count;
-    kiln_csv csv = {.file = file};
-    kiln_csv_literal(&csv, "surface,area");
-    for (size_t j = 0; j < count; j++)
-        kiln_csv_text(&csv, view->names[j]);
-    kiln_csv_literal(&csv, "escaped");
-    kiln_csv_end_row(&csv);
+    kiln_output_print(file, "surface,area,");
+    for (size_t j = 0; j < count; j++) {
+        kiln_csv_text(file, view->names[j]);
+        kiln_output_print(file, ",");
+    }
+    kiln_output_print(file, "escaped\n");
     for (size_t i = 0; i < count; i++) {
-        kiln_csv_text(&csv, view->names[i]);
-        kiln_csv_number(&csv, view->areas[i]);
+        kiln_csv_text(file, view->names[i]);
+        kiln_csv_next_number(file, view->areas[i]);
         for (size_t j = 0; j < count; j++)
-            kiln_csv_number(&csv, view->factors[i * count + j]);
-        kiln_csv_number(&csv, view->escaped[i]);
-        kiln_csv_end_row(&csv);
+            kiln_csv_next_number(file, view->factors[i * count + j]);
+        kiln_csv_next_number(file, view->escaped[i]);
+        kiln_output_print(file, "\n");
         if (!kiln_output_progress(ctx, file, (double)(i + 1) / (double)count))
             return false;
     }
