@@ -59,6 +59,8 @@ void kiln_srgb_table_fill(kiln_srgb_table *table)
 {
     for (int i = 0; i <= KILN_SRGB_STEPS; i++)
         table->bytes[i] = (uint8_t)lroundf(255 * kiln_srgb_encode((float)i / KILN_SRGB_STEPS));
+    for (int byte = 0; byte < 256; byte++)
+        table->linear[byte] = fminf(kiln_srgb_decode(byte / 255.0f), 1);
 }
 
 kiln_display kiln_display_choose(kiln_context *ctx, const kiln_display_options *options,

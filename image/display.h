@@ -35,9 +35,15 @@ enum { KILN_SRGB_STEPS = 8192 };
 
 typedef struct {
     uint8_t bytes[KILN_SRGB_STEPS + 1];
+    float linear[256]; /* the way back */
 } kiln_srgb_table;
 
 void kiln_srgb_table_fill(kiln_srgb_table *table);
+
+static inline kiln_rgb kiln_srgb_linear(const kiln_srgb_table *table, const uint8_t bytes[3])
+{
+    return (kiln_rgb){table->linear[bytes[0]], table->linear[bytes[1]], table->linear[bytes[2]]};
+}
 
 static inline void kiln_srgb_bytes(const kiln_srgb_table *table, kiln_rgb linear, uint8_t bytes[3])
 {

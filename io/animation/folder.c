@@ -75,12 +75,12 @@ static bool spares_other_page(kiln_context *ctx, const char *path)
                      path);
 }
 
-static bool open_folder(kiln_context *ctx, const char *path, const kiln_reel_options *options,
-                        kiln_outputs *outputs, void **state)
+static bool open_folder(kiln_context *ctx, void *state, const char *path,
+                        const kiln_reel_options *options, kiln_outputs *outputs)
 {
-    folder *self = *state = kiln_alloc(ctx, 1, sizeof *self);
+    folder *self = state;
     const size_t length = strlen(path);
-    if (!self || !KILN_NEW(ctx, self->path, length + 1 + NAME_SIZE))
+    if (!KILN_NEW(ctx, self->path, length + 1 + NAME_SIZE))
         return false;
     self->options = options;
     self->outputs = outputs;
@@ -136,12 +136,9 @@ static bool finish_folder(kiln_context *ctx, void *state)
 static void close_folder(void *state)
 {
     folder *self = state;
-    if (!self)
-        return;
     kiln_free(self->sheet.bytes);
     kiln_free(self->path);
-    kiln_free(self);
 }
 
-const kiln_frame_writer kiln_frame_writer_folder = {open_folder, add_to_folder, finish_folder,
-                                                    close_folder};
+const kiln_frame_writer kiln_frame_writer_folder = {sizeof(folder), open_folder, add_to_folder,
+                                                    finish_folder, close_folder};

@@ -10,14 +10,14 @@ typedef struct {
 } kiln_still;
 
 typedef struct {
-    /* Takes options with their defaults filled in, which outlive it. Sets *state, which `close`
-     * takes after failure too. */
-    bool (*open)(kiln_context *ctx, const char *path, const kiln_reel_options *options,
-                 kiln_outputs *outputs, void **state);
+    size_t state_size;
+    /* Takes a zeroed state, which `close` takes after failure too, and options with their defaults
+     * filled in, which outlive it. */
+    bool (*open)(kiln_context *ctx, void *state, const char *path, const kiln_reel_options *options,
+                 kiln_outputs *outputs);
     bool (*add)(kiln_context *ctx, void *state, const kiln_still *frame);
     bool (*finish)(kiln_context *ctx, void *state);
     void (*close)(void *state);
 } kiln_frame_writer;
 
-extern const kiln_frame_writer kiln_frame_writer_folder, kiln_frame_writer_mp4,
-    kiln_frame_writer_gif;
+extern const kiln_frame_writer kiln_frame_writer_folder, kiln_frame_writer_movie;

@@ -2,6 +2,7 @@
  * temporary file of an ordinary output, so it never sees the user's path or touches an old file. */
 #include "base/memory.h"
 #include "io/animation/frame_writer.h"
+#include "io/files/path.h"
 
 #include <errno.h>
 #include <math.h>
@@ -70,13 +71,12 @@ static int spawn(movie *self, int input, double rate, const char *const *format_
     return cause;
 }
 
-static bool open_movie(kiln_context *ctx, const char *path, const kiln_reel_options *options,
-                       double fastest, kiln_outputs *outputs, const char *const *format_words,
-                       void **state)
+static bool open_movie(kiln_context *ctx, void *state, const char *path,
+                       const kiln_reel_options *options, kiln_outputs *outputs)
 {
-    movie *self = *state = kiln_alloc(ctx, 1, sizeof *self);
-    if (!self)
-        return false;
+    movie *self = state;
+    const bool is_gif = kiln_has_extension(path, ".gif");
+    const double fastest = is_gif ? FASTEST_GIF : INFINITY;
     self->feed = -1;
     self->count = options->frame_count;
     self->kept = (int)fmax(1, floor(self->count * fmin(1, fastest / options->rate) + 1e-9));
@@ -94,7 +94,7 @@ static bool open_movie(kiln_context *ctx, const char *path, const kiln_reel_opti
     int ends[2], cause;
     if (self->complaints && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
         self->feed = ends[0];
-        cause = spawn(self, ends[1], rate, format_words);
+        cause = spawn(self, ends[1], rate, is_gif ? gif_words : mp4_words);
         close(ends[1]);
     } else {
         cause = errno;
@@ -106,18 +106,6 @@ static bool open_movie(kiln_context *ctx, const char *path, const kiln_reel_opti
                          path);
     return !cause ||
            kiln_fail(ctx, KILN_ERR_OUTPUT, "%s: cannot start ffmpeg: %s", path, strerror(cause));
-}
-
-static bool open_mp4(kiln_context *ctx, const char *path, const kiln_reel_options *options,
-                     kiln_outputs *outputs, void **state)
-{
-    return open_movie(ctx, path, options, INFINITY, outputs, mp4_words, state);
-}
-
-static bool open_gif(kiln_context *ctx, const char *path, const kiln_reel_options *options,
-                     kiln_outputs *outputs, void **state)
-{
-    return open_movie(ctx, path, options, FASTEST_GIF, outputs, gif_words, state);
 }
 
 /* Ends the input, and returns whether the encoder then ended well. */
@@ -179,16 +167,13 @@ static bool finish_movie(kiln_context *ctx, void *state)
 static void close_movie(void *state)
 {
     movie *self = state;
-    if (!self)
-        return;
     if (self->encoder)
         kill(self->encoder, SIGKILL);
     await_encoder(self);
     if (self->complaints)
         fclose(self->complaints);
     kiln_free(self->path);
-    kiln_free(self);
 }
 
-const kiln_frame_writer kiln_frame_writer_mp4 = {open_mp4, add_to_movie, finish_movie, close_movie};
-const kiln_frame_writer kiln_frame_writer_gif = {open_gif, add_to_movie, finish_movie, close_movie};
+const kiln_frame_writer kiln_frame_writer_movie = {sizeof(movie), open_movie, add_to_movie,
+                                                   finish_movie, close_movie};

@@ -51,10 +51,8 @@ static const kiln_frame_writer *writer_for(kiln_context *ctx, const char *path)
 {
     static const char *const mistakes[] = {".avi", ".mov", ".mkv", ".webm", ".webp",
                                            ".png", ".jpg", ".exr", ".html"};
-    if (kiln_has_extension(path, ".mp4"))
-        return &kiln_frame_writer_mp4;
-    if (kiln_has_extension(path, ".gif"))
-        return &kiln_frame_writer_gif;
+    if (kiln_has_extension(path, ".mp4") || kiln_has_extension(path, ".gif"))
+        return &kiln_frame_writer_movie;
     bool is_folder = *path != '\0';
     for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++)
         is_folder &= !kiln_has_extension(path, mistakes[i]);
@@ -71,11 +69,11 @@ static bool open_streams(kiln_context *ctx, kiln_reel *reel, const char *const *
 {
     bool ok = KILN_NEW(ctx, reel->streams, count);
     for (size_t i = 0; ok && i < count; i++) {
-        stream *opened = &reel->streams[i];
-        opened->writer = writer_for(ctx, paths[i]);
-        reel->stream_count += opened->writer != NULL;
-        ok = opened->writer &&
-             opened->writer->open(ctx, paths[i], &reel->options, outputs, &opened->state);
+        const kiln_frame_writer *writer = writer_for(ctx, paths[i]);
+        void *state = writer ? kiln_alloc(ctx, 1, writer->state_size) : NULL;
+        if (state)
+            reel->streams[reel->stream_count++] = (stream){writer, state};
+        ok = state && writer->open(ctx, state, paths[i], &reel->options, outputs);
     }
     return ok;
 }
@@ -138,8 +136,10 @@ void kiln_reel_destroy(kiln_reel *reel)
 {
     if (!reel)
         return;
-    for (size_t i = reel->stream_count; i-- > 0;)
+    for (size_t i = reel->stream_count; i-- > 0;) {
         reel->streams[i].writer->close(reel->streams[i].state);
+        kiln_free(reel->streams[i].state);
+    }
     kiln_free(reel->streams);
     kiln_free(reel);
 }

@@ -31,7 +31,7 @@ static bool lay_out(kiln_context *ctx, kiln_contact_sheet *sheet, const kiln_ree
     return KILN_NEW(ctx, sheet->bytes, 3 * (size_t)sheet->width * (size_t)sheet->height);
 }
 
-static kiln_rgb block_mean(const kiln_still *frame, const float linear[256], int left, int top,
+static kiln_rgb block_mean(const kiln_still *frame, const kiln_srgb_table *table, int left, int top,
                            int side)
 {
     kiln_rgb sum = {0};
@@ -39,8 +39,7 @@ static kiln_rgb block_mean(const kiln_still *frame, const float linear[256], int
     for (int y = top; y < top + side && y < frame->height; y++)
         for (int x = left; x < left + side && x < frame->width; x++, count++) {
             const uint8_t *pixel = frame->bytes + 3 * ((size_t)y * (size_t)frame->width + x);
-            sum =
-                kiln_rgb_add(sum, (kiln_rgb){linear[pixel[0]], linear[pixel[1]], linear[pixel[2]]});
+            sum = kiln_rgb_add(sum, kiln_srgb_linear(table, pixel));
         }
     return kiln_rgb_min(kiln_rgb_scale(sum, 1 / (float)count), kiln_grey(1));
 }
@@ -52,9 +51,6 @@ bool kiln_contact_sheet_add(kiln_context *ctx, kiln_contact_sheet *sheet,
         return false;
     if (frame->index != sheet->filled * options->frame_count / sheet->cell_count)
         return true;
-    float linear[256];
-    for (int i = 0; i < 256; i++)
-        linear[i] = kiln_srgb_decode((float)i / 255);
     kiln_srgb_table table;
     kiln_srgb_table_fill(&table);
     const size_t left = (size_t)(sheet->filled % sheet->columns) * (size_t)sheet->cell_width;
@@ -63,7 +59,7 @@ bool kiln_contact_sheet_add(kiln_context *ctx, kiln_contact_sheet *sheet,
         for (int x = 0; x < sheet->cell_width; x++)
             kiln_srgb_bytes(
                 &table,
-                block_mean(frame, linear, x * sheet->shrink, y * sheet->shrink, sheet->shrink),
+                block_mean(frame, &table, x * sheet->shrink, y * sheet->shrink, sheet->shrink),
                 sheet->bytes + 3 * ((top + y) * (size_t)sheet->width + left + x));
     sheet->filled++;
     return true;

@@ -19,12 +19,9 @@ static void fill_texels(const kiln_exposed_texture *exposed, size_t count, int c
 {
     kiln_srgb_table srgb;
     kiln_srgb_table_fill(&srgb);
-    float linear[256];
-    for (int byte = 0; byte < 256; byte++)
-        linear[byte] = fminf(kiln_srgb_decode(byte / 255.0f), 1);
     const uint8_t *from = exposed->merged->image.rgba;
     for (size_t i = 0; i < count; i++, from += 4, texels += channels) {
-        const kiln_rgb texel = {linear[from[0]], linear[from[1]], linear[from[2]]};
+        const kiln_rgb texel = kiln_srgb_linear(&srgb, from);
         kiln_srgb_bytes(&srgb, kiln_exposed_texture_color(exposed, texel), texels);
         if (channels == 4)
             texels[3] = from[3];
