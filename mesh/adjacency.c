@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "mesh/edges.h"
 
 #include <stdlib.h>
 
@@ -18,19 +17,6 @@ typedef struct {
 static uint32_t side_half_of(uint32_t half, uint32_t back)
 {
     return 3 * (2 * (half / 3) + back) + half % 3;
-}
-
-static bool is_walled(const kiln_mesh *mesh, uint32_t side_half)
-{
-    return mesh->elements[side_half / 6].walled[side_half / 3 % 2] >> side_half % 3 & 1;
-}
-
-static void link_halves(const kiln_mesh *mesh, uint32_t a, uint32_t b, uint32_t *adjacency)
-{
-    if (is_walled(mesh, a) || is_walled(mesh, b))
-        return;
-    adjacency[a] = b;
-    adjacency[b] = a;
 }
 
 /* A cheap stand-in for the angle of (x, y): it rises from 0 to TURN, by about 1 for each radian. */
@@ -78,8 +64,10 @@ static void link_fan(const kiln_mesh *mesh, const uint32_t *radial_next, uint32_
     for (size_t i = 0; i < spoke_count; i++) {
         const spoke *a = &spokes[i], *b = &spokes[(i + 1) % spoke_count];
         const double opening = wrapped(b->angle - a->angle);
-        if (a->looks_onward && !b->looks_onward && opening < 0.95 * TURN)
-            link_halves(mesh, a->side_half, b->side_half, adjacency);
+        if (a->looks_onward && !b->looks_onward && opening < 0.95 * TURN &&
+            !kiln_side_half_is_walled(mesh, a->side_half) &&
+            !kiln_side_half_is_walled(mesh, b->side_half))
+            kiln_radial_pair(adjacency, a->side_half, b->side_half);
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/sets.h"
 #include "mesh/adjacency.h"
-#include "mesh/edges.h"
 
 #define SAME_NORMAL 0.9995 /* the cosine of 1.8 degrees */
 
@@ -17,15 +16,13 @@ static kiln_vec3 corner_normal(const kiln_model *model, const kiln_mesh *mesh, u
 static void join_across(const kiln_model *model, const kiln_mesh *mesh, uint32_t a, uint32_t b,
                         uint32_t *nodes)
 {
-    const kiln_element *first = &mesh->elements[a / 6], *second = &mesh->elements[b / 6];
-    const bool one_face = first->face == second->face;
+    const bool one_face = mesh->elements[a / 6].face == mesh->elements[b / 6].face;
     const kiln_vec3 unused = {0};
     const kiln_vec3 flat_a = one_face ? unused : kiln_side_normal(mesh, a / 3);
     const kiln_vec3 flat_b = one_face ? unused : kiln_side_normal(mesh, b / 3);
-    const bool opposed = first->vertex[a % 3] != second->vertex[b % 3];
     for (uint32_t end = 0; end < 2; end++) {
         const uint32_t here = kiln_half_after(a, end);
-        const uint32_t there = kiln_half_after(b, end ^ opposed);
+        const uint32_t there = kiln_corner_across(mesh, a, b, end);
         if (one_face || kiln_dot(corner_normal(model, mesh, here, flat_a),
                                  corner_normal(model, mesh, there, flat_b)) > SAME_NORMAL)
             kiln_sets_join(nodes, here, there);

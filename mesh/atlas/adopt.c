@@ -4,8 +4,6 @@
 #include "base/sets.h"
 #include "mesh/atlas/flat.h"
 
-#include <string.h>
-
 #define SLACK 1e-4 /* in texture coordinates, which files round */
 #define HIDDEN_NEED 0.01
 #define ADVICE "--lightmap-uv keep needs a place of its own for each face, from 0 to 1"
@@ -79,10 +77,12 @@ static bool check_overlaps(kiln_context *ctx, const kiln_atlas_request *request,
     return ok;
 }
 
-static bool is_same_place(const kiln_atlas *atlas, uint32_t a, uint32_t b)
+static bool ends_meet(const kiln_mesh *mesh, const kiln_atlas *atlas, uint32_t side_half,
+                      uint32_t other, uint32_t end)
 {
-    const kiln_uv *corners = atlas->corners;
-    return hypotf(corners[a].u - corners[b].u, corners[a].v - corners[b].v) < 0.01f;
+    const kiln_uv a = atlas->corners[kiln_half_after(side_half, end)];
+    const kiln_uv b = atlas->corners[kiln_corner_across(mesh, side_half, other, end)];
+    return hypotf(a.u - b.u, a.v - b.v) < 0.01f;
 }
 
 static bool find_islands(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas)
@@ -93,12 +93,9 @@ static bool find_islands(kiln_context *ctx, const kiln_atlas_request *request, k
         return false;
     for (uint32_t side_half = 0; side_half < 3 * side_count; side_half++) {
         const uint32_t other = request->adjacency[side_half], kind = request->kinds[side_half / 3];
-        if (other > side_half || kind == KILN_NONE || kind != request->kinds[other / 3])
-            continue;
-        uint32_t ends[2];
-        kiln_side_halves_match(request->mesh, side_half, other, ends);
-        if (is_same_place(atlas, side_half, ends[0]) &&
-            is_same_place(atlas, kiln_side_half_end(side_half), ends[1]))
+        if (other < side_half && kind != KILN_NONE && kind == request->kinds[other / 3] &&
+            ends_meet(request->mesh, atlas, side_half, other, 0) &&
+            ends_meet(request->mesh, atlas, side_half, other, 1))
             kiln_sets_join(sets, side_half / 3, other / 3);
     }
     for (uint32_t side = 0; side < side_count; side++)
@@ -113,9 +110,9 @@ static bool find_islands(kiln_context *ctx, const kiln_atlas_request *request, k
 static void claim(kiln_atlas *atlas, uint32_t side, double reach)
 {
     const kiln_uv *corners = &atlas->corners[3 * side];
-    const double top = kiln_min(corners[0].v, kiln_min(corners[1].v, corners[2].v));
-    const double bottom = kiln_max(corners[0].v, kiln_max(corners[1].v, corners[2].v));
-    for (int y = (int)kiln_max(top - reach, 0); y < atlas->size && y < bottom + reach; y++) {
+    const kiln_box box = kiln_flat_box(corners);
+    for (int y = (int)kiln_max(box.low.y - reach, 0); y < atlas->size && y < box.high.y + reach;
+         y++) {
         uint32_t *row = atlas->owners + (size_t)y * atlas->size;
         double span[2];
         if (kiln_flat_span(corners, y + 0.5 - reach, y + 0.5 + reach, span))
@@ -129,9 +126,9 @@ static void claim(kiln_atlas *atlas, uint32_t side, double reach)
 static bool share_texels(kiln_context *ctx, const kiln_atlas_request *request,
                          const uint32_t *sides, size_t count, kiln_atlas *atlas)
 {
-    if (!KILN_NEW(ctx, atlas->owners, kiln_atlas_page_texels(atlas)))
+    atlas->owners = kiln_indices_new(ctx, kiln_atlas_page_texels(atlas));
+    if (!atlas->owners)
         return false;
-    memset(atlas->owners, 0xff, kiln_atlas_page_texels(atlas) * sizeof *atlas->owners);
     for (int hidden = 0; hidden < 2; hidden++)
         for (int halves = 0; halves <= 2; halves++)
             for (size_t i = 0; i < count; i++)

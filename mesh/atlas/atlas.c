@@ -15,10 +15,9 @@ void kiln_atlas_free(kiln_atlas *atlas)
 bool kiln_edge_is_smooth(const kiln_mesh *mesh, const uint32_t *nodes, uint32_t side_half,
                          uint32_t other)
 {
-    uint32_t ends[2];
-    kiln_side_halves_match(mesh, side_half, other, ends);
-    return (nodes[side_half] == nodes[ends[0]] &&
-            nodes[kiln_side_half_end(side_half)] == nodes[ends[1]]) ||
+    return (nodes[side_half] == nodes[kiln_corner_across(mesh, side_half, other, 0)] &&
+            nodes[kiln_half_after(side_half, 1)] ==
+                nodes[kiln_corner_across(mesh, side_half, other, 1)]) ||
            kiln_dot(kiln_side_normal(mesh, side_half / 3), kiln_side_normal(mesh, other / 3)) >
                KILN_SHARPEST_CREASE;
 }

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "base/sort.h"
-#include "mesh/edges.h"
+#include "mesh/adjacency.h"
 
-#define KILN_SHARPEST_CREASE 0.94 /* the cosine of the angle across an edge that counts as smooth  \
-                                   */
+#define KILN_SHARPEST_CREASE                                                                       \
+    0.94 /* the cosine of the angle across an edge that counts as smooth                           \
+          */
 
 enum { KILN_ATLAS_MOST_PAGES = 256, KILN_ATLAS_MOST_TEXELS = 1 << 28 };
 
@@ -44,23 +45,6 @@ static inline double kiln_texel_share(double need)
 static inline size_t kiln_atlas_page_texels(const kiln_atlas *atlas)
 {
     return (size_t)atlas->size * (size_t)atlas->size;
-}
-
-/* The corner of a side, as 3 * side + corner, at which the edge `side_half` ends. */
-static inline uint32_t kiln_side_half_end(uint32_t side_half)
-{
-    return kiln_half_after(side_half, 1);
-}
-
-/* The corners of the linked edge `other` that meet the start and the end of the edge `side_half`.
- */
-static inline void kiln_side_halves_match(const kiln_mesh *mesh, uint32_t side_half, uint32_t other,
-                                          uint32_t corners[2])
-{
-    const bool opposed = mesh->elements[side_half / 6].vertex[side_half % 3] !=
-                         mesh->elements[other / 6].vertex[other % 3];
-    corners[opposed] = other;
-    corners[!opposed] = kiln_side_half_end(other);
 }
 
 /* Whether light may be blended across two linked edges: they are no crease, or a very slight one.

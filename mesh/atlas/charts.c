@@ -4,8 +4,6 @@
 #include "mesh/atlas/flat.h"
 #include "mesh/atlas/walls.h"
 
-#include <string.h>
-
 /* Cosines of a side against its chart's direction. */
 #define STEEPEST 0.6
 #define STEEPEST_TRIM 0.15
@@ -178,12 +176,10 @@ bool kiln_charts_grow(kiln_context *ctx, const kiln_atlas_request *request, doub
     *atlas = (kiln_atlas){.size = request->size};
     size_t count = 0;
     uint32_t *seeds = order_seeds(ctx, request, &count);
-    bool ok = seeds && KILN_NEW(ctx, atlas->chart_of, side_count) &&
+    bool ok = seeds && (atlas->chart_of = kiln_indices_new(ctx, side_count)) &&
               KILN_NEW(ctx, atlas->corners, 3 * side_count) && KILN_NEW(ctx, g.trim, side_count) &&
               KILN_NEW(ctx, g.list, count) && KILN_NEW(ctx, g.rivals, count) &&
               kiln_walls_find(ctx, request, FILTER_REACH * texel, &g.across);
-    if (ok)
-        memset(atlas->chart_of, 0xff, side_count * sizeof *atlas->chart_of);
     /* A chart sheds only sides that were free, and so come later in the order than its seed. */
     for (size_t i = 0; ok && i < count; i++)
         ok = atlas->chart_of[seeds[i]] != KILN_NONE || grow_from(&g, seeds[i]);

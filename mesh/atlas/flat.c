@@ -48,14 +48,6 @@ typedef struct {
     uint32_t *rivals, current;
 } overlap_search;
 
-static kiln_box box_of(const kiln_uv corners[3])
-{
-    kiln_box box = kiln_box_empty();
-    for (int i = 0; i < 3; i++)
-        box = kiln_box_with(box, (kiln_vec3){corners[i].u, corners[i].v, 0});
-    return box;
-}
-
 static bool try_rival(void *user, uint32_t other)
 {
     const overlap_search *search = user;
@@ -73,11 +65,12 @@ bool kiln_flat_find_overlaps(kiln_context *ctx, const kiln_uv *corners, const ui
     kiln_box_tree tree = {.count = count};
     bool ok = KILN_NEW(ctx, tree.entries, count);
     for (uint32_t i = 0; ok && i < count; i++)
-        tree.entries[i] = kiln_tree_entry_of(box_of(&corners[3 * list[i]]), i, i);
+        tree.entries[i] = kiln_tree_entry_of(kiln_flat_box(&corners[3 * list[i]]), i, i);
     ok = ok && kiln_box_tree_build(ctx, &tree);
     overlap_search search = {corners, list, depth, rivals, 0};
     for (uint32_t i = 0; ok && i < count; i++) {
-        const kiln_region region = {.box = box_of(&corners[3 * list[i]]), .skipped_label = i};
+        const kiln_region region = {.box = kiln_flat_box(&corners[3 * list[i]]),
+                                    .skipped_label = i};
         search.current = i;
         rivals[i] = KILN_NONE;
         kiln_box_tree_search(&tree, &region, try_rival, &search);

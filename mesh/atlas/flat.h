@@ -10,6 +10,14 @@ static inline double kiln_flat_area(const kiln_uv corners[3])
     return (au * (corners[2].v - corners[0].v) - av * (corners[2].u - corners[0].u)) / 2;
 }
 
+static inline kiln_box kiln_flat_box(const kiln_uv corners[3])
+{
+    kiln_box box = kiln_box_empty();
+    for (int i = 0; i < 3; i++)
+        box = kiln_box_with(box, (kiln_vec3){corners[i].u, corners[i].v, 0});
+    return box;
+}
+
 /* The range of u over the part of a triangle that has v from `top` to `bottom`. False if there is
  * no such part. */
 bool kiln_flat_span(const kiln_uv corners[3], double top, double bottom, double span[2]);

@@ -128,10 +128,9 @@ kiln_uv kiln_placement_point(const kiln_chart_placement *place, kiln_uv point)
 /* Marks the texels whose centres are within `reach` of the triangle, along either axis. */
 static void draw_triangle(const kiln_uv corners[3], double reach, kiln_mask *mask)
 {
-    const double top = kiln_min(corners[0].v, kiln_min(corners[1].v, corners[2].v));
-    const double bottom = kiln_max(corners[0].v, kiln_max(corners[1].v, corners[2].v));
-    for (int y = (int)kiln_max(top - reach + 0.5, 0); y < mask->height && y + 0.5 < bottom + reach;
-         y++) {
+    const kiln_box box = kiln_flat_box(corners);
+    for (int y = (int)kiln_max(box.low.y - reach + 0.5, 0);
+         y < mask->height && y + 0.5 < box.high.y + reach; y++) {
         double span[2];
         if (!kiln_flat_span(corners, y + 0.5 - reach, y + 0.5 + reach, span))
             continue;
@@ -149,9 +148,9 @@ static bool list_runs(kiln_context *ctx, kiln_mask *mask)
         for (const uint8_t *from, *to = row; to < end && (from = memchr(to, 1, end - to));) {
             to = memchr(from, 0, end - from);
             to = to ? to : end;
-            if (!KILN_RESERVE(ctx, mask->runs, mask->run_count + 1))
+            const kiln_run run = {y, (int)(from - row), (int)(to - row)};
+            if (!KILN_PUSH(ctx, mask->runs, mask->run_count, run))
                 return false;
-            mask->runs[mask->run_count++] = (kiln_run){y, (int)(from - row), (int)(to - row)};
             mask->area += (size_t)(to - from);
         }
     }

@@ -157,10 +157,9 @@ static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_placem
         if (atlas->page_of[chart] >= atlas->page_count)
             atlas->page_count = atlas->page_of[chart] + 1;
     }
-    const size_t texels = atlas->page_count * kiln_atlas_page_texels(atlas);
-    if (!KILN_NEW(ctx, atlas->owners, texels))
+    atlas->owners = kiln_indices_new(ctx, atlas->page_count * kiln_atlas_page_texels(atlas));
+    if (!atlas->owners)
         return false;
-    memset(atlas->owners, 0xff, texels * sizeof *atlas->owners);
     kiln_mask mask = {0};
     bool ok = true;
     for (uint32_t chart = 0; ok && chart < atlas->chart_count; chart++) {

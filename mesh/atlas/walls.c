@@ -14,8 +14,8 @@ typedef struct {
     uint32_t *outline_of; /* per vertex: walled edges that touch make one outline */
     kiln_box *outlines;
     kiln_box_tree tree;
-    uint32_t *pairs; /* of sides */
-    size_t pair_count;
+    uint32_t *pairs;  /* of sides */
+    size_t count;     /* twice that of the pairs */
     uint32_t side;    /* on which the current wall stands */
     kiln_vec3 start;  /* of the wall */
     kiln_frame frame; /* along the wall, through it, and up it */
@@ -25,12 +25,12 @@ typedef struct {
 static bool is_walled(const kiln_atlas_request *request, uint32_t side_half)
 {
     return request->kinds[side_half / 3] != KILN_NONE &&
-           request->mesh->elements[side_half / 6].walled[side_half / 3 % 2] >> side_half % 3 & 1;
+           kiln_side_half_is_walled(request->mesh, side_half);
 }
 
-static uint32_t vertex_at(const kiln_mesh *mesh, uint32_t corner)
+static kiln_vec3 corner_after(const kiln_mesh *mesh, uint32_t side_half, uint32_t steps)
 {
-    return mesh->elements[corner / 6].vertex[corner % 3];
+    return mesh->positions[kiln_side_half_from(mesh, kiln_half_after(side_half, steps))];
 }
 
 static bool find_outlines(wall_search *s)
@@ -41,8 +41,8 @@ static bool find_outlines(wall_search *s)
         return false;
     for (uint32_t side_half = 0; side_half < 6 * mesh->element_count; side_half++)
         if (is_walled(s->request, side_half))
-            kiln_sets_join(s->outline_of, vertex_at(mesh, side_half),
-                           vertex_at(mesh, kiln_side_half_end(side_half)));
+            kiln_sets_join(s->outline_of, kiln_side_half_from(mesh, side_half),
+                           kiln_side_half_from(mesh, kiln_half_after(side_half, 1)));
     const size_t count = kiln_sets_number(s->outline_of, mesh->vertex_count);
     if (!KILN_NEW(s->ctx, s->outlines, count))
         return false;
@@ -69,16 +69,15 @@ static bool plant_tree(wall_search *s)
 static bool is_wall(const wall_search *s, uint32_t side_half)
 {
     const kiln_mesh *mesh = s->request->mesh;
-    const uint32_t from = vertex_at(mesh, side_half), other = s->request->adjacency[side_half];
+    const uint32_t from = kiln_side_half_from(mesh, side_half),
+                   other = s->request->adjacency[side_half];
     if (is_walled(s->request, side_half))
         return kiln_box_diagonal(s->outlines[s->outline_of[from]]) > SHORTEST_WALL * s->reach;
     if (other == KILN_NONE || s->request->kinds[side_half / 3] == KILN_NONE ||
-        kiln_distance(mesh->positions[from],
-                      mesh->positions[vertex_at(mesh, kiln_side_half_end(side_half))]) <
+        kiln_distance(mesh->positions[from], corner_after(mesh, side_half, 1)) <
             SHORTEST_WALL * s->reach)
         return false;
-    const kiln_vec3 tip =
-        mesh->positions[vertex_at(mesh, kiln_side_half_end(kiln_side_half_end(other)))];
+    const kiln_vec3 tip = corner_after(mesh, other, 2);
     const kiln_vec3 normal = kiln_side_normal(mesh, side_half / 3);
     return kiln_dot(normal, kiln_side_normal(mesh, other / 3)) < 0.5 &&
            kiln_dot(normal, kiln_sub(tip, mesh->positions[from])) > 0;
@@ -96,20 +95,16 @@ static bool try_element(void *user, uint32_t element)
     kiln_element_corners(s->request->mesh, element, corners);
     kiln_uv flat[3];
     for (int i = 0; i < 3; i++) {
-        const kiln_vec3 offset = kiln_sub(corners[i], s->start);
-        flat[i] =
-            (kiln_uv){kiln_dot(offset, s->frame.tangent), kiln_dot(offset, s->frame.bitangent)};
+        const kiln_vec3 at = kiln_to_frame(&s->frame, kiln_sub(corners[i], s->start));
+        flat[i] = (kiln_uv){at.x, at.y};
     }
     const double margin = 0.02 * kiln_min(s->reach, s->length); /* neighbours touch its ends */
     double span[2];
     if (!kiln_flat_span(flat, 0.02 * s->reach, s->reach, span) || span[1] < margin ||
         span[0] > s->length - margin)
         return true;
-    if (!KILN_RESERVE(s->ctx, s->pairs, 2 * s->pair_count + 2))
-        return false;
-    s->pairs[2 * s->pair_count] = s->side;
-    s->pairs[2 * s->pair_count++ + 1] = side;
-    return true;
+    return KILN_PUSH(s->ctx, s->pairs, s->count, s->side) &&
+           KILN_PUSH(s->ctx, s->pairs, s->count, side);
 }
 
 static kiln_slab slab_from(kiln_vec3 start, kiln_vec3 normal, double low, double high)
@@ -120,8 +115,8 @@ static kiln_slab slab_from(kiln_vec3 start, kiln_vec3 normal, double low, double
 static void look_through(wall_search *s, uint32_t side_half)
 {
     const kiln_mesh *mesh = s->request->mesh;
-    const kiln_vec3 start = mesh->positions[vertex_at(mesh, side_half)];
-    const kiln_vec3 end = mesh->positions[vertex_at(mesh, kiln_side_half_end(side_half))];
+    const kiln_vec3 start = corner_after(mesh, side_half, 0);
+    const kiln_vec3 end = corner_after(mesh, side_half, 1);
     const kiln_vec3 along = kiln_unit(kiln_sub(end, start));
     s->side = side_half / 3;
     s->start = start;
@@ -149,8 +144,8 @@ bool kiln_walls_find(kiln_context *ctx, const kiln_atlas_request *request, doubl
             look_through(&s, side_half);
         ok = ctx->status == KILN_OK && (side_half % 16384 != 0 || kiln_still_wanted(ctx));
     }
-    ok = ok && kiln_buckets_fill(ctx, s.pairs, 2 * s.pair_count, side_count, across);
-    for (size_t i = 0; ok && i < 2 * s.pair_count; i++)
+    ok = ok && kiln_buckets_fill(ctx, s.pairs, s.count, side_count, across);
+    for (size_t i = 0; ok && i < s.count; i++)
         across->items[i] = s.pairs[across->items[i] ^ 1];
     kiln_free(s.pairs);
     kiln_box_tree_free(&s.tree);

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-#include <string.h>
-
 typedef struct {
     kiln_vec3 centre, normal; /* of the front */
     double area;
@@ -135,10 +133,9 @@ bool kiln_clusters_grow(kiln_context *ctx, const kiln_model *model, const kiln_m
                 adjacency, options->sizes, .side_count = 2 * mesh->element_count};
     bool ok = KILN_RESERVE(ctx, g.shapes, mesh->element_count) &&
               KILN_RESERVE(ctx, g.queue, g.side_count) &&
-              KILN_RESERVE(ctx, clusters->of_side, g.side_count) &&
+              (g.labels = clusters->of_side = kiln_indices_new(ctx, g.side_count)) &&
               kiln_parallel_aside(ctx, mesh->element_count, 2048, measure_elements, &g);
     if (ok) {
-        g.labels = memset(clusters->of_side, 0xff, g.side_count * sizeof *g.labels);
         if (options->wrap_small_ones)
             grow_all(&g, options->flatness, 0.05);
         grow_all(&g, options->wrap_small_ones ? -2 : options->flatness, 0);

@@ -54,14 +54,6 @@ typedef struct {
     kiln_buckets *pieces;
 } overlay;
 
-static bool add_piece(overlay *o, uint32_t piece)
-{
-    if (!KILN_RESERVE(o->ctx, o->pieces->items, o->count + 1))
-        return false;
-    o->pieces->items[o->count++] = piece;
-    return true;
-}
-
 static bool try_piece(void *user, uint32_t piece)
 {
     overlay *o = user;
@@ -69,7 +61,7 @@ static bool try_piece(void *user, uint32_t piece)
         return true;
     kiln_shared_part part;
     kiln_overlay_clip(o->coarse, o->element, o->fine, piece, &part);
-    return !(part.share > LEAST_SHARE) || add_piece(o, piece);
+    return !(part.share > LEAST_SHARE) || KILN_PUSH(o->ctx, o->pieces->items, o->count, piece);
 }
 
 static kiln_box box_of(const overlay *o, const kiln_mesh *mesh, size_t element)
@@ -135,8 +127,8 @@ bool kiln_overlay_find(kiln_context *ctx, const kiln_model *model, const kiln_me
         if (is_cut(&coarse_of, face))
             search(&o);
         else
-            for (uint32_t i = fine_of.first[face]; i < fine_of.first[face + 1]; i++)
-                add_piece(&o, fine_of.items[i]);
+            for (uint32_t i = fine_of.first[face]; ok && i < fine_of.first[face + 1]; i++)
+                ok = KILN_PUSH(ctx, pieces->items, o.count, fine_of.items[i]);
         pieces->first[o.element + 1] = o.count;
         ok = ctx->status == KILN_OK && (o.element % 4096 != 0 || kiln_still_wanted(ctx));
     }

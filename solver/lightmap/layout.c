@@ -59,11 +59,9 @@ static bool start_plan(kiln_context *ctx, const kiln_scene *scene,
     if (!check_options(ctx, options) || !take_mesh(ctx, scene, lightmap) ||
         !(lightmap->adjacency = kiln_adjacency_find(ctx, mesh)) ||
         !(lightmap->nodes = kiln_nodes_find(ctx, &scene->model, mesh, &lightmap->node_count)) ||
-        !KILN_NEW(ctx, p->kinds, 2 * mesh->element_count) ||
+        !(p->kinds = kiln_indices_new(ctx, 2 * mesh->element_count)) ||
         !KILN_NEW(ctx, p->needs, 2 * mesh->element_count))
         return false;
-    for (size_t side = 0; side < 2 * mesh->element_count; side++)
-        p->kinds[side] = KILN_NONE;
     p->request = (kiln_atlas_request){
         &scene->model, mesh,     lightmap->adjacency, lightmap->nodes,
         p->kinds,      p->needs, options->size,       options->texels_per_unit};

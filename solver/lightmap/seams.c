@@ -61,10 +61,9 @@ static bool sew_edge(sewing *s, uint32_t side_half, uint32_t other)
     const uint32_t charts[2] = {atlas->chart_of[side_half / 3], atlas->chart_of[other / 3]};
     if (charts[0] == KILN_NONE || charts[1] == KILN_NONE)
         return true;
-    uint32_t across[2];
-    kiln_side_halves_match(&lightmap->mesh, side_half, other, across);
-    const uint32_t ends[2][2] = {{side_half, kiln_side_half_end(side_half)},
-                                 {across[0], across[1]}};
+    const uint32_t ends[2][2] = {{side_half, kiln_half_after(side_half, 1)},
+                                 {kiln_corner_across(&lightmap->mesh, side_half, other, 0),
+                                  kiln_corner_across(&lightmap->mesh, side_half, other, 1)}};
     kiln_uv from[2], to[2];
     double length = 0;
     for (int i = 0; i < 2; i++) {

@@ -45,8 +45,8 @@ void kiln_texel_buffer_rasterise(const kiln_texel_buffer *buffer, uint32_t chart
     const double area = kiln_flat_area(corners), scale = 0.5 / area;
     if (fabs(area) < FAINT_SPAN)
         return;
-    const double top = kiln_max(kiln_min(a.v, kiln_min(b.v, c.v)), 0);
-    const double bottom = kiln_min(kiln_max(a.v, kiln_max(b.v, c.v)), size);
+    const kiln_box box = kiln_flat_box(corners);
+    const double top = kiln_max(box.low.y, 0), bottom = kiln_min(box.high.y, size);
     for (int strip = (int)(top * strips + 0.5); strip + 0.5 < bottom * strips; strip++) {
         const double y = (strip + 0.5) / strips, down = y - a.v;
         double span[2];
