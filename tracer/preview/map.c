@@ -34,13 +34,12 @@ static size_t blocks_in(int height)
     return ((size_t)height + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK;
 }
 
-static bool open_maps(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
-                      void **state)
+static bool open_maps(kiln_context *ctx, void *state, const kiln_viewport *view)
 {
-    (void)list;
-    maps *self = *state = kiln_alloc(ctx, 1, sizeof *self);
+    maps *self = state;
+    const int width = view->buffer.width, height = view->buffer.height;
     const int side = (int)kiln_max(sqrt(TEXELS_PER_PIXEL * width * height), SMALLEST_SIDE);
-    return self && kiln_zbuffer_open(ctx, side, side, KILN_ZBUFFER_ITEMS, &self->texels) &&
+    return kiln_zbuffer_open(ctx, side, side, KILN_ZBUFFER_ITEMS, &self->texels) &&
            KILN_NEW(ctx, self->group_of, (size_t)width * (size_t)height) &&
            KILN_NEW(ctx, self->groups, GROUPS * blocks_in(height));
 }
@@ -48,12 +47,9 @@ static bool open_maps(kiln_context *ctx, const kiln_draw_list *list, int width, 
 static void close_maps(void *state)
 {
     maps *self = state;
-    if (!self)
-        return;
     kiln_free(self->groups);
     kiln_free(self->group_of);
     kiln_zbuffer_free(&self->texels);
-    kiln_free(self);
 }
 
 typedef struct {
@@ -277,4 +273,4 @@ static bool cast_maps(kiln_context *ctx, void *state, const kiln_viewport *view,
     return ok;
 }
 
-const kiln_shadowing kiln_shadows_map = {open_maps, cast_maps, close_maps, 0};
+const kiln_shadowing kiln_shadows_map = {sizeof(maps), open_maps, cast_maps, close_maps, 0};

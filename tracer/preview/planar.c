@@ -102,12 +102,12 @@ static void find_ground(const kiln_draw_list *list, double side, tile *tiles, pl
     }
 }
 
-static bool open_planar(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
-                        void **state)
+static bool open_planar(kiln_context *ctx, void *state, const kiln_viewport *view)
 {
-    planar *self = *state = kiln_alloc(ctx, 1, sizeof *self);
+    planar *self = state;
+    const kiln_draw_list *list = view->list;
     tile *tiles;
-    if (!self || !KILN_NEW(ctx, tiles, list->count))
+    if (!KILN_NEW(ctx, tiles, list->count))
         return false;
     find_ground(list, 1, tiles, self);
     if (!self->has_ground) /* a floor may be wound the wrong way */
@@ -117,15 +117,13 @@ static bool open_planar(kiln_context *ctx, const kiln_draw_list *list, int width
         kiln_report(ctx, KILN_NOTE_WARNING, "no-ground",
                     "no large, flat surface faces up, so planar shadows have nothing to fall on; "
                     "--shadows map shades any surface");
-    return kiln_zbuffer_open(ctx, width, height, 0, &self->mask);
+    return kiln_zbuffer_open(ctx, view->buffer.width, view->buffer.height, 0, &self->mask);
 }
 
 static void close_planar(void *state)
 {
     planar *self = state;
-    if (self)
-        kiln_zbuffer_free(&self->mask);
-    kiln_free(self);
+    kiln_zbuffer_free(&self->mask);
 }
 
 typedef struct {
@@ -247,4 +245,5 @@ static bool cast_planar(kiln_context *ctx, void *state, const kiln_viewport *vie
            kiln_draw_in_bands(ctx, &self->mask, shade_band, &job);
 }
 
-const kiln_shadowing kiln_shadows_planar = {open_planar, cast_planar, close_planar, 0};
+const kiln_shadowing kiln_shadows_planar = {sizeof(planar), open_planar, cast_planar, close_planar,
+                                            0};

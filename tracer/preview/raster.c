@@ -205,7 +205,8 @@ static bool open_raster(kiln_context *ctx, raster *self)
            kiln_preview_lamps_find(ctx, &self->list, efforts[self->options->quality].area_points,
                                    &self->lamps) &&
            (!self->shadowing ||
-            self->shadowing->open(ctx, &self->list, width, rows, &self->shadows));
+            ((self->shadows = kiln_alloc(ctx, 1, self->shadowing->state_size)) &&
+             self->shadowing->open(ctx, self->shadows, &self->view)));
 }
 
 bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_solution *solution,
@@ -226,8 +227,9 @@ bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_sol
     image->mean_samples = self.samples;
     image->typical_radiance =
         ok && solution ? kiln_noise_meter(image, self.tallies) : KILN_MIDDLE_GREY;
-    if (self.shadowing)
+    if (self.shadows)
         self.shadowing->close(self.shadows);
+    kiln_free(self.shadows);
     kiln_free(self.tallies);
     kiln_free(self.light);
     kiln_free(self.shares);

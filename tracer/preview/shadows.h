@@ -5,10 +5,10 @@
 #include "tracer/preview/viewport.h"
 
 typedef struct {
-    /* Sets *state, which `close` takes after failure too. It serves any lamp, and any view of
-     * this size. */
-    bool (*open)(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
-                 void **state);
+    size_t state_size;
+    /* Takes a zeroed state, which `close` takes after failure too. It then serves any lamp, and any
+     * view of the same draw list and size. */
+    bool (*open)(kiln_context *ctx, void *state, const kiln_viewport *view);
     /* `shares` holds the lamp's light in each pixel of a drawn view, and 0 where there is no
      * surface. This lowers it in the shadows. */
     bool (*cast)(kiln_context *ctx, void *state, const kiln_viewport *view,

@@ -31,13 +31,10 @@ static bool weld_stage(kiln_context *ctx, const kiln_draw_list *list, kiln_mesh 
     return ok;
 }
 
-static bool open_volumes(kiln_context *ctx, const kiln_draw_list *list, int width, int height,
-                         void **state)
+static bool open_volumes(kiln_context *ctx, void *state, const kiln_viewport *view)
 {
-    (void)width;
-    (void)height;
-    volumes *self = *state = kiln_alloc(ctx, 1, sizeof *self);
-    return self && weld_stage(ctx, list, &self->mesh) &&
+    volumes *self = state;
+    return weld_stage(ctx, view->list, &self->mesh) &&
            kiln_edges_find(ctx, &self->mesh, &self->edges) &&
            KILN_NEW(ctx, self->near, self->mesh.vertex_count) &&
            KILN_NEW(ctx, self->far, self->mesh.vertex_count) &&
@@ -48,15 +45,12 @@ static bool open_volumes(kiln_context *ctx, const kiln_draw_list *list, int widt
 static void close_volumes(void *state)
 {
     volumes *self = state;
-    if (!self)
-        return;
     kiln_free(self->sides);
     kiln_free(self->facing);
     kiln_free(self->far);
     kiln_free(self->near);
     kiln_edges_free(&self->edges);
     kiln_mesh_free(&self->mesh);
-    kiln_free(self);
 }
 
 /* A volume starts a little way down the light's rays, to leave its own triangle lit. */
@@ -192,5 +186,5 @@ static bool cast_volumes(kiln_context *ctx, void *state, const kiln_viewport *vi
     return kiln_draw_in_bands(ctx, &view->buffer, shade_band, &job);
 }
 
-const kiln_shadowing kiln_shadows_volume = {open_volumes, cast_volumes, close_volumes,
-                                            KILN_ZBUFFER_STENCIL};
+const kiln_shadowing kiln_shadows_volume = {sizeof(volumes), open_volumes, cast_volumes,
+                                            close_volumes, KILN_ZBUFFER_STENCIL};
