@@ -35,13 +35,10 @@ static bool take_options(kiln_context *ctx, const kiln_view_factor_options *opti
 static kiln_status finish(kiln_context *ctx, kiln_view_factor_job *job, bool gathered,
                           kiln_view_factors **out)
 {
-    kiln_view_factors *view = NULL;
-    const bool ok = gathered && KILN_NEW(ctx, view, 1) && kiln_view_factors_compute(ctx, job, view);
+    *out = NULL;
+    const bool ok = gathered && KILN_NEW(ctx, *out, 1) && kiln_view_factors_compute(ctx, job, *out);
     kiln_surfaces_free(&job->surfaces);
-    if (!ok)
-        kiln_view_factors_free(view);
-    *out = ok ? view : NULL;
-    return kiln_leave(ctx, ok);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_view_factors_free);
 }
 
 kiln_status kiln_view_factors_of_scene(kiln_context *ctx, const kiln_scene *scene,

@@ -13,8 +13,7 @@ bool kiln_image_check(kiln_context *ctx, const kiln_image *image);
 
 static inline kiln_rgb kiln_image_pixel(const kiln_image *image, size_t index)
 {
-    const float *pixel = image->pixels + 3 * index;
-    return (kiln_rgb){pixel[0], pixel[1], pixel[2]};
+    return kiln_rgb_of(image->pixels + 3 * index);
 }
 
 static inline void kiln_image_set(kiln_image *image, size_t index, kiln_rgb color)

@@ -3,7 +3,7 @@
 
 #include "kiln/probe.h"
 #include "light/world.h"
-#include "solution/solution.h"
+#include "solution/lit_mesh.h"
 
 /* `world` is on the solution's mesh; with no solution, the fronts of faces are their visible sides.
  * `position` is in the model's coordinates, and `normal` is of unit length. A point on a surface,
@@ -33,8 +33,6 @@ static inline kiln_hit kiln_cast_from(const kiln_world *world, kiln_vec3 origin,
 /* Whether a side is meant to be seen. */
 static inline bool kiln_side_is_seen(const kiln_solution *solution, size_t side)
 {
-    const kiln_element *element = &solution->mesh.elements[side / 2];
-    const uint8_t shown = solution->shown[element->face];
-    return element->twin != KILN_NONE || shown & KILN_SHOW_BOTH ||
-           side % 2 == (shown & KILN_SHOW_BACK);
+    return solution->mesh.elements[side / 2].twin != KILN_NONE ||
+           kiln_side_is_shown(solution, KILN_SIDES_SHEETS, side);
 }

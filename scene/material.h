@@ -57,6 +57,13 @@ kiln_rgb kiln_material_albedo(const kiln_material *material, kiln_uv uv, float w
 kiln_rgb kiln_material_emission(const kiln_material *material, kiln_uv uv, float width);
 float kiln_material_opacity(const kiln_material *material, kiln_uv uv);
 
+/* Where nothing can reflect or refract, as in a vertex colour or a preview, mirrors and glass show
+ * their tint under the light that falls on them. This is the albedo that they gain. */
+static inline kiln_rgb kiln_material_sheen(const kiln_material *material)
+{
+    return material->kind == KILN_MATERIAL_DIFFUSE ? kiln_grey(0) : material->tint;
+}
+
 static inline bool kiln_material_emits(const kiln_material *material)
 {
     return material->kind != KILN_MATERIAL_HIDDEN && kiln_rgb_peak(material->emission) > 0;

@@ -197,11 +197,9 @@ static bool add_instance(kiln_assembly *job, const kiln_piece *piece)
     kiln_scene *scene = job->scene;
     const kiln_piece *original = &job->pieces[piece->original];
     const kiln_affine back = kiln_affine_inverse(&original->matrix);
-    if (!KILN_RESERVE(job->ctx, scene->instances, scene->instance_count + 1))
-        return false;
-    scene->instances[scene->instance_count++] = (kiln_instance){
-        original->number, piece->number, kiln_affine_compose(&piece->matrix, &back)};
-    return true;
+    const kiln_instance instance = {original->number, piece->number,
+                                    kiln_affine_compose(&piece->matrix, &back)};
+    return KILN_PUSH(job->ctx, scene->instances, scene->instance_count, instance);
 }
 
 static bool add_pieces(kiln_assembly *job, kiln_flattener *flattener)
@@ -248,16 +246,17 @@ static bool add_point_lamps(kiln_assembly *job)
     return true;
 }
 
-static bool add_cameras(kiln_assembly *job)
+/* A 4-D scene's cameras are observers, so they give the ordinary camera nothing but their names. */
+bool kiln_assemble_cameras(kiln_context *ctx, const kiln_description *description,
+                           kiln_scene *scene)
 {
-    const kiln_description *description = job->description;
-    kiln_scene *scene = job->scene;
-    if (!KILN_NEW(job->ctx, scene->cameras, description->camera_count))
+    if (!KILN_NEW(ctx, scene->cameras, description->camera_count))
         return false;
     for (size_t i = 0; i < description->camera_count; i++) {
         const kiln_camera_spec *view = &description->cameras[i];
-        char *name = kiln_copy_text(job->ctx, view->name ? view->name : "");
-        scene->cameras[scene->camera_count++] = (kiln_named_camera){name, view->camera};
+        char *name = kiln_copy_text(ctx, view->name ? view->name : "");
+        scene->cameras[scene->camera_count++] = (kiln_named_camera){
+            name, description->dimensions == 4 ? (kiln_camera){0} : view->camera};
         if (!name)
             return false;
     }
@@ -287,15 +286,13 @@ bool kiln_assemble(kiln_context *ctx, const kiln_description *description,
     kiln_assembly job = {
         .ctx = ctx, .description = description, .options = options, .scene = scene};
     kiln_flattener flattener = {.model = &scene->model};
-    const size_t material_spec_count = description->material_spec_count + 1;
     uint32_t number;
-    bool ok = kiln_name_set_add(ctx, &job.files, description->path, &number) &&
-              KILN_NEW(ctx, job.spec_materials, material_spec_count);
-    if (ok)
-        memset(job.spec_materials, 0xff, material_spec_count * sizeof *job.spec_materials);
-    ok = ok && kiln_assembly_gather(&job) && plan(&job, may_instance, &flattener) &&
-         kiln_flatten_allocate(ctx, &flattener) && add_pieces(&job, &flattener) &&
-         add_point_lamps(&job) && add_cameras(&job);
+    const bool ok =
+        kiln_name_set_add(ctx, &job.files, description->path, &number) &&
+        (job.spec_materials = kiln_indices_new(ctx, description->material_spec_count + 1)) &&
+        kiln_assembly_gather(&job) && plan(&job, may_instance, &flattener) &&
+        kiln_flatten_allocate(ctx, &flattener) && add_pieces(&job, &flattener) &&
+        add_point_lamps(&job) && kiln_assemble_cameras(ctx, description, scene);
     scene->files = kiln_name_set_release(&job.files, &scene->file_count);
     scene->model.names = kiln_name_set_release(&job.names, &scene->model.name_count);
     scene->digest = kiln_description_digest(description);

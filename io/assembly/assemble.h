@@ -14,6 +14,9 @@ bool kiln_description_find_sky(kiln_context *ctx, const kiln_description *descri
                                const kiln_scene_options *options, const kiln_light *sky,
                                char *path /* of KILN_PATH_SIZE */);
 
+bool kiln_assemble_cameras(kiln_context *ctx, const kiln_description *description,
+                           kiln_scene *scene);
+
 /* Puts the matrix of each placed shape that the description would make at places[placed shape *
  * stride], with no file read. An endless plane's has no size. Returns false unless there are
  * `count`. */

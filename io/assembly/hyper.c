@@ -1,6 +1,7 @@
 #include "io/assembly/hyper.h"
 
 #include "base/memory.h"
+#include "io/assembly/assemble.h"
 #include "io/lua/read.h"
 
 enum { MOST_SOLIDS = 100000 };
@@ -57,21 +58,6 @@ static bool check_options(kiln_context *ctx, const kiln_scene *scene,
                scene->hyper->path);
 }
 
-/* The scene's cameras are observers, so they give the ordinary camera nothing but their names. */
-static bool name_cameras(kiln_context *ctx, kiln_scene *scene)
-{
-    const kiln_description *description = scene->hyper;
-    if (!KILN_NEW(ctx, scene->cameras, description->camera_count))
-        return false;
-    for (size_t i = 0; i < description->camera_count; i++) {
-        const char *name = description->cameras[i].name;
-        scene->cameras[scene->camera_count++].name = kiln_copy_text(ctx, name ? name : "");
-        if (!scene->cameras[i].name)
-            return false;
-    }
-    return true;
-}
-
 static bool read_start(kiln_context *ctx, const kiln_scene_options *options, kiln_scene *scene)
 {
     return !scene->hyper->uses_time || options->time == 0 ||
@@ -92,5 +78,6 @@ bool kiln_hyper_adopt(kiln_context *ctx, kiln_description *description,
         !KILN_NEW(ctx, scene->files, 1))
         return false;
     scene->files[scene->file_count++] = kiln_copy_text(ctx, scene->hyper->path);
-    return scene->files[0] && name_cameras(ctx, scene) && read_start(ctx, options, scene);
+    return scene->files[0] && kiln_assemble_cameras(ctx, scene->hyper, scene) &&
+           read_start(ctx, options, scene);
 }

@@ -21,7 +21,7 @@ kiln_rgb *kiln_export_colors(kiln_context *ctx, const kiln_export_job *job)
         return NULL;
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         const kiln_lit_triangle *triangle = &mesh->triangles[t];
-        const kiln_rgb sheen = kiln_export_sheen(&job->scene->materials[triangle->material]);
+        const kiln_rgb sheen = kiln_material_sheen(&job->scene->materials[triangle->material]);
         for (int i = 0; kiln_rgb_peak(sheen) > 0 && i < 3; i++)
             colors[triangle->vertex[i]] = sheen;
     }

@@ -44,13 +44,6 @@ static inline double kiln_vertex_lux(const kiln_lit_vertex *vertex)
     return KILN_PI * kiln_luminance(kiln_rgb_of(vertex->light));
 }
 
-/* A vertex colour can neither reflect nor refract, so mirrors and glass show their tint under the
- * light that falls on them. This is the albedo that they gain. */
-static inline kiln_rgb kiln_export_sheen(const kiln_material *material)
-{
-    return material->kind == KILN_MATERIAL_DIFFUSE ? kiln_grey(0) : material->tint;
-}
-
 /* Glass covers what it does not let through, and enough more to be seen. */
 static inline double kiln_export_coverage(const kiln_material *material)
 {

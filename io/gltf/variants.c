@@ -100,7 +100,7 @@ static void shade_vertex(kiln_variants *variants, uint32_t variant, uint32_t ind
         kiln_rgb_max(kiln_merged_texture_color(merged, uv, width), kiln_grey(DARKEST_TEXEL));
     const kiln_rgb color = kiln_rgb_of(vertex->color),
                    albedo = kiln_rgb_mul(material->albedo, color);
-    kiln_rgb gain = kiln_rgb_mul(kiln_rgb_add(albedo, kiln_export_sheen(material)), light);
+    kiln_rgb gain = kiln_rgb_mul(kiln_rgb_add(albedo, kiln_material_sheen(material)), light);
     if (merged->unit > 0) {
         const kiln_rgb radiance = kiln_rgb_add(
             kiln_material_emission(material, uv, width),

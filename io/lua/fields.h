@@ -67,8 +67,5 @@ void kiln_item_normalise(const kiln_item *item, double vector[KILN_AXES], const 
 
 /* Adds an item to one of the description's arrays. */
 #define KILN_APPEND(reader, array, count, value)                                                   \
-    do {                                                                                           \
-        kiln_description *all = (reader)->description;                                             \
-        kiln_lua_need((reader)->lua, KILN_RESERVE((reader)->ctx, all->array, all->count + 1));     \
-        all->array[all->count++] = (value);                                                        \
-    } while (0)
+    kiln_lua_need((reader)->lua, KILN_PUSH((reader)->ctx, (reader)->description->array,            \
+                                           (reader)->description->count, value))

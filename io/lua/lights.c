@@ -52,10 +52,8 @@ static void read_rectangle(const kiln_item *item, kiln_light *light)
     const kiln_vec3 normal = kiln_vec3_from(light->direction);
     const kiln_vec3 level = kiln_cross((kiln_vec3){0, !z_up, z_up}, normal);
     const kiln_vec3 width = kiln_length(level) > 1e-9 ? kiln_unit(level) : (kiln_vec3){1, 0, 0};
-    for (int k = 0; k < 3; k++) {
-        light->sides[0][k] = size[0] * kiln_component(width, k);
-        light->sides[1][k] = size[1] * kiln_component(kiln_cross(normal, width), k);
-    }
+    kiln_vec3_store(kiln_scale(width, size[0]), light->sides[0]);
+    kiln_vec3_store(kiln_scale(kiln_cross(normal, width), size[1]), light->sides[1]);
 }
 
 static void read_sun(const kiln_item *item, kiln_light *light)

@@ -34,8 +34,7 @@ static void turn(kiln_transform *transform, kiln_vec3 axis, double degrees)
         const kiln_vec3 turned =
             kiln_add_scaled(kiln_add_scaled(kiln_scale(v, cosine), kiln_cross(axis, v), sine), axis,
                             kiln_dot(axis, v) * (1 - cosine));
-        for (int k = 0; k < 3; k++)
-            transform->axes[i][k] = kiln_component(turned, k);
+        kiln_vec3_store(turned, transform->axes[i]);
     }
 }
 

@@ -148,11 +148,8 @@ static bool add_shape(const gatherer *g, size_t index, kiln_surfaces *surfaces)
     if (surface->kind != KILN_VS3_MASK)
         return true;
     add_area(g, surface->base, area, surfaces);
-    if (!KILN_RESERVE(g->ctx, surfaces->contacts, surfaces->contact_count + 1))
-        return false;
-    surfaces->contacts[surfaces->contact_count++] =
-        (kiln_contact){s->row, g->shapes[surface->base].row, area};
-    return true;
+    const kiln_contact contact = {s->row, g->shapes[surface->base].row, area};
+    return KILN_PUSH(g->ctx, surfaces->contacts, surfaces->contact_count, contact);
 }
 
 bool kiln_surfaces_of_vs3(kiln_context *ctx, const char *path, const kiln_vs3 *model, bool per_face,

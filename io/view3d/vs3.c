@@ -97,12 +97,9 @@ static bool read_vertex(reader *r)
 {
     size_t number = r->vertex_count + 1;
     double xyz[3];
-    if (!kiln_vs3_whole(&r->fields, "the vertex's number", number, number, &number) ||
-        !kiln_vs3_coordinates(&r->fields, "a coordinate", false, 3, xyz) ||
-        !KILN_RESERVE(r->ctx, r->vertices, number))
-        return false;
-    r->vertices[r->vertex_count++] = kiln_vec3_from(xyz);
-    return true;
+    return kiln_vs3_whole(&r->fields, "the vertex's number", number, number, &number) &&
+           kiln_vs3_coordinates(&r->fields, "a coordinate", false, 3, xyz) &&
+           KILN_PUSH(r->ctx, r->vertices, r->vertex_count, kiln_vec3_from(xyz));
 }
 
 static bool read_corners(reader *r, kiln_vs3_surface *surface)

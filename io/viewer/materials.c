@@ -48,7 +48,7 @@ static void add_material(album *self, cJSON *list, const kiln_solution *solution
     kiln_json *json = &self->payload->json;
     cJSON *item = kiln_json_object(json, list, NULL);
     kiln_payload_rgb(self->payload, item, "albedo", material->albedo);
-    kiln_payload_rgb(self->payload, item, "sheen", kiln_export_sheen(material));
+    kiln_payload_rgb(self->payload, item, "sheen", kiln_material_sheen(material));
     kiln_payload_rgb(self->payload, item, "emission", material->emission);
     kiln_json_number(json, item, "cap", solution->albedo_caps[index]);
     kiln_json_number(json, item, "coverage", material->opacity);

@@ -47,9 +47,8 @@ static void shade_material(const void *user, kiln_uv at, float area, size_t texe
     const float width = 0.6f * c->width; /* the spans and the mipmaps blur by the rest */
     kiln_rgb color = kiln_solved_albedo(solution, c->element->face,
                                         kiln_interpolate_uv(c->element->at, at), width);
-    if (material->kind != KILN_MATERIAL_DIFFUSE) /* it shows its tint, as with vertex colours */
-        color = kiln_rgb_add(color, material->tint);
-    color = kiln_rgb_mul(color, c->job->lightmap->light[texel]);
+    color = kiln_rgb_mul(kiln_rgb_add(color, kiln_material_sheen(material)),
+                         c->job->lightmap->light[texel]);
     if (c->emits)
         color = kiln_rgb_add(color, kiln_material_emission(material, uv, width));
     buffer->colors[texel] = kiln_rgb_add_scaled(buffer->colors[texel], color, area);

@@ -38,11 +38,6 @@ double kiln_polygon_slack(const kiln_polygon *polygon, double diagonal)
     return kiln_min(KILN_COINCIDENT * diagonal, 1e-3 * polygon->area / polygon->radius);
 }
 
-static double slack_of(const merger *m, const kiln_polygon *polygon)
-{
-    return kiln_polygon_slack(polygon, m->diagonal);
-}
-
 static int compare_points(kiln_vec3 a, kiln_vec3 b)
 {
     return a.x != b.x   ? kiln_compare(a.x, b.x)
@@ -96,12 +91,9 @@ static bool add_seam(merger *m, const edge *a, const edge *b)
     if (kiln_dot(first->plane.normal, second->plane.normal) < 0.999 ||
         (m->by_surface && first->surface != second->surface))
         return true;
-    if (!KILN_RESERVE(m->ctx, m->seams, m->seam_count + 1))
-        return false;
     const kiln_vec3 askew = {0.21, 0.49, 0.85}, direction = kiln_unit(kiln_sub(a->high, a->low));
     const int turn = a->longest && b->longest ? -1 : (int)(97 * fabs(kiln_dot(direction, askew)));
-    m->seams[m->seam_count++] = (seam){turn, a->polygon, b->polygon};
-    return true;
+    return KILN_PUSH(m->ctx, m->seams, m->seam_count, (seam){turn, a->polygon, b->polygon});
 }
 
 static bool find_seams(merger *m)
@@ -164,7 +156,8 @@ static bool join(const merger *m, const kiln_polygon *a, const kiln_polygon *b,
     int in_a, in_b;
     if (!find_shared_edge(a, b, &in_a, &in_b))
         return false;
-    const double slack = kiln_min(slack_of(m, a), slack_of(m, b));
+    const double slack =
+        kiln_min(kiln_polygon_slack(a, m->diagonal), kiln_polygon_slack(b, m->diagonal));
     *joined = (kiln_polygon){.surface = a->surface};
     return append_outline(joined, a, in_a, b, in_b, slack) &&
            append_outline(joined, b, in_b, a, in_a, slack) && joined->count >= 3 &&
@@ -195,7 +188,8 @@ static bool add_unions(merger *m, kiln_polygons *merged)
     const kiln_polygon *input = m->input->items;
     for (uint32_t p = 0; p < m->input->count; p++) {
         const uint32_t root = kiln_sets_root(m->sets, p);
-        if (!is_within(&input[p], m->unions[root].plane, slack_of(m, &input[p])))
+        if (!is_within(&input[p], m->unions[root].plane,
+                       kiln_polygon_slack(&input[p], m->diagonal)))
             m->unions[root].count = 0;
     }
     for (uint32_t p = 0; p < m->input->count; p++) {
@@ -204,7 +198,7 @@ static bool add_unions(merger *m, kiln_polygons *merged)
         if (!curved && root != p)
             continue;
         kiln_polygon polygon = curved ? input[p] : m->unions[p];
-        polygon.slack = slack_of(m, &polygon);
+        polygon.slack = kiln_polygon_slack(&polygon, m->diagonal);
         if (!kiln_polygons_add(m->ctx, merged, &polygon))
             return false;
     }

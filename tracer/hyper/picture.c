@@ -53,13 +53,10 @@ static bool list_solids(tile *part)
     const double x = middle_of(self, part->left + TILE / 2);
     const double y = middle_of(self, part->top + TILE / 2);
     const double half = (0.5 * BORDERED + 1) * self->options->stride;
-    for (uint32_t i = 0; self->outlines && i < self->gaze.space->solid_count; i++) {
-        if (!kiln_strips_touches(&self->outlines[i], x, y, half))
-            continue;
-        if (!KILN_RESERVE(self->ctx, part->solids, part->count + 1))
+    for (uint32_t i = 0; self->outlines && i < self->gaze.space->solid_count; i++)
+        if (kiln_strips_touches(&self->outlines[i], x, y, half) &&
+            !KILN_PUSH(self->ctx, part->solids, part->count, i))
             return false;
-        part->solids[part->count++] = i;
-    }
     return KILN_NEW(self->ctx, part->crossings, part->count);
 }
 

@@ -72,8 +72,7 @@ static kiln_preview_surface surface_at(const kiln_viewport *view, const facet *o
     kiln_rgb base = list->solution
                         ? kiln_solved_albedo(list->solution, on->face, in_face, width)
                         : kiln_face_albedo(list->scene, material, on->face, in_face, width);
-    if (material->kind != KILN_MATERIAL_DIFFUSE) /* mirrors and solid glass show their colour */
-        base = kiln_rgb_add(base, material->tint);
+    base = kiln_rgb_add(base, kiln_material_sheen(material));
     if (list->solution) {
         const kiln_rgb light = kiln_side_irradiance(list->solution, 2 * (size_t)on->item + is_back,
                                                     at, KILN_ALL_LAYERS);
