@@ -1,10 +1,49 @@
 #include "io/files/json.h"
 
+#include "base/memory.h"
 #include "base/text.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum {
+    BLOCK_OVERHEAD = 16, /* of malloc */
+    LONGEST_NUMBER = 25, /* with its comma */
+    PUNCTUATION = 8,     /* of a member, which has room for the word true */
+};
+
+kiln_json kiln_json_new(kiln_context *ctx)
+{
+    cJSON *root = cJSON_CreateObject();
+    return (kiln_json){.ctx = ctx, .root = root, .text_size = PUNCTUATION, .failed = !root};
+}
+
+void kiln_json_free(kiln_json *json)
+{
+    cJSON_Delete(json->root);
+    kiln_memory_release(json->ctx, json->claimed);
+}
+
+/* cJSON's allocator is the whole process's, so its blocks are counted from outside. The item is a
+ * number, a printable text, an empty object or a list of numbers. */
+static bool claim(kiln_json *json, const char *key, const cJSON *item)
+{
+    const size_t numbers = (size_t)cJSON_GetArraySize(item);
+    const size_t length = item->valuestring ? strlen(item->valuestring) : 0;
+    const size_t bytes = (1 + numbers) * (sizeof *item + BLOCK_OVERHEAD) +
+                         (item->valuestring ? length + 2 * BLOCK_OVERHEAD : 0);
+    if (!kiln_memory_claim(json->ctx, bytes))
+        return false;
+    json->claimed += bytes;
+    json->text_size += (key ? strlen(key) : 0) + PUNCTUATION + 2 * length +
+                       (numbers + cJSON_IsNumber(item)) * LONGEST_NUMBER;
+    return true;
+}
 
 static cJSON *add(kiln_json *json, cJSON *parent, const char *key, cJSON *item)
 {
-    if (key ? cJSON_AddItemToObjectCS(parent, key, item) : cJSON_AddItemToArray(parent, item))
+    if (!json->failed && item && claim(json, key, item) &&
+        (key ? cJSON_AddItemToObjectCS(parent, key, item) : cJSON_AddItemToArray(parent, item)))
         return item;
     cJSON_Delete(item);
     json->failed = true;
@@ -45,10 +84,17 @@ cJSON *kiln_json_array(kiln_json *json, cJSON *parent, const char *key)
     return array ? array : add(json, parent, key, cJSON_CreateArray());
 }
 
-char *kiln_json_print(kiln_context *ctx, const kiln_json *json)
+char *kiln_json_print(const kiln_json *json)
 {
-    char *text = json->failed ? NULL : cJSON_PrintUnformatted(json->root);
-    if (!text)
-        kiln_record_failure(ctx, KILN_ERR_MEMORY, "out of memory while making JSON");
-    return text;
+    if (json->failed) {
+        kiln_memory_refused(json->ctx);
+        return NULL;
+    }
+    char *text = kiln_alloc(json->ctx, json->text_size, 1);
+    const int room = json->text_size < INT_MAX ? (int)json->text_size : INT_MAX;
+    if (!text || cJSON_PrintPreallocated(json->root, text, room, false))
+        return text;
+    kiln_free(text);
+    kiln_record_failure(json->ctx, KILN_ERR_OUTPUT, "the JSON would take more than 2 GiB");
+    return NULL;
 }

@@ -1,5 +1,5 @@
 /* Building JSON with cJSON, without a check at every step: a failed allocation is remembered, and
- * reported when the text is made. */
+ * reported when the text is made. The items count against the context's budget. */
 #pragma once
 
 #include "base/context.h"
@@ -7,9 +7,16 @@
 #include <cJSON.h>
 
 typedef struct {
+    kiln_context *ctx;
     cJSON *root;
+    size_t claimed;   /* of the budget */
+    size_t text_size; /* that the text cannot exceed */
     bool failed;
 } kiln_json;
+
+/* An empty object. */
+kiln_json kiln_json_new(kiln_context *ctx);
+void kiln_json_free(kiln_json *json);
 
 /* Each adds to the object `parent` under `key`, which must be a literal, or to the array `parent`
  * if `key` is NULL. A NULL parent, left by an earlier failure, is harmless. */
@@ -24,5 +31,5 @@ void kiln_json_text(kiln_json *json, cJSON *parent, const char *key, const char 
 /* The array under `key`, which is made on first use. */
 cJSON *kiln_json_array(kiln_json *json, cJSON *parent, const char *key);
 
-/* Compact text, for the caller to free with cJSON_free. */
-char *kiln_json_print(kiln_context *ctx, const kiln_json *json);
+/* Compact text, for the caller to free with kiln_free. */
+char *kiln_json_print(const kiln_json *json);

@@ -42,11 +42,11 @@ static void add_asset(kiln_json *json, const kiln_export_job *job)
         kiln_json_number(json, extras, "exposure", log2f(job->display.gain));
 }
 
-/* Fills the buffer and returns the JSON, for the caller to free with cJSON_free. */
+/* Fills the buffer and returns the JSON, for the caller to free with kiln_free. */
 static char *build(kiln_gltf *gltf, const char *path, const char *buffer_path)
 {
     kiln_json *json = &gltf->json;
-    json->root = cJSON_CreateObject();
+    *json = kiln_json_new(gltf->ctx);
     add_asset(json, gltf->job);
     const bool built =
         gltf->job->lightmap ? kiln_gltf_add_lightmapped(gltf, path) : kiln_gltf_add_colored(gltf);
@@ -54,8 +54,8 @@ static char *build(kiln_gltf *gltf, const char *path, const char *buffer_path)
     kiln_json_number(json, buffer, "byteLength", (double)gltf->buffer_size);
     if (buffer_path)
         add_uri(json, buffer, buffer_path);
-    char *text = built ? kiln_json_print(gltf->ctx, json) : NULL;
-    cJSON_Delete(json->root);
+    char *text = built ? kiln_json_print(json) : NULL;
+    kiln_json_free(json);
     return text;
 }
 
@@ -88,7 +88,7 @@ bool kiln_write_glb(kiln_context *ctx, const kiln_export_job *job, kiln_outputs 
     kiln_gltf gltf = {.ctx = ctx, .job = job};
     char *text = build(&gltf, path, NULL);
     const bool written = text && write_chunks(&gltf, text, outputs, path);
-    cJSON_free(text);
+    kiln_free(text);
     kiln_free(gltf.buffer);
     return written;
 }
@@ -102,7 +102,7 @@ bool kiln_write_gltf(kiln_context *ctx, const kiln_export_job *job, kiln_outputs
     const bool written =
         text && kiln_output_whole(ctx, outputs, buffer_path, gltf.buffer, gltf.buffer_size) &&
         kiln_output_whole(ctx, outputs, path, text, strlen(text));
-    cJSON_free(text);
+    kiln_free(text);
     kiln_free(buffer_path);
     kiln_free(gltf.buffer);
     return written;

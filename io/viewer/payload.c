@@ -88,7 +88,7 @@ static bool check_size(kiln_context *ctx, const char *path, size_t size, size_t 
 bool kiln_payload_write(const kiln_payload *payload, kiln_output *file, const char *path)
 {
     kiln_context *ctx = payload->ctx;
-    char *header = ctx->status == KILN_OK ? kiln_json_print(ctx, &payload->json) : NULL;
+    char *header = ctx->status == KILN_OK ? kiln_json_print(&payload->json) : NULL;
     if (!header)
         return false;
     const size_t length = strlen(header), size = length + 1 + payload->size;
@@ -108,12 +108,12 @@ bool kiln_payload_write(const kiln_payload *payload, kiln_output *file, const ch
         write_base64(file, packed, packed_size);
     kiln_free(packed);
     kiln_free(plain);
-    cJSON_free(header);
+    kiln_free(header);
     return ok;
 }
 
 void kiln_payload_free(kiln_payload *payload)
 {
-    cJSON_Delete(payload->json.root);
+    kiln_json_free(&payload->json);
     kiln_free(payload->bytes);
 }

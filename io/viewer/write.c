@@ -165,7 +165,7 @@ bool kiln_viewer_write(kiln_context *ctx, const kiln_solution *solution,
         page.solution = unmixed;
         page.factors = solution->mixed.factors;
     }
-    kiln_payload payload = {.ctx = ctx, .json = {.root = cJSON_CreateObject()}};
+    kiln_payload payload = {.ctx = ctx, .json = kiln_json_new(ctx)};
     kiln_output *file = fill(&payload, &page, path) ? kiln_output_open(ctx, outputs, path) : NULL;
     bool ok = file != NULL;
     if (ok) {
