@@ -61,8 +61,8 @@ set_target_properties(kiln PROPERTIES POSITION_INDEPENDENT_CODE ON OUTPUT_NAME k
 target_compile_options(kiln PRIVATE -fno-semantic-interposition)
 kiln_embed(kiln kiln_frames_html io/animation/page.html)
 kiln_embed(kiln kiln_frames_script io/animation/page.js)
-# On damaged data stb_image overflows integers and copies no bytes to NULL; make both harmless.
-set_source_files_properties(io/image/image_read.c PROPERTIES COMPILE_OPTIONS
+# stb overflows integers and, on damaged data, copies no bytes to NULL; make both harmless.
+set_source_files_properties(io/image/image_read.c io/image/image_write.c PROPERTIES COMPILE_OPTIONS
     "-fwrapv;-fno-delete-null-pointer-checks;-fno-sanitize=shift,nonnull-attribute")
 target_include_directories(kiln PUBLIC include PRIVATE .)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,14 +10,19 @@
 
 void kiln_enter(kiln_context *ctx)
 {
+    if (ctx->depth++ == 0)
+        ctx->callers_locale = uselocale(ctx->c_locale);
+    ctx->caller = pthread_self();
     ctx->status = KILN_OK;
     ctx->error[0] = '\0';
     ctx->stage = "starting";
     ctx->stage_begin = ctx->stage_end = ctx->done = 0;
 }
 
-kiln_status kiln_leave(const kiln_context *ctx, bool succeeded)
+kiln_status kiln_leave(kiln_context *ctx, bool succeeded)
 {
+    if (--ctx->depth == 0)
+        uselocale(ctx->callers_locale);
     return succeeded ? KILN_OK : ctx->status;
 }
 
@@ -65,8 +69,11 @@ void kiln_report(kiln_context *ctx, kiln_note_level level, const char *code, con
     va_end(arguments);
     const kiln_note note = {level, code, text};
     keep_note(ctx, note);
-    if (ctx->options.on_note)
-        ctx->options.on_note(ctx->options.user, &note);
+    if (!ctx->options.on_note)
+        return;
+    const locale_t own = uselocale(ctx->callers_locale);
+    ctx->options.on_note(ctx->options.user, &note);
+    uselocale(own);
 }
 
 bool kiln_stage(kiln_context *ctx, const char *name, double end)
@@ -84,13 +91,14 @@ bool kiln_progress(kiln_context *ctx, double share_of_stage)
     if (!ctx->muted)
         ctx->done = fmax(ctx->done,
                          ctx->stage_begin + share_of_stage * (ctx->stage_end - ctx->stage_begin));
-    if (ctx->options.on_progress &&
-        !ctx->options.on_progress(ctx->options.user, ctx->stage, ctx->done))
-        return kiln_fail(ctx, KILN_ERR_CANCELLED, "cancelled");
-    return ctx->status == KILN_OK;
+    const locale_t own = uselocale(ctx->callers_locale);
+    const bool is_wanted = !ctx->options.on_progress ||
+                           ctx->options.on_progress(ctx->options.user, ctx->stage, ctx->done);
+    uselocale(own);
+    return is_wanted ? ctx->status == KILN_OK : kiln_fail(ctx, KILN_ERR_CANCELLED, "cancelled");
 }
 
 bool kiln_still_wanted(kiln_context *ctx)
 {
-    return omp_get_thread_num() == 0 ? kiln_progress(ctx, 0) : ctx->status == KILN_OK;
+    return kiln_is_caller(ctx) ? kiln_progress(ctx, 0) : ctx->status == KILN_OK;
 }

@@ -4,6 +4,8 @@
 
 #include "kiln/context.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -14,6 +16,10 @@ enum { KILN_MESSAGE_SIZE = 1024 };
 
 struct kiln_context {
     kiln_context_options options; /* with the defaults filled in */
+    const char *memory_source;    /* what set options.memory, for messages */
+    locale_t c_locale, callers_locale;
+    pthread_t caller;
+    int depth; /* of public calls */
     _Atomic kiln_status status;
     char error[KILN_MESSAGE_SIZE];
     kiln_note *notes;
@@ -25,13 +31,21 @@ struct kiln_context {
     atomic_long allocations_left; /* tests make the allocation fail that counts this down to 0 */
 };
 
-/* Every public call starts with kiln_enter, and returns kiln_leave of its internal result. */
+/* Every public call starts with kiln_enter, and returns kiln_leave of its internal result. Between
+ * the two, and in parallel loops, the thread is in the C locale; callbacks are in the caller's. */
 void kiln_enter(kiln_context *ctx);
-kiln_status kiln_leave(const kiln_context *ctx, bool succeeded);
+kiln_status kiln_leave(kiln_context *ctx, bool succeeded);
+
+/* Whether this thread made the public call. It alone may run callbacks. */
+static inline bool kiln_is_caller(const kiln_context *ctx)
+{
+    return pthread_equal(pthread_self(), ctx->caller);
+}
 
 /* The same for a call that makes *out, which a failure frees and sets to NULL. */
 #define KILN_LEAVE_WITH(ctx, succeeded, out, free_function)                                        \
-    ((succeeded) ? KILN_OK : (free_function(*(out)), *(out) = NULL, kiln_leave(ctx, false)))
+    ((succeeded) ? kiln_leave(ctx, true)                                                           \
+                 : (free_function(*(out)), *(out) = NULL, kiln_leave(ctx, false)))
 
 /* Keeps the first failure of a call, and returns false. Safe inside a parallel loop. The message is
  * made printable, so it may quote the user's text as it is. */

@@ -4,8 +4,6 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #define MEBIBYTE 1048576.0
 
@@ -19,13 +17,25 @@ static header *header_of(void *block)
     return (header *)block - 1;
 }
 
-static bool out_of_memory(kiln_context *ctx, double bytes)
+/* To two decimals at most, under %g. */
+static double mebibytes(size_t bytes)
+{
+    return round((double)bytes / MEBIBYTE * 100) / 100;
+}
+
+static bool over_budget(kiln_context *ctx)
 {
     return kiln_fail(ctx, KILN_ERR_MEMORY,
-                     "out of memory: the job needs over %.0f MiB, and may use %.0f MiB; "
-                     "raise --memory or lower --quality",
-                     ((double)ctx->memory_used + bytes) / MEBIBYTE,
-                     (double)ctx->options.memory / MEBIBYTE);
+                     "out of memory: the job needs more than the %g MiB that %s allows",
+                     mebibytes(ctx->options.memory), ctx->memory_source);
+}
+
+bool kiln_memory_refused(kiln_context *ctx)
+{
+    return kiln_fail(ctx, KILN_ERR_MEMORY,
+                     "out of memory: the job holds %g MiB, and the system refuses more; is there a "
+                     "ulimit?",
+                     mebibytes(ctx->memory_used));
 }
 
 bool kiln_memory_expect(kiln_context *ctx, const char *job, double bytes)
@@ -33,9 +43,9 @@ bool kiln_memory_expect(kiln_context *ctx, const char *job, double bytes)
     const double needed = (double)ctx->memory_used + bytes;
     if (needed <= (double)ctx->options.memory)
         return true;
-    return kiln_fail(ctx, KILN_ERR_MEMORY,
-                     "%s needs about %.0f MiB of memory; --memory and the machine allow %.0f MiB",
-                     job, ceil(needed / MEBIBYTE), (double)ctx->options.memory / MEBIBYTE);
+    return kiln_fail(ctx, KILN_ERR_MEMORY, "%s needs about %.0f MiB of memory; %s allows %g MiB",
+                     job, ceil(needed / MEBIBYTE), ctx->memory_source,
+                     mebibytes(ctx->options.memory));
 }
 
 bool kiln_memory_claim(kiln_context *ctx, size_t bytes)
@@ -43,7 +53,7 @@ bool kiln_memory_claim(kiln_context *ctx, size_t bytes)
     const size_t used = atomic_fetch_add(&ctx->memory_used, bytes) + bytes;
     if (used > ctx->options.memory) {
         kiln_memory_release(ctx, bytes);
-        return out_of_memory(ctx, (double)bytes);
+        return over_budget(ctx);
     }
     size_t peak = ctx->memory_peak;
     while (used > peak && !atomic_compare_exchange_weak(&ctx->memory_peak, &peak, used))
@@ -62,7 +72,7 @@ static void *resize(kiln_context *ctx, header *old, size_t count, size_t size, b
     const double wanted = (double)count * (double)size;
     const bool injected = ctx->allocations_left > 0 && --ctx->allocations_left == 0;
     if (injected || wanted > (double)ctx->options.memory) {
-        out_of_memory(ctx, wanted);
+        over_budget(ctx);
         return NULL;
     }
     const size_t bytes = count * size, growth = bytes - (old ? old->bytes : 0);
@@ -72,7 +82,7 @@ static void *resize(kiln_context *ctx, header *old, size_t count, size_t size, b
     header *block = zeroed ? calloc(1, sizeof *block + bytes) : realloc(old, sizeof *block + bytes);
     if (!block) {
         kiln_memory_release(owner, growth);
-        out_of_memory(ctx, wanted);
+        kiln_memory_refused(ctx);
         return NULL;
     }
     *block = (header){owner, bytes};
@@ -122,12 +132,4 @@ bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t s
     if (array)
         memcpy(array_address, &array, sizeof array);
     return array != NULL;
-}
-
-size_t kiln_machine_memory(void)
-{
-    const size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < physical ? limit.rlim_cur
-                                                                          : physical;
 }

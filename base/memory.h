@@ -29,5 +29,5 @@ void kiln_memory_release(kiln_context *ctx, size_t bytes);
 /* Refuses `job` up front if `bytes` more would not fit the budget. */
 bool kiln_memory_expect(kiln_context *ctx, const char *job, double bytes);
 
-/* Physical memory, or the process's address space limit if that is lower. */
-size_t kiln_machine_memory(void);
+/* Records that the system has refused memory which the budget allows, and returns false. */
+bool kiln_memory_refused(kiln_context *ctx);

@@ -1,7 +1,5 @@
 #include "base/parallel.h"
 
-#include <omp.h>
-
 enum { FEW_SHORT_BLOCKS = 6 }; /* done sooner alone than other threads of a busy machine wake */
 
 static bool run_blocks(kiln_context *ctx, size_t count, size_t block, kiln_block_function *run,
@@ -13,8 +11,10 @@ static bool run_blocks(kiln_context *ctx, size_t count, size_t block, kiln_block
     for (size_t i = 0; i < blocks; i++) {
         if (ctx->status != KILN_OK)
             continue;
+        const locale_t hosts = uselocale(ctx->c_locale); /* the host shares OpenMP's threads */
         run(job, i * block, i + 1 < blocks ? (i + 1) * block : count);
-        if (omp_get_thread_num() == 0)
+        uselocale(hosts);
+        if (kiln_is_caller(ctx))
             kiln_progress(ctx, is_aside ? 0 : (double)(i + 1) / (double)blocks);
     }
     return ctx->status == KILN_OK;

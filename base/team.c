@@ -51,7 +51,9 @@ static size_t move_results(const kiln_context *ctx, const deal *d, size_t rank,
 static bool gather_all(kiln_context *ctx, void *all, size_t size)
 {
     const kiln_team *team = &ctx->options.team;
+    const locale_t own = uselocale(ctx->callers_locale);
     const char *failure = team->gather_all(team->user, all, size);
+    uselocale(own);
     return !failure || kiln_fail(ctx, KILN_ERR_TEAM, "%s", failure);
 }
 

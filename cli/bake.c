@@ -115,7 +115,8 @@ static bool write_outputs(cli_job *job, const export_settings *export, const cli
 
 static bool check_camera(cli_job *job, const cli_camera_settings *settings)
 {
-    kiln_render_options view = {.camera = settings->camera};
+    kiln_render_options view = {
+        .camera = settings->camera, .width = 1, .height = 1}; /* no picture */
     return cli_job_protect(job, settings->file) &&
            cli_job_ok(job, kiln_scene_camera(job->ctx, job->scene, &view.camera)) &&
            cli_job_ok(job, kiln_render_check(job->ctx, &view));

@@ -106,10 +106,9 @@ static void print_facts(const cli_job *job, const kiln_scene_facts *facts)
         cli_print("  %s%s", cli_note_prefix(&notes[i]), notes[i].text);
 }
 
-static cJSON *add_entry(cJSON *list, const kiln_material_facts *material)
+static cJSON *new_entry(const kiln_material_facts *material)
 {
     cJSON *entry = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, entry);
     cJSON_AddItemToObject(entry, "name", cli_json_text(material->name));
     cJSON_AddNumberToObject(entry, "triangles", (double)material->triangles);
     cJSON_AddNumberToObject(entry, "area", material->area);
@@ -117,41 +116,54 @@ static cJSON *add_entry(cJSON *list, const kiln_material_facts *material)
     return entry;
 }
 
-static void report_materials(cJSON *report, const kiln_scene_facts *facts)
+static cJSON *material_entry(const kiln_material_facts *material)
 {
-    cJSON *materials = cJSON_AddArrayToObject(report, "materials");
-    cJSON *lamps = cJSON_AddArrayToObject(report, "lamps");
-    for (size_t i = 0; i < facts->material_count; i++) {
-        const kiln_material_facts *material = &facts->materials[i];
-        cJSON *entry = add_entry(materials, material);
-        cJSON_AddStringToObject(entry, "kind", cli_material_kinds[material->kind]);
-        cli_json_add_triple(entry, "albedo", material->albedo);
-        cli_json_add_triple(entry, "tint", material->tint);
-        cJSON_AddNumberToObject(entry, "opacity", material->opacity);
-        cJSON_AddItemToObject(entry, "albedo_map", cli_json_text(material->albedo_map));
-        cJSON_AddBoolToObject(entry, "vertex_colors", material->has_vertex_colors);
-        cJSON_AddItemToObject(entry, "emission_map", cli_json_text(material->emission_map));
-        cJSON_AddItemToObject(entry, "opacity_map", cli_json_text(material->opacity_map));
-        if (is_lit(material->power))
-            cli_json_add_triple(add_entry(lamps, material), "power", material->power);
-    }
+    cJSON *entry = new_entry(material);
+    cJSON_AddStringToObject(entry, "kind", cli_material_kinds[material->kind]);
+    cli_json_add_triple(entry, "albedo", material->albedo);
+    cli_json_add_triple(entry, "tint", material->tint);
+    cJSON_AddNumberToObject(entry, "opacity", material->opacity);
+    cJSON_AddItemToObject(entry, "albedo_map", cli_json_text(material->albedo_map));
+    cJSON_AddItemToObject(entry, "emission_map", cli_json_text(material->emission_map));
+    cJSON_AddItemToObject(entry, "opacity_map", cli_json_text(material->opacity_map));
+    return entry;
 }
 
-static void report_staging(cJSON *report, const kiln_scene_facts *facts)
+static bool report_materials(cli_job *job, const kiln_scene_facts *facts)
 {
+    cJSON *materials = cJSON_AddArrayToObject(job->report, "materials");
+    cJSON *lamps = cJSON_AddArrayToObject(job->report, "lamps");
+    bool fits = true;
+    for (size_t i = 0; fits && i < facts->material_count; i++) {
+        const kiln_material_facts *material = &facts->materials[i];
+        fits = cli_job_list(job, materials, material_entry(material));
+        if (fits && is_lit(material->power)) {
+            cJSON *lamp = new_entry(material);
+            cli_json_add_triple(lamp, "power", material->power);
+            fits = cli_job_list(job, lamps, lamp);
+        }
+    }
+    return fits;
+}
+
+static bool report_staging(cli_job *job, const kiln_scene_facts *facts)
+{
+    cJSON *report = job->report;
     for (size_t i = 0; i < facts->point_lamp_count; i++) {
         const kiln_lamp_facts *lamp = &facts->point_lamps[i];
         cJSON *entry = cJSON_CreateObject();
-        cJSON_AddItemToArray(cJSON_GetObjectItem(report, "lamps"), entry);
         cJSON_AddItemToObject(entry, "name", cli_json_text(lamp->name));
         cli_json_add_triple(entry, "position", lamp->position);
         cli_json_add_triple(entry, "intensity", lamp->intensity);
         cJSON_AddNumberToObject(entry, "angle", lamp->angle);
         cli_json_add_triple(entry, "power", lamp->power);
+        if (!cli_job_list(job, cJSON_GetObjectItem(report, "lamps"), entry))
+            return false;
     }
     cJSON *cameras = cJSON_AddArrayToObject(report, "cameras");
     for (size_t i = 0; i < facts->camera_count; i++)
         cJSON_AddItemToArray(cameras, cli_json_text(facts->cameras[i]));
+    return true;
 }
 
 static void report_solids(cJSON *report, const kiln_scene_facts *facts)
@@ -162,15 +174,15 @@ static void report_solids(cJSON *report, const kiln_scene_facts *facts)
     cJSON_AddNumberToObject(report, "radius", facts->hyper.radius);
     cJSON_AddItemToObject(report, "eye", cJSON_CreateDoubleArray(facts->hyper.eye, 4));
     cJSON_AddNumberToObject(report, "fov", facts->hyper.fov);
-    report_staging(report, facts);
 }
 
-static void report_facts(cJSON *report, const kiln_scene_facts *facts)
+static bool report_facts(cli_job *job, const kiln_scene_facts *facts)
 {
+    cJSON *report = job->report;
     cJSON_AddNumberToObject(report, "dimensions", facts->is_4d ? 4 : 3);
     if (facts->is_4d) {
         report_solids(report, facts);
-        return;
+        return report_staging(job, facts);
     }
     cJSON_AddNumberToObject(report, "triangles", (double)facts->triangles);
     cJSON_AddNumberToObject(report, "faces", (double)facts->polygons);
@@ -181,19 +193,22 @@ static void report_facts(cJSON *report, const kiln_scene_facts *facts)
     cJSON *bounds = cJSON_AddObjectToObject(report, "bounds");
     cli_json_add_triple(bounds, "min", facts->low);
     cli_json_add_triple(bounds, "max", facts->high);
-    report_materials(report, facts);
-    report_staging(report, facts);
+    if (!report_materials(job, facts) || !report_staging(job, facts))
+        return false;
     cJSON *sky = cJSON_AddObjectToObject(report, "sky");
     cli_json_add_triple(sky, "radiance", facts->sky);
     cli_json_add_triple(sky, "sun", facts->sun);
     cli_json_add_triple(sky, "sun_irradiance", facts->sun_irradiance);
     cJSON_AddBoolToObject(sky, "default_daylight", facts->default_daylight);
+    return true;
 }
 
 /* The answer is the report without its times, so it is the same on every run. */
 static void print_json(const cli_job *job)
 {
-    cJSON *answer = cJSON_Duplicate(job->report, true);
+    cJSON *answer = cJSON_CreateObject();
+    for (cJSON *item = job->report->child; item; item = item->next)
+        cJSON_AddItemReferenceToObject(answer, item->string, item);
     cli_report_notes(answer, job->ctx);
     char *text = cli_json_print(answer);
     fputs(text, stdout);
@@ -220,8 +235,8 @@ static int run(char **arguments)
 
     kiln_scene_facts *facts = NULL;
     if (cli_job_start(&job, &cli_check) && cli_job_claim(&job, &(cli_path_list){0}) &&
-        cli_job_load(&job, &scene) && cli_job_ok(&job, kiln_check(job.ctx, job.scene, &facts))) {
-        report_facts(job.report, facts);
+        cli_job_load(&job, &scene) && cli_job_ok(&job, kiln_check(job.ctx, job.scene, &facts)) &&
+        (!(json || job.settings.report) || report_facts(&job, facts))) {
         if (json)
             print_json(&job);
         else if (!job.settings.quiet)

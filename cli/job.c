@@ -157,6 +157,18 @@ bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes)
                      cli_job_ok(job, kiln_probes_read(job->ctx, path, probes)));
 }
 
+/* As text, an entry takes an eighth of the memory. Printing the report copies that up to twice. */
+bool cli_job_list(cli_job *job, cJSON *list, cJSON *entry)
+{
+    char *line = cJSON_PrintUnformatted(entry);
+    cJSON_Delete(entry);
+    cJSON_AddItemToArray(list, cJSON_CreateRaw(line));
+    job->listed_bytes += 2 * sizeof *entry + 3 * strlen(line);
+    free(line);
+    return cli_job_ok(job, kiln_context_expect_memory(job->ctx, "the job, with its JSON so far,",
+                                                      job->listed_bytes));
+}
+
 static bool write_report(cli_job *job)
 {
     cli_report_costs(job->report, job->ctx, &job->progress);

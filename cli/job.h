@@ -23,7 +23,8 @@ typedef struct {
     cJSON *report;          /* a command may add to it */
     cli_progress progress;
     kiln_status status;
-    uint64_t inputs; /* in a team, a digest of the files that were read */
+    size_t listed_bytes; /* of the report's long lists */
+    uint64_t inputs;     /* in a team, a digest of the files that were read */
 } cli_job;
 
 /* Takes a job that is zero but for its first five fields. */
@@ -58,6 +59,10 @@ void cli_job_drop_light(cli_job *job);
 
 /* Does nothing if `path` is NULL. The command frees *probes. */
 bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes);
+
+/* Adds `entry`, which it frees, to a list of the report that grows with the scene. It fails once
+ * the report would pass the memory budget. */
+bool cli_job_list(cli_job *job, cJSON *list, cJSON *entry);
 
 /* Writes the report, and puts all outputs in place. */
 bool cli_job_commit(cli_job *job);

@@ -9,7 +9,7 @@ build_packages=(gcc g++ libc6-dev cmake ninja-build pkgconf libembree-dev libope
     libstb-dev libopenexr-dev libwebp-dev libcjson-dev libutf8proc-dev liblua5.4-dev
     zlib1g-dev libopenmpi-dev)
 run_options=(-DCMAKE_BUILD_TYPE=Release -DKILN_SANITIZE=OFF -DKILN_TESTS=OFF)
-test_packages=(libcmocka-dev dpkg-dev file ffmpeg locales python3 python3-numpy)
+test_packages=(libcmocka-dev libtbb-dev dpkg-dev file ffmpeg locales python3 python3-numpy)
 
 say() {
     echo "$(basename "$0"): $*" >&2

@@ -24,6 +24,11 @@ foreach(source ${test_sources})
                          ENVIRONMENT "OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
 endforeach()
 
+find_package(TBB REQUIRED)
+target_sources(api_host PRIVATE api/host_tbb.cpp)
+target_compile_definitions(api_host PRIVATE KILN_EMBREE=${embree_VERSION_MAJOR})
+target_link_libraries(api_host PRIVATE OpenMP::OpenMP_C TBB::tbb embree ${CMAKE_DL_LIBS})
+
 if(KILN_MPI)
     target_compile_definitions(cli_team PRIVATE KILN_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()

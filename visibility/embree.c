@@ -11,13 +11,44 @@ static bool count_memory(void *user, ssize_t bytes, bool already_done)
     return true;
 }
 
+/* An Embree that was built otherwise ignores masks and filters, or misses faces, in silence. */
+static const char *missing_option(RTCDevice device)
+{
+    if (!rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_RAY_MASK_SUPPORTED))
+        return "EMBREE_RAY_MASK=ON";
+    if (!rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED))
+        return "EMBREE_FILTER_FUNCTION=ON";
+    if (!rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_USER_GEOMETRY_SUPPORTED))
+        return "EMBREE_GEOMETRY_USER=ON";
+    return rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_BACKFACE_CULLING_ENABLED)
+               ? "EMBREE_BACKFACE_CULLING=OFF"
+               : NULL;
+}
+
 RTCDevice kiln_embree_device(kiln_context *ctx)
 {
-    /* One build thread: the BVH, and so the winner among equally near hits, is always the same. */
-    RTCDevice device = rtcNewDevice("threads=1");
-    if (device)
+    /* Every slot of the device's arena is kept for the threads that join a build, so TBB adds no
+     * workers. "threads=1" would instead cap TBB in the whole process. */
+    RTCDevice device = rtcNewDevice("user_threads=65535");
+    if (!device)
+        return NULL;
+    const char *option = missing_option(device);
+    if (!option) {
         rtcSetDeviceMemoryMonitorFunction(device, count_memory, ctx);
-    return device;
+        return device;
+    }
+    rtcReleaseDevice(device);
+    kiln_record_failure(
+        ctx, KILN_ERR_UNSUPPORTED,
+        "the Embree library in use was built without %s, and would give wrong light; "
+        "use Debian's, or build Embree with that option",
+        option);
+    return NULL;
+}
+
+void kiln_embree_build(RTCScene bvh)
+{
+    rtcJoinCommitScene(bvh);
 }
 
 bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene bvh)

@@ -37,5 +37,8 @@ static inline void kiln_intersect_in(kiln_query_context *context, RTCScene bvh,
 /* A device whose memory counts against the context's budget, or NULL. */
 RTCDevice kiln_embree_device(kiln_context *ctx);
 
+/* Builds on this thread alone, so that the winner among equally near hits is always the same. */
+void kiln_embree_build(RTCScene bvh);
+
 /* Fails if the device or the BVH is missing, or something went wrong in building it. */
 bool kiln_embree_check(kiln_context *ctx, RTCDevice device, RTCScene bvh);

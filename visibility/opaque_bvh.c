@@ -118,7 +118,7 @@ kiln_opaque_bvh *kiln_opaque_bvh_new(kiln_context *ctx, const kiln_opaque_triang
     if (bvh->device && (bvh->tree = rtcNewScene(bvh->device))) {
         rtcSetSceneFlags(bvh->tree, RTC_SCENE_FLAG_ROBUST);
         attach_triangles(bvh, count);
-        rtcCommitScene(bvh->tree);
+        kiln_embree_build(bvh->tree);
     }
     if (kiln_embree_check(ctx, bvh->device, bvh->tree))
         return bvh;

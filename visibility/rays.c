@@ -123,18 +123,18 @@ static void build_bvhs(kiln_rays *rays)
     for (size_t i = 0; rays->originals && i < rays->scene->placed_count; i++) {
         kiln_element_run *run = &rays->originals[i];
         if (run->count > 0 && (run->bvh = new_bvh(rays, run, SOLID, CLASS_COUNT)))
-            rtcCommitScene(run->bvh);
+            kiln_embree_build(run->bvh);
     }
     if (!(rays->own.bvh = new_bvh(rays, &rays->own, SOLID, CLASS_COUNT)))
         return;
     if (rays->quadric_count > 0 &&
         (rays->tessellation = new_bvh(rays, &rays->own, TESSELLATED, TESSELLATED + 1))) {
-        rtcCommitScene(rays->tessellation);
+        kiln_embree_build(rays->tessellation);
         kiln_quadrics_attach(rays);
     }
     if (rays->originals)
         kiln_instances_attach(rays);
-    rtcCommitScene(rays->own.bvh);
+    kiln_embree_build(rays->own.bvh);
 }
 
 static bool build_bvh(kiln_rays *rays)

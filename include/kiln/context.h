@@ -16,7 +16,8 @@ typedef enum {
     KILN_ERR_MEMORY,
     KILN_ERR_NUMERIC,
     KILN_ERR_CANCELLED,
-    KILN_ERR_TEAM, /* another member of the team has failed */
+    KILN_ERR_TEAM,        /* another member of the team has failed */
+    KILN_ERR_UNSUPPORTED, /* a library that Kiln uses was built without what Kiln needs */
 } kiln_status;
 
 typedef enum { KILN_NOTE_INFO, KILN_NOTE_REPAIR, KILN_NOTE_WARNING } kiln_note_level;
@@ -61,5 +62,9 @@ const kiln_note *kiln_context_notes(const kiln_context *ctx, size_t *count);
 
 /* The most bytes that the library has held at once. */
 size_t kiln_context_peak_memory(const kiln_context *ctx);
+
+/* Fails with KILN_ERR_MEMORY unless `bytes` of the caller's own fit the budget beside what the
+ * library holds now. `purpose` starts the message, as in "the report". */
+kiln_status kiln_context_expect_memory(kiln_context *ctx, const char *purpose, size_t bytes);
 
 const char *kiln_version(void);

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -28,7 +27,6 @@ struct kiln_output {
     output_state state;
     FILE *stream;
     int cause; /* the errno of the first failed write */
-    locale_t c_locale;
 };
 
 typedef struct new_folder {
@@ -46,20 +44,11 @@ struct kiln_outputs {
     size_t input_count;
     unsigned temporary_count;
     bool lasts_one_call;
-    locale_t c_locale;
 };
 
 kiln_outputs *kiln_output_set_new(kiln_context *ctx)
 {
-    kiln_outputs *outputs;
-    if (!KILN_NEW(ctx, outputs, 1))
-        return NULL;
-    outputs->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (outputs->c_locale)
-        return outputs;
-    kiln_free(outputs);
-    kiln_record_failure(ctx, KILN_ERR_MEMORY, "out of memory");
-    return NULL;
+    return kiln_alloc(ctx, 1, sizeof(kiln_outputs));
 }
 
 void kiln_output_abandon(const kiln_outputs *outputs)
@@ -96,7 +85,6 @@ void kiln_output_set_free(kiln_outputs *outputs)
         next = folder->next;
         kiln_free(folder);
     }
-    freelocale(outputs->c_locale);
     kiln_free(outputs->inputs);
     kiln_free(outputs);
 }
@@ -157,7 +145,6 @@ static kiln_output *add_file(kiln_context *ctx, kiln_outputs *outputs, const cha
         free_file(file);
         return NULL;
     }
-    file->c_locale = outputs->c_locale;
     file->next = outputs->files;
     outputs->files = file;
     return file;
@@ -260,12 +247,10 @@ void kiln_output_write(kiln_output *file, const void *bytes, size_t size)
 
 void kiln_output_print(kiln_output *file, const char *format, ...)
 {
-    const locale_t callers = uselocale(file->c_locale);
     va_list arguments;
     va_start(arguments, format);
     note_failure(file, vfprintf(file->stream, format, arguments) < 0);
     va_end(arguments);
-    uselocale(callers);
 }
 
 int kiln_output_descriptor(const kiln_output *file)

@@ -30,8 +30,7 @@ bool kiln_output_make_folder(kiln_context *ctx, kiln_outputs *outputs, const cha
 /* The set owns the file, which may be left open after a failure. */
 kiln_output *kiln_output_open(kiln_context *ctx, kiln_outputs *outputs, const char *path);
 
-/* A failed write is remembered, and reported by the next of the two calls below. Numbers are
- * printed as in the C locale. */
+/* A failed write is remembered, and reported by the next of the two calls below. */
 void kiln_output_write(kiln_output *file, const void *bytes, size_t size);
 void kiln_output_print(kiln_output *file, const char *format, ...) KILN_PRINTF(2);
 

@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 const char *kiln_file_name(const char *path)
 {
@@ -15,7 +14,12 @@ const char *kiln_file_name(const char *path)
 bool kiln_has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    if (!dot || strlen(dot) != strlen(extension))
+        return false;
+    /* This also runs in the host's locale, where strcasecmp may not take I for i. */
+    while (*dot && (*dot >= 'A' && *dot <= 'Z' ? *dot - 'A' + 'a' : *dot) == *extension)
+        dot++, extension++;
+    return !*dot;
 }
 
 char *kiln_path_with_ending(kiln_context *ctx, const char *path, const char *ending)

@@ -1,11 +1,20 @@
 #include "io/image/image_write.h"
 
+#include "base/machine.h"
 #include "base/memory.h"
 #include "io/files/path.h"
 #include "io/image/exr.h"
 
-#include <stb_image_write.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* A copy of our own, since the shared library's settings are the host's too. */
+#ifndef __clang_analyzer__ /* the analyser is for our code */
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_STATIC
+#define STBIW_ASSERT(holds) ((holds) ? (void)0 : abort())
+#endif
+#include <stb/stb_image_write.h>
 
 enum { JPEG_QUALITY = 92 }; /* above 90, stb keeps colour at full resolution */
 
@@ -24,10 +33,25 @@ static bool encoded(kiln_context *ctx, bool succeeded)
     return succeeded || kiln_fail(ctx, KILN_ERR_MEMORY, "out of memory while encoding a picture");
 }
 
+/* stb holds the filtered rows, a hash table and the packed stream, which it grows by doubling. It
+ * cannot recover if that fails. */
+static bool encode_png(kiln_context *ctx, kiln_texels texels, stbi_write_func *write, void *user)
+{
+    const size_t size = (size_t)texels.width * (size_t)texels.height * (size_t)texels.channels;
+    if (!kiln_machine_has_room(5 * size + (8 << 20)))
+        return kiln_memory_refused(ctx);
+    if (!kiln_memory_claim(ctx, 2 * size))
+        return false;
+    const bool succeeded = stbi_write_png_to_func(write, user, texels.width, texels.height,
+                                                  texels.channels, texels.bytes, 0);
+    kiln_memory_release(ctx, 2 * size);
+    return encoded(ctx, succeeded);
+}
+
 static bool write_png(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
 {
-    return encoded(ctx, stbi_write_png_to_func(append, file, job->image->width, job->image->height,
-                                               3, job->bytes, 0));
+    return encode_png(ctx, (kiln_texels){job->image->width, job->image->height, 3, job->bytes},
+                      append, file);
 }
 
 static bool write_jpeg(kiln_context *ctx, const kiln_image_job *job, kiln_output *file)
@@ -135,7 +159,6 @@ bool kiln_texels_encode(kiln_context *ctx, kiln_texels texels, int jpeg_quality,
     const bool succeeded = jpeg_quality && channels == 3 && width * height > LARGEST_LOSSLESS
                                ? stbi_write_jpg_to_func(append_in_memory, &to, width, height,
                                                         channels, texels.bytes, jpeg_quality)
-                               : stbi_write_png_to_func(append_in_memory, &to, width, height,
-                                                        channels, texels.bytes, 0);
+                               : encode_png(ctx, texels, append_in_memory, &to);
     return encoded(ctx, succeeded) && ctx->status == KILN_OK;
 }

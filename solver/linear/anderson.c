@@ -1,15 +1,12 @@
 #include "solver/linear/anderson.h"
 
 #include "base/memory.h"
-
-#include <cblas.h>
-#include <lapacke.h>
+#include "solver/linear/blas.h"
 
 enum { DEPTH = 10 };
 
 bool kiln_anderson_open(kiln_context *ctx, size_t size, kiln_anderson *mixer)
 {
-    openblas_set_num_threads(1); /* its results' last bits depend on the number of threads */
     *mixer = (kiln_anderson){.size = size};
     return KILN_NEW(ctx, mixer->results, (DEPTH + 1) * size) &&
            KILN_NEW(ctx, mixer->residuals, (DEPTH + 1) * size) &&

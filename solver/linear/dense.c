@@ -1,15 +1,13 @@
 #include "solver/linear/dense.h"
 
 #include "base/memory.h"
-
-#include <cblas.h>
+#include "solver/linear/blas.h"
 
 enum { BLOCK = 16 }; /* rows: few enough to stay in the cache from one channel to the next */
 
 bool kiln_dense_open(kiln_context *ctx, const kiln_transport *transport, size_t group_count,
                      kiln_dense *dense)
 {
-    openblas_set_num_threads(1);
     const size_t count = transport->count;
     *dense = (kiln_dense){.count = count, .group_count = group_count};
     if (!KILN_NEW(ctx, dense->factors, count * count) ||

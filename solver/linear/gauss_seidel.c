@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "solver/linear/anderson.h"
+#include "solver/linear/blas.h"
 #include "solver/linear/dense.h"
 
 #include <string.h>
@@ -71,13 +72,16 @@ bool kiln_gauss_seidel(kiln_context *ctx, const kiln_system *system, kiln_sweep_
     bool ok = kiln_anderson_open(ctx, 3 * count, &s.mixer) && KILN_NEW(ctx, s.result, 3 * count) &&
               (!wants_dense_rows(system->transport, options) ||
                kiln_dense_open(ctx, system->transport, system->group_count, &s.dense));
-    while (ok && !convergence->converged && convergence->sweeps < KILN_MOST_SWEEPS) {
+    kiln_blas_use blas;
+    while (ok && !convergence->converged && convergence->sweeps < KILN_MOST_SWEEPS &&
+           (ok = kiln_blas_begin(ctx, &blas))) {
         for (size_t i = 0; convergence->sweeps > 0 && i < count; i++)
             radiosity[i] = kiln_rgb_from(s.result + 3 * i);
         const double moved = sweep(&s, radiosity);
         kiln_convergence_record(convergence, system, radiosity, moved, options.tolerance);
         if (!options.plain)
             kiln_anderson_mix(&s.mixer, s.result);
+        kiln_blas_end(&blas);
         ok = kiln_progress(ctx, 1);
     }
     for (size_t i = 0; i < count; i++) /* mixing can overshoot where the light is faint */

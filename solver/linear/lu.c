@@ -5,9 +5,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/vec.h"
+#include "solver/linear/blas.h"
 
-#include <cblas.h>
-#include <lapacke.h>
 #include <string.h>
 
 /* The dark inside of a white box makes the matrix singular. This much more on the diagonal mends
@@ -35,6 +34,7 @@ void kiln_lu_drop(kiln_lu *lu)
 }
 
 typedef struct {
+    kiln_context *ctx;
     const kiln_system *system;
     kiln_lu *lu;
 } factoring_job;
@@ -61,8 +61,12 @@ static void factor_channel(void *user, size_t channel, size_t end)
             row[f->patch] -= albedo * kiln_rgb_channel(f->factor, (int)channel);
         }
     }
+    kiln_blas_use blas;
+    if (!kiln_blas_begin(job->ctx, &blas))
+        return;
     LAPACKE_sgetrf_work(LAPACK_COL_MAJOR, (int)count, (int)count, matrix, (int)count,
                         job->lu->pivots[channel]);
+    kiln_blas_end(&blas);
 }
 
 static bool differs_from_red(const kiln_system *system, int channel)
@@ -87,7 +91,7 @@ static bool factor(kiln_context *ctx, const kiln_system *system, kiln_lu *lu)
             !(KILN_NEW(ctx, lu->factors[channel], count * count) &&
               KILN_NEW(ctx, lu->pivots[channel], count)))
             return false;
-    if (!kiln_parallel_for(ctx, 3, 1, factor_channel, &(factoring_job){system, lu}))
+    if (!kiln_parallel_for(ctx, 3, 1, factor_channel, &(factoring_job){ctx, system, lu}))
         return false;
     lu->times_factored++;
     lu->albedo = kiln_copy(ctx, system->albedo, count, sizeof *lu->albedo);
@@ -143,16 +147,19 @@ bool kiln_lu_solve(kiln_context *ctx, const kiln_system *system, double toleranc
     *convergence = (kiln_convergence){.converged = kiln_system_power(system, system->source) == 0};
     if (convergence->converged)
         return true;
-    openblas_set_num_threads(1);
     float *columns = NULL;
     if (!factor(ctx, system, lu) || !KILN_NEW(ctx, columns, 3 * count))
         return false;
     find_residual(system, radiosity, columns);
-    while (!convergence->converged && convergence->sweeps < MOST_STEPS) {
+    kiln_blas_use blas;
+    bool ok = true;
+    while (!convergence->converged && convergence->sweeps < MOST_STEPS &&
+           (ok = kiln_blas_begin(ctx, &blas))) {
         correct(system, lu, columns, radiosity);
+        kiln_blas_end(&blas);
         const double residual_norm = find_residual(system, radiosity, columns);
         kiln_convergence_record(convergence, system, radiosity, residual_norm, tolerance);
     }
     kiln_free(columns);
-    return true;
+    return ok;
 }

@@ -1,9 +1,8 @@
 #include "solver/view_factors/enclosure.h"
 
 #include "base/memory.h"
+#include "solver/linear/blas.h"
 
-#include <cblas.h>
-#include <lapacke.h>
 #include <math.h>
 
 enum { MOST_SWEEPS = 500 };
@@ -50,18 +49,18 @@ bool kiln_total_exchange(kiln_context *ctx, size_t count, const double *emittanc
 {
     double *system = NULL;
     lapack_int *pivots = NULL;
-    bool ok = KILN_NEW(ctx, system, count * count) && KILN_NEW(ctx, pivots, count);
+    kiln_blas_use blas;
+    bool ok = KILN_NEW(ctx, system, count * count) && KILN_NEW(ctx, pivots, count) &&
+              kiln_blas_begin(ctx, &blas);
     if (ok) {
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j < count; j++)
                 system[i * count + j] = (i == j) - (1 - emittances[i]) * factors[i * count + j];
         const lapack_int n = (lapack_int)count;
-        const int threads = openblas_get_num_threads();
-        openblas_set_num_threads(1); /* the bits of the result depend on the number */
         if (LAPACKE_dgesv(LAPACK_COL_MAJOR, n, n, system, n, pivots, factors, n) != 0)
             ok = kiln_fail(ctx, KILN_ERR_NUMERIC,
                            "the reflections have no finite sum; do surfaces overlap?");
-        openblas_set_num_threads(threads);
+        kiln_blas_end(&blas);
     }
     for (size_t i = 0; ok && i < count; i++)
         for (size_t j = 0; j < count; j++)

@@ -7,6 +7,7 @@ static void expect_end(kiln_context *ctx, kiln_status status, kiln_status expect
     if (status != expected || ctx->memory_used != 0 || !*ctx->error != (expected == KILN_OK))
         fail_msg("run %ld: status %d, not %d; %zu bytes leaked; \"%s\"", run, status, expected,
                  (size_t)ctx->memory_used, ctx->error);
+    assert_int_equal(ctx->depth, 0); /* or the host would be left in the C locale */
     kiln_context_free(ctx);
 }
 

@@ -1,7 +1,9 @@
+#define _DEFAULT_SOURCE /* for wait4 */
 #include "tests/support/process.h"
 
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,7 +33,9 @@ const process_result *finish_process(process running)
 {
     static process_result result;
     int status;
-    assert_int_equal(waitpid(running.id, &status, 0), running.id);
+    struct rusage usage;
+    assert_int_equal(wait4(running.id, &status, 0, &usage), running.id);
+    result.peak_memory = (size_t)usage.ru_maxrss * 1024;
     result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     take_text(running.out, result.out, sizeof result.out);
     take_text(running.err, result.err, sizeof result.err);

@@ -12,7 +12,8 @@ typedef struct {
 } process;
 
 typedef struct {
-    int status; /* the exit status, or 128 plus the signal that ended it */
+    int status;         /* the exit status, or 128 plus the signal that ended it */
+    size_t peak_memory; /* resident, in bytes */
     char out[1 << 16], err[1 << 16];
 } process_result;
 
