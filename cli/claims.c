@@ -46,7 +46,9 @@ static uint64_t locate(const char *output, char real[PATH_MAX])
     do
         snprintf(whole, sizeof whole, "%.*s", (int)end, path);
     while (!(strchr("/", path[end]) && realpath(whole, real)) && --end > 0);
-    snprintf(whole, sizeof whole, "%s%s", end > 0 ? real : strcpy(real, "/"), path + end);
+    if (end == 0)
+        snprintf(real, PATH_MAX, "/");
+    snprintf(whole, sizeof whole, "%s%s", real, path + end);
     return cli_digest_text(0, whole);
 }
 

@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What scripts/run installs and how it configures, and what scripts/test installs besides.
 # tests/package/dependencies checks that the packages are enough.
-build_packages=(gcc g++ libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev liblapacke-dev
-    libstb-dev libopenexr-dev libwebp-dev libcjson-dev libutf8proc-dev liblua5.4-dev
+build_packages=(gcc g++ libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev
+    liblapacke-dev libstb-dev libopenexr-dev libwebp-dev libcjson-dev libutf8proc-dev liblua5.4-dev
     zlib1g-dev libopenmpi-dev)
 run_options=(-DCMAKE_BUILD_TYPE=Release -DKILN_SANITIZE=OFF -DKILN_TESTS=OFF)
 test_packages=(libcmocka-dev libtbb-dev dpkg-dev file ffmpeg locales python3 python3-numpy)

@@ -134,6 +134,8 @@ static void the_hosts_settings_are_neither_changed_nor_obeyed(void **state)
         take_own_settings(*state, true);
         host own = {.space = *state, .solver = solver};
         own.options = (kiln_context_options){.on_progress = look_at_settings, .user = &own};
+        if (solver == KILN_SOLVER_DIRECT) /* or a callback may come while another thread factors */
+            own.options.threads = 1;
         host_tbb_run(HOST_THREADS, bake, &own);
         assert_string_equal(own.error, "");
         assert_true(has_own_settings() && kiln_names_saved_solution("A.KILN"));
