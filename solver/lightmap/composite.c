@@ -3,7 +3,6 @@
 
 #include "base/histogram.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "image/image.h"
 #include "mesh/atlas/flat.h"
 #include "solver/lightmap/seams.h"
@@ -11,12 +10,7 @@
 #include <string.h>
 
 typedef struct {
-    const kiln_lightmap *lightmap;
-    kiln_texel_buffer buffer;
-} composite_job;
-
-typedef struct {
-    const composite_job *job;
+    const kiln_texel_buffer *buffer;
     const kiln_element *element;
     uint32_t material;
     bool emits;
@@ -40,15 +34,15 @@ static side_material material_of(const kiln_lightmap *lightmap, uint32_t side)
 static void shade_material(const void *user, kiln_uv at, float area, size_t texel)
 {
     const side_material *c = user;
-    const kiln_texel_buffer *buffer = &c->job->buffer;
-    const kiln_solution *solution = c->job->lightmap->solution;
+    const kiln_texel_buffer *buffer = c->buffer;
+    const kiln_solution *solution = buffer->lightmap->solution;
     const kiln_material *material = &solution->scene->materials[c->material];
     const kiln_uv uv = kiln_interpolate_uv(c->uvs, at);
     const float width = 0.6f * c->width; /* the spans and the mipmaps blur by the rest */
     kiln_rgb color = kiln_solved_albedo(solution, c->element->face,
                                         kiln_interpolate_uv(c->element->at, at), width);
     color = kiln_rgb_mul(kiln_rgb_add(color, kiln_material_sheen(material)),
-                         c->job->lightmap->light[texel]);
+                         buffer->lightmap->light[texel]);
     if (c->emits)
         color = kiln_rgb_add(color, kiln_material_emission(material, uv, width));
     buffer->colors[texel] = kiln_rgb_add_scaled(buffer->colors[texel], color, area);
@@ -59,22 +53,18 @@ static void shade_material(const void *user, kiln_uv at, float area, size_t texe
                 : area;
 }
 
-static void composite_charts(void *user, size_t begin, size_t end)
+static void draw_side(const kiln_texel_buffer *buffer, uint32_t side)
 {
-    const composite_job *job = user;
-    const kiln_atlas *atlas = &job->lightmap->atlas;
-    for (uint32_t i = atlas->sides.first[begin]; i < atlas->sides.first[end]; i++) {
-        const uint32_t side = atlas->sides.items[i];
-        side_material c = material_of(job->lightmap, side);
-        c.job = job;
-        kiln_texel_buffer_rasterise(&job->buffer, atlas->chart_of[side], &atlas->corners[3 * side],
-                                    2, shade_material, &c);
-    }
+    const kiln_atlas *atlas = &buffer->lightmap->atlas;
+    side_material c = material_of(buffer->lightmap, side);
+    c.buffer = buffer;
+    kiln_texel_buffer_rasterise(buffer, atlas->chart_of[side], &atlas->corners[3 * side], 2,
+                                shade_material, &c);
 }
 
 static uint8_t *to_bytes(kiln_context *ctx, const kiln_texel_buffer *buffer)
 {
-    const kiln_atlas *atlas = buffer->atlas;
+    const kiln_atlas *atlas = &buffer->lightmap->atlas;
     const kiln_image image = {.width = atlas->size,
                               .height = atlas->size * (int)atlas->page_count,
                               .pixels = (float *)buffer->colors};
@@ -97,17 +87,13 @@ uint8_t *kiln_lightmap_composite(kiln_context *ctx, const kiln_lightmap *lightma
     *channels = 3;
     for (size_t i = 0; i < scene->material_count; i++)
         *channels = scene->materials[i].opacity_map.texture ? 4 : *channels;
-    composite_job job = {.lightmap = lightmap};
-    const kiln_texel_buffer *buffer = &job.buffer;
-    bool ok = kiln_texel_buffer_new(ctx, &lightmap->atlas, *channels == 4, &job.buffer) &&
-              kiln_parallel_for(ctx, lightmap->atlas.chart_count, 1, composite_charts, &job) &&
-              kiln_texel_buffer_resolve(ctx, buffer);
+    kiln_texel_buffer buffer;
+    const bool ok = kiln_texel_buffer_draw(ctx, lightmap, *channels == 4, draw_side, &buffer);
     /* A viewer filters the colours after the tone map, so that is where the seams must close. */
-    for (size_t i = 0; ok && i < buffer->texel_count; i++)
-        buffer->colors[i] = kiln_display_color(display, buffer->colors[i]);
-    uint8_t *bytes =
-        ok && kiln_seams_stitch(ctx, lightmap, true, buffer) ? to_bytes(ctx, buffer) : NULL;
-    kiln_texel_buffer_free(&job.buffer);
+    for (size_t i = 0; ok && i < buffer.texel_count; i++)
+        buffer.colors[i] = kiln_display_color(display, buffer.colors[i]);
+    uint8_t *bytes = ok && kiln_seams_stitch(ctx, &buffer, true) ? to_bytes(ctx, &buffer) : NULL;
+    kiln_texel_buffer_free(&buffer);
     return bytes;
 }
 

@@ -2,16 +2,10 @@
 #include "solver/lightmap/lightmap.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "mesh/spatial/overlay.h"
 #include "solver/lightmap/seams.h"
 
 enum { STRIPS = 4 };
-
-typedef struct {
-    const kiln_lightmap *lightmap;
-    kiln_texel_buffer buffer;
-} light_job;
 
 typedef struct {
     kiln_rgb *colors;
@@ -32,9 +26,9 @@ static void shade_gradient(const void *user, kiln_uv at, float area, size_t texe
     g->colors[texel] = kiln_rgb_add_scaled(g->colors[texel], light, area);
 }
 
-static void draw_piece(const light_job *job, uint32_t side, uint32_t piece)
+static void draw_piece(const kiln_texel_buffer *buffer, uint32_t side, uint32_t piece)
 {
-    const kiln_lightmap *lightmap = job->lightmap;
+    const kiln_lightmap *lightmap = buffer->lightmap;
     const kiln_solution *solution = lightmap->solution;
     const size_t lit_side = kiln_piece_side(lightmap, side, piece);
     if (!kiln_side_exists(&solution->mesh, lit_side))
@@ -46,7 +40,7 @@ static void draw_piece(const light_job *job, uint32_t side, uint32_t piece)
             (float)(1 / KILN_PI));
     kiln_shared_part part;
     kiln_overlay_clip(&lightmap->mesh, side / 2, &solution->mesh, piece, &part);
-    gradient g = {.colors = job->buffer.colors};
+    gradient g = {.colors = buffer->colors};
     kiln_uv fan[3];
     for (int i = 0; i < part.count; i++) {
         const kiln_shared_point *point = &part.corners[i];
@@ -55,34 +49,28 @@ static void draw_piece(const light_job *job, uint32_t side, uint32_t piece)
                                           (kiln_uv){point->in_coarse.y, point->in_coarse.z});
         g.corners[corner] = blend(light, (kiln_uv){point->in_fine.y, point->in_fine.z});
         if (i >= 2)
-            kiln_texel_buffer_rasterise(&job->buffer, lightmap->atlas.chart_of[side], fan, STRIPS,
+            kiln_texel_buffer_rasterise(buffer, lightmap->atlas.chart_of[side], fan, STRIPS,
                                         shade_gradient, &g);
     }
 }
 
-static void draw_charts(void *user, size_t begin, size_t end)
+static void draw_side(const kiln_texel_buffer *buffer, uint32_t side)
 {
-    const light_job *job = user;
-    const kiln_buckets *sides = &job->lightmap->atlas.sides, *pieces = &job->lightmap->pieces;
-    for (uint32_t i = sides->first[begin]; i < sides->first[end]; i++) {
-        const uint32_t side = sides->items[i];
-        for (uint32_t k = pieces->first[side / 2]; k < pieces->first[side / 2 + 1]; k++)
-            draw_piece(job, side, pieces->items[k]);
-    }
+    const kiln_buckets *pieces = &buffer->lightmap->pieces;
+    for (uint32_t i = pieces->first[side / 2]; i < pieces->first[side / 2 + 1]; i++)
+        draw_piece(buffer, side, pieces->items[i]);
 }
 
 bool kiln_lightmap_draw_light(kiln_context *ctx, kiln_lightmap *lightmap)
 {
     const kiln_atlas *atlas = &lightmap->atlas;
-    light_job job = {.lightmap = lightmap};
-    const bool ok = kiln_texel_buffer_new(ctx, atlas, false, &job.buffer) &&
-                    kiln_parallel_for(ctx, atlas->chart_count, 1, draw_charts, &job) &&
-                    kiln_texel_buffer_resolve(ctx, &job.buffer) &&
-                    kiln_seams_stitch(ctx, lightmap, false, &job.buffer) &&
+    kiln_texel_buffer buffer;
+    const bool ok = kiln_texel_buffer_draw(ctx, lightmap, false, draw_side, &buffer) &&
+                    kiln_seams_stitch(ctx, &buffer, false) &&
                     KILN_NEW(ctx, lightmap->data.pages, atlas->page_count);
-    lightmap->light = job.buffer.colors;
-    job.buffer.colors = NULL;
-    kiln_texel_buffer_free(&job.buffer);
+    lightmap->light = buffer.colors;
+    buffer.colors = NULL;
+    kiln_texel_buffer_free(&buffer);
     for (size_t page = 0; ok && page < atlas->page_count; page++)
         lightmap->data.pages[page] = (kiln_image){
             .width = atlas->size,

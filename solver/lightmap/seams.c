@@ -114,8 +114,8 @@ static void tighten(const kiln_texel_buffer *buffer, stitch *s)
 {
     size_t texels[8];
     float weights[8], freedom[8];
-    find_taps(buffer->atlas, s->page[0], s->at[0], 1, texels, weights);
-    find_taps(buffer->atlas, s->page[1], s->at[1], -1, texels + 4, weights + 4);
+    find_taps(&buffer->lightmap->atlas, s->page[0], s->at[0], 1, texels, weights);
+    find_taps(&buffer->lightmap->atlas, s->page[1], s->at[1], -1, texels + 4, weights + 4);
     kiln_rgb step = {s->slack[0], s->slack[1], s->slack[2]}, moves = {0}, give = kiln_grey(1e-30f);
     for (int i = 0; i < 8; i++) {
         const kiln_rgb color = buffer->colors[texels[i]];
@@ -137,9 +137,9 @@ static void tighten(const kiln_texel_buffer *buffer, stitch *s)
     s->slack[2] -= pull.b * give.b;
 }
 
-bool kiln_seams_stitch(kiln_context *ctx, const kiln_lightmap *lightmap, bool has_materials,
-                       const kiln_texel_buffer *buffer)
+bool kiln_seams_stitch(kiln_context *ctx, const kiln_texel_buffer *buffer, bool has_materials)
 {
+    const kiln_lightmap *lightmap = buffer->lightmap;
     sewing s = {.ctx = ctx, .lightmap = lightmap, .has_materials = has_materials};
     bool ok = true;
     for (uint32_t side_half = 0; ok && side_half < 6 * lightmap->mesh.element_count; side_half++)

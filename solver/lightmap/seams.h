@@ -2,10 +2,8 @@
  * grids of texels do not line up, so bilinear filtering would show a step there. */
 #pragma once
 
-#include "solver/lightmap/lightmap.h"
 #include "solver/lightmap/texel_buffer.h"
 
 /* Nudges the texels along the seams until both places read the same. If the texel buffer holds the
  * materials' colours too, seams between different colours are left as they are. */
-bool kiln_seams_stitch(kiln_context *ctx, const kiln_lightmap *lightmap, bool has_materials,
-                       const kiln_texel_buffer *buffer);
+bool kiln_seams_stitch(kiln_context *ctx, const kiln_texel_buffer *buffer, bool has_materials);

@@ -1,18 +1,10 @@
 #include "solver/lightmap/texel_buffer.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "mesh/atlas/flat.h"
 
 #define FAINT_SPAN 1e-6f /* the area of the span that every triangle makes at its centre */
-
-bool kiln_texel_buffer_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha,
-                           kiln_texel_buffer *buffer)
-{
-    const size_t count = atlas->page_count * kiln_atlas_page_texels(atlas);
-    *buffer = (kiln_texel_buffer){.atlas = atlas, .texel_count = count};
-    return KILN_NEW(ctx, buffer->colors, count) && KILN_NEW(ctx, buffer->covered, count) &&
-           (!has_alpha || KILN_NEW(ctx, buffer->alphas, count));
-}
 
 void kiln_texel_buffer_free(kiln_texel_buffer *buffer)
 {
@@ -24,7 +16,7 @@ void kiln_texel_buffer_free(kiln_texel_buffer *buffer)
 static void shade_span(const kiln_texel_buffer *buffer, uint32_t chart, size_t texel, kiln_uv at,
                        float area, kiln_texel_shader *shader, const void *user)
 {
-    if (buffer->atlas->owners[texel] != chart)
+    if (buffer->lightmap->atlas.owners[texel] != chart)
         return;
     buffer->covered[texel] += area;
     shader(user, at, area, texel);
@@ -34,8 +26,9 @@ void kiln_texel_buffer_rasterise(const kiln_texel_buffer *buffer, uint32_t chart
                                  const kiln_uv corners[3], int strips, kiln_texel_shader *shader,
                                  const void *user)
 {
-    const int size = buffer->atlas->size;
-    const size_t page = buffer->atlas->page_of[chart] * kiln_atlas_page_texels(buffer->atlas);
+    const kiln_atlas *atlas = &buffer->lightmap->atlas;
+    const int size = atlas->size;
+    const size_t page = atlas->page_of[chart] * kiln_atlas_page_texels(atlas);
     const kiln_uv a = corners[0], b = corners[1], c = corners[2], third = {1.0f / 3, 1.0f / 3};
     const kiln_uv centre = kiln_interpolate_uv(corners, third);
     shade_span(buffer, chart,
@@ -128,13 +121,13 @@ static void dilate(dilation *f)
         fill(f, f->queue[next]);
 }
 
-bool kiln_texel_buffer_resolve(kiln_context *ctx, const kiln_texel_buffer *buffer)
+static bool resolve(kiln_context *ctx, const kiln_atlas *atlas, const kiln_texel_buffer *buffer)
 {
-    const size_t count = kiln_atlas_page_texels(buffer->atlas);
-    dilation f = {.size = (uint32_t)buffer->atlas->size};
+    const size_t count = kiln_atlas_page_texels(atlas);
+    dilation f = {.size = (uint32_t)atlas->size};
     bool ok = KILN_NEW(ctx, f.states, count) && KILN_NEW(ctx, f.queue, count);
     for (size_t first = 0; ok && first < buffer->texel_count; first += count) {
-        f.owners = buffer->atlas->owners + first;
+        f.owners = atlas->owners + first;
         f.colors = buffer->colors + first;
         f.alphas = buffer->alphas ? buffer->alphas + first : NULL;
         for (size_t i = 0; i < count; i++) {
@@ -153,4 +146,29 @@ bool kiln_texel_buffer_resolve(kiln_context *ctx, const kiln_texel_buffer *buffe
     kiln_free(f.queue);
     kiln_free(f.states);
     return ok;
+}
+
+typedef struct {
+    const kiln_texel_buffer *buffer;
+    kiln_side_drawer *draw;
+} draw_job;
+
+static void draw_charts(void *user, size_t begin, size_t end)
+{
+    const draw_job *job = user;
+    const kiln_buckets *sides = &job->buffer->lightmap->atlas.sides;
+    for (uint32_t i = sides->first[begin]; i < sides->first[end]; i++)
+        job->draw(job->buffer, sides->items[i]);
+}
+
+bool kiln_texel_buffer_draw(kiln_context *ctx, const kiln_lightmap *lightmap, bool has_alpha,
+                            kiln_side_drawer *draw, kiln_texel_buffer *buffer)
+{
+    const kiln_atlas *atlas = &lightmap->atlas;
+    const size_t count = atlas->page_count * kiln_atlas_page_texels(atlas);
+    *buffer = (kiln_texel_buffer){.lightmap = lightmap, .texel_count = count};
+    return KILN_NEW(ctx, buffer->colors, count) && KILN_NEW(ctx, buffer->covered, count) &&
+           (!has_alpha || KILN_NEW(ctx, buffer->alphas, count)) &&
+           kiln_parallel_for(ctx, atlas->chart_count, 1, draw_charts, &(draw_job){buffer, draw}) &&
+           resolve(ctx, atlas, buffer);
 }

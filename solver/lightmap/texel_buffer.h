@@ -2,20 +2,23 @@
  * nothing leaks between charts, and all of them can be drawn at once. */
 #pragma once
 
-#include "base/color.h"
-#include "mesh/atlas/atlas.h"
+#include "solver/lightmap/lightmap.h"
 
 typedef struct {
-    const kiln_atlas *atlas;
+    const kiln_lightmap *lightmap;
     size_t texel_count;
     kiln_rgb *colors; /* at first, sums weighed by area */
     float *alphas;    /* likewise; may be NULL */
     float *covered;   /* the area drawn on each texel */
 } kiln_texel_buffer;
 
-/* Free it after failure too. */
-bool kiln_texel_buffer_new(kiln_context *ctx, const kiln_atlas *atlas, bool has_alpha,
-                           kiln_texel_buffer *buffer);
+typedef void kiln_side_drawer(const kiln_texel_buffer *buffer, uint32_t side);
+
+/* Makes a buffer, draws every side of the atlas on it, and turns the sums into means. Those are
+ * dilated over the rest of each chart's texels, and then over those that no chart has. Free the
+ * buffer after failure too. */
+bool kiln_texel_buffer_draw(kiln_context *ctx, const kiln_lightmap *lightmap, bool has_alpha,
+                            kiln_side_drawer *draw, kiln_texel_buffer *buffer);
 void kiln_texel_buffer_free(kiln_texel_buffer *buffer);
 
 /* Adds what a triangle shows at barycentric `at`, times `area`, to the colour of a texel. */
@@ -25,7 +28,3 @@ typedef void kiln_texel_shader(const void *user, kiln_uv at, float area, size_t 
 void kiln_texel_buffer_rasterise(const kiln_texel_buffer *buffer, uint32_t chart,
                                  const kiln_uv corners[3], int strips, kiln_texel_shader *shader,
                                  const void *user);
-
-/* Turns the sums into means, and dilates them: over the rest of each chart's texels, and
- * then over those that no chart has. */
-bool kiln_texel_buffer_resolve(kiln_context *ctx, const kiln_texel_buffer *buffer);
