@@ -227,7 +227,7 @@ bool kiln_raster_draw(kiln_context *ctx, const kiln_scene *scene, const kiln_sol
     image->mean_samples = self.samples;
     image->typical_radiance =
         ok && solution ? kiln_noise_meter(image, self.tallies) : KILN_MIDDLE_GREY;
-    if (self.shadows)
+    if (self.shadowing && self.shadows)
         self.shadowing->close(self.shadows);
     kiln_free(self.shadows);
     kiln_free(self.tallies);
