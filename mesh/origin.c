@@ -10,7 +10,7 @@ enum { PER_OCTAVE = 16, LOWEST_OCTAVE = -32, OCTAVES = 74, MOST_SAMPLED = PER_OC
 
 /* Faces that are GAP times as far out as all before them belong to something else, if at least
  * FEWEST come before: a box has a dozen. */
-enum { GAP = 8, FEWEST = 8 };
+enum { GAP = 16, FEWEST = 8 };
 
 /* Strays lie beyond this many empty octaves of distance, and fill under this many steradians. */
 enum { STRAY_GAP = 5 };

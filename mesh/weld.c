@@ -100,15 +100,43 @@ uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point)
     return vertex;
 }
 
-void kiln_weld_face(kiln_welder *welder, uint32_t face)
+/* `vertex_of` may be NULL. */
+static void weld_face(kiln_welder *welder, uint32_t face, uint32_t *vertex_of)
 {
     const kiln_model *model = welder->model;
     kiln_element element = {.face = face};
     uint32_t *v = element.vertex;
-    for (int i = 0; i < 3; i++)
-        v[i] = kiln_weld(welder, model->positions[model->faces[face].position[i]]);
+    for (int i = 0; i < 3; i++) {
+        const uint32_t position = model->faces[face].position[i];
+        v[i] = vertex_of ? vertex_of[position] : KILN_NONE;
+        if (v[i] == KILN_NONE)
+            v[i] = kiln_weld(welder, model->positions[position]);
+        if (vertex_of)
+            vertex_of[position] = v[i];
+    }
     if (v[0] != v[1] && v[1] != v[2] && v[2] != v[0])
         welder->mesh->elements[welder->mesh->element_count++] = element;
+}
+
+void kiln_weld_face(kiln_welder *welder, uint32_t face)
+{
+    weld_face(welder, face, NULL);
+}
+
+bool kiln_weld_model(kiln_context *ctx, const kiln_model *model, kiln_mesh *mesh,
+                     uint32_t *vertex_of)
+{
+    kiln_welder welder;
+    bool ok = kiln_welder_open(ctx, model, mesh, 1, model->position_count, &welder) &&
+              KILN_NEW(ctx, mesh->elements, model->face_count);
+    if (vertex_of)
+        memset(vertex_of, 0xff, model->position_count * sizeof *vertex_of);
+    for (uint32_t face = 0; ok && face < model->face_count; face++) {
+        weld_face(&welder, face, vertex_of);
+        ok = face % 16384 != 0 || kiln_still_wanted(ctx);
+    }
+    kiln_welder_close(&welder);
+    return ok;
 }
 
 bool kiln_drop_unused_vertices(kiln_context *ctx, kiln_mesh *mesh)

@@ -23,5 +23,10 @@ uint32_t kiln_weld(kiln_welder *welder, kiln_vec3 point);
 /* Appends a face to the mesh, which has room for it, unless two of its corners become one. */
 void kiln_weld_face(kiln_welder *welder, uint32_t face);
 
+/* Fills an empty mesh with all faces in that way. Unless `vertex_of` is NULL, it gets the vertex of
+ * each position, or KILN_NONE for one that no face uses. */
+bool kiln_weld_model(kiln_context *ctx, const kiln_model *model, kiln_mesh *mesh,
+                     uint32_t *vertex_of);
+
 /* Drops the vertices that no element uses, and keeps the order of the rest. */
 bool kiln_drop_unused_vertices(kiln_context *ctx, kiln_mesh *mesh);

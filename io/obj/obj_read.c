@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "io/obj/mtl.h"
 #include "io/obj/obj_reader.h"
+#include "mesh/flush/flush.h"
 #include "mesh/smooth.h"
 
 static bool read_geometry(kiln_obj_reader *reader)
@@ -14,7 +15,7 @@ static bool read_geometry(kiln_obj_reader *reader)
         return false;
     kiln_obj_clear_malformed(reader);
     reader->model->names = kiln_name_set_release(&reader->names, &reader->model->name_count);
-    return kiln_stage(ctx, "reading", 0.7) &&
+    return kiln_stage(ctx, "reading", 0.7) && kiln_make_flush(ctx, reader->model) &&
            (!reader->smoothing || kiln_smooth_normals(ctx, reader->model, reader->smoothing));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/tally.h"
+#include "mesh/flush/flush.h"
 
 #include <stdio.h>
 
@@ -148,7 +149,8 @@ static void cap_albedos(kiln_context *ctx, kiln_scene *scene)
 bool kiln_mesh_data_read(kiln_context *ctx, const kiln_mesh_data *mesh, kiln_scene *scene)
 {
     if (!check_counts(ctx, mesh) || !kiln_stage(ctx, "reading", 1) ||
-        !copy_geometry(ctx, mesh, &scene->model) || !copy_materials(ctx, mesh, scene))
+        !copy_geometry(ctx, mesh, &scene->model) || !kiln_make_flush(ctx, &scene->model) ||
+        !copy_materials(ctx, mesh, scene))
         return false;
     cap_albedos(ctx, scene);
     return true;

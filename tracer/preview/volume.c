@@ -19,22 +19,10 @@ typedef struct {
     int32_t *sides;        /* per edge: how many sides stand on it, the way of its first half */
 } volumes;
 
-static bool weld_stage(kiln_context *ctx, const kiln_draw_list *list, kiln_mesh *mesh)
-{
-    const kiln_model *model = &list->scene->model;
-    kiln_welder welder;
-    const bool ok = kiln_welder_open(ctx, model, mesh, 1, model->position_count, &welder) &&
-                    KILN_NEW(ctx, mesh->elements, list->count);
-    for (uint32_t face = 0; ok && face < list->count; face++)
-        kiln_weld_face(&welder, face);
-    kiln_welder_close(&welder);
-    return ok;
-}
-
 static bool open_volumes(kiln_context *ctx, void *state, const kiln_viewport *view)
 {
     volumes *self = state;
-    return weld_stage(ctx, view->list, &self->mesh) &&
+    return kiln_weld_model(ctx, &view->list->scene->model, &self->mesh, NULL) &&
            kiln_edges_find(ctx, &self->mesh, &self->edges) &&
            KILN_NEW(ctx, self->near, self->mesh.vertex_count) &&
            KILN_NEW(ctx, self->far, self->mesh.vertex_count) &&
