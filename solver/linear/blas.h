@@ -1,5 +1,5 @@
-/* Every call of BLAS or LAPACK stands between the two calls below, with no callback of the host's
- * in between. They keep OpenBLAS to one thread, since the last bits of its results depend on the
+/* Every call of BLAS or LAPACK stands between the two calls below, which enclose no report of
+ * progress. They keep OpenBLAS to one thread, since the last bits of its results depend on the
  * number, and then give the host its own number back. Any thread may call them. */
 #pragma once
 
