@@ -10,6 +10,7 @@
 #include "io/obj/obj_read.h"
 #include "mesh/origin.h"
 #include "scene/build/mesh_data.h"
+#include "scene/decals.h"
 #include "scene/glass.h"
 #include "scene/textures.h"
 
@@ -68,7 +69,7 @@ static bool finish_scene(kiln_context *ctx, const kiln_scene_options *options,
     const bool z_up = description ? description->z_up : options->z_up;
     scene->up = (kiln_vec3){0, !z_up, z_up};
     return place_model(ctx, scene) && apply_overrides(ctx, options, scene) &&
-           kiln_scene_drop_unseen_textures(ctx, scene) &&
+           kiln_decals_lift(ctx, scene) && kiln_scene_drop_unseen_textures(ctx, scene) &&
            kiln_sky_set(ctx, options, description, scene) && kiln_glass_classify(ctx, scene) &&
            kiln_stage(ctx, "reading", 1) && kiln_progress(ctx, 1);
 }

@@ -6,6 +6,7 @@
 #include "io/files/path.h"
 #include "io/saved/saved.h"
 #include "solution/lit_mesh.h"
+#include "solution/painted_decals.h"
 
 typedef enum {
     PLAIN_MESH,
@@ -120,6 +121,7 @@ typedef struct {
     const kiln_viewer_start *start;
     kiln_lit_mesh mesh;
     kiln_sides sides; /* of the mesh */
+    bool has_painted_decals;
     kiln_lux_scale lux_scale;
     kiln_export_job job;
 } exporter;
@@ -139,13 +141,15 @@ static kiln_display choose_false_color(kiln_context *ctx, exporter *self)
 }
 
 /* Every file of one export gets the exposure of the first. */
-static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides)
+static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides, bool paints_decals)
 {
-    if (self->job.mesh && self->sides == sides)
+    if (self->job.mesh && self->sides == sides && self->has_painted_decals == paints_decals)
         return true;
     kiln_lit_mesh_release(&self->mesh);
     self->sides = sides;
-    if (!kiln_lit_mesh_build(ctx, self->solution, sides, &self->mesh))
+    self->has_painted_decals = paints_decals;
+    if (!kiln_lit_mesh_build(ctx, self->solution, sides, &self->mesh) ||
+        (paints_decals && !kiln_paint_decals(ctx, self->solution, sides, &self->mesh)))
         return false;
     self->job.mesh = &self->mesh;
     if (!self->mesh.triangle_count)
@@ -180,7 +184,9 @@ static bool write_one(kiln_context *ctx, exporter *self, const export_format *fo
     const kiln_sides sides = self->options->two_sided    ? KILN_SIDES_BOTH
                              : format->kind == GLTF_MESH ? KILN_SIDES_SHEETS
                                                          : KILN_SIDES_ONE;
-    return prepare(ctx, self, sides) && format->write(ctx, &self->job, outputs, path);
+    const bool paints_decals = format->kind == PLAIN_MESH && self->solution->scene->model.stacking;
+    return prepare(ctx, self, sides, paints_decals) &&
+           format->write(ctx, &self->job, outputs, path);
 }
 
 /* The glTF files go first, since their mesh holds all the light that the others' does. */

@@ -87,7 +87,8 @@ static inline double kiln_element_ray_offset(const kiln_model *model, const kiln
 {
     kiln_vec3 corners[3];
     kiln_element_corners(mesh, element, corners);
-    return kiln_ray_offset(model, corners, kiln_unit(kiln_area_normal(corners)));
+    return kiln_ray_offset(model, corners, kiln_unit(kiln_area_normal(corners))) +
+           kiln_face_clearance(model, mesh->elements[element].face);
 }
 
 static inline bool kiln_side_exists(const kiln_mesh *mesh, size_t side)

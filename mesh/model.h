@@ -24,6 +24,15 @@ typedef struct {
     uint32_t polygon; /* counts the input's faces; the triangles of one are consecutive */
 } kiln_face;
 
+enum { KILN_MOST_DECALS = 4 }; /* over one another */
+
+/* A face's place in a stack of decals (scene/decals.h); all zeros if it is in none. */
+typedef struct {
+    uint8_t level;   /* 0 for the backing */
+    float clearance; /* added to its ray offset, to get beyond the stack */
+    float shift;     /* along the normal of its winding: see kiln_decal_shift */
+} kiln_stacking;
+
 typedef struct {
     kiln_vec3 origin;      /* positions are relative to this, which lies within the bounds */
     kiln_box bounds;       /* of the positions that faces use */
@@ -36,12 +45,18 @@ typedef struct {
     kiln_vec3 *normals; /* of unit length */
     kiln_uv *uvs;       /* v runs upward, as in OBJ */
     kiln_face *faces;
-    char **names; /* of objects and groups; distinct, with the input's own bytes */
+    kiln_stacking *stacking; /* per face; NULL if there are no decals */
+    char **names;            /* of objects and groups; distinct, with the input's own bytes */
 } kiln_model;
 
 void kiln_model_free(kiln_model *model);
 
 kiln_box kiln_faces_bounds(const kiln_model *model, size_t first, size_t count);
+
+static inline double kiln_face_clearance(const kiln_model *model, size_t face)
+{
+    return model->stacking ? model->stacking[face].clearance : 0;
+}
 
 static inline void kiln_face_corners(const kiln_model *model, size_t face, kiln_vec3 corners[3])
 {

@@ -131,6 +131,7 @@ void kiln_scene_destroy(kiln_scene *scene)
     kiln_free(scene->instances);
     kiln_free(scene->placed);
     kiln_free(scene->files);
+    kiln_box_tree_free(&scene->stacked);
     kiln_free(scene->glass);
     kiln_environment_free(scene->sky.environment);
     kiln_free(scene->textures);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/model.h"
+#include "mesh/spatial/box_tree.h"
 #include "scene/description.h"
 #include "scene/environment.h"
 #include "scene/instances.h"
@@ -25,8 +26,9 @@ struct kiln_scene {
     size_t material_count, texture_count, file_count;
     kiln_material *materials; /* only those that a face uses */
     kiln_texture **textures;
-    uint8_t *glass; /* per face, as scene/glass.h says; NULL if there is no glass */
-    char **files;   /* the paths read, the scene's own first; none for a mesh from memory */
+    uint8_t *glass;        /* per face, as scene/glass.h says; NULL if there is no glass */
+    kiln_box_tree stacked; /* the decals and their backings, labelled by level */
+    char **files;          /* the paths read, the scene's own first; none for a mesh from memory */
 
     /* From a scene file. The placed shapes are in the order of their faces, and hold them all. */
     size_t placed_count, instance_count, point_lamp_count, camera_count;

@@ -1,6 +1,7 @@
 #include "solution/lit_mesh.h"
 
 #include "base/memory.h"
+#include "scene/decals.h"
 
 /* A node gets one vertex for each object, material, place in a texture and vertex colour that
  * meets at it. */
@@ -23,7 +24,8 @@ static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, i
     const kiln_model *model = &solution->scene->model;
     const kiln_element *element = &solution->mesh.elements[side / 2];
     const kiln_vec3 position =
-        kiln_add(solution->mesh.positions[element->vertex[corner]], model->origin);
+        kiln_add(kiln_add(solution->mesh.positions[element->vertex[corner]], model->origin),
+                 kiln_decal_shift(model, element->face));
     const kiln_vec3 normal = kiln_face_normal(model, element->face, element->at[corner],
                                               kiln_side_normal(&solution->mesh, side));
     const kiln_rgb light = kiln_rgb_scale(
@@ -97,6 +99,11 @@ bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t 
 {
     const kiln_element *element = &solution->mesh.elements[side / 2];
     const uint8_t shown = solution->shown[element->face];
+    const kiln_model *model = &solution->scene->model;
+    if (kiln_face_is_decal(model, element->face) && sides != KILN_SIDES_BOTH)
+        return kiln_dot(kiln_side_normal(&solution->mesh, side),
+                        kiln_decal_shift(model, element->face)) > 0 &&
+               kiln_side_exists(&solution->mesh, side);
     if (element->twin != KILN_NONE)
         return side % 2 == 0 && (sides == KILN_SIDES_BOTH || shown & KILN_SHOW_TWINNED);
     return sides == KILN_SIDES_BOTH || (sides == KILN_SIDES_SHEETS && shown & KILN_SHOW_BOTH) ||

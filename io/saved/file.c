@@ -24,7 +24,7 @@ typedef struct {
     kiln_solution_section *move_solution;
 } section;
 
-enum { SECTION_COUNT = 17 };
+enum { SECTION_COUNT = 18 };
 
 typedef struct {
     section at[SECTION_COUNT];
@@ -42,6 +42,7 @@ static section_table sections_of(const kiln_solution *solution)
         {"MODL", "model", 1, true, kiln_section_model, NULL},
         {"COLR", "list of vertex colours", 2, scene->model.colors, kiln_section_colors, NULL},
         {"GLAS", "table of glass", 1, true, kiln_section_glass, NULL},
+        {"dcal", "table of decals", 1, scene->model.stacking, kiln_section_decals, NULL},
         {"SKYL", "sky", 1, true, kiln_section_sky, NULL},
         {"PANO", "panorama", 1, panorama, kiln_section_panorama, NULL},
         {"TURN", "rotation of the panorama", 2, panorama && panorama->turns != 0,

@@ -5,6 +5,7 @@
 #include "io/image/image_read.h"
 #include "io/saved/sections.h"
 #include "mesh/origin.h"
+#include "scene/decals.h"
 #include "scene/glass.h"
 
 #include <float.h>
@@ -172,6 +173,21 @@ void kiln_section_colors(kiln_archive *a, kiln_scene *scene)
         kiln_archive_rgb(a, &model->colors[i], 0, 1);
     for (size_t i = 0; i < scene->material_count; i++)
         kiln_archive_flag(a, &scene->materials[i].has_vertex_colors);
+}
+
+void kiln_section_decals(kiln_archive *a, kiln_scene *scene)
+{
+    kiln_model *model = &scene->model;
+    if (!KILN_ARCHIVE_ROOM(a, model->stacking, model->face_count, 9))
+        return;
+    const double size = kiln_box_diagonal(model->bounds);
+    for (kiln_stacking *own = model->stacking; own < model->stacking + model->face_count; own++) {
+        kiln_archive_u8(a, &own->level, KILN_MOST_DECALS);
+        kiln_archive_f32(a, &own->clearance, 0, size);
+        kiln_archive_f32(a, &own->shift, -size, size);
+    }
+    if (kiln_archive_reads(a) && kiln_archive_ok(a))
+        kiln_decals_index(a->ctx, scene);
 }
 
 void kiln_section_glass(kiln_archive *a, kiln_scene *scene)

@@ -1,4 +1,5 @@
 #include "io/viewer/sections.h"
+#include "scene/decals.h"
 
 #define UV_STEP 0x1p-16
 
@@ -12,10 +13,12 @@ static void add_vertices(kiln_payload *payload, const kiln_viewer_layout *layout
     const kiln_viewer_vertex *end = layout->vertices + layout->vertex_count;
     for (int axis = 0; axis < 3; axis++) {
         int64_t last = 0;
-        for (const kiln_viewer_vertex *vertex = layout->vertices; vertex < end; vertex++)
-            kiln_payload_step(
-                payload, kiln_component(solution->mesh.positions[vertex->position], axis) / step,
-                &last);
+        for (const kiln_viewer_vertex *vertex = layout->vertices; vertex < end; vertex++) {
+            const kiln_vec3 position =
+                kiln_add(solution->mesh.positions[vertex->position],
+                         kiln_decal_shift(&solution->scene->model, vertex->face));
+            kiln_payload_step(payload, kiln_component(position, axis) / step, &last);
+        }
     }
     for (int axis = 0; axis < 2; axis++) {
         int64_t last = 0;

@@ -120,7 +120,7 @@ static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest
         !KILN_RESERVE(b->ctx, layout->spots, layout->spot_count + 1))
         return false;
     *index = (uint32_t)layout->vertex_count++;
-    layout->vertices[*index] = (kiln_viewer_vertex){element->vertex[corner], uv};
+    layout->vertices[*index] = (kiln_viewer_vertex){element->vertex[corner], element->face, uv};
     layout->spots[layout->spot_count++] = spot;
     b->earlier[*index] = *latest;
     *latest = *index + 1;

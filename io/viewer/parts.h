@@ -5,6 +5,7 @@
 
 typedef struct {
     uint32_t position; /* in the solution's mesh */
+    uint32_t face;
     kiln_uv uv;
 } kiln_viewer_vertex;
 

@@ -29,7 +29,8 @@ static inline kiln_offset_triangle kiln_offset_triangle_of(const kiln_model *mod
     kiln_offset_triangle triangle = {.geometric_normal = kiln_side_normal(mesh, side),
                                      .element = &mesh->elements[side / 2]};
     kiln_element_corners(mesh, side / 2, triangle.corners);
-    triangle.ray_offset = kiln_ray_offset(model, triangle.corners, triangle.geometric_normal);
+    triangle.ray_offset = kiln_ray_offset(model, triangle.corners, triangle.geometric_normal) +
+                          kiln_face_clearance(model, triangle.element->face);
     for (int i = 0; i < 3; i++)
         triangle.corners[i] =
             kiln_add_scaled(triangle.corners[i], triangle.geometric_normal, triangle.ray_offset);

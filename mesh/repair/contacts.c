@@ -131,17 +131,6 @@ static kiln_vec3 dropped(const target *t, kiln_vec3 point)
     return kiln_add_scaled(point, t->info->normal, -kiln_height_over(t->info, point));
 }
 
-static bool lies_beyond(const kiln_edge_functions *outline, const kiln_vec3 corners[3],
-                        double margin)
-{
-    for (int edge = 0; edge < 3; edge++)
-        if (kiln_depth_behind(outline, edge, corners[0]) <= margin &&
-            kiln_depth_behind(outline, edge, corners[1]) <= margin &&
-            kiln_depth_behind(outline, edge, corners[2]) <= margin)
-            return true;
-    return false;
-}
-
 /* An outline needs no cut where what lies just beyond it is replaced too. */
 static void add_outline(target *t, kiln_vec3 a, kiln_vec3 b, kiln_vec3 inward, kiln_overlap kind)
 {
@@ -160,11 +149,11 @@ static void add_outline(target *t, kiln_vec3 a, kiln_vec3 b, kiln_vec3 inward, k
 static void meet_coplanar(target *t, uint32_t other, const kiln_vec3 corners[3])
 {
     const kiln_analysis *analysis = t->analysis;
-    if (lies_beyond(&t->outline, corners, t->info->tolerance))
+    if (kiln_lies_beyond(&t->outline, corners, t->info->tolerance))
         return;
     const kiln_edge_functions outline =
         kiln_edge_functions_of(corners, analysis->info[other].normal);
-    if (lies_beyond(&outline, t->corners, t->info->tolerance))
+    if (kiln_lies_beyond(&outline, t->corners, t->info->tolerance))
         return;
     const kiln_overlap kind = kiln_overlap_of(analysis, other, t->element);
     if (kind == KILN_OVERLAP_REPLACES && !(t->overlaps & kind))

@@ -24,6 +24,18 @@ static inline double kiln_depth_in(const kiln_edge_functions *edges, kiln_vec3 p
         kiln_min(kiln_depth_behind(edges, 1, point), kiln_depth_behind(edges, 2, point)));
 }
 
+/* Whether a triangle in the same plane reaches no more than `margin` behind one of the edges. */
+static inline bool kiln_lies_beyond(const kiln_edge_functions *outline, const kiln_vec3 corners[3],
+                                    double margin)
+{
+    for (int edge = 0; edge < 3; edge++)
+        if (kiln_depth_behind(outline, edge, corners[0]) <= margin &&
+            kiln_depth_behind(outline, edge, corners[1]) <= margin &&
+            kiln_depth_behind(outline, edge, corners[2]) <= margin)
+            return true;
+    return false;
+}
+
 /* Finds a cover that holds `point`, or comes within half the slack of it. */
 typedef bool kiln_cover_finder(void *user, kiln_vec3 point, kiln_edge_functions *cover);
 

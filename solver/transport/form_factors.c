@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/team.h"
 #include "light/estimate/hemisphere.h"
+#include "scene/decals.h"
 
 #define OPACITY_POINTS 128 /* per patch */
 #define LEAST_SOLID 1e-3
@@ -86,21 +87,28 @@ static void cast_block(void *job, size_t begin, size_t end)
         cast_from_patch(job, patch);
 }
 
-/* The mean opacity of an element, from some points of its map. */
-static double opacity_of(const kiln_world *world, size_t index, int points)
+/* The mean share of the rays toward a side that it stops, from some points: neither its own holes
+ * count, nor what a decal hides. */
+static double opacity_of(const kiln_world *world, size_t side, int points)
 {
-    const kiln_element *element = &world->mesh.elements[index];
-    const kiln_material *material = kiln_face_material(world->scene, element->face);
-    if (!material->opacity_map.texture)
+    const kiln_scene *scene = world->scene;
+    const kiln_element *element = &world->mesh.elements[side / 2];
+    const kiln_material *material = kiln_face_material(scene, element->face);
+    if (!material->opacity_map.texture && !kiln_face_is_stacked(&scene->model, element->face))
         return material->opacity;
-    kiln_sobol sobol = kiln_sobol_start(index);
+    kiln_vec3 corners[3];
+    kiln_element_corners(&world->mesh, side / 2, corners);
+    const kiln_vec3 normal = kiln_side_normal(&world->mesh, side);
+    kiln_sobol sobol = kiln_sobol_start(side / 2);
     double sum = 0;
     for (int i = 0; i < points; i++) {
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
-        const kiln_uv at = kiln_interpolate_uv(element->at, kiln_sample_triangle(u[0], u[1]));
-        sum +=
-            kiln_material_opacity(material, kiln_face_uv(&world->scene->model, element->face, at));
+        const kiln_uv at = kiln_sample_triangle(u[0], u[1]);
+        const kiln_uv uv =
+            kiln_face_uv(&scene->model, element->face, kiln_interpolate_uv(element->at, at));
+        sum += kiln_material_opacity(material, uv) *
+               kiln_exposed_share(scene, element->face, kiln_interpolate(corners, at), normal);
     }
     return sum / points;
 }
@@ -111,9 +119,9 @@ static double solid_area(const kiln_world *world, const kiln_clusters *patches, 
     const double whole = patches->shapes[patch].area;
     double holes = 0;
     for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1]; i++) {
-        const size_t element = patches->members.items[i] / 2;
-        const double area = kiln_element_area(&world->mesh, element);
-        holes += area * (1 - opacity_of(world, element, 1 + (int)(OPACITY_POINTS * area / whole)));
+        const size_t side = patches->members.items[i];
+        const double area = kiln_element_area(&world->mesh, side / 2);
+        holes += area * (1 - opacity_of(world, side, 1 + (int)(OPACITY_POINTS * area / whole)));
     }
     return kiln_max(whole - holes, LEAST_SOLID * whole);
 }
