@@ -83,11 +83,13 @@ static const char *lamp_fault(scout *self, const surface *lamp, const char **cod
 {
     kiln_box extent = kiln_box_empty(), reach = kiln_box_empty();
     const double near = kiln_min(0.25 * sqrt(lamp->ends[lamp->count - 1]), 0.02 * self->diagonal);
+    double flight = 0;
     int blocked = 0, escaped = 0, lost = 0, met_behind = 0;
     for (int turn = 0; turn < WALKS; turn++) {
         const size_t front = 2 * pick(lamp, turn);
         const walk path = walk_from(self, front, LAMP_BOUNCES);
         blocked += path.first_flight < near;
+        flight += path.mean_flight / WALKS;
         escaped += path.escaped;
         lost += isinf(path.first_flight) != 0;
         met_behind += !isinf(walk_from(self, front + 1, LAMP_BOUNCES).first_flight);
@@ -105,9 +107,9 @@ static const char *lamp_fault(scout *self, const surface *lamp, const char **cod
         return "faces away from everything; a face emits from its counter-clockwise side, so flip "
                "its normals";
     }
-    /* A thin strip may be as long as its room. */
-    const double size = kiln_min(kiln_box_diagonal(extent), 4 * sqrt(lamp->ends[lamp->count - 1]));
-    if (!escaped && kiln_box_diagonal(reach) < kiln_min(5 * size, 0.1 * self->diagonal)) {
+    /* On a wide ground a whole room is small too, but its light flies farther than a shade's. */
+    if (!escaped && flight < 1.5 * sqrt(lamp->ends[lamp->count - 1]) &&
+        kiln_box_diagonal(reach) < kiln_min(5 * kiln_box_diagonal(extent), 0.1 * self->diagonal)) {
         *code = "lamp-shut-in";
         return "is shut in; if its shade is glass, say so with --material NAME=glass, and if it "
                "is inside out, flip its normals";

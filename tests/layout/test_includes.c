@@ -15,7 +15,7 @@
 static const char *const order[] = {
     "include/kiln",
     "base",
-    "mesh", "mesh/spatial", "mesh/triangulate", "mesh/refine", "mesh/repair", "mesh/atlas",
+    "mesh", "mesh/spatial", "mesh/triangulate", "mesh/refine", "mesh/repair", "mesh/flush", "mesh/atlas",
     "image",
     "scene", "scene/build",
     "visibility", "visibility/raster",
