@@ -32,6 +32,7 @@ typedef struct {
 static void sample_faces(const kiln_model *model, face_sample *sample)
 {
     uint32_t seen[OCTAVES] = {0};
+    *sample = (face_sample){0};
     for (uint32_t face = 0; face < model->face_count; face++) {
         kiln_vec3 corners[3];
         kiln_face_corners(model, face, corners);
@@ -44,7 +45,6 @@ static void sample_faces(const kiln_model *model, face_sample *sample)
         if (slot < PER_OCTAVE)
             sample->faces[PER_OCTAVE * octave + slot] = face;
     }
-    sample->count = 0;
     for (size_t slot = 0; slot < MOST_SAMPLED; slot++)
         if (slot % PER_OCTAVE < seen[slot / PER_OCTAVE])
             sample->faces[sample->count++] = sample->faces[slot];
