@@ -1,0 +1,130 @@
+/* Light cuts must be true distributions over the lamps, or light sampling is biased. */
+#include "base/sampler.h"
+#include "tests/support/props.h"
+
+enum { PANELS = 40, POINT_LAMPS = 10, MOST_LAMPS = 2 * PANELS + POINT_LAMPS, RECEIVERS = 60 };
+
+typedef struct {
+    kiln_vec3 centre, normal;
+    double radius, slack;
+    kiln_light_cut cut;
+} receiver;
+
+static kiln_vec3 random_direction(uint64_t *random)
+{
+    return kiln_spiral_direction((int)(1000 * kiln_random(random)), 1000);
+}
+
+/* Lamps of every kind, which face every way, and whose powers lie far apart. */
+static props scatter_lamps(workspace *space)
+{
+    props p = {.space = space};
+    p.scene = load_lua(
+        space,
+        "local function place() return {8 * math.random(), 8 * math.random(), 8 * math.random()} "
+        "end\n"
+        "local function power() return 1000 ^ math.random() end\n"
+        "scene = { objects = { box { {0, -1, 0}, {8, -0.9, 8} } }, lights = {} }\n"
+        "for i = 1, 40 do scene.lights[i] = rectangle { place(), place(), power(), size = 0.02 + "
+        "0.2 * math.random() } end\n"
+        "for i = 1, 5 do\n"
+        "  table.insert(scene.lights, light { place(), power() / 100 })\n"
+        "  table.insert(scene.lights, spot { place(), place(), power() / 100, angle = 40 * i })\n"
+        "end\n",
+        NULL);
+    props_open_world(&p);
+    assert_int_equal(p.world.lamps.count, MOST_LAMPS);
+    return p;
+}
+
+/* Every second one is a point. */
+static receiver receiver_for(const kiln_lamps *lamps, int index)
+{
+    static const size_t node_counts[] = {1, 8, KILN_MOST_CUT_NODES};
+    uint64_t random = (uint64_t)index;
+    receiver r = {
+        .centre = kiln_add_scaled(lamps->nodes[0].centre, random_direction(&random), 0.15 * index),
+        .radius = index % 2 * 0.5,
+        .slack = index % 2 * 0.2};
+    r.normal = random_direction(&random);
+    kiln_light_cut_choose(lamps, r.centre, r.radius, r.normal, r.slack, node_counts[index % 3],
+                          &r.cut);
+    return r;
+}
+
+static void the_pmf_sums_to_one_and_is_what_sampling_draws(void **state)
+{
+    enum { DRAWS = 20000 };
+    props p = scatter_lamps(*state);
+    const kiln_lamps *lamps = &p.world.lamps;
+    int lit = 0;
+    for (int index = 0; index < RECEIVERS; index++) {
+        const receiver r = receiver_for(lamps, index);
+        if (r.cut.count == 0)
+            continue;
+        lit++;
+        double counts[MOST_LAMPS] = {0}, leftovers[MOST_LAMPS] = {0}, total = 0;
+        for (int i = 0; i < DRAWS; i++) {
+            double u = (i + 0.5) / DRAWS, probability;
+            const size_t lamp =
+                (size_t)(kiln_light_cut_sample(lamps, &r.cut, &u, &probability) - lamps->lamps);
+            assert_near(probability, kiln_light_cut_pmf(lamps, &r.cut, lamp), 1e-6 * probability);
+            counts[lamp]++;
+            leftovers[lamp] += u;
+        }
+        /* Even steps miss an interval's length by under one, and leave even steps within it. */
+        for (size_t lamp = 0; lamp < lamps->count; lamp++) {
+            const double pmf = kiln_light_cut_pmf(lamps, &r.cut, lamp);
+            assert_near(counts[lamp], pmf * DRAWS, 1);
+            assert_near(leftovers[lamp], counts[lamp] / 2, 1);
+            total += pmf;
+        }
+        assert_near(total, 1, 1e-9);
+    }
+    assert_true(lit > RECEIVERS / 2);
+    props_close(&p);
+}
+
+static bool shines_on(const kiln_lamp *lamp, kiln_vec3 position, kiln_vec3 normal)
+{
+    for (int i = 0; i < 3; i++) {
+        const kiln_vec3 leaving = kiln_unit(kiln_sub(position, lamp->corners[i]));
+        if (kiln_dot(leaving, normal) < 0 &&
+            kiln_dot(leaving, lamp->normal) > (lamp->point ? lamp->point->outer_cosine : 0))
+            return true;
+    }
+    return false;
+}
+
+static void every_lamp_that_faces_a_receiver_can_be_drawn(void **state)
+{
+    props p = scatter_lamps(*state);
+    const kiln_lamps *lamps = &p.world.lamps;
+    uint64_t random = 1;
+    int facing = 0, culled = 0;
+    for (int index = 0; index < RECEIVERS; index++) {
+        const receiver r = receiver_for(lamps, index);
+        for (size_t i = 0; i < 20 * lamps->count; i++) {
+            const kiln_vec3 position =
+                kiln_add_scaled(r.centre, random_direction(&random), r.radius);
+            const kiln_vec3 normal =
+                kiln_unit(kiln_add_scaled(r.normal, random_direction(&random), 0.95 * r.slack));
+            const bool shines = shines_on(&lamps->lamps[i / 20], position, normal);
+            const double pmf = kiln_light_cut_pmf(lamps, &r.cut, i / 20);
+            assert_true(pmf > 0 || !shines);
+            facing += shines;
+            culled += pmf == 0;
+        }
+    }
+    assert_true(facing > 1000 && culled > 1000);
+    props_close(&p);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        workspace_test(the_pmf_sums_to_one_and_is_what_sampling_draws),
+        workspace_test(every_lamp_that_faces_a_receiver_can_be_drawn),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
