@@ -74,6 +74,37 @@ static double read_floor(const kiln_lightmap *lightmap, double x, double z)
     return 0;
 }
 
+/* By clipping `b` to each edge of `a` (Sutherland and Hodgman, 1974), which shares nothing with the
+ * separating axes that the atlas is built by. */
+static double shared_area(const kiln_uv a[3], const kiln_uv b[3])
+{
+    kiln_vec3 edges[3], corners[24], kept[24];
+    for (int i = 0; i < 3; i++) {
+        edges[i] = V(a[i].u, a[i].v, 0);
+        corners[i] = V(b[i].u, b[i].v, 0);
+    }
+    const kiln_vec3 up = kiln_area_normal(edges);
+    int count = up.z != 0 ? 3 : 0;
+    for (int e = 0; e < 3; e++) {
+        const kiln_vec3 inward = kiln_cross(up, kiln_sub(edges[(e + 1) % 3], edges[e]));
+        int left = 0;
+        for (int i = 0; i < count; i++) {
+            const kiln_vec3 from = corners[i], to = corners[(i + 1) % count];
+            const double start = kiln_dot(kiln_sub(from, edges[e]), inward),
+                         end = kiln_dot(kiln_sub(to, edges[e]), inward);
+            if (start >= 0)
+                kept[left++] = from;
+            if ((start >= 0) != (end >= 0))
+                kept[left++] = kiln_lerp(from, to, start / (start - end));
+        }
+        memcpy(corners, kept, (size_t)(count = left) * sizeof *kept);
+    }
+    double area = 0;
+    for (int i = 0; i < count; i++)
+        area += kiln_cross(corners[i], corners[(i + 1) % count]).z / 2;
+    return fabs(area);
+}
+
 static void assert_sound_atlas(const kiln_lightmap *lightmap)
 {
     const kiln_atlas *atlas = &lightmap->atlas;
@@ -83,9 +114,10 @@ static void assert_sound_atlas(const kiln_lightmap *lightmap)
         for (int u = 0; u <= 4; u++)
             for (int v = 0; u + v <= 4; v++)
                 assert_true(read_side(lightmap, sides[i], (kiln_uv){u / 4.0f, v / 4.0f}) >= 0);
+        const kiln_uv *own = &atlas->corners[3 * sides[i]];
+        assert_near(shared_area(own, own), fabs(kiln_flat_area(own)), 1e-3);
         for (uint32_t j = atlas->sides.first[atlas->chart_of[sides[i]]]; j < i; j++)
-            assert_false(kiln_flat_overlap(&atlas->corners[3 * sides[i]],
-                                           &atlas->corners[3 * sides[j]], 0.02));
+            assert_near(shared_area(own, &atlas->corners[3 * sides[j]]), 0, 0.01);
     }
 }
 
