@@ -53,13 +53,14 @@ static void the_c_program_shows_red_bleeding_onto_the_floor(void **state)
     const char *program = KILN_EXAMPLES "/bake_mesh";
     const process_result *result = run_process(*state, program, "out.ply");
     assert_ended(result, 0, "100% ");
-    const char *label = "floor at x -1, z +1: radiance";
+    /* Lambert's formula gives 0.08065 straight from the lamp. The same between 864 squares of the
+     * floor and the wall adds 0.00295 of red and 0.00036 of green. */
+    const char *label = "floor at x +1, z +1: radiance";
     assert_contains(result->out, label);
     char *rest = strstr(result->out, label) + strlen(label);
     const double red = strtod(rest, &rest), green = strtod(rest, NULL);
-    /* Direct light alone: albedo * L * A * cos^2 / (pi d^2) = 0.7 * 20 * 0.16 / (9 pi). */
-    assert_near(green, 0.079, 0.02);
-    assert_true(red > 1.05 * green);
+    assert_near(green, 0.08101, 0.0016);
+    assert_near(red - green, 0.00259, 0.0005);
     assert_int_equal(workspace_count_files(*state), 1);
 }
 
