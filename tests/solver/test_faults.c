@@ -1,10 +1,9 @@
 /* The faults that users of other bakers report. Each scene in tests/data/cases has exact answers in
  * points.tsv (x y z nx ny nz r g b tolerance), and is baked turned and rescaled, with no option. */
+#include "base/sampler.h"
 #include "mesh/origin.h"
 #include "tests/support/baked.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "tests/support/rows.h"
 
 enum { MOST_POINTS = 32, COLUMNS = 10 };
 
@@ -12,16 +11,6 @@ static const char *case_path(const char *name, const char *file, char path[512])
 {
     snprintf(path, 512, "%s/tests/data/cases/%s/%s", KILN_SOURCE_DIR, name, file);
     return path;
-}
-
-static bool read_row(FILE *file, double *row, int columns)
-{
-    char line[512], *next = line;
-    if (!file || !fgets(line, sizeof line, file))
-        return false;
-    for (int i = 0; i < columns; i++)
-        row[i] = strtod(next, &next);
-    return true;
 }
 
 static kiln_vec3 moved(const draft *pose, kiln_vec3 point)
@@ -42,25 +31,32 @@ static kiln_vec3 repose(const draft *pose, kiln_model *model)
     return origin;
 }
 
-static float largest_gap(kiln_rgb a, kiln_rgb b)
+static unsigned seed_of(const char *name)
 {
-    return kiln_rgb_peak(kiln_rgb_max(kiln_rgb_sub(a, b), kiln_rgb_sub(b, a)));
+    uint64_t seed = 0;
+    for (; *name; name++)
+        seed = kiln_seed_for(seed, (unsigned char)*name);
+    return (unsigned)seed;
 }
 
-static void bake_case(kiln_context *ctx, const char *name, unsigned seed)
+/* Beside its own tolerance, a point may be off by `limit` percent of its value plus a tenth of the
+ * case's brightest. */
+static void bake_case(kiln_context *ctx, const char *name, double limit)
 {
     char path[512];
     kiln_scene *scene;
     assert_int_equal(kiln_scene_load(ctx, case_path(name, "scene.obj", path), NULL, &scene),
                      KILN_OK);
-    draft pose = draft_open(ctx, seed);
+    draft pose = draft_open(ctx, seed_of(name));
     const kiln_vec3 origin = repose(&pose, &scene->model);
     baked result = bake_scene(ctx, scene, (kiln_bake_options){0}, KILN_SIDES_ONE);
     kiln_rgb found[MOST_POINTS] = {0};
-    double row[COLUMNS];
+    double rows[MOST_POINTS][COLUMNS], brightest = 0, worst = 0;
     int count = 0;
     FILE *points = fopen(case_path(name, "points.tsv", path), "r");
-    for (; count < MOST_POINTS && read_row(points, row, COLUMNS); count++) {
+    for (; count < MOST_POINTS && read_row(points, rows[count], COLUMNS); count++) {
+        const double *row = rows[count];
+        brightest = kiln_max(brightest, kiln_rgb_peak(kiln_rgb_from(row + 6)));
         const kiln_vec3 point = moved(&pose, kiln_sub(kiln_vec3_from(row), origin));
         assert_true(baked_find(&result, point, kiln_from_frame(&pose.turn, kiln_vec3_from(row + 3)),
                                &found[count]));
@@ -71,6 +67,14 @@ static void bake_case(kiln_context *ctx, const char *name, unsigned seed)
     assert_true(count >= 6);
     if (points)
         fclose(points);
+    for (int i = 0; i < count; i++) {
+        const kiln_rgb exact = kiln_rgb_from(rows[i] + 6);
+        worst = kiln_max(worst, 100 * largest_gap(found[i], exact) /
+                                    (kiln_rgb_peak(exact) + 0.1 * brightest));
+    }
+    print_message("the worst point is off by %.2f%%\n", worst);
+    assert_near(worst, 0, limit);
+    double row[3];
     FILE *pairs =
         fopen(case_path(name, "pairs.tsv", path), "r"); /* row, row, the largest step allowed */
     while (read_row(pairs, row, 3))
@@ -81,27 +85,27 @@ static void bake_case(kiln_context *ctx, const char *name, unsigned seed)
     draft_close(&pose);
 }
 
-#define CASE(name)                                                                                 \
+#define CASE(name, limit)                                                                          \
     static void name(void **state)                                                                 \
     {                                                                                              \
-        bake_case(*state, #name, __LINE__);                                                        \
+        bake_case(*state, #name, limit);                                                           \
     }
 
-CASE(alpha_cutout)
-CASE(buried_vertex)
-CASE(concave_ngon)
-CASE(duplicate_faces)
-CASE(flipped_normals)
-CASE(light_leak)
-CASE(mirrored_instance)
-CASE(mm_far_origin)
-CASE(mtl_conventions)
-CASE(names_paths)
-CASE(seams_tjunction)
-CASE(slivers)
-CASE(smooth_terminator)
-CASE(tiny_emitter)
-CASE(white_albedo)
+CASE(alpha_cutout, 0.5)
+CASE(buried_vertex, 1.8)
+CASE(concave_ngon, 1.8)
+CASE(duplicate_faces, 0.5)
+CASE(flipped_normals, 0.5)
+CASE(light_leak, 0.5)
+CASE(mirrored_instance, 2.5)
+CASE(mm_far_origin, 4)
+CASE(mtl_conventions, 0.5)
+CASE(names_paths, 0.7)
+CASE(seams_tjunction, 0.5)
+CASE(slivers, 0.5)
+CASE(smooth_terminator, 1)
+CASE(tiny_emitter, 2.5)
+CASE(white_albedo, 0.7)
 
 int main(void)
 {

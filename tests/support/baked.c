@@ -44,7 +44,8 @@ void baked_free(baked *result)
     kiln_scene_free(result->scene);
 }
 
-bool baked_find(const baked *result, kiln_vec3 point, kiln_vec3 normal, kiln_rgb *radiance)
+static bool interpolate(const baked *result, kiln_vec3 point, kiln_vec3 normal, bool light_only,
+                        kiln_rgb *found)
 {
     const kiln_lit_mesh *lit = result->lit;
     const double reach = 1e-4 * kiln_box_diagonal(result->scene->model.bounds);
@@ -61,17 +62,30 @@ bool baked_find(const baked *result, kiln_vec3 point, kiln_vec3 normal, kiln_rgb
                 kiln_max(kiln_dot(kiln_cross(to[(i + 1) % 3], to[(i + 2) % 3]), front), 0);
         kiln_rgb value = {0};
         for (int i = 0; i < 3 && total > 0; i++) {
-            const float *rgb = lit->vertices[t->vertex[i]].radiance;
+            const kiln_lit_vertex *vertex = &lit->vertices[t->vertex[i]];
+            const float *rgb = light_only ? vertex->light : vertex->radiance;
             offset = kiln_add_scaled(offset, to[i], shares[i] / total);
             value = kiln_rgb_add_scaled(value, (kiln_rgb){rgb[0], rgb[1], rgb[2]},
                                         (float)(shares[i] / total));
         }
         if (total > 0 && kiln_dot(front, normal) > 0.5 && kiln_length(offset) < nearest) {
             nearest = kiln_length(offset);
-            *radiance = value;
+            *found = value;
         }
     }
     return nearest < reach;
+}
+
+bool baked_find(const baked *result, kiln_vec3 point, kiln_vec3 normal, kiln_rgb *radiance)
+{
+    return interpolate(result, point, normal, false, radiance);
+}
+
+kiln_rgb baked_irradiance(const baked *result, kiln_vec3 point, kiln_vec3 normal)
+{
+    kiln_rgb light = {0};
+    assert_true(interpolate(result, point, normal, true, &light));
+    return kiln_rgb_scale(light, (float)KILN_PI);
 }
 
 double baked_at(const baked *result, const draft *d, kiln_vec3 point, kiln_vec3 normal)

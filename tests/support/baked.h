@@ -24,5 +24,13 @@ void baked_free(baked *result);
  * none at the point. */
 bool baked_find(const baked *result, kiln_vec3 point, kiln_vec3 normal, kiln_rgb *radiance);
 
-/* The same in the draft's own space, as a mean of the channels; the point must be found. */
+/* The irradiance there; the point must be found. */
+kiln_rgb baked_irradiance(const baked *result, kiln_vec3 point, kiln_vec3 normal);
+
+static inline float largest_gap(kiln_rgb a, kiln_rgb b)
+{
+    return kiln_rgb_peak(kiln_rgb_max(kiln_rgb_sub(a, b), kiln_rgb_sub(b, a)));
+}
+
+/* The radiance in the draft's own space, as a mean of the channels; the point must be found. */
 double baked_at(const baked *result, const draft *d, kiln_vec3 point, kiln_vec3 normal);
