@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "solver/bake.h"
-#include "solver/patch_light.h"
-#include "solver/transport/given_factors.h"
+#include "solver/patches/patch_light.h"
+#include "solver/radiosity/given_factors.h"
 #include "solver/transport/patch_list.h"
 #include "solver/vertices/own_vertices.h"
 
@@ -13,7 +13,7 @@ struct kiln_stages {
     const kiln_scene *original;
     kiln_scene *scene; /* with the materials as they were last set */
     bool keep_mesh;
-    kiln_baking baking;
+    kiln_patch_light light;
     enum { SUBDIVIDED, CONNECTED, SOLVED } reached;
     bool lamps_changed;
     kiln_patch_list list;
@@ -31,9 +31,9 @@ kiln_status kiln_stages_subdivide(kiln_context *ctx, const kiln_scene *scene,
         stages->scene = kiln_scene_borrow(ctx, scene);
         stages->keep_mesh = chosen.keep_mesh;
         ok = stages->scene &&
-             kiln_patch_light_prepare(ctx, stages->scene, &chosen, &stages->baking) &&
-             kiln_patch_list_make(ctx, &stages->baking.radiosity.patches,
-                                  &stages->baking.world.mesh, scene->model.origin, &stages->list) &&
+             kiln_patch_light_prepare(ctx, stages->scene, &chosen, &stages->light) &&
+             kiln_patch_list_make(ctx, &stages->light.radiosity.patches, &stages->light.world.mesh,
+                                  scene->model.origin, &stages->list) &&
              kiln_stage(ctx, "subdividing", 1) && kiln_progress(ctx, 1);
     }
     if (!ok)
@@ -48,28 +48,28 @@ void kiln_stages_free(kiln_stages *stages)
         return;
     kiln_free(stages->list.corners);
     kiln_free(stages->list.patches);
-    kiln_baking_free(&stages->baking);
+    kiln_patch_light_free(&stages->light);
     kiln_scene_free(stages->scene);
     kiln_free(stages);
 }
 
 const kiln_patch *kiln_stages_patches(const kiln_stages *stages, size_t *count)
 {
-    *count = stages->baking.radiosity.patches.count;
+    *count = stages->light.radiosity.patches.count;
     return stages->list.patches;
 }
 
 kiln_status kiln_stages_form_factors(kiln_context *ctx, kiln_stages *stages, const kiln_matrix *own)
 {
-    kiln_baking *baking = &stages->baking;
+    kiln_patch_light *light = &stages->light;
     kiln_enter(ctx);
-    bool ok = (!own || kiln_given_factors_check(ctx, &baking->radiosity.patches, own)) &&
+    bool ok = (!own || kiln_given_factors_check(ctx, &light->radiosity.patches, own)) &&
               kiln_stage(ctx, "form factors", 1);
     if (ok && own) {
-        ok = kiln_given_factors_use(ctx, &baking->world, own, &baking->radiosity);
+        ok = kiln_given_factors_use(ctx, &light->world, own, &light->radiosity);
     } else if (ok) {
         stages->reached = SUBDIVIDED;
-        ok = kiln_radiosity_form_factors(ctx, &baking->world, &baking->radiosity);
+        ok = kiln_radiosity_form_factors(ctx, &light->world, &light->radiosity);
     }
     if (ok)
         stages->reached = CONNECTED;
@@ -78,7 +78,7 @@ kiln_status kiln_stages_form_factors(kiln_context *ctx, kiln_stages *stages, con
 
 kiln_matrix kiln_stages_matrix(const kiln_stages *stages)
 {
-    const kiln_transport *transport = &stages->baking.radiosity.transport;
+    const kiln_transport *transport = &stages->light.radiosity.transport;
     return stages->reached == SUBDIVIDED
                ? (kiln_matrix){0}
                : (kiln_matrix){transport->count, transport->rows.first, transport->rows.factors};
@@ -138,7 +138,7 @@ kiln_status kiln_stages_set_material(kiln_context *ctx, kiln_stages *stages, con
         return kiln_leave(ctx, false);
     for (size_t i = 0; i < stages->scene->material_count; i++) {
         kiln_material *material = &stages->scene->materials[i];
-        stages->baking.albedo_caps[i] = 1; /* the light may have a finite sum now */
+        stages->light.albedo_caps[i] = 1; /* the light may have a finite sum now */
         if (albedo && is_named(material, name)) {
             material->albedo = kiln_rgb_from(albedo);
             material->gloss =
@@ -155,7 +155,7 @@ kiln_status kiln_stages_set_material(kiln_context *ctx, kiln_stages *stages, con
 
 static bool renew_lamps(kiln_context *ctx, kiln_stages *stages)
 {
-    kiln_world *world = &stages->baking.world;
+    kiln_world *world = &stages->light.world;
     kiln_lamps_free(&world->lamps);
     stages->lamps_changed = !kiln_lamps_collect(ctx, world->scene, &world->mesh, &world->lamps);
     return !stages->lamps_changed;
@@ -171,10 +171,10 @@ kiln_status kiln_stages_solve(kiln_context *ctx, kiln_stages *stages, kiln_bake_
     stages->reached = CONNECTED;
     if (!kiln_scene_check_light(ctx, stages->scene) || !kiln_stage(ctx, "solving", 1) ||
         (stages->lamps_changed && !renew_lamps(ctx, stages)) ||
-        !kiln_patch_light_solve(ctx, &stages->baking) ||
-        (stats && !kiln_baking_stats(ctx, &stages->baking, stats)))
+        !kiln_patch_light_solve(ctx, &stages->light) ||
+        (stats && !kiln_patch_stats(ctx, &stages->light, stats)))
         return kiln_leave(ctx, false);
-    const kiln_radiosity *radiosity = &stages->baking.radiosity;
+    const kiln_radiosity *radiosity = &stages->light.radiosity;
     for (size_t i = 0; i < radiosity->patches.count; i++) {
         memcpy(stages->list.patches[i].albedo, &radiosity->albedo[i], sizeof(float[3]));
         memcpy(stages->list.patches[i].irradiance, &radiosity->irradiance[i], sizeof(float[3]));
@@ -194,7 +194,7 @@ kiln_status kiln_stages_gather(kiln_context *ctx, kiln_stages *stages, kiln_solu
               KILN_NEW(ctx, solution, 1);
     if (ok) {
         solution->scene = solution->own_scene = kiln_scene_borrow(ctx, stages->scene);
-        ok = solution->scene && kiln_baking_gather(ctx, &stages->baking, solution) &&
+        ok = solution->scene && kiln_solve_vertices(ctx, &stages->light, solution) &&
              (!stages->keep_mesh || kiln_fit_own_vertices(ctx, solution));
     }
     if (!ok)

@@ -162,6 +162,44 @@ static inline kiln_uv kiln_interpolate_uv(const kiln_uv corners[3], kiln_uv at)
                      w * corners[0].v + at.u * corners[1].v + at.v * corners[2].v};
 }
 
+/* Twice the signed area of a triangle in the plane. */
+static inline double kiln_uv_cross(kiln_uv a, kiln_uv b, kiln_uv c)
+{
+    return ((double)b.u - a.u) * ((double)c.v - a.v) - ((double)c.u - a.u) * ((double)b.v - a.v);
+}
+
+/* The share of a triangle's area that lies between three barycentric points. */
+static inline double kiln_uv_share(const kiln_uv corners[3])
+{
+    return fabs(kiln_uv_cross(corners[0], corners[1], corners[2]));
+}
+
+/* The inverse of kiln_interpolate_uv. */
+static inline kiln_uv kiln_uv_within(const kiln_uv corners[3], kiln_uv at)
+{
+    const double whole = kiln_uv_cross(corners[0], corners[1], corners[2]);
+    return (kiln_uv){(float)(kiln_uv_cross(corners[0], at, corners[2]) / whole),
+                     (float)(kiln_uv_cross(corners[0], corners[1], at) / whole)};
+}
+
+enum { KILN_QUARTERS = 4 }; /* of a triangle: one at each corner, then the one in the middle */
+
+/* From barycentric coordinates in a quarter to those in the whole. */
+static inline kiln_uv kiln_from_quarter(int quarter, kiln_uv at)
+{
+    return quarter == 3 ? (kiln_uv){(1 - at.u) / 2, (1 - at.v) / 2}
+                        : (kiln_uv){(at.u + (quarter == 1)) / 2, (at.v + (quarter == 2)) / 2};
+}
+
+/* Its inverse, in place. Returns the quarter. */
+static inline int kiln_into_quarter(kiln_uv *at)
+{
+    const int quarter = at->u > 0.5f ? 1 : at->v > 0.5f ? 2 : at->u + at->v < 0.5f ? 0 : 3;
+    *at = quarter == 3 ? (kiln_uv){1 - 2 * at->u, 1 - 2 * at->v}
+                       : (kiln_uv){2 * at->u - (quarter == 1), 2 * at->v - (quarter == 2)};
+    return quarter;
+}
+
 typedef struct {
     kiln_vec3 tangent, bitangent, normal;
 } kiln_frame;

@@ -53,7 +53,7 @@ int main(int argc, char **argv)
                                  .triangle_materials = triangle_materials,
                                  .material_count = sizeof materials / sizeof *materials,
                                  .materials = materials};
-    const kiln_bake_options options = {.quality = KILN_QUALITY_DRAFT};
+    const kiln_bake_options options = {.quality = KILN_QUALITY_NORMAL};
     kiln_scene *scene = NULL;
     kiln_solution *solution = NULL;
     kiln_lit_mesh *mesh = NULL;

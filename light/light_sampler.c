@@ -1,24 +1,48 @@
 #include "light/light_sampler.h"
 
+#include "light/sources/emission.h"
 #include "light/sources/sky.h"
 
-bool kiln_light_sampler_for(const kiln_world *world, kiln_source source, kiln_vec3 centre,
-                            double radius, kiln_vec3 normal, double normal_slack,
-                            kiln_light_sampler *sampler)
+bool kiln_lamp_sampler_for(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
+                           size_t most, bool is_weighted, kiln_light_sampler *sampler)
 {
+    sampler->source = KILN_SOURCE_LAMPS;
+    sampler->lamps = lamps;
+    sampler->is_weighted = is_weighted;
+    sampler->photon_area = 0;
+    kiln_light_cut_choose(lamps, receiver, most, is_weighted, &sampler->cut);
+    return sampler->cut.count > 0;
+}
+
+bool kiln_light_sampler_for(const kiln_world *world, kiln_source source,
+                            const kiln_receiver_bounds *receiver, kiln_light_sampler *sampler)
+{
+    if (source == KILN_SOURCE_LAMPS)
+        return kiln_lamp_sampler_for(&world->lamps, receiver, KILN_MOST_CUT_NODES, true, sampler);
     sampler->source = source;
-    sampler->is_unweighted = false;
-    if (source == KILN_SOURCE_LAMPS) {
-        kiln_light_cut_choose(&world->lamps, centre, radius, normal, normal_slack,
-                              KILN_MOST_CUT_NODES, &sampler->lamps);
-        return sampler->lamps.count > 0;
-    }
     if (source == KILN_SOURCE_SKY)
         return kiln_sky_has_excess(world->scene);
     const kiln_sky *sky = &world->scene->sky;
+    if (!kiln_sun_shines(world->scene))
+        return false;
     sampler->sun = kiln_frame_about(sky->sun);
-    return kiln_sun_shines(world->scene) &&
-           kiln_dot(normal, sky->sun) + normal_slack + sky->sun_radius > 0;
+    return kiln_dot(receiver->normal, sky->sun) + receiver->slack + sky->sun_radius > 0;
+}
+
+kiln_rgb kiln_lamp_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
+                            double *extent)
+{
+    *extent = kiln_lamp_extent(lamp);
+    if (lamp->face == KILN_NONE)
+        return kiln_grey(1);
+    const kiln_material *material = kiln_face_material(world->scene, lamp->face);
+    if (!kiln_emission_varies(material))
+        return kiln_rgb_scale(material->emission, material->opacity);
+    const kiln_uv uv =
+        kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, at));
+    const kiln_rgb radiance = kiln_material_emission(material, uv, 0);
+    *extent = kiln_face_extent(&world->lamps, lamp->face, radiance);
+    return kiln_rgb_scale(radiance, kiln_material_opacity(material, uv));
 }
 
 /* Avoids the shadow terminator: the point's place on the curved surface that the smooth normals
@@ -57,7 +81,8 @@ static inline bool set_direction(const kiln_shading_point *point, kiln_vec3 dire
     sample->distance = distance;
     sample->cosine = (float)kiln_dot(direction, point->normal);
     sample->ray = (kiln_ray){point->position, direction, distance * (1 - 1e-6), 0};
-    sample->lamp_face = KILN_NONE;
+    sample->lamp = NULL;
+    sample->extent = 0;
     return sample->cosine > 0;
 }
 
@@ -108,15 +133,17 @@ static bool sample_sky(const kiln_world *world, const kiln_light_query *query,
 /* A point lamp is a delta light, of weight I / (distance^2 probability). It may be mounted on a
  * surface, so the shadow ray stops short of it. */
 static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, double probability,
-                         const kiln_shading_point *point, kiln_light_sample *sample)
+                         double photon_area, const kiln_shading_point *point,
+                         kiln_light_sample *sample)
 {
     if (!set_target(point, lamp->position, sample))
         return false;
     sample->ray.tmax -= kiln_point_lamp_gap(world, lamp);
     sample->pdf = INFINITY;
-    sample->weight =
-        kiln_rgb_scale(kiln_point_lamp_toward(lamp, kiln_scale(sample->direction, -1)),
-                       (float)(1 / (sample->distance * sample->distance * probability)));
+    const double squared = sample->distance * sample->distance;
+    const float weight = kiln_receiver_weight(photon_area, kiln_point_lamp_spread(lamp) * squared);
+    sample->weight = kiln_rgb_scale(kiln_point_lamp_toward(lamp, kiln_scale(sample->direction, -1)),
+                                    (float)(weight / (squared * probability)));
     sample->group = (uint32_t)kiln_point_lamp_group(world, lamp);
     return sample->ray.tmax > 0 && kiln_rgb_peak(sample->weight) > 0;
 }
@@ -128,11 +155,10 @@ typedef struct {
     double probability; /* of the lamp */
 } lamp_spot;
 
-static lamp_spot sample_spot(const kiln_world *world, const kiln_light_sampler *sampler, double u,
-                             double v)
+static lamp_spot sample_spot(const kiln_light_sampler *sampler, double u, double v)
 {
     lamp_spot spot;
-    spot.lamp = kiln_light_cut_sample(&world->lamps, &sampler->lamps, &u, &spot.probability);
+    spot.lamp = kiln_light_cut_sample(sampler->lamps, &sampler->cut, &u, &spot.probability);
     spot.at = kiln_sample_triangle(u, v);
     return spot;
 }
@@ -143,32 +169,24 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
 {
     const kiln_lamp *lamp = spot->lamp;
     if (lamp->point)
-        return sample_point(world, lamp->point, spot->probability, point, sample);
+        return sample_point(world, lamp->point, spot->probability, sampler->photon_area, point,
+                            sample);
     /* The rounding of the ray's origin moves its end too. */
-    const kiln_vec3 target = kiln_add_scaled(
-        kiln_interpolate(lamp->corners, spot->at), lamp->normal,
-        2 * kiln_max(lamp->ray_offset, KILN_HIT_ERROR * kiln_length(point->position)));
+    const kiln_vec3 target =
+        kiln_lamp_point(lamp, spot->at, KILN_HIT_ERROR * kiln_length(point->position));
     if (!set_target(point, target, sample) || kiln_dot(sample->direction, lamp->normal) >= 0)
         return false;
-    const double bsdf_weight =
-        sampler->is_unweighted
-            ? 0
-            : kiln_lamps_bsdf_weight(&world->lamps, lamp->face, sample->distance);
-    if (bsdf_weight == 1)
+    const kiln_rgb radiance = kiln_lamp_radiance(world, lamp, spot->at, &sample->extent);
+    const double distance = sample->distance, extent = sample->extent;
+    const double weight =
+        (sampler->is_weighted ? 1 - kiln_bsdf_weight(extent, distance) : 1) *
+        kiln_receiver_weight(sampler->photon_area, KILN_PI * distance * distance + extent);
+    if (weight == 0)
         return false;
-    sample->pdf = kiln_lamp_pdf(lamp, spot->probability, sample->direction, sample->distance);
-    double weight = (1 - bsdf_weight) / sample->pdf;
-    const kiln_material *material = kiln_face_material(world->scene, lamp->face);
-    kiln_rgb radiance = material->emission;
-    if (material->emission_map.texture || kiln_material_has_alpha(material)) {
-        const kiln_uv uv =
-            kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, spot->at));
-        radiance = kiln_material_emission(material, uv, 0);
-        weight *= kiln_material_opacity(material, uv);
-    }
-    sample->weight = kiln_rgb_scale(radiance, (float)weight);
-    sample->group = (uint32_t)kiln_face_group(world, lamp->face);
-    sample->lamp_face = lamp->face;
+    sample->pdf = kiln_lamp_pdf(lamp, spot->probability, sample->direction, distance);
+    sample->weight = kiln_rgb_scale(radiance, (float)(weight / sample->pdf));
+    sample->group = lamp->face == KILN_NONE ? 0 : (uint32_t)kiln_face_group(world, lamp->face);
+    sample->lamp = lamp;
     return true;
 }
 
@@ -180,7 +198,7 @@ size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sam
     const kiln_source source = sampler->source;
     lamp_spot spots[KILN_RAY_BATCH];
     for (size_t i = 0; source == KILN_SOURCE_LAMPS && i < count; i++)
-        spots[i] = sample_spot(world, sampler, queries[i].u, queries[i].v);
+        spots[i] = sample_spot(sampler, queries[i].u, queries[i].v);
     size_t drawn = 0;
     for (size_t i = 0; i < count; i++) {
         const kiln_light_query *query = &queries[i];

@@ -11,17 +11,50 @@ typedef enum { KILN_SOURCE_SUN, KILN_SOURCE_LAMPS, KILN_SOURCE_SKY, KILN_SOURCE_
 typedef struct {
     kiln_source source;
     kiln_frame sun;
-    kiln_light_cut lamps;
-    /* Samples of lamps are scaled by 1 - kiln_lamps_bsdf_weight, unless this is set by a caller
-     * that applies an MIS weight of its own. */
-    bool is_unweighted;
+    const kiln_lamps *lamps;
+    kiln_light_cut cut;
+    /* Samples of lamps are scaled by 1 - kiln_bsdf_weight, unless the caller applies an MIS weight
+     * of its own. */
+    bool is_weighted;
+    double photon_area; /* and by kiln_receiver_weight with this area, which the caller may set */
 } kiln_light_sampler;
 
-/* The receiver is bounded as for kiln_light_cut_choose. Returns false if the source cannot light
- * it. */
-bool kiln_light_sampler_for(const kiln_world *world, kiln_source source, kiln_vec3 centre,
-                            double radius, kiln_vec3 normal, double normal_slack,
-                            kiln_light_sampler *sampler);
+/* Both return false if the source cannot light the receiver. The second takes any lamps, in a cut
+ * of up to `most` nodes. */
+bool kiln_light_sampler_for(const kiln_world *world, kiln_source source,
+                            const kiln_receiver_bounds *receiver, kiln_light_sampler *sampler);
+bool kiln_lamp_sampler_for(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
+                           size_t most, bool is_weighted, kiln_light_sampler *sampler);
+
+static inline kiln_receiver_bounds kiln_point_bounds(const kiln_shading_point *point)
+{
+    return (kiln_receiver_bounds){point->position, point->normal, 0, 0};
+}
+
+/* Widens the bounds, about their centre and normal, to hold a triangle. */
+static inline void kiln_bounds_include(const kiln_model *model,
+                                       const kiln_offset_triangle *triangle,
+                                       kiln_receiver_bounds *bounds)
+{
+    for (int i = 0; i < 3; i++) {
+        const kiln_vec3 normal = kiln_face_normal(
+            model, triangle->element->face, triangle->element->at[i], triangle->geometric_normal);
+        bounds->radius =
+            kiln_max(bounds->radius, kiln_distance(bounds->centre, triangle->corners[i]));
+        bounds->slack = kiln_max(bounds->slack, kiln_distance(bounds->normal, normal));
+    }
+}
+
+/* The point at barycentric `at` on a lamp, clear of its surface by at least `error`. */
+static inline kiln_vec3 kiln_lamp_point(const kiln_lamp *lamp, kiln_uv at, double error)
+{
+    return kiln_add_scaled(kiln_interpolate(lamp->corners, at), lamp->normal,
+                           2 * kiln_max(lamp->ray_offset, error));
+}
+
+/* The radiance at barycentric `at` on a lamp that is no point, less what holes take. */
+kiln_rgb kiln_lamp_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
+                            double *extent);
 
 typedef struct {
     kiln_vec3 direction; /* toward the light */
@@ -31,8 +64,9 @@ typedef struct {
     float cosine;        /* with the shading normal; positive */
     kiln_ray ray;        /* the shadow ray */
     uint32_t group;
-    uint32_t lamp_face; /* KILN_NONE unless the light is an emissive face */
-    uint32_t query;     /* the index of the query that it answers */
+    uint32_t query;        /* the index of the query that it answers */
+    const kiln_lamp *lamp; /* NULL unless the light is a triangle */
+    double extent;         /* see kiln_bsdf_weight */
 } kiln_light_sample;
 
 /* One sample's estimate of the irradiance at its point. */

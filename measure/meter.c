@@ -24,7 +24,7 @@ static const effort efforts[] = {
 
 typedef struct {
     const kiln_solution *solution;
-    kiln_rgb *reflected;
+    kiln_meter *meter;
 } reflecting_job;
 
 static void reflect_block(void *user, size_t begin, size_t end)
@@ -38,9 +38,16 @@ static void reflect_block(void *user, size_t begin, size_t end)
         const kiln_rgb albedo =
             kiln_solved_albedo(solution, element->face, kiln_interpolate_uv(element->at, middle),
                                2 * kiln_element_footprint(model, element));
-        job->reflected[side] = kiln_rgb_scale(
-            kiln_rgb_mul(albedo, kiln_side_irradiance(solution, side, middle, KILN_ALL_LAYERS)),
-            (float)(1 / KILN_PI));
+        const kiln_rgb all = kiln_side_irradiance(solution, side, middle, KILN_ALL_LAYERS);
+        const float direct =
+            kiln_rgb_mean(kiln_side_irradiance(solution, side, middle, 1u << KILN_LAYER_DIRECT));
+        job->meter->radiance[side] =
+            kiln_rgb_scale(kiln_rgb_mul(albedo, all), (float)(1 / KILN_PI));
+        job->meter->reflected.roles[side] =
+            kiln_is_concentrated(direct, kiln_rgb_mean(all) - direct, solution->typical_irradiance)
+                ? KILN_SIDE_SECONDARY
+            : solution->is_clutter && solution->is_clutter[element->face] ? KILN_SIDE_TRACED
+                                                                          : KILN_SIDE_PLAIN;
     }
 }
 
@@ -48,10 +55,20 @@ bool kiln_meter_open(kiln_context *ctx, const kiln_world *world, const kiln_solu
                      kiln_quality quality, kiln_meter *meter)
 {
     const size_t side_count = 2 * solution->mesh.element_count;
-    *meter = (kiln_meter){world, quality, NULL};
-    return KILN_NEW(ctx, meter->reflected, side_count) &&
-           kiln_parallel_for(ctx, side_count, 8192, reflect_block,
-                             &(reflecting_job){solution, meter->reflected});
+    *meter = (kiln_meter){world, quality, .reflected.albedo_caps = solution->albedo_caps};
+    if (!KILN_NEW(ctx, meter->radiance, side_count) ||
+        !KILN_NEW(ctx, meter->reflected.roles, side_count))
+        return false;
+    meter->reflected.radiance = meter->radiance;
+    return kiln_parallel_for(ctx, side_count, 8192, reflect_block,
+                             &(reflecting_job){solution, meter}) &&
+           kiln_reflected_light_finish(ctx, world, &meter->reflected);
+}
+
+void kiln_meter_free(kiln_meter *meter)
+{
+    kiln_reflected_light_free(&meter->reflected);
+    kiln_free(meter->radiance);
 }
 
 /* Independent estimates of one value. The rays double every second round. Stratified rays have a
@@ -131,10 +148,11 @@ static void sample_lights_again(metering *m)
     const kiln_shading_point *point = &m->receiver.point;
     const uint64_t seed = kiln_seed_for(m->seed, 2 * (uint64_t)m->direct.rounds);
     const size_t count = KILN_RAY_BATCH * growth(&m->direct);
+    const kiln_receiver_bounds bounds = kiln_point_bounds(point);
     kiln_rgb sum = {0};
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
         kiln_light_sampler sampler;
-        if (kiln_light_sampler_for(world, source, point->position, 0, point->normal, 0, &sampler))
+        if (kiln_light_sampler_for(world, source, &bounds, &sampler))
             sum = kiln_rgb_add(
                 sum, direct_irradiance(world, &sampler, point, count, kiln_seed_for(seed, source)));
     }
@@ -144,8 +162,12 @@ static void sample_lights_again(metering *m)
 static void gather_again(metering *m, const kiln_guide *guide, kiln_gather_sample *samples)
 {
     const kiln_gather_options options = {
-        m->meter->reflected, guide, KILN_BINS / 2 * growth(&m->gathered),
-        kiln_seed_for(m->seed, 2 * (uint64_t)m->gathered.rounds + 1), samples};
+        &m->meter->reflected,
+        guide,
+        KILN_BINS / 2 * growth(&m->gathered),
+        kiln_seed_for(m->seed, 2 * (uint64_t)m->gathered.rounds + 1),
+        samples,
+        0};
     kiln_gathered bands[KILN_GATHERED_LAYERS];
     kiln_gather(m->meter->world, &m->receiver, &options, bands);
     const double before = m->gathered.weight;

@@ -3,18 +3,20 @@
  * matters. */
 #pragma once
 
-#include "light/world.h"
+#include "light/estimate/reflected.h"
 #include "solution/solution.h"
 
 typedef struct {
     const kiln_world *world; /* on the solution's mesh, with one light group */
     kiln_quality quality;
-    kiln_rgb *reflected; /* radiance, per side */
+    kiln_rgb *radiance; /* reflected, per side */
+    kiln_reflected_light reflected;
 } kiln_meter;
 
-/* Free `reflected` after failure too. */
+/* Free it after failure too. */
 bool kiln_meter_open(kiln_context *ctx, const kiln_world *world, const kiln_solution *solution,
                      kiln_quality quality, kiln_meter *meter);
+void kiln_meter_free(kiln_meter *meter);
 
 typedef struct {
     kiln_rgb irradiance;

@@ -48,9 +48,7 @@ static bool splat_photon(void *user, uint32_t index)
             c->world->rays,
             &(kiln_ray){point->position, kiln_unit(gap), kiln_length(gap), ray->seed}, 1, &seen);
     double weight = 2 * (1 - off * off) / (KILN_PI * c->radius * c->radius * c->step);
-    if (segment->lamp_face != KILN_NONE)
-        weight *= 1 - kiln_lamps_bsdf_weight(&c->world->lamps, segment->lamp_face,
-                                             segment->length + distance);
+    weight *= 1 - kiln_bsdf_weight(segment->extent, segment->length + distance);
     const kiln_rgb power = kiln_rgb_mul(segment->power, seen);
     const double channels[3] = {power.r, power.g, power.b};
     for (int k = 0; k < 3; k++)

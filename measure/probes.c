@@ -126,7 +126,7 @@ bool kiln_probes_light(kiln_context *ctx, const kiln_solution *solution, kiln_pr
         probes->is_traced = false;
         kiln_probes_store_light(ctx, job.irradiance, "a higher --quality gives", probes);
     }
-    kiln_free(job.meter.reflected);
+    kiln_meter_free(&job.meter);
     kiln_free(job.irradiance);
     kiln_free(job.points);
     kiln_world_free(&world);

@@ -1,7 +1,7 @@
 #include "measure/scene_facts.h"
 
 #include "base/memory.h"
-#include "base/sampler.h"
+#include "light/sources/emission.h"
 #include "measure/forecast.h"
 #include "scene/repaired.h"
 #include "tracer/hyper/observer.h"
@@ -28,26 +28,9 @@ static kiln_material_facts describe(const kiln_material *material)
     return facts;
 }
 
-/* A face's mean emitted radiance, less what its holes take. */
-static kiln_rgb mean_emission(const kiln_scene *scene, size_t face)
+static void count_face(const kiln_emission_tree *emission, size_t index, kiln_scene_facts *facts)
 {
-    const kiln_material *material = kiln_face_material(scene, face);
-    const int count = material->emission_map.texture || material->opacity_map.texture ? 64 : 1;
-    kiln_sobol sobol = kiln_sobol_start(kiln_seed_for(0, face));
-    kiln_rgb sum = {0};
-    for (int i = 0; i < count; i++) {
-        double point[KILN_SOBOL_DIMENSIONS];
-        kiln_sobol_next(&sobol, point);
-        const kiln_uv uv =
-            kiln_face_uv(&scene->model, face, kiln_sample_triangle(point[0], point[1]));
-        sum = kiln_rgb_add_scaled(sum, kiln_material_emission(material, uv, 0),
-                                  kiln_material_opacity(material, uv) / count);
-    }
-    return sum;
-}
-
-static void count_face(const kiln_scene *scene, size_t index, kiln_scene_facts *facts)
-{
+    const kiln_scene *scene = emission->scene;
     const kiln_face *face = &scene->model.faces[index];
     kiln_material_facts *material = &facts->materials[face->material];
     kiln_vec3 corners[3];
@@ -60,7 +43,7 @@ static void count_face(const kiln_scene *scene, size_t index, kiln_scene_facts *
     if (!kiln_material_emits(&scene->materials[face->material]))
         return;
     double radiance[3];
-    kiln_rgb_store(mean_emission(scene, index), radiance);
+    kiln_rgb_store(kiln_emission_mean(emission, (uint32_t)index), radiance);
     for (int i = 0; i < 3; i++)
         material->power[i] += KILN_PI * radiance[i] * area;
 }
@@ -84,8 +67,9 @@ static bool count_all(kiln_context *ctx, const kiln_scene *scene, kiln_scene_fac
         return false;
     for (size_t i = 0; i < scene->material_count; i++)
         facts->materials[i] = describe(&scene->materials[i]);
+    const kiln_emission_tree emission = kiln_emission_tree_for(scene);
     for (size_t face = 0; face < model->face_count; face++) {
-        count_face(scene, face, facts);
+        count_face(&emission, face, facts);
         facts->objects += !is_object[model->faces[face].object];
         is_object[model->faces[face].object] = true;
     }

@@ -245,7 +245,7 @@ static void thin_out(verification *t, double wanted)
 static bool keep_share(verification *t, double share)
 {
     const double wanted = kiln_max(share * (double)t->count, FEWEST_KEPT);
-    if (!t->meter.reflected) {
+    if (!t->meter.radiance) {
         if (t->count > MOST_PREDICTED)
             thin_out(t, MOST_PREDICTED); /* evenly, since no error is predicted yet */
         if (!sort_by_predicted_error(t))
@@ -342,7 +342,7 @@ bool kiln_verify_solution(kiln_context *ctx, const kiln_renderer *renderer,
     const bool ok = kiln_stage(ctx, "verifying", 0) && place_points(&t, probes, verdict) &&
                     verify(&t, verdict) && kiln_stage(ctx, "verifying", 1) && kiln_progress(ctx, 1);
     verdict->paths += t.dropped;
-    kiln_free(t.meter.reflected);
+    kiln_meter_free(&t.meter);
     kiln_free(t.points);
     return ok;
 }

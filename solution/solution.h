@@ -15,9 +15,9 @@ typedef enum {
 
 /* Which side of a face is meant to be seen. */
 enum {
-    KILN_SHOW_BACK = 1,   /* in place of the front */
-    KILN_SHOW_BOTH = 2,   /* it is a free-standing sheet, lit on both sides */
-    KILN_SHOW_TWINNED = 4 /* its elements that have a twin are shown even where they are dark */
+    KILN_SHOW_BACK = 1,    /* in place of the front */
+    KILN_SHOW_BOTH = 2,    /* it is a free-standing sheet, lit on both sides */
+    KILN_SHOW_TWINNED = 4, /* its elements that have a twin are shown even where they are dark */
 };
 
 struct kiln_solution {
@@ -30,6 +30,7 @@ struct kiln_solution {
     size_t node_count, group_count;
     kiln_rgb *irradiance; /* at (node * group_count + group) * KILN_LAYER_COUNT + layer */
     uint8_t *shown;       /* per face */
+    uint8_t *is_clutter;  /* per face: a gather traces on from it; NULL if there is none */
     uint32_t *patches;    /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
     float *importance;    /* per side and unit of area, with 1 for what is typical; may be NULL */
     float *albedo_caps;   /* per material: 1, or less where the light had no finite sum */

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "solver/caustics/caustics.h"
 #include "solver/gather/final_gather.h"
-#include "solver/patch_light.h"
 #include "solver/radiosity/balance.h"
 #include "solver/vertices/facing.h"
 #include "solver/vertices/own_vertices.h"
@@ -11,115 +10,136 @@
 
 #include <string.h>
 
-static bool keep_patches(kiln_context *ctx, const kiln_baking *baking, kiln_solution *solution)
+static bool light_vertices(kiln_context *ctx, const kiln_patch_light *light, kiln_refinement *fine,
+                           kiln_solution *solution)
 {
-    const size_t side_count = 2 * baking->mesh.element_count;
-    if (!KILN_NEW(ctx, solution->patches, side_count))
-        return false;
-    for (size_t side = 0; side < side_count; side++)
-        solution->patches[side] = kiln_patch_of(baking, side);
-    return true;
-}
-
-static bool light_vertices(kiln_context *ctx, kiln_baking *baking, kiln_solution *solution)
-{
+    kiln_photon_map photons = {0};
     kiln_irradiance_cache cache = {0};
     kiln_direct_light direct = {0};
-    kiln_photon_map photons = {0};
-    bool *counts_twice = NULL;
-    const size_t face_count = solution->scene->model.face_count;
-    bool ok = KILN_NEW(ctx, counts_twice, face_count) &&
-              KILN_NEW(ctx, baking->coarse, baking->mesh.element_count);
-    for (size_t face = 0; ok && face < face_count; face++)
-        counts_twice[face] = solution->shown[face] & KILN_SHOW_BOTH;
-    for (uint32_t i = 0; ok && i < baking->mesh.element_count; i++)
-        baking->coarse[i] = i;
-    baking->budget.counts_twice = counts_twice;
-    ok = ok && kiln_caustics_shoot(ctx, baking, &photons) &&
-         kiln_final_gather(ctx, baking, &cache) &&
-         kiln_direct_light_sample(ctx, baking, &cache, &direct) && kiln_stage(ctx, "fitting", 1) &&
-         kiln_vertex_fit(ctx, baking, &cache, &direct, solution) &&
-         kiln_caustics_add(ctx, baking, &photons, solution);
-    kiln_photon_map_free(&photons);
+    const bool ok =
+        kiln_caustics_shoot(ctx, light, fine, &photons) &&
+        kiln_final_gather(ctx, light, fine, &cache) &&
+        kiln_direct_light_sample(ctx, light, fine, &cache, &direct) &&
+        kiln_stage(ctx, "fitting", 1) &&
+        kiln_vertex_fit(ctx, &fine->mesh, light->effort.noise, &cache, &direct, solution) &&
+        kiln_caustics_add(ctx, light, fine, &photons, solution);
     kiln_direct_light_free(&direct);
     kiln_irradiance_cache_free(&cache);
-    kiln_free(counts_twice);
-    return ok && keep_patches(ctx, baking, solution);
+    kiln_photon_map_free(&photons);
+    return ok;
 }
 
-/* The typical importance is the geometric mean over what matters. */
-static bool keep_importance(kiln_context *ctx, const kiln_baking *baking, kiln_solution *solution)
+/* Marks the faces of which most of one side is clutter. */
+static bool keep_clutter(kiln_context *ctx, const kiln_patch_light *light, kiln_solution *solution)
 {
-    const size_t side_count = 2 * baking->mesh.element_count;
+    const kiln_mesh *mesh = &light->world.mesh;
+    const size_t face_count = light->world.scene->model.face_count;
+    float *votes = NULL;
+    if (!KILN_NEW(ctx, votes, 2 * face_count))
+        return false;
+    for (size_t side = 0; side < 2 * mesh->element_count; side++) {
+        const uint32_t patch = light->radiosity.patches.of_side[side];
+        if (!kiln_patch_is_black(light, patch))
+            votes[2 * mesh->elements[side / 2].face + side % 2] +=
+                (float)kiln_uv_share(mesh->elements[side / 2].at) *
+                (kiln_patch_is_traced(light, patch) ? 1.0f : -1.0f);
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < 2 * face_count; i++)
+        if (votes[i] > 0 &&
+            (ok = solution->is_clutter || KILN_NEW(ctx, solution->is_clutter, face_count)))
+            solution->is_clutter[i / 2] = true;
+    kiln_free(votes);
+    return ok;
+}
+
+/* The solution's importance is relative to the geometric mean over what matters. */
+static bool keep_patches(kiln_context *ctx, const kiln_patch_light *light,
+                         const kiln_refinement *fine, kiln_solution *solution)
+{
+    const size_t side_count = 2 * fine->mesh.element_count;
     double logs = 0, total = 0;
-    for (size_t i = 0; i < baking->radiosity.patches.count; i++) {
-        const double per_area = baking->importance.per_area[i];
-        const double weight = per_area * baking->radiosity.transport.areas[i];
+    for (uint32_t patch = 0; patch < light->radiosity.patches.count; patch++) {
+        const double per_area = kiln_importance_of(light, patch);
+        const double weight = per_area * light->radiosity.transport.areas[patch];
         logs += weight > 0 ? weight * log(per_area) : 0;
         total += weight;
     }
-    if (!(total > 0))
-        return true;
-    if (!KILN_NEW(ctx, solution->importance, side_count))
+    if (!KILN_NEW(ctx, solution->patches, side_count) ||
+        (total > 0 && !KILN_NEW(ctx, solution->importance, side_count)))
         return false;
-    const double typical = exp(logs / total);
-    for (size_t side = 0; side < side_count; side++)
-        solution->importance[side] = (float)(kiln_importance_of(baking, side) / typical);
+    const double typical = total > 0 ? exp(logs / total) : 0;
+    for (size_t side = 0; side < side_count; side++) {
+        const uint32_t patch = solution->patches[side] = kiln_patch_of(light, fine, side);
+        if (total > 0)
+            solution->importance[side] = (float)(kiln_importance_of(light, patch) / typical);
+    }
     return true;
 }
 
-bool kiln_baking_stats(kiln_context *ctx, const kiln_baking *baking, kiln_bake_stats *stats)
+bool kiln_patch_stats(kiln_context *ctx, const kiln_patch_light *light, kiln_bake_stats *stats)
 {
-    const kiln_radiosity *radiosity = &baking->radiosity;
+    const kiln_radiosity *radiosity = &light->radiosity;
     *stats = (kiln_bake_stats){
-        .input_triangles = baking->world.scene->model.face_count,
-        .triangles = (baking->mesh.elements ? baking->mesh : baking->world.mesh).element_count,
+        .input_triangles = light->world.scene->model.face_count,
+        .triangles = light->world.mesh.element_count,
         .patches = radiosity->patches.count,
         .form_factors = radiosity->transport.rows.first[radiosity->patches.count],
-        .rays = *baking->world.ray_count,
+        .rays = *light->world.ray_count,
         .sweeps = radiosity->convergence.sweeps,
         .residual = kiln_convergence_residual(&radiosity->convergence),
         .factorisations = radiosity->lu.times_factored,
         .has_details = true,
     };
     memcpy(stats->residuals, radiosity->convergence.residuals, sizeof stats->residuals);
-    return kiln_balance_find(ctx, &baking->world, radiosity, &stats->energy);
+    return kiln_balance_find(ctx, &light->world, radiosity, &stats->energy);
 }
 
-bool kiln_baking_gather(kiln_context *ctx, kiln_baking *baking, kiln_solution *solution)
+static bool keep_inputs(kiln_context *ctx, const kiln_patch_light *light, kiln_solution *solution)
 {
-    solution->typical_irradiance = baking->importance.irradiance;
-    solution->typical_radiance = baking->importance.radiance;
+    solution->typical_irradiance = light->importance.irradiance;
+    solution->typical_radiance = light->importance.radiance;
     solution->albedo_caps =
-        kiln_copy(ctx, baking->albedo_caps, solution->scene->material_count, sizeof(float));
-    const bool ok =
-        solution->albedo_caps &&
-        (!baking->repaired.elements ||
-         kiln_mesh_copy(ctx, &baking->repaired, &solution->repaired)) &&
-        kiln_groups_copy(ctx, solution->scene, &baking->groups, &solution->groups) &&
-        (baking->mesh.elements || kiln_mesh_copy(ctx, &baking->world.mesh, &baking->mesh)) &&
-        kiln_facing_choose(ctx, baking, &solution->shown) &&
-        light_vertices(ctx, baking, solution) && keep_importance(ctx, baking, solution) &&
-        kiln_baking_stats(ctx, baking, &solution->stats);
-    kiln_free(baking->mesh.radial_next);
-    baking->mesh.radial_next = NULL;
-    solution->mesh = baking->mesh;
-    baking->mesh = (kiln_mesh){0};
-    kiln_free(baking->coarse);
-    baking->coarse = NULL;
-    baking->budget.counts_twice = NULL;
+        kiln_copy(ctx, light->albedo_caps, solution->scene->material_count, sizeof(float));
+    return solution->albedo_caps &&
+           kiln_groups_copy(ctx, solution->scene, &light->groups, &solution->groups) &&
+           (!light->repaired.elements ||
+            kiln_mesh_copy(ctx, &light->repaired, &solution->repaired));
+}
+
+bool kiln_solve_vertices(kiln_context *ctx, const kiln_patch_light *light, kiln_solution *solution)
+{
+    const size_t face_count = solution->scene->model.face_count;
+    kiln_refinement fine = {0};
+    bool *counts_twice = NULL;
+    bool ok = keep_inputs(ctx, light, solution) && KILN_NEW(ctx, counts_twice, face_count) &&
+              kiln_facing_choose(ctx, light, &solution->shown) &&
+              keep_clutter(ctx, light, solution);
+    for (size_t face = 0; ok && face < face_count; face++)
+        counts_twice[face] = solution->shown[face] & KILN_SHOW_BOTH;
+    const kiln_triangle_budget budget = {light->effort.most_triangles, counts_twice};
+    ok = ok && kiln_refinement_open(ctx, &light->world.mesh, budget, &fine) &&
+         light_vertices(ctx, light, &fine, solution) && keep_patches(ctx, light, &fine, solution) &&
+         kiln_patch_stats(ctx, light, &solution->stats);
+    kiln_free(fine.mesh.radial_next);
+    fine.mesh.radial_next = NULL;
+    solution->mesh = fine.mesh;
+    solution->stats.triangles = fine.mesh.element_count;
+    fine.mesh = (kiln_mesh){0};
+    kiln_refinement_free(&fine);
+    kiln_free(counts_twice);
     return ok;
 }
 
 bool kiln_solve_scene(kiln_context *ctx, const kiln_bake_options *options, kiln_solution *solution)
 {
-    kiln_baking baking;
-    bool ok = kiln_patch_light_prepare(ctx, solution->scene, options, &baking) &&
+    kiln_patch_light light;
+    bool ok = kiln_patch_light_prepare(ctx, solution->scene, options, &light) &&
               kiln_stage(ctx, "form factors", 0.15) &&
-              kiln_radiosity_form_factors(ctx, &baking.world, &baking.radiosity) &&
-              kiln_stage(ctx, "solving", 0.2) && kiln_patch_light_solve(ctx, &baking);
-    kiln_lu_drop(&baking.radiosity.lu);
-    ok = ok && kiln_baking_gather(ctx, &baking, solution);
-    kiln_baking_free(&baking);
+              kiln_radiosity_form_factors(ctx, &light.world, &light.radiosity) &&
+              kiln_stage(ctx, "solving", 0.2) && kiln_patch_light_solve(ctx, &light);
+    kiln_lu_drop(&light.radiosity.lu);
+    ok = ok && kiln_solve_vertices(ctx, &light, solution);
+    kiln_patch_light_free(&light);
     return ok && (!options->keep_mesh || kiln_fit_own_vertices(ctx, solution));
 }

@@ -24,7 +24,7 @@ typedef struct {
     kiln_solution_section *move_solution;
 } section;
 
-enum { SECTION_COUNT = 18 };
+enum { SECTION_COUNT = 19 };
 
 typedef struct {
     section at[SECTION_COUNT];
@@ -56,6 +56,7 @@ static section_table sections_of(const kiln_solution *solution)
         {"STAT", "record of the solve", 1, true, NULL, kiln_section_stats},
         {"ptch", "list of patches", 1, solution->patches, NULL, kiln_section_patches},
         {"impo", "table of importance", 1, solution->importance, NULL, kiln_section_importance},
+        {"cltr", "table of clutter", 1, solution->is_clutter, NULL, kiln_section_clutter},
     }};
 }
 

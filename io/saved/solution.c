@@ -134,3 +134,11 @@ void kiln_section_importance(kiln_archive *a, kiln_solution *solution)
         for (size_t i = 0; i < side_count; i++)
             kiln_archive_f32(a, &solution->importance[i], 0, BRIGHTEST);
 }
+
+void kiln_section_clutter(kiln_archive *a, kiln_solution *solution)
+{
+    const size_t face_count = solution->scene->model.face_count;
+    if (KILN_ARCHIVE_ROOM(a, solution->is_clutter, face_count, 1))
+        for (size_t i = 0; i < face_count; i++)
+            kiln_archive_u8(a, &solution->is_clutter[i], 1);
+}

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "light/estimate/hemisphere.h"
+#include "light/estimate/reflected.h"
 
 /* A gather keeps two layers apart: the direct light that BSDF sampling finds, from the sky and from
  * large lamps, and the light that has bounced. A band is one layer of one light group, at index 2 *
@@ -25,11 +26,12 @@ typedef struct {
 } kiln_gather_sample;
 
 typedef struct {
-    const kiln_rgb *reflected; /* radiance per side and light group; NULL for no bounces */
-    const kiln_guide *guide;   /* may be NULL */
+    const kiln_reflected_light *reflected; /* NULL for no bounces */
+    const kiln_guide *guide;               /* may be NULL */
     size_t ray_count;
     uint64_t seed;
     kiln_gather_sample *samples; /* if not NULL, filled for each ray */
+    double photon_area;          /* as for kiln_receiver_weight */
 } kiln_gather_options;
 
 /* Fills every band, and returns the variance of their sum's mean channel. */

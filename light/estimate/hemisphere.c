@@ -5,6 +5,12 @@
 /* Light changes far more with the direction than over a receiver, so rays share their origins. */
 enum { RAYS_PER_ORIGIN = 8, KEPT_TRIANGLES = 16 };
 
+static size_t pick_side(const kiln_receiver *receiver, double u)
+{
+    return kiln_find_interval(receiver->area_ends, receiver->side_count,
+                              u * receiver->area_ends[receiver->side_count - 1]);
+}
+
 kiln_receiver kiln_receiver_at(const kiln_shading_point *point)
 {
     return (kiln_receiver){.frame = kiln_frame_about(point->normal), .point = *point};
@@ -14,10 +20,32 @@ kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clu
 {
     const uint32_t *first = &clusters->members.first[index];
     return (kiln_receiver){.frame = kiln_frame_about(clusters->shapes[index].normal),
+                           .point.position = clusters->shapes[index].centre,
                            .mesh = mesh,
                            .sides = &clusters->members.items[first[0]],
                            .area_ends = &clusters->area_ends[first[0]],
                            .side_count = first[1] - first[0]};
+}
+
+kiln_shading_point kiln_receiver_point(const kiln_world *world, const kiln_receiver *receiver,
+                                       const double u[3])
+{
+    if (!receiver->mesh)
+        return receiver->point;
+    const kiln_offset_triangle triangle = kiln_offset_triangle_of(
+        &world->scene->model, receiver->mesh, receiver->sides[pick_side(receiver, u[2])]);
+    return kiln_triangle_point(&world->scene->model, &triangle, kiln_sample_triangle(u[0], u[1]));
+}
+
+kiln_receiver_bounds kiln_receiver_bounds_of(const kiln_world *world, const kiln_receiver *receiver)
+{
+    kiln_receiver_bounds bounds = {receiver->point.position, receiver->frame.normal, 0, 0};
+    for (size_t i = 0; i < receiver->side_count; i++) {
+        const kiln_offset_triangle triangle =
+            kiln_offset_triangle_of(&world->scene->model, receiver->mesh, receiver->sides[i]);
+        kiln_bounds_include(&world->scene->model, &triangle, &bounds);
+    }
+    return bounds;
 }
 
 void kiln_hemisphere_open(const kiln_world *world, const kiln_receiver *receiver,
@@ -69,8 +97,7 @@ static void draw_origins(kiln_hemisphere_sampler *hemisphere, size_t count)
         if (sides > 0) {
             double u[KILN_SOBOL_DIMENSIONS];
             kiln_sobol_next(&hemisphere->for_origins, u);
-            const size_t k = kiln_find_interval(receiver->area_ends, sides,
-                                                u[0] * receiver->area_ends[sides - 1]);
+            const size_t k = pick_side(receiver, u[0]);
             if (sides > KEPT_TRIANGLES)
                 kept[0] = kiln_offset_triangle_of(model, receiver->mesh, receiver->sides[k]);
             point = kiln_triangle_point(model, &kept[sides > KEPT_TRIANGLES ? 0 : k],
@@ -144,10 +171,8 @@ size_t kiln_hemisphere_cast(kiln_hemisphere_sampler *hemisphere, kiln_ray *rays,
         const kiln_hemisphere_origin *origin = &hemisphere->origins[i];
         samples[i].local = (kiln_vec3){x[i], y[i], z[i]};
         const kiln_vec3 direction = kiln_from_frame(&origin->frame, samples[i].local);
-        /* What a smooth normal sends into its own face is mirrored back out of it. */
-        const double depth = kiln_min(kiln_dot(direction, origin->geometric_normal), 0);
         rays[i].origin = origin->position;
-        rays[i].direction = kiln_add_scaled(direction, origin->geometric_normal, -2 * depth);
+        rays[i].direction = kiln_out_of_face(direction, origin->geometric_normal);
         rays[i].tmax = INFINITY;
     }
     kiln_rays_cast(hemisphere->world->rays, rays, count, hits);

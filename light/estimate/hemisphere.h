@@ -6,13 +6,13 @@
 #pragma once
 
 #include "base/sampler.h"
-#include "light/world.h"
+#include "light/light_sampler.h"
 
 /* One shading point, or the whole area of a cluster. */
 typedef struct {
-    kiln_frame frame; /* about its mean normal */
-    kiln_shading_point point;
-    const kiln_mesh *mesh; /* NULL for a shading point */
+    kiln_frame frame;         /* about its mean normal */
+    kiln_shading_point point; /* of a cluster, only the position: its centre */
+    const kiln_mesh *mesh;    /* NULL for a shading point */
     const uint32_t *sides;
     const double *area_ends;
     size_t side_count;
@@ -21,6 +21,12 @@ typedef struct {
 kiln_receiver kiln_receiver_at(const kiln_shading_point *point);
 kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clusters,
                                  size_t index);
+
+/* A point that is uniform over the receiver, by three uniform numbers. */
+kiln_shading_point kiln_receiver_point(const kiln_world *world, const kiln_receiver *receiver,
+                                       const double u[3]);
+kiln_receiver_bounds kiln_receiver_bounds_of(const kiln_world *world,
+                                             const kiln_receiver *receiver);
 
 /* A guiding distribution: the pdf of each bin, by row and column. It is positive everywhere, and
  * need not be normalised. */

@@ -36,6 +36,16 @@ typedef struct {
     kiln_hit starts[KILN_RAY_BATCH];
 } photon_batch;
 
+double kiln_shading_gain(const kiln_world *world, kiln_hit hit, kiln_vec3 direction)
+{
+    if (world->scene->model.faces[world->mesh.elements[hit.side / 2].face].normal[0] == KILN_NONE)
+        return 1;
+    const kiln_shading_point point = kiln_hit_point(world, hit);
+    return kiln_clamp(kiln_dot(direction, point.normal) /
+                          kiln_dot(direction, point.geometric_normal),
+                      0, MOST_LEAN);
+}
+
 static void land(const photon_batch *batch, const kiln_light_sample *sample,
                  const kiln_specular_path *path)
 {
@@ -44,28 +54,22 @@ static void land(const photon_batch *batch, const kiln_light_sample *sample,
     if (kiln_hit_is_specular(world, path->hit) &&
         kiln_rgb_peak(kiln_face_material(world->scene, face)->albedo) == 0)
         return;
-    double scale = batch->area_each / path->eta_scale;
-    scale *= 1 - kiln_lamps_bsdf_weight(&world->lamps, sample->lamp_face, path->length);
-    if (world->scene->model.faces[face].normal[0] != KILN_NONE) {
-        const kiln_shading_point point = kiln_hit_point(world, path->hit);
-        const kiln_vec3 direction = path->ray.direction;
-        scale *= kiln_clamp(kiln_dot(direction, point.normal) /
-                                kiln_dot(direction, point.geometric_normal),
-                            0, MOST_LEAN);
-    }
+    const double scale = batch->area_each / path->eta_scale *
+                         (1 - kiln_bsdf_weight(sample->extent, path->length)) *
+                         kiln_shading_gain(world, path->hit, path->ray.direction);
     const kiln_rgb power = kiln_rgb_scale(
         kiln_rgb_mul(kiln_sample_irradiance(sample), path->throughput), (float)scale);
     if (kiln_rgb_peak(power) > 0 &&
         KILN_RESERVE(batch->job->ctx, batch->landed->items, batch->landed->count + 1))
         batch->landed->items[batch->landed->count++] =
-            (kiln_photon){path->hit.side, path->hit.at, power, sample->group};
+            (kiln_photon){path->hit.side, path->hit.at, power, sample->group, 0};
 }
 
 static void show_segments(const photon_batch *batch, const kiln_light_sample *sample,
                           kiln_specular_path *path)
 {
     const kiln_world *world = batch->job->world;
-    kiln_photon_segment segment = {.length = path->length, .lamp_face = sample->lamp_face};
+    kiln_photon_segment segment = {.length = path->length, .extent = sample->extent};
     for (bool goes_on = kiln_specular_deflect(world, path); goes_on;
          goes_on = kiln_specular_bounce(world, path)) {
         segment.ray = path->ray;
@@ -164,11 +168,15 @@ static double sampler_for_patch(const shooting_job *job, size_t patch, kiln_sour
                 kiln_max(radius, kiln_distance(mesh->positions[mesh->elements[side / 2].vertex[k]],
                                                shape->centre));
     }
-    if (area == 0 || !kiln_light_sampler_for(job->world, source, shape->centre, radius,
-                                             shape->normal, slack, sampler))
+    if (area == 0)
         return 0;
-    sampler->is_unweighted = true;
-    return area;
+    /* A lamp's MIS weight depends on the whole length of the photon's path, so it comes later. */
+    const kiln_receiver_bounds bounds = {shape->centre, shape->normal, radius, slack};
+    const bool is_lit = source == KILN_SOURCE_LAMPS
+                            ? kiln_lamp_sampler_for(&job->world->lamps, &bounds,
+                                                    KILN_MOST_CUT_NODES, false, sampler)
+                            : kiln_light_sampler_for(job->world, source, &bounds, sampler);
+    return is_lit ? area : 0;
 }
 
 static void shoot_batch(const shooting_job *job, size_t index)

@@ -12,14 +12,19 @@ typedef struct {
     kiln_uv at;
     kiln_rgb power; /* irradiance about the smooth normal, times area */
     uint32_t group;
+    float bsdf_weight; /* the share of it that a gather would find too */
 } kiln_photon;
+
+/* The irradiance about the shading normal over that about the face's, for light that arrives along
+ * `direction` (Veach, 1997). */
+double kiln_shading_gain(const kiln_world *world, kiln_hit hit, kiln_vec3 direction);
 
 /* One straight segment of a photon's path, after its first deflection. */
 typedef struct {
-    kiln_ray ray;       /* it reaches to the next surface */
-    kiln_rgb power;     /* not yet reduced by a lamp's BSDF weight */
-    double length;      /* from the source to the ray's origin */
-    uint32_t lamp_face; /* KILN_NONE from the sun and the sky */
+    kiln_ray ray;   /* it reaches to the next surface */
+    kiln_rgb power; /* not yet reduced by a lamp's BSDF weight */
+    double length;  /* from the source to the ray's origin */
+    double extent;  /* as for kiln_bsdf_weight */
 } kiln_photon_segment;
 
 /* A photon batch is what one source sends by way of one patch. Its index is patch *

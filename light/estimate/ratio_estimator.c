@@ -3,6 +3,7 @@
 #include "base/sampler.h"
 #include "light/lambert.h"
 #include "light/light_sampler.h"
+#include "light/sources/emission.h"
 
 #include <string.h>
 
@@ -27,41 +28,31 @@ typedef struct {
 
 typedef struct {
     kiln_offset_triangle triangle;
-    kiln_shading_point middle;
-    double radius, normal_slack;
+    kiln_receiver_bounds bounds;
 } receiving_side;
 
 static kiln_shading_point point_in_quarter(const kiln_world *world,
                                            const kiln_offset_triangle *triangle, int quarter,
                                            kiln_uv at)
 {
-    const kiln_uv in_element =
-        quarter == 3 ? (kiln_uv){(1 - at.u) / 2, (1 - at.v) / 2}
-                     : (kiln_uv){(at.u + (quarter == 1)) / 2, (at.v + (quarter == 2)) / 2};
-    return kiln_triangle_point(&world->scene->model, triangle, in_element);
+    return kiln_triangle_point(&world->scene->model, triangle, kiln_from_quarter(quarter, at));
 }
 
 static receiving_side bound_side(const kiln_world *world, const kiln_mesh *mesh, size_t side)
 {
     const kiln_model *model = &world->scene->model;
-    receiving_side bounds = {.triangle = kiln_offset_triangle_of(model, mesh, side)};
-    const kiln_offset_triangle *triangle = &bounds.triangle;
-    bounds.middle = kiln_triangle_point(model, triangle, (kiln_uv){1.0f / 3, 1.0f / 3});
-    for (int i = 0; i < 3; i++) {
-        const kiln_vec3 normal = kiln_face_normal(
-            model, bounds.middle.face, triangle->element->at[i], triangle->geometric_normal);
-        bounds.radius =
-            kiln_max(bounds.radius, kiln_distance(bounds.middle.position, triangle->corners[i]));
-        bounds.normal_slack =
-            kiln_max(bounds.normal_slack, kiln_distance(bounds.middle.normal, normal));
-    }
-    return bounds;
+    const kiln_offset_triangle triangle = kiln_offset_triangle_of(&world->scene->model, mesh, side);
+    const kiln_shading_point middle =
+        kiln_triangle_point(model, &triangle, (kiln_uv){1.0f / 3, 1.0f / 3});
+    kiln_receiver_bounds bounds = kiln_point_bounds(&middle);
+    kiln_bounds_include(model, &triangle, &bounds);
+    return (receiving_side){triangle, bounds};
 }
 
 /* Whether a point lamp is far off, and a spot's soft edge clear of the side. */
-static bool shines_evenly(const kiln_point_lamp *lamp, const receiving_side *side)
+static bool shines_evenly(const kiln_point_lamp *lamp, const kiln_receiver_bounds *side)
 {
-    const kiln_vec3 path = kiln_sub(side->middle.position, lamp->position);
+    const kiln_vec3 path = kiln_sub(side->centre, lamp->position);
     const double spread = side->radius / kiln_length(path);
     return spread < 0.25 && (lamp->inner_cosine == -1 ||
                              acos(kiln_min(kiln_dot(kiln_unit(path), lamp->axis), 1)) + spread <
@@ -71,9 +62,9 @@ static bool shines_evenly(const kiln_point_lamp *lamp, const receiving_side *sid
 /* Lambert's formula serves a few plain lamps that are too far off to have a BSDF weight, or to vary
  * much over a quarter of the side. */
 static bool formula_fits(const kiln_world *world, const kiln_light_cut *cut,
-                         const receiving_side *side)
+                         const kiln_receiver_bounds *side)
 {
-    if (cut->count > KILN_FEW_LAMPS || side->normal_slack > 0.3)
+    if (cut->count > KILN_FEW_LAMPS || side->slack > 0.3)
         return false;
     for (size_t i = 0; i < cut->count; i++) {
         const kiln_light_bvh_node *node = &world->lamps.nodes[cut->nodes[i]];
@@ -84,12 +75,12 @@ static bool formula_fits(const kiln_world *world, const kiln_light_cut *cut,
             continue;
         }
         const kiln_material *material = kiln_face_material(world->scene, lamp->face);
-        const kiln_vec3 offset = kiln_sub(side->middle.position, node->centre);
+        const kiln_vec3 offset = kiln_sub(side->centre, node->centre);
         const double gap =
             kiln_max(kiln_length(offset) - node->radius, kiln_dot(offset, lamp->normal)) -
             side->radius;
-        if (node->count > 1 || material->emission_map.texture || material->opacity_map.texture ||
-            gap < 3 * side->radius || kiln_lamps_bsdf_weight(&world->lamps, lamp->face, gap) > 0)
+        if (node->count > 1 || kiln_emission_varies(material) || gap < 3 * side->radius ||
+            kiln_bsdf_weight(kiln_lamp_extent(lamp), gap) > 0)
             return false;
     }
     return true;
@@ -175,7 +166,7 @@ static void know_controls(const kiln_world *world, const kiln_offset_triangle *t
             continue;
         const kiln_shading_point centre =
             point_in_quarter(world, triangle, quarter, (kiln_uv){1.0f / 3, 1.0f / 3});
-        sums->known = tally->exact ? unshadowed_irradiance(world, &sampler->lamps, &centre) : 1;
+        sums->known = tally->exact ? unshadowed_irradiance(world, &sampler->cut, &centre) : 1;
     }
 }
 
@@ -209,26 +200,25 @@ static void add_estimate(const sample_tally *tally, size_t group_count, kiln_rgb
 double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
                            const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters)
 {
-    const receiving_side bounds = bound_side(world, mesh, side);
+    const receiving_side receiver = bound_side(world, mesh, side);
     const size_t group_count = world->groups.count;
     double variance = 0, ambient = effort->ambient;
     memset(quarters, 0, KILN_QUARTERS * group_count * sizeof *quarters);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
         kiln_light_sampler sampler;
-        if (!kiln_light_sampler_for(world, source, bounds.middle.position, bounds.radius,
-                                    bounds.middle.normal, bounds.normal_slack, &sampler))
+        if (!kiln_light_sampler_for(world, source, &receiver.bounds, &sampler))
             continue;
         sample_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source)),
                               .exact = source == KILN_SOURCE_LAMPS &&
-                                       effort->least > KILN_QUARTERS &&
-                                       formula_fits(world, &sampler.lamps, &bounds)};
+
+                                       formula_fits(world, &sampler.cut, &receiver.bounds)};
         double mean, noise;
         size_t count = effort->least / KILN_QUARTERS;
         if (source == KILN_SOURCE_SUN && count > SUN_SAMPLES / KILN_QUARTERS)
             count = SUN_SAMPLES / KILN_QUARTERS;
         do {
-            add_samples(world, &bounds.triangle, &sampler, count, &tally);
-            know_controls(world, &bounds.triangle, &sampler, &tally);
+            add_samples(world, &receiver.triangle, &sampler, count, &tally);
+            know_controls(world, &receiver.triangle, &sampler, &tally);
             noise = noise_of(&tally, &mean);
             count *= 2;
         } while (KILN_QUARTERS * count <= effort->most &&

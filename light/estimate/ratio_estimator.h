@@ -5,8 +5,6 @@
 
 #include "light/world.h"
 
-enum { KILN_QUARTERS = 4 }; /* of a triangle: one at each corner, then the one in the middle */
-
 typedef struct {
     size_t least, most; /* light samples per source; powers of two, and at least KILN_QUARTERS */
     double tolerance;   /* light samples are added until the noise is under this share of the

@@ -52,6 +52,13 @@ kiln_triangle_point(const kiln_model *model, const kiln_offset_triangle *triangl
                                 triangle->ray_offset};
 }
 
+/* What a smooth normal sends into its own face is mirrored back out of it. */
+static inline kiln_vec3 kiln_out_of_face(kiln_vec3 direction, kiln_vec3 geometric_normal)
+{
+    return kiln_add_scaled(direction, geometric_normal,
+                           -2 * kiln_min(kiln_dot(direction, geometric_normal), 0));
+}
+
 static inline kiln_shading_point kiln_point_in_air(kiln_vec3 position, kiln_vec3 normal)
 {
     return (kiln_shading_point){position, normal, normal, KILN_NONE, {0, 0}, NULL, 0};

@@ -9,13 +9,20 @@ typedef struct {
     kiln_vec3 corners[3]; /* counter-clockwise from the front */
     kiln_vec3 normal;
     double area, ray_offset;
-    double power;           /* area times mean radiance */
-    uint32_t face, element; /* the first of those that it stands for */
-    kiln_uv at[3];          /* of the corners, in the face */
+    double power;         /* area times mean radiance */
+    double surface_power; /* of all the lamps that it is joined to by vertices */
+    float peak;           /* its greatest radiance */
+    uint32_t face;        /* KILN_NONE if it emits a radiance of 1, for the caller to scale */
+    uint32_t side;        /* of the mesh: the first of those that it stands for */
+    uint32_t listed;      /* its index before the BVH sorted the lamps */
+    kiln_uv at[3];        /* of the corners, in the face */
     /* If not NULL, the corners are all at this lamp, the power is its intensity, and there is no
-     * area, face or element. */
+     * area, face or side. */
     const kiln_point_lamp *point;
 } kiln_lamp;
+
+/* A lamp in the shape of one side of an element, with no power yet. */
+kiln_lamp kiln_lamp_on(const kiln_model *model, const kiln_mesh *mesh, size_t side);
 
 /* A range of lamps, bounded by a sphere and by a cone of normals. */
 typedef struct {
@@ -23,6 +30,7 @@ typedef struct {
     double radius, cone_cosine;
     double cutoff_cosine; /* no light leaves farther than this from the cone */
     double power;
+    double least_extent; /* see kiln_bsdf_weight */
     uint32_t first, count;
     uint32_t second_child; /* the first follows its parent; a single lamp has neither */
 } kiln_light_bvh_node;
@@ -32,14 +40,24 @@ typedef struct {
     kiln_lamp *lamps;
     double *power_ends; /* the power of all lamps up to and including each */
     kiln_light_bvh_node *nodes;
-    uint32_t *of_element; /* in the mesh that they came from; KILN_NONE if it is no lamp */
-    float *extent; /* per face: the area of the whole emissive surface that it is part of, or 0 */
+    uint32_t *places; /* of each lamp, by its `listed` index */
+
+    /* Only from kiln_lamps_collect. The references are as light/sources/emission.h has them. */
+    uint32_t *of_element;
+    uint32_t (*quadtree)[KILN_QUARTERS];
+    float *surface_power; /* per face */
 } kiln_lamps;
 
-/* Free the lamps after failure too. */
+/* The lamps of a scene. Free them after failure too. */
 bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                         kiln_lamps *lamps);
+
+/* Its last step, for lamps of positive power that the caller has listed on the sides of `mesh`. */
+bool kiln_lamps_build(kiln_context *ctx, const kiln_mesh *mesh, kiln_lamps *lamps);
 void kiln_lamps_free(kiln_lamps *lamps);
+
+/* The lamp at a point of an element of the mesh that they were collected from, or KILN_NONE. */
+uint32_t kiln_lamp_at(const kiln_lamps *lamps, size_t element, kiln_uv at);
 
 /* A receiver that faces only a few lamps gets each as a node of its own. */
 enum { KILN_FEW_LAMPS = 12, KILN_MOST_CUT_NODES = 32 };
@@ -52,11 +70,17 @@ typedef struct {
     double ends[KILN_MOST_CUT_NODES]; /* cumulative probability */
 } kiln_light_cut;
 
-/* For a receiver within `radius` of `centre`, whose normals lie within `normal_slack` (as a
- * distance between unit vectors) of `normal`. More nodes, up to `most`, cost more and fit
- * better. */
-void kiln_light_cut_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius,
-                           kiln_vec3 normal, double normal_slack, size_t most, kiln_light_cut *cut);
+/* A receiver lies within `radius` of `centre`, and its normals within `slack` of `normal`, as a
+ * distance between unit vectors. */
+typedef struct {
+    kiln_vec3 centre, normal;
+    double radius, slack;
+} kiln_receiver_bounds;
+
+/* More nodes, up to `most`, cost more and fit better. With `is_weighted`, the cut leaves out the
+ * lamps that kiln_bsdf_weight gives wholly to BSDF sampling, such as a glowing dome. */
+void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
+                           size_t most, bool is_weighted, kiln_light_cut *cut);
 
 /* Draws a lamp by the uniform number *u, and leaves a fresh uniform number there. */
 const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut,
@@ -72,13 +96,44 @@ static inline double kiln_lamp_pdf(const kiln_lamp *lamp, double probability, ki
     return probability * distance * distance / (lamp->area * -kiln_dot(direction, lamp->normal));
 }
 
-/* BSDF sampling finds a lamp that looks large with less noise than light sampling does. This is the
- * fixed MIS weight of BSDF sampling for a face's light at a distance; light sampling takes the
- * rest. It rises from 0 to 1 as the lamp's extent / distance^2 goes from 1 to 3. */
-static inline float kiln_lamps_bsdf_weight(const kiln_lamps *lamps, size_t face, double distance)
+/* BSDF sampling finds a lamp that looks large with less noise than light sampling does, and finds
+ * only what the receiver can see of it. This is its MIS weight; light sampling takes the rest.
+ *
+ * The extent of a point on a lamp is the power of its surface over the radiance there, so 1 /
+ * extent is its pdf per area. Head on, the two pdfs are equal at extent / distance^2 = pi, and the
+ * weight rises from 0 to 1 on the way there. A point lamp, the sun and the sky have an extent of 0.
+ */
+static inline float kiln_bsdf_weight(double extent, double distance)
 {
-    if (face == KILN_NONE || lamps->extent[face] <= distance * distance)
+    if (extent <= distance * distance)
         return 0;
-    const double t = kiln_min((lamps->extent[face] / (distance * distance) - 1) / 2, 1);
+    const double t = kiln_min((extent / (distance * distance) - 1) / 2, 1);
     return (float)(t * t * (3 - 2 * t));
+}
+
+static inline double kiln_face_extent(const kiln_lamps *lamps, size_t face, kiln_rgb radiance)
+{
+    const float mean = kiln_rgb_mean(radiance);
+    return mean > 0 ? lamps->surface_power[face] / mean : 0;
+}
+
+/* Over a lamp, the least. */
+static inline double kiln_lamp_extent(const kiln_lamp *lamp)
+{
+    return lamp->point ? 0 : lamp->surface_power / lamp->peak;
+}
+
+/* The solid angle over which a point lamp shines. */
+static inline double kiln_point_lamp_spread(const kiln_point_lamp *lamp)
+{
+    return 2 * KILN_PI * (1 - lamp->outer_cosine);
+}
+
+/* Light tracing finds concentrated light with less noise than samples on the receiver do. At some
+ * distance a lamp's photons fall on the `footprint`, spread distance^2 + extent; over `area` the
+ * receiver has as many samples as the lamp has photons. This is the power heuristic's weight for
+ * the receiver's samples, which is 1 if the area is 0. */
+static inline float kiln_receiver_weight(double area, double footprint)
+{
+    return area > 0 ? (float)(1 / (1 + area * area / (footprint * footprint))) : 1;
 }

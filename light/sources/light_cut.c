@@ -5,11 +5,6 @@
 
 #define FAINT 0.04 /* of the cut's importance: a node with less is not worth opening */
 
-typedef struct {
-    kiln_vec3 centre, normal;
-    double radius, normal_slack;
-} receiver_bounds;
-
 /* The largest cosine of any angle within `spread` of the angle whose cosine is given. */
 static double widened_cosine(double cosine, double spread_cosine)
 {
@@ -21,7 +16,7 @@ static double widened_cosine(double cosine, double spread_cosine)
 
 /* A node's importance is power cos cos' / distance^2, with each cosine at its largest over the
  * bounds, so that it is 0 only where no light can pass (after Conty Estevez and Kulla, 2018). */
-static double importance_of(const kiln_light_bvh_node *node, const receiver_bounds *receiver)
+static double importance_of(const kiln_light_bvh_node *node, const kiln_receiver_bounds *receiver)
 {
     const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
     const double squared = kiln_dot(toward, toward), reach = node->radius + receiver->radius;
@@ -31,27 +26,31 @@ static double importance_of(const kiln_light_bvh_node *node, const receiver_boun
     const double leaving = widened_cosine(
         widened_cosine(-kiln_dot(node->axis, toward) * inverse, node->cone_cosine), blur);
     const double arriving =
-        widened_cosine(kiln_dot(receiver->normal, toward) * inverse, blur) + receiver->normal_slack;
+        widened_cosine(kiln_dot(receiver->normal, toward) * inverse, blur) + receiver->slack;
     return leaving > node->cutoff_cosine && arriving > 0
                ? node->power * leaving * arriving / squared
                : 0;
 }
 
-static void offer(const kiln_lamps *lamps, uint32_t node, const receiver_bounds *receiver,
-                  kiln_light_cut *cut)
+static void offer(const kiln_lamps *lamps, uint32_t index, const kiln_receiver_bounds *receiver,
+                  bool is_weighted, kiln_light_cut *cut)
 {
-    cut->nodes[cut->count] = node;
-    cut->ends[cut->count] = importance_of(&lamps->nodes[node], receiver);
+    const kiln_light_bvh_node *node = &lamps->nodes[index];
+    if (is_weighted && node->least_extent > node->radius * node->radius &&
+        kiln_bsdf_weight(node->least_extent, kiln_distance(node->centre, receiver->centre) +
+                                                 node->radius + receiver->radius) == 1)
+        return;
+    cut->nodes[cut->count] = index;
+    cut->ends[cut->count] = importance_of(node, receiver);
     cut->count += cut->ends[cut->count] > 0;
 }
 
-void kiln_light_cut_choose(const kiln_lamps *lamps, kiln_vec3 centre, double radius,
-                           kiln_vec3 normal, double normal_slack, size_t most, kiln_light_cut *cut)
+void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
+                           size_t most, bool is_weighted, kiln_light_cut *cut)
 {
-    const receiver_bounds receiver = {centre, normal, radius, normal_slack};
     cut->count = 0;
     if (lamps->count > 0)
-        offer(lamps, 0, &receiver, cut);
+        offer(lamps, 0, receiver, is_weighted, cut);
     while (cut->count < most) { /* open the most important node; `ends` holds importances so far */
         size_t best = 0;
         double largest = 0, total = 0;
@@ -67,8 +66,8 @@ void kiln_light_cut_choose(const kiln_lamps *lamps, kiln_vec3 centre, double rad
         cut->count--;
         cut->nodes[best] = cut->nodes[cut->count];
         cut->ends[best] = cut->ends[cut->count];
-        offer(lamps, opened + 1, &receiver, cut);
-        offer(lamps, lamps->nodes[opened].second_child, &receiver, cut);
+        offer(lamps, opened + 1, receiver, is_weighted, cut);
+        offer(lamps, lamps->nodes[opened].second_child, receiver, is_weighted, cut);
     }
     double total = 0;
     for (size_t i = 0; i < cut->count; i++)

@@ -91,7 +91,7 @@ static bool open_level(kiln_context *ctx, level *l, size_t most_neighbours)
 }
 
 static bool level_of_nodes(kiln_context *ctx, const kiln_solution *solution,
-                           const kiln_photon_splats *splats, double error_floor, level *l)
+                           const kiln_photon_splats *splats, const float *error_floor, level *l)
 {
     const size_t corner_count = 6 * solution->mesh.element_count;
     kiln_buckets corners = {0};
@@ -113,8 +113,8 @@ static bool level_of_nodes(kiln_context *ctx, const kiln_solution *solution,
             own->power += kiln_rgb_mean(splats->power[i]);
         }
         own->squares = splats->squares[node];
-        own->ambient =
-            kiln_rgb_mean(kiln_node_irradiance(solution, node, KILN_ALL_LAYERS)) + error_floor;
+        own->ambient = kiln_rgb_mean(kiln_node_irradiance(solution, node, KILN_ALL_LAYERS)) +
+                       error_floor[node];
     }
     kiln_buckets_free(&corners);
     kiln_free(met_by);
@@ -329,7 +329,7 @@ static void add_block(void *user, size_t begin, size_t end)
 }
 
 bool kiln_density_estimate_add(kiln_context *ctx, const kiln_photon_splats *splats, double noise,
-                               double error_floor, kiln_solution *solution)
+                               const float *error_floor, kiln_solution *solution)
 {
     level nodes;
     const bool ok =

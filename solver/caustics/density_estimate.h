@@ -16,4 +16,4 @@ typedef struct {
 /* Adds the irradiance to the bounce layer. Noise is kept to about the share `noise` of the light at
  * each node plus `error_floor`. */
 bool kiln_density_estimate_add(kiln_context *ctx, const kiln_photon_splats *splats, double noise,
-                               double error_floor, kiln_solution *solution);
+                               const float *error_floor, kiln_solution *solution);

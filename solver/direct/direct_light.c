@@ -4,30 +4,32 @@
 #include "base/team.h"
 #include "mesh/adjacency.h"
 
+#define SURE 4 /* deviations: a difference of so many is no noise */
+
 enum { ROUNDS = 9, FIRST_SAMPLES = 32, PILOT_SAMPLES = 64, MOST_SAMPLES = 4096 };
 
 typedef struct {
-    kiln_baking *baking;
+    const kiln_patch_light *light;
+    kiln_refinement *fine;
     kiln_irradiance_cache *cache;
     kiln_direct_light *direct;
     uint64_t seed;
-    uint32_t *parents; /* from the last split; NULL before the first */
     const uint32_t *adjacency;
-    float *priority;         /* per element: the error that splitting it would lessen */
-    float (*allocations)[2]; /* per side: its allocation weight, and the samples that would do */
-    double samples_per_weight;
+    float *errors;           /* per element */
+    float *weights, *enough; /* per side, as kiln_affordable_rate takes them */
+    double rate;
 } direct_job;
 
 static kiln_rgb *quarters_of(const direct_job *job, size_t side)
 {
-    return &job->direct->quarters[side * KILN_QUARTERS * job->baking->world.groups.count];
+    return &job->direct->quarters[side * KILN_QUARTERS * job->light->world.groups.count];
 }
 
 /* The light that is there anyway, against which an error in the direct light is judged. */
 static double ambient_at(const direct_job *job, size_t side)
 {
-    return kiln_record_fitted(job->cache, job->cache->records.of_side[side]) +
-           KILN_ERROR_FLOOR * job->baking->importance.irradiance;
+    const uint32_t record = job->cache->records.of_side[side];
+    return kiln_record_fitted(job->cache, record) + job->cache->error_floors[record];
 }
 
 static bool is_lit(const direct_job *job, size_t side)
@@ -39,13 +41,13 @@ static void sample_side(const direct_job *job, size_t side, size_t least, size_t
 {
     const kiln_direct_effort effort = {least, most, noise, ambient_at(job, side)};
     job->direct->noise[side] =
-        (float)kiln_direct_on_side(&job->baking->world, &job->baking->mesh, side, &effort,
+        (float)kiln_direct_on_side(&job->light->world, &job->fine->mesh, side, &effort,
                                    kiln_seed_for(job->seed, side), quarters_of(job, side));
 }
 
 static double quarter_means(const direct_job *job, size_t side, double means[KILN_QUARTERS])
 {
-    const size_t group_count = job->baking->world.groups.count;
+    const size_t group_count = job->light->world.groups.count;
     const kiln_rgb *quarters = quarters_of(job, side);
     double mean = 0;
     for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
@@ -68,7 +70,7 @@ static double relative_error(const direct_job *job, size_t side)
     const double low = kiln_min(kiln_min(means[0], means[1]), kiln_min(means[2], means[3]));
     const double high = kiln_max(kiln_max(means[0], means[1]), kiln_max(means[2], means[3]));
     const double spread = kiln_max(high - low - 5 * noise, 0) / scale;
-    return kiln_max(fabs(means[3] - mean) - 4 * noise, 0) / scale +
+    return kiln_max(fabs(means[3] - mean) - SURE * noise, 0) / scale +
            spread * (0.05 + 0.25 * kiln_min(spread, 1));
 }
 
@@ -80,12 +82,38 @@ static double visible_size(const kiln_mesh *mesh, size_t element)
     return kiln_max(area, sqrt(area * 0.03) * longest);
 }
 
+static double importance_at(const direct_job *job, size_t side)
+{
+    return kiln_importance_of(job->light, kiln_patch_of(job->light, job->fine, side));
+}
+
 static bool is_new(const direct_job *job, size_t element)
 {
-    const uint32_t *parents = job->parents;
-    return !parents || (element > 0 && parents[element - 1] == parents[element]) ||
-           (element + 1 < job->baking->mesh.element_count &&
-            parents[element + 1] == parents[element]);
+    return job->fine->is_new[element];
+}
+
+/* Importance * noise * samples^(-2/3) + price * samples is least with samples ~ (importance *
+ * noise)^(3/5). `noise` is relative, and of one sample. */
+static double sample_weight(const direct_job *job, size_t side, double noise)
+{
+    const double importance =
+        kiln_element_area(&job->fine->mesh, side / 2) * importance_at(job, side);
+    return pow(importance * job->light->effort.records * noise, 0.6);
+}
+
+/* A power of two, which stratifies best. */
+static size_t rounded_samples(double wanted)
+{
+    size_t count = PILOT_SAMPLES;
+    while (1.5 * (double)count < wanted && count < MOST_SAMPLES)
+        count *= 2;
+    return count;
+}
+
+/* Noise hides a penumbra, so a side may take a part of the samples that it would get in the end. */
+static size_t pilot_samples(const direct_job *job, size_t side)
+{
+    return rounded_samples(0.25 * job->light->effort.light_samples * sample_weight(job, side, 1));
 }
 
 static void pilot_block(void *user, size_t begin, size_t end)
@@ -93,7 +121,8 @@ static void pilot_block(void *user, size_t begin, size_t end)
     const direct_job *job = user;
     for (size_t side = 2 * begin; side < 2 * end; side++)
         if (is_new(job, side / 2) && is_lit(job, side))
-            sample_side(job, side, FIRST_SAMPLES, PILOT_SAMPLES, job->baking->effort.noise);
+            sample_side(job, side, FIRST_SAMPLES, pilot_samples(job, side),
+                        job->light->effort.noise / SURE);
 }
 
 static void side_results(void *user, size_t side, kiln_pack_buffer *buffer)
@@ -101,7 +130,7 @@ static void side_results(void *user, size_t side, kiln_pack_buffer *buffer)
     const direct_job *job = user;
     if (!is_lit(job, side))
         return;
-    KILN_PACK_MOVE(buffer, quarters_of(job, side), KILN_QUARTERS * job->baking->world.groups.count);
+    KILN_PACK_MOVE(buffer, quarters_of(job, side), KILN_QUARTERS * job->light->world.groups.count);
     KILN_PACK_MOVE(buffer, &job->direct->noise[side], 1);
 }
 
@@ -114,8 +143,9 @@ static void pilot_results(void *job, size_t element, kiln_pack_buffer *buffer)
 /* Samples the elements that the last split made. */
 static bool pilot_pass(kiln_context *ctx, direct_job *job)
 {
-    const kiln_shared_loop loop = {pilot_block, pilot_results, job->baking->world.ray_count};
-    return kiln_team_for(ctx, job->baking->mesh.element_count, 256, loop, job);
+    job->seed = kiln_seed_for(job->seed, 0);
+    const kiln_shared_loop loop = {pilot_block, pilot_results, job->light->world.ray_count};
+    return kiln_team_for(ctx, job->fine->mesh.element_count, 256, loop, job);
 }
 
 /* The light in the middle of an edge, on the plane through the side's quarters. */
@@ -129,7 +159,7 @@ static double light_at_edge(const direct_job *job, uint32_t side_half, double *m
 /* A shadow's edge that runs along the edge of a side shows only as a step to its neighbour. */
 static double relative_step(const direct_job *job, size_t side)
 {
-    const kiln_mesh *mesh = &job->baking->mesh;
+    const kiln_mesh *mesh = &job->fine->mesh;
     double largest = 0;
     for (uint32_t side_half = 3 * (uint32_t)side; side_half < 3 * side + 3; side_half++) {
         const uint32_t other = job->adjacency[side_half];
@@ -138,7 +168,7 @@ static double relative_step(const direct_job *job, size_t side)
         double own, beyond;
         const double step =
             fabs(light_at_edge(job, side_half, &own) - light_at_edge(job, other, &beyond)) -
-            4 * (job->direct->noise[side] + job->direct->noise[other / 3]);
+            SURE * (job->direct->noise[side] + job->direct->noise[other / 3]);
         if (step > 0 &&
             kiln_dot(kiln_side_normal(mesh, side), kiln_side_normal(mesh, other / 3)) > 0.9995)
             largest = kiln_max(largest, step / (kiln_max(own, beyond) + ambient_at(job, side)));
@@ -160,69 +190,40 @@ static void judge_block(void *user, size_t begin, size_t end)
     for (size_t element = begin; element < end; element++) {
         if (!is_new(job, element) && !is_beside_new(job, element))
             continue;
-        double priority = 0;
+        double weighed = 0;
         for (size_t side = 2 * element; side < 2 * element + 2; side++) {
             if (!is_lit(job, side))
                 continue;
             const double error =
                 kiln_max(relative_error(job, side), 0.2 * relative_step(job, side));
-            if (error > 0.2 * job->baking->effort.noise)
-                priority += error * kiln_importance_of(job->baking, side);
+            if (error > 0.2 * job->light->effort.noise)
+                weighed += error * importance_at(job, side);
         }
-        job->priority[element] =
-            priority > 0 ? (float)(priority * visible_size(&job->baking->mesh, element)) : 0;
+        job->errors[element] = weighed > 0
+                                   ? (float)(weighed * visible_size(&job->fine->mesh, element) /
+                                             job->light->effort.element_error)
+                                   : 0;
     }
 }
 
 static void judge_results(void *user, size_t element, kiln_pack_buffer *buffer)
 {
-    KILN_PACK_MOVE(buffer, &((direct_job *)user)->priority[element], 1);
+    KILN_PACK_MOVE(buffer, &((direct_job *)user)->errors[element], 1);
 }
 
-static bool judge(kiln_context *ctx, direct_job *job)
+static bool estimate_errors(kiln_context *ctx, void *user, kiln_demand *demand)
 {
-    const kiln_mesh *mesh = &job->baking->mesh;
+    direct_job *job = user;
+    const kiln_mesh *mesh = &job->fine->mesh;
+    const double done = (double)demand->round / ROUNDS;
     uint32_t *adjacency = kiln_adjacency_find(ctx, mesh);
     job->adjacency = adjacency;
-    const bool ok = adjacency && KILN_RESERVE(ctx, job->priority, mesh->element_count) &&
+    job->errors = demand->errors;
+    const bool ok = adjacency && kiln_stage(ctx, "shadows", 0.78 + 0.1 * done) &&
+                    pilot_pass(ctx, job) &&
                     kiln_team_for(ctx, mesh->element_count, 2048,
                                   (kiln_shared_loop){judge_block, judge_results, NULL}, job);
     kiln_free(adjacency);
-    return ok;
-}
-
-/* As kiln_baking_split, keeping the samples and the records in step. */
-static uint32_t *split_by_priority(kiln_context *ctx, direct_job *job, size_t most)
-{
-    kiln_baking *baking = job->baking;
-    uint32_t *parents = kiln_baking_split(ctx, baking, job->priority, most);
-    const size_t count = baking->mesh.element_count;
-    const size_t quarters_size = 2 * KILN_QUARTERS * baking->world.groups.count * sizeof(kiln_rgb);
-    if (parents && kiln_inherit(ctx, &job->priority, sizeof *job->priority, parents, count) &&
-        kiln_inherit(ctx, &job->cache->records.of_side, 2 * sizeof(uint32_t), parents, count) &&
-        kiln_inherit(ctx, &job->direct->quarters, quarters_size, parents, count) &&
-        kiln_inherit(ctx, &job->direct->noise, 2 * sizeof(float), parents, count))
-        return parents;
-    kiln_free(parents);
-    return NULL;
-}
-
-/* Early rounds spend little, so that the worst elements can be split again and again. */
-static bool refine(kiln_context *ctx, direct_job *job)
-{
-    const kiln_triangle_budget *budget = &job->baking->budget;
-    const size_t start = kiln_budget_spent(budget, &job->baking->mesh);
-    bool ok = pilot_pass(ctx, job);
-    for (int round = 1; ok && round <= ROUNDS && start < budget->most; round++) {
-        const double share = pow((double)round / ROUNDS, 2.2);
-        const size_t most = start + (size_t)(share * (double)(budget->most - start));
-        ok = judge(ctx, job);
-        kiln_free(job->parents);
-        job->parents = ok ? split_by_priority(ctx, job, most) : NULL;
-        job->seed = kiln_seed_for(job->seed, 0);
-        ok = job->parents && kiln_stage(ctx, "shadows", 0.78 + 0.1 * share) && pilot_pass(ctx, job);
-    }
-    kiln_free(job->parents);
     return ok;
 }
 
@@ -231,7 +232,7 @@ static bool refine(kiln_context *ctx, direct_job *job)
 static bool spread_noise(kiln_context *ctx, const direct_job *job)
 {
     const kiln_irradiance_cache *cache = job->cache;
-    const kiln_mesh *mesh = &job->baking->mesh;
+    const kiln_mesh *mesh = &job->fine->mesh;
     double(*sums)[2] = NULL; /* per record: area times variance, in it and around it */
     if (!KILN_NEW(ctx, sums, cache->records.count))
         return false;
@@ -267,56 +268,36 @@ static double excess_noise(const direct_job *job, size_t side)
         return 0;
     double means[KILN_QUARTERS];
     return job->direct->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side)) /
-           job->baking->effort.noise;
+           job->light->effort.noise;
 }
 
-/* The light samples for a side, as for the gather's rays; 0 if it is left as it is. */
-static size_t samples_for(const direct_job *job, size_t side, double samples_per_weight)
+static void weigh_sides(const direct_job *job)
 {
-    const double wanted =
-        kiln_min(samples_per_weight * job->allocations[side][0], job->allocations[side][1]);
-    size_t count = PILOT_SAMPLES;
-    while (count < MOST_SAMPLES && 1.5 * (double)count < wanted)
-        count *= 2;
-    return count > PILOT_SAMPLES ? count : 0;
-}
-
-/* Finds by bisection the light samples per unit of allocation weight that spend the budget. */
-static void share_out_samples(direct_job *job)
-{
-    const size_t side_count = 2 * job->baking->mesh.element_count;
-    double largest = 0;
-    for (size_t side = 0; side < side_count; side++) {
+    for (size_t side = 0; side < 2 * job->fine->mesh.element_count; side++) {
         const double excess = excess_noise(job, side);
         if (excess <= 1)
             continue;
-        const double weight =
-            kiln_element_area(&job->baking->mesh, side / 2) * kiln_importance_of(job->baking, side);
-        job->allocations[side][0] = (float)cbrt(excess * weight * weight);
-        job->allocations[side][1] = (float)(1.5 * PILOT_SAMPLES * excess * sqrt(excess));
-        largest = kiln_max(largest, job->allocations[side][0]);
+        const double taken = (double)pilot_samples(job, side);
+        job->weights[side] = (float)sample_weight(
+            job, side, excess * job->light->effort.noise * pow(taken, 2.0 / 3));
+        job->enough[side] = (float)kiln_min(1.5 * taken * excess * sqrt(excess), MOST_SAMPLES);
     }
-    double low = largest > 0 ? PILOT_SAMPLES / largest : 0, high = 1e5 * low;
-    for (int step = 0; step < 7; step++) {
-        const double middle = sqrt(low * high);
-        double spent = 0;
-        for (size_t side = 0; side < side_count; side++)
-            spent += (double)samples_for(job, side, middle);
-        *(spent > job->baking->effort.light_samples ? &high : &low) = middle;
-    }
-    job->samples_per_weight = low;
 }
 
 static void final_block(void *user, size_t begin, size_t end)
 {
     const direct_job *job = user;
     for (size_t side = begin; side < end; side++) {
-        const size_t count = samples_for(job, side, job->samples_per_weight);
-        if (count == 0)
+        if (job->weights[side] == 0)
+            continue;
+        const size_t taken = pilot_samples(job, side);
+        const size_t count =
+            rounded_samples(kiln_min(job->rate * job->weights[side], job->enough[side]));
+        if (count <= taken)
             continue;
         const double expected =
-            job->direct->noise[side] * pow((double)PILOT_SAMPLES / (double)count, 2.0 / 3);
-        sample_side(job, side, count, count, job->baking->effort.noise);
+            job->direct->noise[side] * pow((double)taken / (double)count, 2.0 / 3);
+        sample_side(job, side, count, count, job->light->effort.noise);
         job->direct->noise[side] = fmaxf(job->direct->noise[side], (float)expected);
     }
 }
@@ -324,30 +305,39 @@ static void final_block(void *user, size_t begin, size_t end)
 /* Samples the noisy sides of the finished mesh afresh, with more light samples. */
 static bool final_pass(kiln_context *ctx, direct_job *job)
 {
-    const size_t side_count = 2 * job->baking->mesh.element_count;
+    const size_t side_count = 2 * job->fine->mesh.element_count;
     if (!kiln_stage(ctx, "shadows", 0.96) || !spread_noise(ctx, job) ||
-        !KILN_NEW(ctx, job->allocations, side_count))
+        !KILN_NEW(ctx, job->weights, side_count) || !KILN_NEW(ctx, job->enough, side_count))
         return false;
-    share_out_samples(job);
+    const kiln_effort *effort = &job->light->effort;
+    weigh_sides(job);
+    job->rate = kiln_affordable_rate(job->weights, job->enough, side_count, effort->light_samples,
+                                     job->light->ceiling.rays);
+    job->fine->is_at_ceiling |= job->rate < effort->light_samples;
     job->seed = kiln_seed_for(job->seed, 0);
-    return kiln_team_for(
-        ctx, side_count, 256,
-        (kiln_shared_loop){final_block, side_results, job->baking->world.ray_count}, job);
+    return kiln_team_for(ctx, side_count, 256,
+                         (kiln_shared_loop){final_block, side_results, job->light->world.ray_count},
+                         job);
 }
 
-bool kiln_direct_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_irradiance_cache *cache,
+bool kiln_direct_light_sample(kiln_context *ctx, const kiln_patch_light *light,
+                              kiln_refinement *fine, kiln_irradiance_cache *cache,
                               kiln_direct_light *direct)
 {
-    const size_t count = baking->mesh.element_count;
-    direct_job job = {baking, cache, direct, .seed = kiln_seed_for(baking->seed, 3)};
+    const size_t count = fine->mesh.element_count;
+    const size_t quarters = 2 * KILN_QUARTERS * light->world.groups.count; /* of an element */
+    const kiln_refiner refiner = {estimate_errors, ROUNDS, .share = 1,
+                                  .carried = {{&cache->records.of_side, 2 * sizeof(uint32_t)},
+                                              {&direct->quarters, quarters * sizeof(kiln_rgb)},
+                                              {&direct->noise, 2 * sizeof(float)}}};
+    direct_job job = {light, fine, cache, direct, .seed = kiln_seed_for(light->seed, 3)};
     *direct = (kiln_direct_light){0};
-    bool ok =
-        kiln_stage(ctx, "shadows", 0.78) &&
-        KILN_NEW(ctx, direct->quarters, 2 * count * KILN_QUARTERS * baking->world.groups.count) &&
-        KILN_NEW(ctx, direct->noise, 2 * count) && refine(ctx, &job);
-    ok = ok && final_pass(ctx, &job);
-    kiln_free(job.allocations);
-    kiln_free(job.priority);
+    const bool ok = KILN_NEW(ctx, direct->quarters, count * quarters) &&
+                    KILN_NEW(ctx, direct->noise, 2 * count) &&
+                    kiln_refine(ctx, &refiner, &job, fine) && pilot_pass(ctx, &job) &&
+                    final_pass(ctx, &job);
+    kiln_free(job.enough);
+    kiln_free(job.weights);
     return ok;
 }
 

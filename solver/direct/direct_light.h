@@ -3,8 +3,8 @@
 #pragma once
 
 #include "light/estimate/ratio_estimator.h"
-#include "solver/baking.h"
 #include "solver/gather/irradiance_cache.h"
+#include "solver/patches/patch_light.h"
 
 typedef struct {
     kiln_rgb *quarters; /* irradiance at (side * KILN_QUARTERS + quarter) * group count + group */
@@ -13,6 +13,7 @@ typedef struct {
 
 /* Refines the mesh where the direct light changes, and keeps cache->records.of_side in step with
  * it. Free the result after failure too. */
-bool kiln_direct_light_sample(kiln_context *ctx, kiln_baking *baking, kiln_irradiance_cache *cache,
+bool kiln_direct_light_sample(kiln_context *ctx, const kiln_patch_light *light,
+                              kiln_refinement *fine, kiln_irradiance_cache *cache,
                               kiln_direct_light *direct);
 void kiln_direct_light_free(kiln_direct_light *direct);

@@ -5,21 +5,22 @@
 /* A white room would multiply the gather's own noise without bound; the closed form factors already
  * keep its energy. */
 #define WHITEST 0.9f
-enum { SWEEPS = 10 };
+enum { SWEEPS = 24 };
 
 /* Per patch and light group: the gathered irradiance less the patch's own, averaged over its
  * area. */
-static void measure_defect(const kiln_baking *baking, const kiln_irradiance_cache *cache,
-                           kiln_rgb *defect)
+static void measure_defect(const kiln_patch_light *light, const kiln_refinement *fine,
+                           const kiln_irradiance_cache *cache, kiln_rgb *defect)
 {
-    const kiln_radiosity *radiosity = &baking->radiosity;
-    const size_t group_count = baking->world.groups.count;
-    for (size_t side = 0; side < 2 * baking->mesh.element_count; side++) {
-        const uint32_t record = cache->records.of_side[side], patch = kiln_patch_of(baking, side);
+    const kiln_radiosity *radiosity = &light->radiosity;
+    const size_t group_count = light->world.groups.count;
+    for (size_t side = 0; side < 2 * fine->mesh.element_count; side++) {
+        const uint32_t record = cache->records.of_side[side],
+                       patch = kiln_patch_of(light, fine, side);
         if (record == KILN_NONE)
             continue;
         const double share = kiln_min(
-            kiln_element_area(&baking->mesh, side / 2) / radiosity->transport.areas[patch], 1);
+            kiln_element_area(&fine->mesh, side / 2) / radiosity->transport.areas[patch], 1);
         for (size_t group = 0, i = patch * group_count; group < group_count; group++, i++) {
             const kiln_gathered *bands = &cache->gathered[record * cache->band_count + 2 * group];
             const kiln_rgb seen =
@@ -30,10 +31,13 @@ static void measure_defect(const kiln_baking *baking, const kiln_irradiance_cach
     }
 }
 
-/* Gauss-Seidel on  missing = F albedo (defect + missing). `extra` is the radiosity in that. */
-static void spread_defect(const kiln_radiosity *radiosity, size_t group_count,
-                          const kiln_rgb *defect, kiln_rgb *extra, kiln_rgb *missing)
+/* Gauss-Seidel on  missing = F albedo (defect + missing). `extra` is the radiosity in that. The
+ * gather traced on from clutter, and so never saw the defect there. */
+static void spread_defect(const kiln_patch_light *light, const kiln_rgb *defect, kiln_rgb *extra,
+                          kiln_rgb *missing)
 {
+    const kiln_radiosity *radiosity = &light->radiosity;
+    const size_t group_count = light->world.groups.count;
     for (int sweep = 0; sweep <= SWEEPS; sweep++) {
         for (size_t i = 0; i < radiosity->patches.count * group_count; i++) {
             if (sweep > 0)
@@ -41,7 +45,9 @@ static void spread_defect(const kiln_radiosity *radiosity, size_t group_count,
                                                    extra + i % group_count, group_count);
             extra[i] =
                 kiln_rgb_mul(kiln_rgb_min(radiosity->albedo[i / group_count], kiln_grey(WHITEST)),
-                             kiln_rgb_add(defect[i], missing[i]));
+                             kiln_patch_is_traced(light, (uint32_t)(i / group_count))
+                                 ? missing[i]
+                                 : kiln_rgb_add(defect[i], missing[i]));
         }
     }
 }
@@ -50,19 +56,20 @@ static void spread_defect(const kiln_radiosity *radiosity, size_t group_count,
  * light. */
 static float factor_for(float missing, float light)
 {
-    return light > 0 ? (float)kiln_clamp(1 + missing / light, 0.7, 1.4) : 1;
+    return light > 0 ? (float)kiln_clamp(1 + missing / light, 0.25, 4) : 1;
 }
 
-static void correct_records(const kiln_baking *baking, const kiln_rgb *missing,
-                            const kiln_rgb *defect, kiln_irradiance_cache *cache)
+static void correct_records(const kiln_patch_light *light, const kiln_refinement *fine,
+                            const kiln_rgb *missing, const kiln_rgb *defect,
+                            kiln_irradiance_cache *cache)
 {
-    const size_t group_count = baking->world.groups.count;
+    const size_t group_count = light->world.groups.count;
     for (size_t record = 0; record < cache->records.count; record++) {
         const uint32_t patch = kiln_patch_of(
-            baking, cache->records.members.items[cache->records.members.first[record]]);
+            light, fine, cache->records.members.items[cache->records.members.first[record]]);
         for (size_t group = 0, i = patch * group_count; group < group_count; group++, i++) {
             kiln_gathered *bands = &cache->gathered[record * cache->band_count + 2 * group];
-            const kiln_rgb gathered = kiln_rgb_add(baking->radiosity.gathered[i], defect[i]);
+            const kiln_rgb gathered = kiln_rgb_add(light->radiosity.gathered[i], defect[i]);
             const kiln_rgb gain = {factor_for(missing[i].r, gathered.r) - 1,
                                    factor_for(missing[i].g, gathered.g) - 1,
                                    factor_for(missing[i].b, gathered.b) - 1};
@@ -74,17 +81,18 @@ static void correct_records(const kiln_baking *baking, const kiln_rgb *missing,
     }
 }
 
-bool kiln_defect_correct(kiln_context *ctx, const kiln_baking *baking, kiln_irradiance_cache *cache)
+bool kiln_defect_correct(kiln_context *ctx, const kiln_patch_light *light,
+                         const kiln_refinement *fine, kiln_irradiance_cache *cache)
 {
-    const size_t group_count = baking->world.groups.count,
-                 count = baking->radiosity.patches.count * group_count;
+    const size_t group_count = light->world.groups.count,
+                 count = light->radiosity.patches.count * group_count;
     kiln_rgb *defect = NULL, *extra = NULL, *missing = NULL;
     const bool ok = KILN_NEW(ctx, defect, count) && KILN_NEW(ctx, extra, count) &&
                     KILN_NEW(ctx, missing, count);
     if (ok) {
-        measure_defect(baking, cache, defect);
-        spread_defect(&baking->radiosity, group_count, defect, extra, missing);
-        correct_records(baking, missing, defect, cache);
+        measure_defect(light, fine, cache, defect);
+        spread_defect(light, defect, extra, missing);
+        correct_records(light, fine, missing, defect, cache);
     }
     kiln_free(missing);
     kiln_free(extra);

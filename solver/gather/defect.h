@@ -5,9 +5,9 @@
  * rays find. */
 #pragma once
 
-#include "solver/baking.h"
 #include "solver/gather/irradiance_cache.h"
+#include "solver/patches/patch_light.h"
 
 /* Corrects the bounced light in cache->gathered. */
-bool kiln_defect_correct(kiln_context *ctx, const kiln_baking *baking,
-                         kiln_irradiance_cache *cache);
+bool kiln_defect_correct(kiln_context *ctx, const kiln_patch_light *light,
+                         const kiln_refinement *fine, kiln_irradiance_cache *cache);

@@ -7,23 +7,23 @@
 #include "solver/gather/defect.h"
 #include "solver/gather/guiding.h"
 
-enum { PILOT_RAYS = 64, MOST_RAYS = 16384, MOST_ROUNDS = 4 };
-#define EDGE_PER_SIZE 1.7f  /* the longest edge of an element, over the size of its record */
-#define SPLIT_SHARE 0.35    /* of the planned records: how many are split in each round */
-#define PILOT_SHARE 0.25    /* of the final rays: pilot passes stop once they have cast that many */
+enum { PILOT_RAYS = 64, FEWEST_RAYS = 32, MOST_RAYS = 16384, MOST_ROUNDS = 5 };
+#define PILOT_SHARE                                                                                \
+    0.25 /* of the ceiling on rays: pilot passes stop once they have cast that many */
 #define TRIANGLE_SHARE 0.65 /* of those left: the rest is kept for the edges of shadows */
-#define USUAL_NOISE 1.6     /* of one ray, relative */
-#define UNLIT 1e-4          /* of the typical irradiance: darker patches are left black */
+#define UNLIT 0.05          /* of the black level: darker patches get no records */
 
 typedef struct {
-    kiln_baking *baking;
+    const kiln_patch_light *light;
+    kiln_refinement *fine;
     kiln_irradiance_cache *cache;
+    kiln_reflected_light reflected;
     uint64_t seed;
-    double error_floor;
-    float *sizes; /* per side */
+    float *widths; /* per side */
+    double pilot_rays;
     /* What the last pilot pass found, and the record that each side was in then. */
     kiln_path_guiding guiding;
-    float *noise, *priority;
+    float *noise, *errors;
     uint32_t *pilot_record;
 } gather_job;
 
@@ -32,67 +32,74 @@ static uint32_t first_side(const kiln_clusters *records, size_t record)
     return records->members.items[records->members.first[record]];
 }
 
+static uint32_t patch_of_record(const gather_job *job, size_t record)
+{
+    return kiln_patch_of(job->light, job->fine, first_side(&job->cache->records, record));
+}
+
 static double record_importance(const gather_job *job, size_t record)
 {
-    const kiln_clusters *records = &job->cache->records;
-    return records->shapes[record].area *
-           kiln_importance_of(job->baking, first_side(records, record));
+    return job->cache->records.shapes[record].area *
+           kiln_importance_of(job->light, patch_of_record(job, record));
 }
 
-static bool choose_first_sizes(kiln_context *ctx, gather_job *job)
+/* Says how the gather is to read each side of the patches' mesh. */
+static bool open_reflected(kiln_context *ctx, const kiln_patch_light *light,
+                           kiln_reflected_light *reflected)
 {
-    const kiln_baking *baking = job->baking;
-    const double diagonal = kiln_box_diagonal(baking->world.scene->model.bounds);
-    const size_t side_count = 2 * baking->mesh.element_count;
-    if (!KILN_NEW(ctx, job->sizes, side_count) || !KILN_NEW(ctx, job->pilot_record, side_count))
+    const kiln_radiosity *radiosity = &light->radiosity;
+    const size_t side_count = 2 * light->world.mesh.element_count;
+    const size_t group_count = light->world.groups.count;
+    *reflected = (kiln_reflected_light){.radiance = radiosity->reflected, light->albedo_caps};
+    if (!KILN_NEW(ctx, reflected->roles, side_count))
         return false;
     for (size_t side = 0; side < side_count; side++) {
-        const uint32_t patch = kiln_patch_of(baking, side);
-        if (kiln_importance_of(baking, side) > 0 &&
-            !kiln_side_is_in_glass(baking->world.scene, &baking->mesh, side) &&
-            kiln_rgb_mean(baking->radiosity.irradiance[patch]) >
-                UNLIT * baking->importance.irradiance)
-            job->sizes[side] =
-                kiln_importance_size(&baking->importance, baking->importance.per_area[patch],
-                                     baking->effort.records, diagonal / 8);
+        const uint32_t patch = radiosity->patches.of_side[side];
+        double gathered = 0;
+        for (size_t group = 0; patch != KILN_NONE && group < group_count; group++)
+            gathered += kiln_rgb_mean(radiosity->gathered[patch * group_count + group]);
+        reflected->roles[side] = kiln_is_concentrated(radiosity->first_light[side], gathered,
+                                                      light->importance.irradiance)
+                                     ? KILN_SIDE_SECONDARY
+                                 : kiln_patch_is_traced(light, patch) ? KILN_SIDE_TRACED
+                                                                      : KILN_SIDE_PLAIN;
     }
-    return true;
+    return kiln_reflected_light_finish(ctx, &light->world, reflected);
 }
 
-/* Subdivides until elements are no larger than their records should be, then makes the records. */
-static bool make_records(kiln_context *ctx, gather_job *job, const kiln_triangle_budget *budget)
+/* Records that matter equally. */
+static void choose_first_widths(const gather_job *job)
 {
-    kiln_baking *baking = job->baking;
-    float *longest = NULL;
-    if (!KILN_NEW(ctx, longest, baking->mesh.element_count))
-        return false;
-    for (size_t i = 0; i < baking->mesh.element_count; i++) {
-        longest[i] = INFINITY;
-        for (size_t side = 2 * i; side < 2 * i + 2; side++)
-            if (job->sizes[side] > 0)
-                longest[i] = fminf(longest[i], EDGE_PER_SIZE * job->sizes[side]);
+    const kiln_patch_light *light = job->light;
+    for (size_t side = 0; side < 2 * job->fine->mesh.element_count; side++) {
+        const uint32_t patch = kiln_patch_of(light, job->fine, side);
+        const double per_area = light->effort.records * kiln_importance_of(light, patch);
+        if (per_area > 0 && !kiln_side_is_in_glass(light->world.scene, &job->fine->mesh, side) &&
+            kiln_patch_irradiance(light, patch) > UNLIT * kiln_black_level(light, patch))
+            job->widths[side] = (float)(1 / sqrt(per_area));
     }
-    uint32_t *parents = kiln_subdivide(ctx, &baking->mesh, longest, budget);
-    const size_t count = baking->mesh.element_count;
-    const bool ok =
-        parents && kiln_inherit(ctx, &baking->coarse, sizeof *baking->coarse, parents, count) &&
-        kiln_inherit(ctx, &job->sizes, 2 * sizeof *job->sizes, parents, count) &&
-        kiln_inherit(ctx, &job->pilot_record, 2 * sizeof *job->pilot_record, parents, count);
-    kiln_free(parents);
-    kiln_free(longest);
-    kiln_irradiance_cache_free(job->cache);
-    return ok &&
-           kiln_irradiance_cache_open(ctx, &baking->world, &baking->mesh, job->sizes, job->cache);
+}
+
+static bool make_records(kiln_context *ctx, const gather_job *job)
+{
+    kiln_irradiance_cache *cache = job->cache;
+    kiln_irradiance_cache_free(cache);
+    if (!kiln_irradiance_cache_open(ctx, &job->light->world, &job->fine->mesh, job->widths, cache))
+        return false;
+    for (size_t record = 0; record < cache->records.count; record++)
+        cache->error_floors[record] =
+            (float)kiln_error_floor(job->light, patch_of_record(job, record));
+    return true;
 }
 
 static void gather_record(const gather_job *job, size_t record, const kiln_receiver *receiver,
                           const kiln_guide *guide, kiln_gather_sample *samples)
 {
     kiln_irradiance_cache *cache = job->cache;
-    const kiln_gather_options options = {job->baking->radiosity.reflected, guide,
-                                         cache->ray_counts[record],
-                                         kiln_seed_for(job->seed, record), samples};
-    cache->variance[record] = (float)kiln_gather(&job->baking->world, receiver, &options,
+    const kiln_gather_options options = {
+        &job->reflected, guide, cache->ray_counts[record], kiln_seed_for(job->seed, record),
+        samples,         0};
+    cache->variance[record] = (float)kiln_gather(&job->light->world, receiver, &options,
                                                  &cache->gathered[record * cache->band_count]);
 }
 
@@ -121,32 +128,29 @@ static void pilot_results(void *user, size_t record, kiln_pack_buffer *buffer)
     gather_results(job, record, buffer);
     KILN_PACK_MOVE(buffer, &job->cache->ray_counts[record], 1);
     KILN_PACK_MOVE(buffer, kiln_guiding_samples(&job->guiding, record), KILN_GUIDE_SAMPLES);
-    KILN_PACK_MOVE(buffer, &job->priority[record], 1);
+    KILN_PACK_MOVE(buffer, &job->errors[record], 1);
 }
 
 static void pilot_block(void *user, size_t begin, size_t end)
 {
     gather_job *job = user;
-    const kiln_baking *baking = job->baking;
+    const kiln_patch_light *light = job->light;
     const kiln_clusters *records = &job->cache->records;
     for (size_t record = begin; record < end; record++) {
-        const double share =
-            record_importance(job, record) * baking->effort.records / baking->importance.total;
+        const bool is_scrap = record_importance(job, record) * light->effort.records < 0.02;
         const size_t count = job->cache->ray_counts[record] =
-            share < 0.02 ? PILOT_RAYS / 4 : PILOT_RAYS;
-        const kiln_receiver receiver = kiln_receiver_over(&baking->mesh, records, record);
+            is_scrap ? PILOT_RAYS / 4 : PILOT_RAYS;
+        const kiln_receiver receiver = kiln_receiver_over(&job->fine->mesh, records, record);
         kiln_gather_sample samples[PILOT_RAYS];
         gather_record(job, record, &receiver, NULL, samples);
         double mean = 0;
         for (size_t i = 0; i < count; i++)
             mean += samples[i].weight * samples[i].radiance;
-        const double patch_light = kiln_rgb_mean(
-            baking->radiosity.irradiance[kiln_patch_of(baking, first_side(records, record))]);
-        kiln_guiding_train(&job->guiding, &baking->world, record, samples, count,
-                           (patch_light + job->error_floor) / KILN_PI);
-        job->priority[record] =
-            (float)(bending(samples, count, mean, records->shapes[record].radius) /
-                    (patch_light + job->error_floor));
+        const double level = kiln_patch_irradiance(light, patch_of_record(job, record)) +
+                             job->cache->error_floors[record];
+        kiln_guiding_train(&job->guiding, &light->world, record, samples, count, level / KILN_PI);
+        job->errors[record] =
+            (float)(bending(samples, count, mean, records->shapes[record].radius) / level);
     }
 }
 
@@ -155,56 +159,70 @@ static bool pilot_pass(kiln_context *ctx, gather_job *job)
 {
     kiln_irradiance_cache *cache = job->cache;
     const size_t count = cache->records.count;
-    const kiln_shared_loop loop = {pilot_block, pilot_results, job->baking->world.ray_count};
+    const kiln_shared_loop loop = {pilot_block, pilot_results, job->light->world.ray_count};
     kiln_guiding_free(&job->guiding);
-    kiln_free(job->priority);
     kiln_free(job->noise);
-    job->priority = job->noise = NULL;
-    if (!kiln_guiding_open(ctx, &cache->records, job->baking->world.scene->model.bounds,
-                           &job->guiding) ||
-        !KILN_NEW(ctx, job->priority, count) || !kiln_team_for(ctx, count, 64, loop, job) ||
-        !kiln_irradiance_cache_fit(ctx, cache, job->baking->effort.noise, job->error_floor))
+    job->noise = NULL;
+    job->seed = kiln_seed_for(job->seed, 0);
+    if (!kiln_guiding_open(ctx, &cache->records, &job->guiding) ||
+        !KILN_RESERVE(ctx, job->errors, count) || !kiln_team_for(ctx, count, 64, loop, job) ||
+        !kiln_irradiance_cache_fit(ctx, cache, job->light->effort.noise))
         return false;
-    for (size_t side = 0; side < 2 * job->baking->mesh.element_count; side++)
+    for (size_t side = 0; side < 2 * job->fine->mesh.element_count; side++)
         job->pilot_record[side] = cache->records.of_side[side];
+    for (size_t record = 0; record < count; record++)
+        job->pilot_rays += cache->ray_counts[record];
     job->noise = kiln_copy(ctx, cache->noise, count, sizeof *cache->noise);
     return job->noise != NULL;
 }
 
 /* How far a record lies off the plane through its surroundings, beyond what its noise explains. */
-static double misfit(const gather_job *job, size_t record)
+static double misfit(const kiln_irradiance_cache *cache, size_t record)
 {
-    const kiln_irradiance_cache *cache = job->cache;
     const double fitted = kiln_record_fitted(cache, record);
     const double gathered = kiln_record_gathered(cache, record);
-    return kiln_max(fabs(gathered - fitted) / (fitted + job->error_floor) -
+    return kiln_max(fabs(gathered - fitted) / (fitted + cache->error_floors[record]) -
                         2 * cache->noise[record] / sqrt(cache->ray_counts[record]),
                     0);
 }
 
-/* Halves the size of the records whose error matters most. */
-static bool shrink_records(kiln_context *ctx, gather_job *job)
+/* Halves the width of the records whose error is above the target, the worst first. */
+static bool narrow_records(kiln_context *ctx, gather_job *job, kiln_demand *demand)
 {
+    const kiln_effort *effort = &job->light->effort;
     const kiln_clusters *records = &job->cache->records;
     for (size_t record = 0; record < records->count; record++) {
-        const double error = job->priority[record] + misfit(job, record);
-        job->priority[record] = error > 0.3 * job->baking->effort.noise
-                                    ? (float)(error * record_importance(job, record))
-                                    : 0;
+        const double error = job->errors[record] + misfit(job->cache, record);
+        const double excess = error * record_importance(job, record) / effort->record_error;
+        job->errors[record] = error > 0.3 * effort->noise && excess > 1 ? (float)excess : 0;
     }
     size_t count;
-    uint32_t *order = kiln_rank(ctx, job->priority, records->count, &count);
-    for (size_t i = 0; order && i < count && (double)i < SPLIT_SHARE * job->baking->effort.records;
-         i++) {
+    uint32_t *order = kiln_rank(ctx, job->errors, records->count, &count);
+    if (!order)
+        return false;
+    /* Each adds three, and the rounds to come get as many again. */
+    const double room =
+        (job->light->ceiling.records - (double)records->count) / 3 / (MOST_ROUNDS - demand->round);
+    for (size_t i = 0; i < count && (double)i < room; i++) {
         const uint32_t *first = &records->members.first[order[i]];
         for (uint32_t k = first[0]; k < first[1]; k++) {
-            float *size = &job->sizes[records->members.items[k]];
-            *size = (float)kiln_min(*size, 1.5 * records->shapes[order[i]].radius) / 2;
+            float *width = &job->widths[records->members.items[k]];
+            *width = (float)kiln_min(*width, 1.5 * records->shapes[order[i]].radius) / 2;
         }
     }
-    const bool ok = order != NULL;
+    job->fine->is_at_ceiling |= (double)count > room;
+    demand->is_last = count == 0 || job->pilot_rays > PILOT_SHARE * job->light->ceiling.rays;
     kiln_free(order);
-    return ok;
+    return true;
+}
+
+static bool estimate_widths(kiln_context *ctx, void *user, kiln_demand *demand)
+{
+    gather_job *job = user;
+    if (demand->round > 0)
+        return make_records(ctx, job) && pilot_pass(ctx, job) && narrow_records(ctx, job, demand);
+    choose_first_widths(job);
+    return true;
 }
 
 static uint32_t pilot_record_of(const gather_job *job, size_t record)
@@ -212,39 +230,32 @@ static uint32_t pilot_record_of(const gather_job *job, size_t record)
     return job->pilot_record[first_side(&job->cache->records, record)];
 }
 
-/* The sum of importance * noise / sqrt(rays) is least with rays ~ (importance * noise)^(2/3). The
- * powers lean toward noise, since a small, noisy record shows as a speck. */
-static double allocation_weight(const gather_job *job, size_t record)
+/* Importance * noise / sqrt(rays) + price * rays is least with rays ~ (importance * noise)^(2/3).
+ */
+static bool share_out_rays(kiln_context *ctx, const gather_job *job)
 {
-    return sqrt(record_importance(job, record)) *
-           pow(job->noise[pilot_record_of(job, record)] + 0.1, 0.8);
-}
-
-/* A scene that is lit through small openings needs more rays than the plan for a usual one. */
-static double rays_in_all(const gather_job *job)
-{
-    double noise = 0, importance = 0;
-    for (size_t record = 0; record < job->cache->records.count; record++) {
-        noise += record_importance(job, record) * job->noise[pilot_record_of(job, record)];
-        importance += record_importance(job, record);
+    const kiln_effort *effort = &job->light->effort;
+    const size_t count = job->cache->records.count;
+    float *weights = NULL;
+    if (!KILN_NEW(ctx, weights, 2 * count))
+        return false;
+    float *enough = weights + count;
+    for (size_t record = 0; record < count; record++) {
+        const double noise = job->noise[pilot_record_of(job, record)];
+        weights[record] =
+            (float)pow(record_importance(job, record) * effort->records * (noise + 0.1), 2.0 / 3);
+        enough[record] =
+            (float)kiln_min(pow(2 * noise / effort->noise, 2) + 4 * PILOT_RAYS, MOST_RAYS);
     }
-    return job->baking->effort.rays *
-           (importance > 0 ? kiln_clamp(noise / importance / USUAL_NOISE, 1, 1.8) : 1);
-}
-
-static void share_out_rays(const gather_job *job)
-{
-    const kiln_effort *effort = &job->baking->effort;
-    const double budget = rays_in_all(job);
-    double total = 0;
-    for (size_t record = 0; record < job->cache->records.count; record++)
-        total += allocation_weight(job, record);
-    for (size_t record = 0; record < job->cache->records.count; record++) {
-        const double enough = pow(2 * job->noise[pilot_record_of(job, record)] / effort->noise, 2);
-        const double rays =
-            kiln_min(budget * allocation_weight(job, record) / total, enough + 4 * PILOT_RAYS);
-        job->cache->ray_counts[record] = 16 * (uint32_t)ceil(kiln_clamp(rays, 32, MOST_RAYS) / 16);
+    const double rate =
+        kiln_affordable_rate(weights, enough, count, effort->rays, job->light->ceiling.rays);
+    job->fine->is_at_ceiling |= rate < effort->rays;
+    for (size_t record = 0; record < count; record++) {
+        const double rays = kiln_clamp(rate * weights[record], FEWEST_RAYS, enough[record]);
+        job->cache->ray_counts[record] = 16 * (uint32_t)ceil(rays / 16);
     }
+    kiln_free(weights);
+    return true;
 }
 
 static void gather_block(void *user, size_t begin, size_t end)
@@ -252,7 +263,7 @@ static void gather_block(void *user, size_t begin, size_t end)
     const gather_job *job = user;
     const kiln_clusters *records = &job->cache->records;
     for (size_t record = begin; record < end; record++) {
-        const kiln_receiver receiver = kiln_receiver_over(&job->baking->mesh, records, record);
+        const kiln_receiver receiver = kiln_receiver_over(&job->fine->mesh, records, record);
         kiln_guide guide;
         const bool guided =
             kiln_guiding_distribution(&job->guiding, pilot_record_of(job, record),
@@ -261,36 +272,36 @@ static void gather_block(void *user, size_t begin, size_t end)
     }
 }
 
-bool kiln_final_gather(kiln_context *ctx, kiln_baking *baking, kiln_irradiance_cache *cache)
+bool kiln_final_gather(kiln_context *ctx, const kiln_patch_light *light, kiln_refinement *fine,
+                       kiln_irradiance_cache *cache)
 {
     *cache = (kiln_irradiance_cache){0};
-    gather_job job = {baking, cache, kiln_seed_for(baking->seed, 2),
-                      .error_floor = KILN_ERROR_FLOOR * baking->importance.irradiance};
-    const kiln_scene *scene = baking->world.scene;
+    gather_job job = {light, fine, cache, .seed = kiln_seed_for(light->seed, 2)};
+    const kiln_scene *scene = light->world.scene;
     const bool has_shadows =
         kiln_scene_has_lamps(scene) || kiln_sun_shines(scene) || kiln_sky_has_excess(scene);
-    const kiln_triangle_budget budget =
-        kiln_budget_share(&baking->budget, &baking->mesh, has_shadows ? TRIANGLE_SHARE : 1);
-    double pilot_rays = 0; /* rays; fine detail makes many records, and then affords fewer rounds */
-    bool ok = kiln_stage(ctx, "refining", 0.3) && choose_first_sizes(ctx, &job);
-    for (int round = 0; ok && round < MOST_ROUNDS && pilot_rays < PILOT_SHARE * baking->effort.rays;
-         round++) {
-        ok = make_records(ctx, &job, &budget) && pilot_pass(ctx, &job) && shrink_records(ctx, &job);
-        for (size_t record = 0; ok && record < cache->records.count; record++)
-            pilot_rays += cache->ray_counts[record];
-        job.seed = kiln_seed_for(job.seed, 0);
-    }
-    ok = ok && make_records(ctx, &job, &budget) && kiln_stage(ctx, "gathering", 0.75);
-    if (ok)
-        share_out_rays(&job);
-    const kiln_shared_loop gathering = {gather_block, gather_results, baking->world.ray_count};
+    const kiln_refiner refiner = {estimate_widths,
+                                  MOST_ROUNDS,
+                                  has_shadows ? TRIANGLE_SHARE : 1,
+                                  &job.widths,
+                                  .edge_per_width = 1.7f,
+                                  .carried = {{&job.pilot_record, 2 * sizeof(uint32_t)}}};
+    const size_t side_count = 2 * fine->mesh.element_count;
+    const kiln_shared_loop gathering = {gather_block, gather_results, light->world.ray_count};
+    bool ok = kiln_stage(ctx, "refining", 0.3) && open_reflected(ctx, light, &job.reflected) &&
+              KILN_NEW(ctx, job.widths, side_count) &&
+              KILN_NEW(ctx, job.pilot_record, side_count) &&
+              kiln_refine(ctx, &refiner, &job, fine) && make_records(ctx, &job) &&
+              kiln_stage(ctx, "gathering", 0.75) && share_out_rays(ctx, &job);
+    job.seed = kiln_seed_for(job.seed, 0);
     ok = ok && kiln_team_for(ctx, cache->records.count, 16, gathering, &job) &&
-         kiln_defect_correct(ctx, baking, cache) &&
-         kiln_irradiance_cache_fit(ctx, cache, baking->effort.noise, job.error_floor);
+         kiln_defect_correct(ctx, light, fine, cache) &&
+         kiln_irradiance_cache_fit(ctx, cache, light->effort.noise);
     kiln_guiding_free(&job.guiding);
+    kiln_reflected_light_free(&job.reflected);
     kiln_free(job.pilot_record);
-    kiln_free(job.priority);
+    kiln_free(job.errors);
     kiln_free(job.noise);
-    kiln_free(job.sizes);
+    kiln_free(job.widths);
     return ok;
 }

@@ -19,8 +19,7 @@ typedef struct {
 } kiln_path_guiding;
 
 /* Free them after failure too. */
-bool kiln_guiding_open(kiln_context *ctx, const kiln_clusters *records, kiln_box bounds,
-                       kiln_path_guiding *guiding);
+bool kiln_guiding_open(kiln_context *ctx, const kiln_clusters *records, kiln_path_guiding *guiding);
 void kiln_guiding_free(kiln_path_guiding *guiding);
 
 static inline kiln_guide_sample *kiln_guiding_samples(const kiln_path_guiding *guiding,

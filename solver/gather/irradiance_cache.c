@@ -33,11 +33,12 @@ bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_world *world, cons
     return ok && KILN_NEW(ctx, cache->gathered, count * cache->band_count) &&
            KILN_NEW(ctx, cache->variance, count) && KILN_NEW(ctx, cache->ray_counts, count) &&
            KILN_NEW(ctx, cache->models, count * cache->band_count) &&
-           KILN_NEW(ctx, cache->noise, count);
+           KILN_NEW(ctx, cache->noise, count) && KILN_NEW(ctx, cache->error_floors, count);
 }
 
 void kiln_irradiance_cache_free(kiln_irradiance_cache *cache)
 {
+    kiln_free(cache->error_floors);
     kiln_free(cache->noise);
     kiln_free(cache->models);
     kiln_free(cache->ray_counts);
@@ -158,7 +159,7 @@ static kiln_rgb changed(kiln_rgb value, kiln_rgb change)
 
 typedef struct {
     kiln_irradiance_cache *cache;
-    double noise, error_floor;
+    double noise;
 } fit_job;
 
 float kiln_record_gathered(const kiln_irradiance_cache *cache, size_t record)
@@ -172,7 +173,7 @@ float kiln_record_gathered(const kiln_irradiance_cache *cache, size_t record)
 /* One record's own estimate of its noise is too noisy to act on. */
 static double noise_per_ray(const fit_job *job, const surroundings *around, const double *weights)
 {
-    double variance = 0, light = job->error_floor;
+    double variance = 0, light = job->cache->error_floors[around->records[0]];
     for (size_t i = 0; i < around->count; i++) {
         const uint32_t record = around->records[i];
         variance += weights[i] * job->cache->variance[record] * job->cache->ray_counts[record];
@@ -245,10 +246,9 @@ static void fit_results(void *user, size_t record, kiln_pack_buffer *buffer)
     KILN_PACK_MOVE(buffer, &cache->noise[record], 1);
 }
 
-bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise,
-                               double error_floor)
+bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise)
 {
-    fit_job job = {cache, noise, error_floor};
+    fit_job job = {cache, noise};
     return kiln_team_for(ctx, cache->records.count, 256,
                          (kiln_shared_loop){fit_block, fit_results, NULL}, &job);
 }

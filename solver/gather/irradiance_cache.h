@@ -19,6 +19,7 @@ typedef struct {
     kiln_gathered *gathered; /* per record and band */
     float *variance;         /* per record, of the sum of its bands */
     uint32_t *ray_counts;
+    float *error_floors;           /* per record: an irradiance, for the caller to set */
     kiln_irradiance_model *models; /* per record and band */
     float *noise;                  /* per record: the relative noise of one ray, around there */
 } kiln_irradiance_cache;
@@ -28,10 +29,9 @@ bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_world *world, cons
                                 const float *sizes, kiln_irradiance_cache *cache);
 void kiln_irradiance_cache_free(kiln_irradiance_cache *cache);
 
-/* Fits the models, over as many records as bring the noise down to `noise` (irradiance +
- * `error_floor`). */
-bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise,
-                               double error_floor);
+/* Fits the models, over as many records as bring the noise down to the share `noise` of the
+ * irradiance plus the error floor. */
+bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise);
 
 /* The irradiance of each band at a point of a record. */
 void kiln_irradiance_cache_at(const kiln_irradiance_cache *cache, uint32_t record,

@@ -56,6 +56,7 @@ static void gather_block(void *user, size_t begin, size_t end)
             for (size_t i = 0; i < count; i++, done++)
                 sum += openness(job, hits[i]);
         }
+        cache->error_floors[record] = 0.1f;
         const double open = sum / (double)total;
         cache->gathered[record * cache->band_count + KILN_BSDF_DIRECT].irradiance =
             kiln_grey((float)open);
@@ -101,7 +102,7 @@ bool kiln_occlusion_gather(kiln_context *ctx, double reach, kiln_solution *solut
          kiln_world_open(ctx, solution->scene, mesh, (kiln_group_map){.count = 1}, &job.world) &&
          kiln_irradiance_cache_open(ctx, &job.world, mesh, sizes, &job.cache) &&
          kiln_parallel_for(ctx, job.cache.records.count, 64, gather_block, &job) &&
-         kiln_stage(ctx, "occlusion", 1) && kiln_irradiance_cache_fit(ctx, &job.cache, NOISE, 0.1);
+         kiln_stage(ctx, "occlusion", 1) && kiln_irradiance_cache_fit(ctx, &job.cache, NOISE);
     if (ok)
         fit_nodes(&job, counts, solution);
     kiln_irradiance_cache_free(&job.cache);

@@ -26,8 +26,9 @@ static kiln_rgb arriving_at(sweeper *s, const kiln_rgb *radiosity, size_t patch,
                : kiln_transport_gather(transport, patch, radiosity + group, group_count);
 }
 
-/* Returns the power moved. */
-static double sweep(sweeper *s, kiln_rgb *radiosity)
+/* Returns the power moved. The mixer weighs each patch by its own light, so that a dim room settles
+ * as fast as a bright one. */
+static double sweep(sweeper *s, kiln_rgb *radiosity, double *local)
 {
     const kiln_system *system = s->system;
     const size_t group_count = system->group_count;
@@ -35,7 +36,7 @@ static double sweep(sweeper *s, kiln_rgb *radiosity)
     if (s->dense.factors)
         kiln_dense_start(&s->dense, radiosity);
     for (size_t patch = 0; patch < system->transport->count; patch++) {
-        const double area = system->transport->areas[patch], weight = sqrt(area);
+        const double area = system->transport->areas[patch];
         for (size_t group = 0, i = patch * group_count; group < group_count; group++, i++) {
             const kiln_rgb arriving = arriving_at(s, radiosity, patch, group);
             const kiln_rgb next =
@@ -45,9 +46,13 @@ static double sweep(sweeper *s, kiln_rgb *radiosity)
             if (s->dense.factors)
                 kiln_dense_update(&s->dense, patch, group, next);
             memcpy(s->result + 3 * i, (double[3]){next.r, next.g, next.b}, sizeof(double[3]));
-            memcpy(s->mixer.residual + 3 * i,
-                   (double[3]){weight * step.r, weight * step.g, weight * step.b},
+            memcpy(s->mixer.residual + 3 * i, (double[3]){step.r, step.g, step.b},
                    sizeof(double[3]));
+            const double own = kiln_rgb_mean(next), weight = own > 0 ? 1 / own : 0;
+            memcpy(s->mixer.weights + 3 * i, (double[3]){weight, weight, weight},
+                   sizeof(double[3]));
+            *local += kiln_local_residual(step, next, system->albedo[patch]) /
+                      (double)system->transport->count;
             moved += kiln_residual_norm(area, step);
         }
     }
@@ -76,9 +81,10 @@ bool kiln_gauss_seidel(kiln_context *ctx, const kiln_system *system, kiln_sweep_
     while (ok && !convergence->converged && convergence->sweeps < KILN_MOST_SWEEPS &&
            (ok = kiln_blas_begin(ctx, &blas))) {
         for (size_t i = 0; convergence->sweeps > 0 && i < count; i++)
-            radiosity[i] = kiln_rgb_from(s.result + 3 * i);
-        const double moved = sweep(&s, radiosity);
-        kiln_convergence_record(convergence, system, radiosity, moved, options.tolerance);
+            radiosity[i] = kiln_rgb_max(kiln_rgb_from(s.result + 3 * i), system->source[i]);
+        double local = 0;
+        const double moved = sweep(&s, radiosity, &local);
+        kiln_convergence_record(convergence, system, radiosity, moved, local, options.tolerance);
         if (!options.plain)
             kiln_anderson_mix(&s.mixer, s.result);
         kiln_blas_end(&blas);

@@ -158,7 +158,7 @@ bool kiln_lu_solve(kiln_context *ctx, const kiln_system *system, double toleranc
         correct(system, lu, columns, radiosity);
         kiln_blas_end(&blas);
         const double residual_norm = find_residual(system, radiosity, columns);
-        kiln_convergence_record(convergence, system, radiosity, residual_norm, tolerance);
+        kiln_convergence_record(convergence, system, radiosity, residual_norm, 0, tolerance);
     }
     kiln_free(columns);
     return ok;

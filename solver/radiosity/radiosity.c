@@ -1,15 +1,12 @@
 #include "solver/radiosity/radiosity.h"
 
 #include "base/memory.h"
-#include "base/team.h"
-#include "light/estimate/gather.h"
-#include "light/estimate/ratio_estimator.h"
+#include "base/parallel.h"
 #include "solver/linear/gauss_seidel.h"
 #include "solver/radiosity/divergence.h"
 
 typedef struct {
     const kiln_world *world;
-    const kiln_radiosity_options *options;
     kiln_radiosity *out;
     kiln_rgb *albedo; /* per element, before any cap */
     kiln_rgb *first;  /* per side and light group: the irradiance before any bounce */
@@ -28,89 +25,6 @@ static void measure_albedo(void *user, size_t begin, size_t end)
                              kiln_interpolate_uv(element->at, (kiln_uv){1.0f / 3, 1.0f / 3}),
                              sqrtf(2) * kiln_element_footprint(&scene->model, element));
     }
-}
-
-static void light_patch(const solve_job *job, size_t patch)
-{
-    const kiln_world *world = job->world;
-    const kiln_clusters *patches = &job->out->patches;
-    const size_t group_count = world->groups.count;
-    const uint64_t seed = kiln_seed_for(job->options->seed, 1);
-    const kiln_receiver receiver = kiln_receiver_over(&world->mesh, patches, patch);
-    kiln_gathered bands[KILN_MOST_BANDS];
-    const kiln_gather_options gather = {.ray_count = job->out->ray_counts[patch],
-                                        .seed = kiln_seed_for(seed, patch)};
-    kiln_gather(world, &receiver, &gather, bands);
-    for (size_t group = 0; group < group_count; group++)
-        job->out->gathered[patch * group_count + group] =
-            bands[2 * group + KILN_BSDF_DIRECT].irradiance;
-    for (size_t i = 0; i < receiver.side_count; i++) {
-        const uint32_t side = receiver.sides[i];
-        const double share =
-            kiln_element_area(&world->mesh, side / 2) / patches->shapes[patch].area;
-        /* A fixed count: stopping where the first light samples found nothing would lose thin rays
-         * of light, and one of those may light a whole room. */
-        kiln_direct_effort effort = {.least = 2 * KILN_QUARTERS};
-        while ((double)effort.least < share * job->out->ray_counts[patch])
-            effort.least *= 2;
-        kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_GROUPS];
-        kiln_direct_on_side(world, &world->mesh, side, &effort, kiln_seed_for(~seed, side),
-                            quarters);
-        for (size_t group = 0; group < group_count; group++) {
-            kiln_rgb sum = bands[2 * group + KILN_BSDF_DIRECT].irradiance;
-            for (int quarter = 0; quarter < KILN_QUARTERS; quarter++)
-                sum = kiln_rgb_add_scaled(sum, quarters[quarter * group_count + group],
-                                          1.0f / KILN_QUARTERS);
-            job->first[side * group_count + group] = sum;
-        }
-    }
-}
-
-static void patch_results(void *user, size_t patch, kiln_pack_buffer *buffer)
-{
-    const solve_job *job = user;
-    const kiln_buckets *members = &job->out->patches.members;
-    const size_t group_count = job->world->groups.count;
-    KILN_PACK_MOVE(buffer, &job->out->gathered[patch * group_count], group_count);
-    for (uint32_t i = members->first[patch]; i < members->first[patch + 1]; i++)
-        KILN_PACK_MOVE(buffer, &job->first[members->items[i] * group_count], group_count);
-}
-
-static void light_patches(void *job, size_t begin, size_t end)
-{
-    for (size_t patch = begin; patch < end; patch++)
-        light_patch(job, patch);
-}
-
-/* A photon lights its whole patch, since a small side would make a bright speck of it. */
-static bool add_caustics(kiln_context *ctx, const solve_job *job)
-{
-    const kiln_clusters *patches = &job->out->patches;
-    const size_t group_count = job->world->groups.count,
-                 batches = patches->count * KILN_SOURCE_COUNT;
-    kiln_photons *photons = &job->out->photons;
-    kiln_rgb *light = NULL;
-    if (!KILN_NEW(ctx, photons->shot, batches))
-        return false;
-    for (size_t i = 0; i < batches; i++)
-        photons->shot[i] = job->out->ray_counts[i / KILN_SOURCE_COUNT];
-    if (!kiln_photons_shoot(ctx, job->world, patches, kiln_seed_for(job->options->seed, 5),
-                            photons) ||
-        !KILN_NEW(ctx, light, patches->count * group_count))
-        return false;
-    for (const kiln_photon *p = photons->items; p < photons->items + photons->count; p++) {
-        const size_t patch = patches->of_side[p->side], at = patch * group_count + p->group;
-        if (patch != KILN_NONE)
-            light[at] =
-                kiln_rgb_add_scaled(light[at], p->power, (float)(1 / patches->shapes[patch].area));
-    }
-    for (size_t i = 0; i < 2 * job->world->mesh.element_count * group_count; i++)
-        if (patches->of_side[i / group_count] != KILN_NONE)
-            job->first[i] = kiln_rgb_add(
-                job->first[i],
-                light[patches->of_side[i / group_count] * group_count + i % group_count]);
-    kiln_free(light);
-    return true;
 }
 
 static kiln_rgb capped_albedo(const solve_job *job, const float *caps, size_t side)
@@ -199,6 +113,7 @@ static void spread_to_sides(const solve_job *job, const float *caps)
                     kiln_element_area(&job->world->mesh, side / 2) / patches->shapes[patch].area;
                 out->reflected[side * group_count + group] = kiln_rgb_scale(
                     kiln_rgb_mul(capped_albedo(job, caps, side), irradiance), (float)(1 / KILN_PI));
+                out->first_light[side] += kiln_rgb_mean(job->first[side * group_count + group]);
                 out->irradiance[patch] =
                     kiln_rgb_add_scaled(out->irradiance[patch], irradiance, (float)share);
             }
@@ -213,6 +128,10 @@ static void drop_light(kiln_radiosity *radiosity)
     kiln_free(radiosity->gathered);
     kiln_free(radiosity->irradiance);
     kiln_free(radiosity->reflected);
+    kiln_free(radiosity->first_light);
+    kiln_free(radiosity->lamp_light);
+    kiln_free(radiosity->caustic_light);
+    radiosity->first_light = radiosity->lamp_light = radiosity->caustic_light = NULL;
     radiosity->albedo = radiosity->gathered = radiosity->irradiance = radiosity->reflected = NULL;
 }
 
@@ -220,10 +139,10 @@ bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *alb
                           kiln_radiosity *radiosity)
 {
     drop_light(radiosity);
-    solve_job job = {.world = world, .options = &radiosity->options, .out = radiosity};
+    solve_job job = {.world = world, .out = radiosity};
     const size_t elements = world->mesh.element_count, group_count = world->groups.count;
     const size_t count = radiosity->patches.count;
-    bool ok =
+    const bool ok =
         KILN_NEW(ctx, job.albedo, elements) &&
         KILN_NEW(ctx, job.first, 2 * elements * group_count) &&
         KILN_NEW(ctx, job.source, count * group_count) &&
@@ -232,10 +151,10 @@ bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *alb
         KILN_NEW(ctx, radiosity->gathered, count * group_count) &&
         KILN_NEW(ctx, radiosity->irradiance, count) && KILN_NEW(ctx, radiosity->albedo, count) &&
         kiln_parallel_for(ctx, elements, 4096, measure_albedo, &job) &&
-        kiln_team_for(ctx, count, 32,
-                      (kiln_shared_loop){light_patches, patch_results, world->ray_count}, &job);
-    ok = ok && (!world->has_specular || add_caustics(ctx, &job)) &&
-         solve_system(ctx, &job, albedo_caps);
+        KILN_NEW(ctx, radiosity->first_light, 2 * elements) &&
+        KILN_NEW(ctx, radiosity->lamp_light, count) &&
+        KILN_NEW(ctx, radiosity->caustic_light, count) &&
+        kiln_first_light(ctx, world, radiosity, job.first) && solve_system(ctx, &job, albedo_caps);
     if (ok)
         spread_to_sides(&job, albedo_caps);
     kiln_free(job.leaving);

@@ -7,6 +7,7 @@
 typedef struct {
     const float *sizes; /* per side: how wide its patch should be; read only while dividing */
     double rays;        /* for the form factors of a patch of that size; a smaller one gets fewer */
+    bool is_rough;      /* only the patches' light is wanted, and `reflected` is noisy */
     double tolerance;
     uint64_t seed;
     kiln_form_factor_method form_factors;
@@ -25,6 +26,9 @@ typedef struct {
     kiln_rgb *irradiance; /* per patch, of all light groups together */
     kiln_rgb *gathered;   /* per patch and light group: the part of it that a gather would find */
     kiln_rgb *albedo;     /* per patch */
+    float *first_light;   /* per side: the mean channel of its irradiance before any bounce */
+    float *lamp_light,
+        *caustic_light;   /* per patch: the parts of that from lamps, and by mirrors and glass */
     kiln_photons photons; /* the few that gave the patches their caustics */
 } kiln_radiosity;
 
@@ -43,3 +47,9 @@ bool kiln_radiosity_form_factors(kiln_context *ctx, const kiln_world *world,
                                  kiln_radiosity *radiosity);
 bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *albedo_caps,
                           kiln_radiosity *radiosity);
+
+/* The start of the last step: the light before any diffuse bounce. Fills `irradiance`, per side and
+ * light group, and the radiosity's `gathered`, `lamp_light`, `caustic_light` and `photons`. All
+ * start as zeros. */
+bool kiln_first_light(kiln_context *ctx, const kiln_world *world, kiln_radiosity *radiosity,
+                      kiln_rgb *irradiance);

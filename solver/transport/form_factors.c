@@ -44,7 +44,6 @@ static void cast_from_patch(const casting_job *job, size_t patch)
     kiln_hemisphere_open(job->world, &receiver, NULL, false, total, kiln_seed_for(job->seed, patch),
                          &hemisphere);
     size_t met = 0;
-    double distance = 0;
     for (size_t done = 0; done < total;) {
         kiln_ray rays[KILN_RAY_BATCH];
         kiln_hemisphere_sample samples[KILN_RAY_BATCH];
@@ -55,7 +54,6 @@ static void cast_from_patch(const casting_job *job, size_t patch)
             if (seen[done].patch == KILN_NONE)
                 continue;
             met++;
-            distance += hits[i].distance;
             if (kiln_hit_is_specular(job->world, hits[i]))
                 kiln_extended_row_trace(job->ctx, job->world, job->patches,
                                         kiln_specular_path_start(&rays[i], hits[i]),
@@ -63,7 +61,6 @@ static void cast_from_patch(const casting_job *job, size_t patch)
         }
     }
     job->transport->escaped[patch] = (float)(total - met) / (float)total;
-    job->transport->distance[patch] = met ? (float)(distance / (double)met) : 0;
 }
 
 static void patch_results(void *user, size_t patch, kiln_pack_buffer *buffer)
@@ -72,7 +69,6 @@ static void patch_results(void *user, size_t patch, kiln_pack_buffer *buffer)
     const size_t *first = &job->seen.first[patch];
     KILN_PACK_MOVE(buffer, &job->seen.factors[first[0]], first[1] - first[0]);
     KILN_PACK_MOVE(buffer, &job->transport->escaped[patch], 1);
-    KILN_PACK_MOVE(buffer, &job->transport->distance[patch], 1);
     if (!job->transport->extended)
         return;
     kiln_extended_row *row = &job->transport->extended[patch];
@@ -137,7 +133,7 @@ bool kiln_form_factors_open(kiln_context *ctx, const kiln_world *world,
         transport->areas[i] = patches->shapes[i].area;
         transport->solid_areas[i] = solid_area(world, patches, i);
     }
-    return KILN_NEW(ctx, transport->escaped, count) && KILN_NEW(ctx, transport->distance, count) &&
+    return KILN_NEW(ctx, transport->escaped, count) &&
            (!world->has_specular || KILN_NEW(ctx, transport->extended, count));
 }
 

@@ -56,7 +56,7 @@ typedef struct {
     float *shares; /* per patch */
     kiln_factor *met;
     size_t met_count;
-    double escaped, distance;
+    double escaped;
     double rays_due; /* to mirrors and glass: one follows on each time that this reaches 1 */
     uint64_t random;
 } lookout;
@@ -107,7 +107,6 @@ static void read_face(const hemicube_job *job, size_t patch, const kiln_projecti
             look->shares[met] += share;
             const kiln_vec3 toward = {(2.0 * x + 1) / width - 1, 1 - (2.0 * y + 1) / width, 1};
             hit.distance = (float)(kiln_length(toward) * view->offsets.z / buffer->depths[pixel]);
-            look->distance += share * hit.distance;
             if (!kiln_hit_is_specular(job->world, hit))
                 continue;
             look->rays_due += share * (double)job->ray_counts[patch];
@@ -152,7 +151,7 @@ static void look_from_patch(const hemicube_job *job, size_t patch, lookout *look
     look->random = kiln_seed_for(job->seed, patch);
     kiln_sobol sobol = kiln_sobol_start(~look->random);
     look->met_count = 0;
-    look->escaped = look->distance = 0;
+    look->escaped = 0;
     look->rays_due = kiln_random(&look->random);
     for (int i = 0; i < cubes; i++) {
         double u[KILN_SOBOL_DIMENSIONS];
@@ -168,7 +167,6 @@ static void look_from_patch(const hemicube_job *job, size_t patch, lookout *look
     job->rows[patch] = (seen_row){
         look->met_count, kiln_copy(job->ctx, look->met, look->met_count, sizeof *look->met)};
     job->transport->escaped[patch] = seen > 0 ? (float)look->escaped : 1;
-    job->transport->distance[patch] = seen > 0 ? (float)(look->distance / seen) : 0;
 }
 
 static void look_from_block(void *user, size_t begin, size_t end)

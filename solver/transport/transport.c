@@ -7,7 +7,6 @@ void kiln_transport_free(kiln_transport *transport)
     for (size_t i = 0; transport->extended && i < transport->count; i++)
         kiln_free(transport->extended[i].factors);
     kiln_free(transport->extended);
-    kiln_free(transport->distance);
     kiln_free(transport->escaped);
     kiln_free(transport->rows.factors);
     kiln_free(transport->rows.first);

@@ -25,9 +25,8 @@ typedef struct {
     size_t count;
     double *areas;
     double *solid_areas; /* less the holes and what is see-through: the A of reciprocity */
-    kiln_rows rows;  /* F: the share of each patch's view that another fills. Glass ends a view. */
-    float *escaped;  /* the rest of the view: a row and this sum to 1 */
-    float *distance; /* to what a patch sees, on average; 0 if it sees nothing */
+    kiln_rows rows; /* F: the share of each patch's view that another fills. Glass ends a view. */
+    float *escaped; /* the rest of the view: a row and this sum to 1 */
     kiln_extended_row *extended; /* the extended form factors, or NULL */
 } kiln_transport;
 

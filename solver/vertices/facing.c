@@ -3,14 +3,14 @@
 #include "base/memory.h"
 #include "mesh/components.h"
 #include "scene/glass.h"
-#include "solver/darkness.h"
+#include "solver/vertices/darkness.h"
 
 enum { LAMPS_TESTED = 8 };
 
 typedef struct {
     double area;
-    double light[2], enclosed[2]; /* front and back, each times the area */
-    double front_in_room;         /* the area whose front faces a dark, furnished volume */
+    double light[2], black[2], enclosed[2]; /* front and back, each times the area */
+    double front_in_room; /* the area whose front faces a dark, furnished volume */
     kiln_box bounds;
     bool transmits, holds_lamps;
     double winding[LAMPS_TESTED]; /* the solid angle that its back fills, from each tested lamp */
@@ -18,7 +18,7 @@ typedef struct {
 } component_tally;
 
 typedef struct {
-    const kiln_baking *baking;
+    const kiln_patch_light *coarse;
     const kiln_mesh *mesh;
     kiln_components components;
     component_tally *tallies;
@@ -33,12 +33,12 @@ static component_tally *tally_of(const facing_job *job, size_t element)
 
 static uint32_t patch_of(const facing_job *job, size_t side)
 {
-    return job->baking->radiosity.patches.of_side[side];
+    return job->coarse->radiosity.patches.of_side[side];
 }
 
 static const kiln_material *material_of(const facing_job *job, size_t element)
 {
-    return kiln_face_material(job->baking->world.scene, job->mesh->elements[element].face);
+    return kiln_face_material(job->coarse->world.scene, job->mesh->elements[element].face);
 }
 
 /* Lamps and twins have a front by nature, so they say nothing about their component's. */
@@ -63,34 +63,34 @@ static void tally_components(const facing_job *job)
         tally->transmits &= kiln_material_transmits(material);
         tally->area += area;
         for (size_t back = 0; back < 2; back++) {
-            tally->light[back] += area * kiln_coarse_light(job->baking, 2 * element + back);
-            tally->enclosed[back] +=
-                area * job->baking->importance.enclosed[patch_of(job, 2 * element + back)];
+            const uint32_t patch = patch_of(job, 2 * element + back);
+            tally->light[back] += area * kiln_patch_irradiance(job->coarse, patch);
+            tally->enclosed[back] += area * (1 - job->coarse->radiosity.transport.escaped[patch]);
+            tally->black[back] += area * kiln_black_level(job->coarse, patch);
         }
     }
 }
 
-static bool is_dark(const facing_job *job, const component_tally *tally, int back)
+static bool is_dark(const component_tally *tally, int back)
 {
-    return tally->area == 0 || kiln_looks_black(job->baking, tally->light[back] / tally->area);
+    return tally->light[back] <= tally->black[back];
 }
 
 /* A dark volume with other things in it is a room, not the inside of an object. */
 static bool find_dark_rooms(kiln_context *ctx, facing_job *job)
 {
-    const kiln_radiosity *radiosity = &job->baking->radiosity;
+    const kiln_radiosity *radiosity = &job->coarse->radiosity;
     bool *dark = NULL;
     if (!KILN_NEW(ctx, dark, radiosity->patches.count))
         return false;
     for (size_t i = 0; i < radiosity->patches.count; i++)
-        dark[i] = kiln_looks_black(job->baking, kiln_rgb_mean(radiosity->irradiance[i]));
+        dark[i] = kiln_patch_is_black(job->coarse, (uint32_t)i);
     job->volumes = kiln_transport_components(ctx, &radiosity->transport, dark);
     const bool ok = job->volumes && KILN_NEW(ctx, job->furnished, radiosity->patches.count);
     for (size_t element = 0; ok && element < job->mesh->element_count; element++) {
         const component_tally *tally = tally_of(job, element);
         const uint32_t patch = patch_of(job, 2 * element);
-        if (may_turn(job, element) && dark[patch] && is_dark(job, tally, 0) &&
-            is_dark(job, tally, 1))
+        if (may_turn(job, element) && dark[patch] && is_dark(tally, 0) && is_dark(tally, 1))
             job->furnished[job->volumes[patch]] = true;
     }
     for (size_t element = 0; ok && element < job->mesh->element_count; element++)
@@ -128,14 +128,14 @@ static kiln_vec3 before_lamp(const kiln_world *world, size_t index)
  * which hides up to half of it from the lamp. */
 static void find_lamp_shells(const facing_job *job)
 {
-    const kiln_world *world = &job->baking->world;
+    const kiln_world *world = &job->coarse->world;
     kiln_box lamps = kiln_box_empty();
     for (size_t i = 0; i < world->lamps.count; i++)
         lamps = kiln_box_with(lamps, before_lamp(world, i));
     for (component_tally *tally = job->tallies; tally < job->tallies + job->components.count;
          tally++)
-        tally->holds_lamps = world->lamps.count > 0 && !tally->transmits &&
-                             !is_dark(job, tally, 1) && tally->enclosed[1] > 0.99 * tally->area &&
+        tally->holds_lamps = world->lamps.count > 0 && !tally->transmits && !is_dark(tally, 1) &&
+                             tally->enclosed[1] > 0.99 * tally->area &&
                              box_holds(tally->bounds, lamps.low) &&
                              box_holds(tally->bounds, lamps.high);
     for (size_t element = 0; element < job->mesh->element_count; element++) {
@@ -159,14 +159,14 @@ static void find_lamp_shells(const facing_job *job)
 static uint8_t choose_sides(const facing_job *job, size_t component)
 {
     const component_tally *tally = &job->tallies[component];
-    const bool only_back_lit = is_dark(job, tally, 0) &&
-                               tally->light[0] < 0.002 * tally->light[1] && !is_dark(job, tally, 1);
+    const bool only_back_lit =
+        is_dark(tally, 0) && tally->light[0] < 0.002 * tally->light[1] && !is_dark(tally, 1);
     if (tally->holds_lamps || (only_back_lit && tally->front_in_room < 0.5 * tally->area))
         return KILN_SHOW_BACK;
     /* The underside of a ground and the outside of a room are lit too, but look out on nothing. */
     const bool stands_free = tally->enclosed[1] >= 0.3 * tally->enclosed[0];
-    const bool both_lit = !is_dark(job, tally, 0) && tally->area > 0 &&
-                          !kiln_looks_black(job->baking, 0.1 * tally->light[1] / tally->area);
+    const bool both_lit =
+        !is_dark(tally, 0) && tally->area > 0 && 0.1 * tally->light[1] > tally->black[0];
     return job->components.is_open[component] && both_lit && stands_free ? KILN_SHOW_BOTH : 0;
 }
 
@@ -177,7 +177,7 @@ static void choose_twins(const facing_job *job, uint8_t *shown)
     for (size_t i = 0; i < mesh->element_count; i++)
         if (mesh->elements[i].twin != KILN_NONE &&
             (kiln_material_emits(material_of(job, i)) ||
-             !kiln_looks_black(job->baking, kiln_coarse_light(job->baking, 2 * i))))
+             !kiln_patch_is_black(job->coarse, patch_of(job, 2 * i))))
             shown[mesh->elements[i].face] |= KILN_SHOW_TWINNED;
     for (const kiln_element *element = mesh->elements;
          element < mesh->elements + mesh->element_count; element++)
@@ -201,7 +201,7 @@ static void flag_faces(kiln_context *ctx, const facing_job *job, uint8_t *shown)
             largest = element;
     }
     choose_twins(job, shown);
-    const kiln_model *model = &job->baking->world.scene->model;
+    const kiln_model *model = &job->coarse->world.scene->model;
     if (turned > 0)
         kiln_report(ctx, KILN_NOTE_REPAIR, "inside-out",
                     "turned %zu surface%s that faced away from the light, the largest in \"%s\"",
@@ -219,10 +219,10 @@ static void show_outside_of_glass(const kiln_world *world, uint8_t *shown)
     }
 }
 
-bool kiln_facing_choose(kiln_context *ctx, const kiln_baking *baking, uint8_t **shown)
+bool kiln_facing_choose(kiln_context *ctx, const kiln_patch_light *coarse, uint8_t **shown)
 {
-    const kiln_model *model = &baking->world.scene->model;
-    facing_job job = {.baking = baking, .mesh = &baking->world.mesh};
+    const kiln_model *model = &coarse->world.scene->model;
+    facing_job job = {.coarse = coarse, .mesh = &coarse->world.mesh};
     bool ok = KILN_NEW(ctx, *shown, model->face_count) &&
               kiln_components_find(ctx, model, job.mesh, &job.components) &&
               KILN_NEW(ctx, job.tallies, job.components.count);
@@ -232,8 +232,8 @@ bool kiln_facing_choose(kiln_context *ctx, const kiln_baking *baking, uint8_t **
     if (ok) {
         find_lamp_shells(&job);
         flag_faces(ctx, &job, *shown);
-        show_outside_of_glass(&baking->world, *shown);
-        ok = kiln_darkness_report(ctx, baking, *shown, job.volumes, job.furnished);
+        show_outside_of_glass(&coarse->world, *shown);
+        ok = kiln_darkness_report(ctx, coarse, *shown, job.volumes, job.furnished);
     }
     kiln_free(job.furnished);
     kiln_free(job.volumes);

@@ -6,7 +6,7 @@
 #include "solver/vertices/denoise.h"
 
 typedef struct {
-    const kiln_baking *baking;
+    const kiln_mesh *mesh;
     const kiln_irradiance_cache *cache;
     const kiln_direct_light *direct;
     kiln_solution *solution;
@@ -22,7 +22,7 @@ static kiln_rgb *layers_of(const kiln_solution *solution, size_t node, size_t gr
 /* The mean of what the records that meet at the node make of it. */
 static void fit_gathered(const fit_job *job, size_t node)
 {
-    const kiln_mesh *mesh = &job->baking->mesh;
+    const kiln_mesh *mesh = job->mesh;
     const uint32_t *corners = &job->corners.items[job->corners.first[node]];
     const size_t count = job->corners.first[node + 1] - job->corners.first[node];
     const kiln_element *element = &mesh->elements[corners[0] / 6];
@@ -88,7 +88,7 @@ static kiln_rgb fit_direct(const fit_job *job, size_t node, size_t group)
             low = kiln_rgb_min(low, quarters[k]);
             high = kiln_rgb_max(high, quarters[k]);
         }
-        const double area = kiln_element_area(&job->baking->mesh, side / 2) + 1e-300;
+        const double area = kiln_element_area(job->mesh, side / 2) + 1e-300;
         const kiln_rgb value =
             corner_on_plane(quarters, (int)(corner % 3), job->direct->noise[side]);
         total += area;
@@ -107,7 +107,7 @@ static float direct_variance(const fit_job *job, size_t node)
     double total = 0, sum = 0;
     for (uint32_t i = job->corners.first[node]; i < job->corners.first[node + 1]; i++) {
         const uint32_t side = job->corners.items[i] / 3;
-        const double area = kiln_element_area(&job->baking->mesh, side / 2);
+        const double area = kiln_element_area(job->mesh, side / 2);
         total += area;
         sum += 4 * area * area * job->direct->noise[side] * job->direct->noise[side];
     }
@@ -125,23 +125,21 @@ static void fit_block(void *user, size_t begin, size_t end)
     }
 }
 
-bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking,
+bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
                      const kiln_irradiance_cache *cache, const kiln_direct_light *direct,
                      kiln_solution *solution)
 {
-    fit_job job = {baking, cache, direct, solution, {0}, NULL};
-    solution->group_count = baking->world.groups.count;
-    solution->nodes =
-        kiln_nodes_find(ctx, &solution->scene->model, &baking->mesh, &solution->node_count);
-    const bool ok =
-        solution->nodes &&
-        kiln_buckets_fill(ctx, solution->nodes, 6 * baking->mesh.element_count,
-                          solution->node_count, &job.corners) &&
-        KILN_NEW(ctx, solution->irradiance,
-                 solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
-        KILN_NEW(ctx, job.variance, solution->node_count) &&
-        kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job) &&
-        kiln_denoise_direct(ctx, &job.corners, job.variance, baking->effort.noise / 4, solution);
+    fit_job job = {mesh, cache, direct, solution, {0}, NULL};
+    solution->group_count = cache->band_count / KILN_GATHERED_LAYERS;
+    solution->nodes = kiln_nodes_find(ctx, &solution->scene->model, mesh, &solution->node_count);
+    const bool ok = solution->nodes &&
+                    kiln_buckets_fill(ctx, solution->nodes, 6 * mesh->element_count,
+                                      solution->node_count, &job.corners) &&
+                    KILN_NEW(ctx, solution->irradiance,
+                             solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
+                    KILN_NEW(ctx, job.variance, solution->node_count) &&
+                    kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job) &&
+                    kiln_denoise_direct(ctx, &job.corners, job.variance, noise / 4, solution);
     kiln_free(job.variance);
     kiln_buckets_free(&job.corners);
     return ok;

@@ -3,7 +3,8 @@
 
 #include "solver/direct/direct_light.h"
 
-/* Fills the nodes and the irradiance of a solution for the baking's mesh. */
-bool kiln_vertex_fit(kiln_context *ctx, const kiln_baking *baking,
+/* Fills the nodes and the irradiance of a solution for the mesh that the cache and the direct light
+ * are on. `noise` is the effort's. */
+bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
                      const kiln_irradiance_cache *cache, const kiln_direct_light *direct,
                      kiln_solution *solution);

@@ -21,8 +21,8 @@ static const char *const order[] = {
     "visibility", "visibility/raster",
     "light/sources", "light/scattering", "light", "light/estimate",
     "solution",
-    "solver/transport", "solver/linear", "solver/radiosity", "solver/gather", "solver/direct",
-    "solver/caustics", "solver/vertices", "solver/lightmap", "solver/view_factors", "solver",
+    "solver/transport", "solver/linear", "solver/radiosity", "solver/importance", "solver/refine",
+    "solver/patches", "solver/gather", "solver/direct", "solver/caustics", "solver/vertices", "solver/lightmap", "solver/view_factors", "solver",
     "tracer/hyper", "tracer/framing", "tracer/preview", "tracer/wavefront", "tracer/integrators",
     "tracer",
     "measure",
@@ -37,13 +37,6 @@ static const char *const order[] = {
 static const char *const barred[][2] = {
     {"tracer", "solver"}, {"solution", "visibility"}, {"solution", "light"}, {"io", "visibility"},
     {"io", "light"},      {"io", "solver"},           {"io", "tracer"},      {"io", "measure"}};
-
-/* EXCEPTIONS: includes within solver/ that still run against the order. */
-static const char *const exceptions[][2] = {{"solver/transport", "solver/radiosity"},
-                                            {"solver/gather", "solver"},
-                                            {"solver/direct", "solver"},
-                                            {"solver/caustics", "solver"},
-                                            {"solver/vertices", "solver"}};
 
 enum { PATH_SIZE = 256, MOST_FILES = 2048 };
 
@@ -96,9 +89,6 @@ static bool permits(const char *path, const char *header)
     for (int i = 0; i < COUNT(barred); i++)
         if (is_under(path, barred[i][0]) && is_under(header, barred[i][1]))
             return false;
-    for (int i = 0; i < COUNT(exceptions); i++)
-        if (is_in(path, exceptions[i][0]) && is_in(header, exceptions[i][1]))
-            return true;
     return rank_of(header) >= 0 && rank_of(header) <= rank_of(path);
 }
 

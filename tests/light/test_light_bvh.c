@@ -47,8 +47,8 @@ static receiver receiver_for(const kiln_lamps *lamps, int index)
         .radius = index % 2 * 0.5,
         .slack = index % 2 * 0.2};
     r.normal = random_direction(&random);
-    kiln_light_cut_choose(lamps, r.centre, r.radius, r.normal, r.slack, node_counts[index % 3],
-                          &r.cut);
+    kiln_light_cut_choose(lamps, &(kiln_receiver_bounds){r.centre, r.normal, r.radius, r.slack},
+                          node_counts[index % 3], false, &r.cut);
     return r;
 }
 

@@ -18,7 +18,7 @@ static void redo_direct(kiln_wavefront *wave, const kiln_path_state *path,
 {
     kiln_wavefront_choose_lights(wave, surface);
     const bool matters =
-        wave->lamps.lamps.count > 0 &&
+        wave->lamps.cut.count > 0 &&
         kiln_rgb_peak(kiln_side_irradiance(wave->renderer->solution, surface->hit.side,
                                            surface->hit.at, 1u << KILN_LAYER_DIRECT)) >
             0.02f * kiln_rgb_peak(gathered);

@@ -9,11 +9,11 @@
 enum { EXACT_CUT_NODES = 8 };
 
 static void choose_lamps(const kiln_wavefront *wave, const kiln_receiver_bounds *bounds,
-                         kiln_light_cut *cut)
+                         kiln_light_sampler *sampler)
 {
-    kiln_light_cut_choose(&wave->renderer->world.lamps, bounds->centre, bounds->radius,
-                          bounds->normal, bounds->slack,
-                          bounds->radius > 0 ? KILN_MOST_CUT_NODES : EXACT_CUT_NODES, cut);
+    kiln_lamp_sampler_for(&wave->renderer->world.lamps, bounds,
+                          bounds->radius > 0 ? KILN_MOST_CUT_NODES : EXACT_CUT_NODES, false,
+                          sampler);
 }
 
 void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surface)
@@ -28,8 +28,7 @@ void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surf
         return;
     *bounds =
         (kiln_receiver_bounds){point->position, point->normal, reach, reach > 0 ? SHARED_SLACK : 0};
-    wave->lamps.source = KILN_SOURCE_LAMPS;
-    choose_lamps(wave, bounds, &wave->lamps.lamps);
+    choose_lamps(wave, bounds, &wave->lamps);
 }
 
 static float power_heuristic(double own, double other)
@@ -43,12 +42,12 @@ bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
                             unsigned part, unsigned parts, kiln_light_sample *light)
 {
     const kiln_world *world = &wave->renderer->world;
+    const kiln_receiver_bounds bounds = kiln_point_bounds(point);
     kiln_light_sampler own, *sampler = source == KILN_SOURCE_LAMPS ? &wave->lamps : &own;
-    if (sampler == &own
-            ? !kiln_light_sampler_for(world, source, point->position, 0, point->normal, 0, &own)
-            : sampler->lamps.count == 0)
+    if (sampler == &own ? !kiln_light_sampler_for(world, source, &bounds, &own)
+                        : sampler->cut.count == 0)
         return false;
-    sampler->is_unweighted = is_unweighted;
+    sampler->is_weighted = !is_unweighted;
     const kiln_pair at = kiln_sample_part(path->sample, KILN_USE_LIGHTS + source, part, parts);
     return kiln_sample_light(world, sampler, point, at.u, at.v, light);
 }
@@ -75,12 +74,12 @@ kiln_rgb kiln_emitted_radiance(const kiln_wavefront *wave, const kiln_path_state
         kiln_material_emission(surface->material, surface->uv, surface->uv_width);
     const kiln_lamps *lamps = &wave->renderer->world.lamps;
     const kiln_mis_state *mis = &path->mis;
-    const uint32_t lamp = lamps->of_element[surface->hit.side / 2];
+    const uint32_t lamp = kiln_lamp_at(lamps, surface->hit.side / 2, surface->hit.at);
     if (mis->pdf == 0 || lamp == KILN_NONE)
         return radiance;
-    kiln_light_cut cut;
-    choose_lamps(wave, &mis->bounds, &cut);
-    const double probability = kiln_light_cut_pmf(lamps, &cut, lamp);
+    kiln_light_sampler sampler;
+    choose_lamps(wave, &mis->bounds, &sampler);
+    const double probability = kiln_light_cut_pmf(lamps, &sampler.cut, lamp);
     if (probability == 0)
         return radiance;
     return kiln_rgb_scale(

@@ -47,13 +47,10 @@ kiln_path_state *kiln_wavefront_scatter(kiln_wavefront *wave, const kiln_path_st
     const kiln_bsdf_sample sample = kiln_bsdf_sample_lobe(bsdf, is_glossy, at.u, at.v);
     if (!(sample.pdf > 0))
         return NULL;
-    /* What a smooth normal sends into its own face is mirrored back out of it. */
     const kiln_shading_point *point = &surface->point;
-    const double depth = kiln_min(kiln_dot(sample.direction, point->geometric_normal), 0);
     kiln_path_state *path = add_path(wave, parent, surface, 0, sample.weight);
-    path->ray = (kiln_ray){point->position,
-                           kiln_add_scaled(sample.direction, point->geometric_normal, -2 * depth),
-                           INFINITY, 0};
+    path->ray = (kiln_ray){
+        point->position, kiln_out_of_face(sample.direction, point->geometric_normal), INFINITY, 0};
     path->mis = (kiln_mis_state){sample.pdf, 0, wave->bounds};
     path->is_diffused |= !is_glossy;
     return path;

@@ -18,12 +18,6 @@ enum {
     KILN_USE_LIGHTS /* and onward, one for each kiln_source */
 };
 
-/* The bounds that a light cut was chosen for, as kiln_light_cut_choose takes them. */
-typedef struct {
-    kiln_vec3 centre, normal;
-    double radius, slack;
-} kiln_receiver_bounds;
-
 /* Light that BSDF sampling finds could also have been found by light sampling from the same point.
  * This is what MIS needs to weigh the two against each other. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "solver/darkness.h"
+#include "solver/vertices/darkness.h"
 
 #include "base/memory.h"
 #include "base/name_list.h"
@@ -13,33 +13,33 @@ typedef struct {
     uint32_t face; /* of its largest element */
 } volume_tally;
 
-static const char *object_of(const kiln_baking *baking, uint32_t face)
+static const char *object_of(const kiln_patch_light *coarse, uint32_t face)
 {
-    const kiln_model *model = &baking->world.scene->model;
+    const kiln_model *model = &coarse->world.scene->model;
     return model->names[model->faces[face].object];
 }
 
 /* Every solid is dark inside. A roomy one is taken for a room on two of three signs: it faces
  * inward, it holds other things, or it is most of a scene that has no lamp. */
-static bool is_room(const kiln_baking *baking, const volume_tally *volume, bool furnished,
+static bool is_room(const kiln_patch_light *coarse, const volume_tally *volume, bool furnished,
                     double scene_area)
 {
     if (volume->area < 0.05 * scene_area || volume->open > 0.05 * volume->area ||
         volume->reach < 0.05 * volume->area * sqrt(volume->area))
         return false;
-    const kiln_placed_shape *placed = kiln_placed_with_face(baking->world.scene, volume->face);
+    const kiln_placed_shape *placed = kiln_placed_with_face(coarse->world.scene, volume->face);
     if (placed && placed->primitive != KILN_PRIMITIVE_FACES)
         return false;
     const bool faces_inward = volume->front_area > 0.5 * volume->area;
-    const bool lacks_lamp = baking->world.lamps.count == 0 && volume->area > 0.6 * scene_area;
+    const bool lacks_lamp = coarse->world.lamps.count == 0 && volume->area > 0.6 * scene_area;
     return faces_inward + furnished + lacks_lamp >= 2;
 }
 
-static bool report_rooms(kiln_context *ctx, const kiln_baking *baking, const uint32_t *volumes,
+static bool report_rooms(kiln_context *ctx, const kiln_patch_light *coarse, const uint32_t *volumes,
                          const bool *furnished)
 {
-    const kiln_mesh *mesh = &baking->world.mesh;
-    const kiln_radiosity *radiosity = &baking->radiosity;
+    const kiln_mesh *mesh = &coarse->world.mesh;
+    const kiln_radiosity *radiosity = &coarse->radiosity;
     volume_tally *tallies = NULL;
     if (!KILN_NEW(ctx, tallies, radiosity->patches.count))
         return false;
@@ -48,12 +48,12 @@ static bool report_rooms(kiln_context *ctx, const kiln_baking *baking, const uin
         const uint32_t patch = radiosity->patches.of_side[side];
         const double area = kiln_element_area(mesh, side / 2);
         scene_area += area / 2;
-        if (patch == KILN_NONE || !kiln_looks_black(baking, kiln_coarse_light(baking, side)))
+        if (patch == KILN_NONE || !kiln_patch_is_black(coarse, patch))
             continue;
         volume_tally *volume = &tallies[volumes[patch]];
         volume->area += area;
         volume->front_area += side % 2 ? 0 : area;
-        volume->reach += area * radiosity->transport.distance[patch];
+        volume->reach += area * coarse->spaces[patch].distance;
         volume->open += area * radiosity->transport.escaped[patch];
         if (area > volume->largest) {
             volume->largest = area;
@@ -62,14 +62,14 @@ static bool report_rooms(kiln_context *ctx, const kiln_baking *baking, const uin
     }
     const volume_tally *room = NULL;
     for (size_t i = 0; i < radiosity->patches.count; i++)
-        if (is_room(baking, &tallies[i], furnished[i], scene_area) &&
+        if (is_room(coarse, &tallies[i], furnished[i], scene_area) &&
             (!room || tallies[i].area > room->area))
             room = &tallies[i];
     if (room)
         kiln_report(ctx, KILN_NOTE_WARNING, "dark-room",
                     "\"%s\" is closed, and its inside gets no light; if it is a room, give a lamp "
                     "in it a Ke, or open it with --material NAME=glass or NAME=hidden",
-                    object_of(baking, room->face));
+                    object_of(coarse, room->face));
     kiln_free(tallies);
     return true;
 }
@@ -85,10 +85,10 @@ static void name_largest(kiln_context *ctx, const kiln_model *model, const uint3
                 count == 1 ? "" : "s", count > OBJECTS_NAMED ? "; the largest" : "", names);
 }
 
-static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const uint8_t *shown)
+static bool report_objects(kiln_context *ctx, const kiln_patch_light *coarse, const uint8_t *shown)
 {
-    const kiln_scene *scene = baking->world.scene;
-    const kiln_mesh *mesh = &baking->world.mesh;
+    const kiln_scene *scene = coarse->world.scene;
+    const kiln_mesh *mesh = &coarse->world.mesh;
     float *black = NULL; /* per object: its area, or -infinity once a lit element is found */
     if (!KILN_NEW(ctx, black, scene->model.name_count))
         return false;
@@ -96,8 +96,9 @@ static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const u
     for (size_t i = 0; i < mesh->element_count; i++) {
         const uint32_t face = mesh->elements[i].face;
         const bool back = mesh->elements[i].twin == KILN_NONE && shown[face] & KILN_SHOW_BACK;
-        const bool lit = kiln_material_emits(kiln_face_material(scene, face)) ||
-                         !kiln_looks_black(baking, kiln_coarse_light(baking, 2 * i + back));
+        const bool lit =
+            kiln_material_emits(kiln_face_material(scene, face)) ||
+            !kiln_patch_is_black(coarse, coarse->radiosity.patches.of_side[2 * i + back]);
         const double own = kiln_element_area(mesh, i);
         /* The foot of a box on a thin floor gets the light from below, but is not seen for that. */
         const uint32_t object = scene->model.faces[face].object, twin = mesh->elements[i].twin;
@@ -123,8 +124,8 @@ static bool report_objects(kiln_context *ctx, const kiln_baking *baking, const u
     return ok;
 }
 
-bool kiln_darkness_report(kiln_context *ctx, const kiln_baking *baking, const uint8_t *shown,
+bool kiln_darkness_report(kiln_context *ctx, const kiln_patch_light *coarse, const uint8_t *shown,
                           const uint32_t *volumes, const bool *furnished)
 {
-    return report_rooms(ctx, baking, volumes, furnished) && report_objects(ctx, baking, shown);
+    return report_rooms(ctx, coarse, volumes, furnished) && report_objects(ctx, coarse, shown);
 }

@@ -1,4 +1,4 @@
-#include "solver/transport/given_factors.h"
+#include "solver/radiosity/given_factors.h"
 
 #include "base/memory.h"
 #include "base/sampler.h"
@@ -48,17 +48,14 @@ bool kiln_given_factors_check(kiln_context *ctx, const kiln_clusters *patches,
 }
 
 /* Leaves out the zeros, which would join rooms that exchange no light. */
-static void copy_row(const kiln_clusters *patches, const kiln_matrix *matrix, size_t i,
-                     kiln_transport *transport)
+static void copy_row(const kiln_matrix *matrix, size_t i, kiln_transport *transport)
 {
     kiln_rows *rows = &transport->rows;
-    double sum = 0, distance = 0;
+    double sum = 0;
     size_t end = rows->first[i];
     for (size_t k = matrix->first[i]; k < matrix->first[i + 1]; k++) {
         const kiln_factor f = matrix->factors[k];
-        const kiln_cluster *from = &patches->shapes[i], *to = &patches->shapes[f.patch];
         sum += f.factor;
-        distance += f.factor * kiln_max(kiln_distance(from->centre, to->centre), from->radius);
         if (f.factor > 0)
             rows->factors[end++] = f;
     }
@@ -66,7 +63,6 @@ static void copy_row(const kiln_clusters *patches, const kiln_matrix *matrix, si
     for (size_t k = rows->first[i]; sum > 1 && k < end; k++)
         rows->factors[k].factor /= (float)sum;
     transport->escaped[i] = (float)kiln_max(1 - sum, 0);
-    transport->distance[i] = sum > 0 ? (float)(distance / sum) : 0;
 }
 
 /* With A_i F_ij = A_j F_ji, each patch is seen as much as it sees. */
@@ -106,7 +102,7 @@ bool kiln_given_factors_use(kiln_context *ctx, const kiln_world *world, const ki
                kiln_form_factors_by_rays(ctx, world, patches, radiosity->ray_counts,
                                          kiln_seed_for(radiosity->options.seed, 0), &traced));
     for (size_t i = 0; ok && i < patches->count; i++) {
-        copy_row(patches, matrix, i, &given);
+        copy_row(matrix, i, &given);
         if (traced.extended) {
             given.extended[i] = traced.extended[i];
             traced.extended[i] = (kiln_extended_row){0};

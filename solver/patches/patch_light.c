@@ -1,0 +1,217 @@
+#include "solver/patches/patch_light.h"
+
+#include "base/memory.h"
+#include "scene/repaired.h"
+
+#define FIRST_PATCHES 600.0
+#define PILOT_RAYS 96.0
+#define TOLERANCE 3e-4
+
+/* A rough solve knows where light comes from only to within a patch. So it is repeated while any
+ * patch is to be divided into more than this many. Each round then narrows a bright spot, or the
+ * ground around a house, about tenfold. */
+#define MOST_DIVISION 32
+
+enum { MOST_ROUNDS = 7 };
+
+typedef struct {
+    kiln_patch_light *light;
+    kiln_refinement coarse;
+    float *widths; /* per side */
+    float first_width;
+} dividing_job;
+
+static bool repair(kiln_context *ctx, const kiln_scene *scene, size_t max_triangles,
+                   kiln_mesh *mesh)
+{
+    const size_t most = max_triangles ? max_triangles : SIZE_MAX;
+    if (!kiln_scene_repair(ctx, scene, false, most, mesh))
+        return false;
+    if (mesh->element_count == 0)
+        return kiln_fail(ctx, KILN_ERR_INPUT,
+                         "there is nothing to bake: every face is hidden or has no area");
+    if (mesh->element_count > most)
+        return kiln_fail(ctx, KILN_ERR_ARGUMENT,
+                         "--max-triangles is %zu, but the scene itself has %zu, and Kiln removes "
+                         "none; raise it, or simplify the model",
+                         most, mesh->element_count);
+    return true;
+}
+
+static bool make_patches(kiln_context *ctx, dividing_job *job, kiln_radiosity_options options)
+{
+    kiln_patch_light *light = job->light;
+    const kiln_mesh *mesh = &job->coarse.mesh;
+    for (size_t side = 0; side < 2 * mesh->element_count; side++)
+        if (!kiln_side_exists(mesh, side))
+            job->widths[side] = 0;
+    kiln_radiosity_free(&light->radiosity);
+    options.sizes = job->widths;
+    options.tolerance = options.is_rough ? 10 * TOLERANCE : TOLERANCE;
+    options.seed = light->seed = kiln_seed_for(light->seed, 0);
+    return kiln_world_set_mesh(ctx, &light->world, mesh) &&
+           kiln_radiosity_patches(ctx, &light->world, &options, &light->radiosity);
+}
+
+bool kiln_patch_light_solve(kiln_context *ctx, kiln_patch_light *light)
+{
+    const kiln_radiosity *radiosity = &light->radiosity;
+    kiln_free(light->importance.patches);
+    light->importance.patches = NULL;
+    kiln_free(light->spaces);
+    light->spaces =
+        kiln_spaces_measure(ctx, &light->world, &radiosity->patches, &radiosity->transport,
+                            light->sheet_widths, kiln_seed_for(light->seed, 6));
+    if (!light->spaces ||
+        !kiln_radiosity_light(ctx, &light->world, light->albedo_caps, &light->radiosity) ||
+        !kiln_importance_weigh(ctx, &light->world, radiosity, light->spaces, &light->importance))
+        return false;
+    light->ceiling = kiln_ceiling_for(&light->effort, light->importance.total);
+    return true;
+}
+
+/* A patch matters as a receiver and as a sender. A room that seems unlit is searched as well, since
+ * the light of a small opening is found only by chance. */
+static double demand_of(const kiln_patch_light *light, size_t patch)
+{
+    const kiln_patch_importance *own = &light->importance.patches[patch];
+    return 0.6 * kiln_max(own->per_area, 0.5 * own->unlit) + own->adjoint;
+}
+
+/* Sets the widths of patches that matter equally. Returns the most that any is to be divided. */
+static double choose_widths(dividing_job *job)
+{
+    const kiln_patch_light *light = job->light;
+    const kiln_clusters *patches = &light->radiosity.patches;
+    double total = 0, most = 0;
+    for (size_t patch = 0; patch < patches->count; patch++)
+        total += demand_of(light, patch) * patches->shapes[patch].area;
+    const double rate =
+        light->effort.patches * kiln_min(light->ceiling.importance_scale,
+                                         kiln_ceiling_for(&light->effort, total).importance_scale);
+    for (size_t patch = 0; patch < patches->count; patch++) {
+        const double per_area = rate * demand_of(light, patch);
+        /* Importance changes over the size of the space, so a patch that has any is no wider. */
+        const double widest = per_area * patches->shapes[patch].area > 0.25
+                                  ? kiln_max(light->importance.patches[patch].size,
+                                             sqrt(patches->shapes[patch].area) / 8)
+                                  : INFINITY;
+        const float width =
+            (float)kiln_min(kiln_min(1 / sqrt(per_area), widest), 1.5 * job->first_width);
+        for (uint32_t i = patches->members.first[patch]; i < patches->members.first[patch + 1]; i++)
+            job->widths[patches->members.items[i]] = width;
+        most = kiln_max(most, patches->shapes[patch].area / (width * width));
+    }
+    return most;
+}
+
+static bool estimate_widths(kiln_context *ctx, void *user, kiln_demand *demand)
+{
+    dividing_job *job = user;
+    kiln_patch_light *light = job->light;
+    if (demand->round == 0) {
+        for (size_t side = 0; side < 2 * job->coarse.mesh.element_count; side++)
+            job->widths[side] = job->first_width;
+        return true;
+    }
+    if (!make_patches(ctx, job, (kiln_radiosity_options){.rays = PILOT_RAYS, .is_rough = true}) ||
+        !kiln_radiosity_form_factors(ctx, &light->world, &light->radiosity) ||
+        !kiln_patch_light_solve(ctx, light))
+        return false;
+    demand->is_last = choose_widths(job) <= MOST_DIVISION;
+    return true;
+}
+
+/* Even patches, within what the triangles allow. */
+static float first_width(const kiln_mesh *mesh)
+{
+    double area = 0;
+    for (size_t i = 0; i < mesh->element_count; i++)
+        area += kiln_element_area(mesh, i);
+    return (float)sqrt(2 * area / (FIRST_PATCHES + 0.005 * (double)mesh->element_count));
+}
+
+static bool expect_memory(kiln_context *ctx, const kiln_patch_light *light, double *bytes)
+{
+    *bytes = kiln_effort_memory(&light->effort, light->importance.total, light->groups.count);
+    return kiln_memory_expect(ctx, "this bake", *bytes);
+}
+
+static bool divide(kiln_context *ctx, const kiln_bake_options *options, dividing_job *job)
+{
+    kiln_patch_light *light = job->light;
+    const size_t elements = job->coarse.mesh.element_count;
+    const kiln_refiner refiner = {estimate_widths, MOST_ROUNDS, .share = 0.35,
+                                  .widths = &job->widths, .edge_per_width = 1.3f};
+    job->first_width = first_width(&job->coarse.mesh);
+    double bytes;
+    if (!KILN_NEW(ctx, job->widths, 2 * elements) ||
+        !kiln_refine(ctx, &refiner, job, &job->coarse) || !expect_memory(ctx, light, &bytes))
+        return false;
+    /* By the budget, never by what is free, so that the result can be repeated. */
+    const double spare = (double)ctx->options.memory - bytes;
+    return kiln_stage(ctx, "subdividing", 0.09) &&
+           make_patches(ctx, job,
+                        (kiln_radiosity_options){
+                            .rays = light->effort.patch_rays,
+                            .form_factors = options->form_factors,
+                            .solver = options->solver,
+                            .most_patches = kiln_lu_most_patches(options->quality, 0.6 * spare)});
+}
+
+static kiln_group_map group_map_of(const kiln_groups *groups)
+{
+    return (kiln_group_map){.count = groups->count ? groups->count : 1,
+                            .sun = groups->sun,
+                            .sky = groups->sky,
+                            .of_material = groups->of_material,
+                            .of_point_lamp = groups->of_point_lamp};
+}
+
+bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
+                              const kiln_bake_options *options, kiln_patch_light *light)
+{
+    kiln_bake_options refined = *options;
+    if (options->keep_mesh) /* the light is found on a fine mesh all the same */
+        refined.max_triangles = 0;
+    options = &refined;
+    *light = (kiln_patch_light){.effort = kiln_effort_for(options, scene->model.face_count),
+                                .seed = options->seed};
+    dividing_job job = {.light = light};
+    kiln_mesh *repaired = &light->repaired;
+    double bytes;
+    bool ok = kiln_scene_check_light(ctx, scene) &&
+              (!options->light_groups || kiln_groups_assign(ctx, scene, &light->groups)) &&
+              expect_memory(ctx, light, &bytes) &&
+              KILN_NEW(ctx, light->albedo_caps, scene->material_count) &&
+              kiln_stage(ctx, "repairing", 0.04) &&
+              repair(ctx, scene, options->max_triangles, repaired);
+    for (size_t i = 0; ok && i < scene->material_count; i++)
+        light->albedo_caps[i] = 1;
+    light->effort = kiln_effort_for(options, repaired->element_count);
+    ok = ok && kiln_stage(ctx, "surveying", 0.08) &&
+         kiln_world_start(ctx, scene, repaired, group_map_of(&light->groups), &light->world) &&
+         (light->sheet_widths = kiln_sheet_widths(ctx, &scene->model, repaired)) &&
+         kiln_refinement_open(ctx, repaired,
+                              (kiln_triangle_budget){.most = light->effort.most_triangles},
+                              &job.coarse);
+    /* A lightmap takes every cut, and a cap on the triangles may have left some out. */
+    if (options->lightmap_size == 0 || options->max_triangles)
+        kiln_mesh_free(repaired);
+    ok = ok && divide(ctx, options, &job);
+    kiln_free(job.widths);
+    kiln_refinement_free(&job.coarse);
+    return ok;
+}
+
+void kiln_patch_light_free(kiln_patch_light *light)
+{
+    kiln_free(light->importance.patches);
+    kiln_free(light->spaces);
+    kiln_free(light->albedo_caps);
+    kiln_radiosity_free(&light->radiosity);
+    kiln_world_free(&light->world);
+    kiln_free(light->sheet_widths);
+    kiln_mesh_free(&light->repaired);
+    kiln_groups_free(&light->groups);
+}

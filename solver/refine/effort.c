@@ -1,0 +1,94 @@
+#include "solver/refine/effort.h"
+
+#include "base/vec.h"
+
+/* A closed box has an importance of 20. A lone object has less, but is all that its viewer looks
+ * at. */
+#define LEAST_IMPORTANCE 20
+
+/* Up to three rooms each get their full effort. A viewer of more is far from most of them, so the
+ * effort then grows with this power of the importance. */
+#define FULL_EFFORT_IMPORTANCE 60
+#define GROWTH 0.6
+
+/* What the smallest input may cost: four rooms, which take up to 25 CPU seconds. */
+#define LEAST_CEILING 80
+
+/* A bake stays under this many triangles, which any engine can draw, unless the input is half as
+ * large already. */
+#define USUAL_TRIANGLES 760000.0
+
+/* These set the price of error, and so the time that a bake takes. At normal, a closed box with one
+ * lamp ends 0.5% off in 3 CPU seconds, and a room lit through a door 1.5% off in 6. A draft has a
+ * seventh of the records and a final bake 3.5 times as many, each with rays in proportion to the
+ * root of that. A draft keeps all the patches, since wide ones carry light round doors. */
+/* clang-format off */
+static const kiln_effort by_quality[] = {
+    /*                       noise   patches  patch_rays  records  record_error  element_error  rays  light_samples */
+    [KILN_QUALITY_DRAFT]  = {0.026,  50,      124,        30,      7e-4,         8e-6,          540,  1550},
+    [KILN_QUALITY_NORMAL] = {0.01,   50,      320,        200,     4e-5,         1.2e-6,        1400, 4000},
+    [KILN_QUALITY_FINAL]  = {0.0053, 94,      600,        700,     6e-6,         1.8e-7,        2600, 7500},
+};
+/* clang-format on */
+
+kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements)
+{
+    kiln_effort effort = by_quality[options->quality];
+    const double detail = effort.records / by_quality[KILN_QUALITY_NORMAL].records;
+    const double own = effort.elements = (double)elements;
+    const double added = kiln_min(detail * (150000 + 1300 * sqrt(own)),
+                                  kiln_max(detail * USUAL_TRIANGLES - own, detail * own));
+    /* A lightmap pays nothing for the triangles of the solve, and shows one for about 4 texels. */
+    const double texels = (double)options->lightmap_size * options->lightmap_size;
+    const double sharper = kiln_clamp(texels / (4 * added), 1, 2);
+    effort.element_error /= pow(sharper, 1.5);
+    effort.most_triangles = elements + (size_t)(sharper * added);
+    if (options->max_triangles && options->max_triangles < effort.most_triangles)
+        effort.most_triangles = options->max_triangles;
+    return effort;
+}
+
+static double granted_importance(const kiln_effort *effort, double total)
+{
+    const double grown = FULL_EFFORT_IMPORTANCE * pow(total / FULL_EFFORT_IMPORTANCE, GROWTH);
+    return kiln_clamp(kiln_min(total, grown), LEAST_IMPORTANCE,
+                      LEAST_CEILING + effort->elements / 100);
+}
+
+kiln_ceiling kiln_ceiling_for(const kiln_effort *effort, double importance)
+{
+    const double granted = granted_importance(effort, importance);
+    const double room = kiln_max(granted, LEAST_CEILING);
+    return (kiln_ceiling){
+        .importance_scale = importance > 0 ? granted / importance : 1,
+        .records = 5 * effort->records * room + effort->elements,
+        /* A tiny triangle may be a record of its own. */
+        .rays = effort->rays * effort->records * room + 20 * effort->elements,
+    };
+}
+
+/* Measured: the peak comes in the vertex fit, with the form factors still held, and the mesh gains
+ * about 12 triangles for each record that it starts with. */
+double kiln_effort_memory(const kiln_effort *effort, double importance, size_t group_count)
+{
+    importance = granted_importance(effort, importance);
+    const double triangles = kiln_min(effort->elements + 12 * effort->records * importance,
+                                      (double)effort->most_triangles);
+    return (400 + 200 * kiln_max((double)group_count - 1, 0)) * triangles +
+           40 * effort->patches * importance * effort->patch_rays;
+}
+
+double kiln_affordable_rate(const float *weights, const float *enough, size_t count, double rate,
+                            double most)
+{
+    /* The sum is concave in the rate, so scaling by the excess comes down to it from above. */
+    for (int step = 0; step < 8; step++) {
+        double spent = 0;
+        for (size_t i = 0; i < count; i++)
+            spent += kiln_min(rate * weights[i], enough[i]);
+        if (spent <= 1.02 * most)
+            break;
+        rate *= most / spent;
+    }
+    return rate;
+}

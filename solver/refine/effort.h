@@ -1,0 +1,43 @@
+/* A quality is a target for the error, with a ceiling on the cost.
+ *
+ * Every stage spends where that takes away more error, weighed by importance, than it costs at the
+ * quality's price. So a room gets the same work whatever else the scene holds. The ceiling follows
+ * the size of the input and of the output that was asked for, and never a length, the clock or the
+ * free memory. A scene that would pass it has all its importance scaled down alike. */
+#pragma once
+
+#include "kiln/bake.h"
+
+typedef struct {
+    double noise;         /* relative: sampling and smoothing stop there */
+    double patches;       /* for each unit of importance */
+    double patch_rays;    /* for the form factors of each */
+    double records;       /* of the irradiance cache, likewise, before any is split */
+    double record_error;  /* a record is split while its error times its importance is above this */
+    double element_error; /* likewise, for shadows and caustics */
+    double rays;          /* of a record of the first size, at a relative noise of 1 for each ray */
+    double light_samples; /* likewise */
+
+    double elements; /* of the input */
+    size_t most_triangles;
+} kiln_effort;
+
+/* `elements` counts the scene's triangles once they are cut. */
+kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements);
+
+typedef struct {
+    double importance_scale; /* the factor on all importance */
+    double records;
+    double rays; /* of the final gather, and as many light samples */
+} kiln_ceiling;
+
+/* For a scene that has that much importance in all. */
+kiln_ceiling kiln_ceiling_for(const kiln_effort *effort, double importance);
+
+/* About how many bytes a bake of that importance holds at its peak, beside the scene. */
+double kiln_effort_memory(const kiln_effort *effort, double importance, size_t group_count);
+
+/* Shares out samples. Item i would like rate * weights[i] of them, but at most enough[i]. Returns
+ * the greatest rate, up to `rate`, at which they take no more than `most` in all. */
+double kiln_affordable_rate(const float *weights, const float *enough, size_t count, double rate,
+                            double most);
