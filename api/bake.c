@@ -1,6 +1,7 @@
 #include "kiln/bake.h"
 
 #include "base/memory.h"
+#include "measure/error_estimate.h"
 #include "solution/lit_mesh.h"
 #include "solver/bake.h"
 
@@ -17,7 +18,8 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
                     "and adds none");
     if (ok) {
         (*out)->scene = scene;
-        ok = kiln_solve_scene(ctx, options ? options : &defaults, *out);
+        options = options ? options : &defaults;
+        ok = kiln_solve_scene(ctx, options, *out) && kiln_error_estimate(ctx, options->seed, *out);
     }
     return KILN_LEAVE_WITH(ctx, ok, out, kiln_solution_free);
 }

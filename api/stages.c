@@ -1,6 +1,7 @@
 #include "kiln/stages.h"
 
 #include "base/memory.h"
+#include "measure/error_estimate.h"
 #include "solver/bake.h"
 #include "solver/patches/patch_light.h"
 #include "solver/radiosity/given_factors.h"
@@ -13,6 +14,7 @@ struct kiln_stages {
     const kiln_scene *original;
     kiln_scene *scene; /* with the materials as they were last set */
     bool keep_mesh;
+    uint64_t seed;
     kiln_patch_light light;
     enum { SUBDIVIDED, CONNECTED, SOLVED } reached;
     bool lamps_changed;
@@ -30,6 +32,7 @@ kiln_status kiln_stages_subdivide(kiln_context *ctx, const kiln_scene *scene,
         stages->original = scene;
         stages->scene = kiln_scene_borrow(ctx, scene);
         stages->keep_mesh = chosen.keep_mesh;
+        stages->seed = chosen.seed;
         ok = stages->scene &&
              kiln_patch_light_prepare(ctx, stages->scene, &chosen, &stages->light) &&
              kiln_patch_list_make(ctx, &stages->light.radiosity.patches, &stages->light.world.mesh,
@@ -195,7 +198,8 @@ kiln_status kiln_stages_gather(kiln_context *ctx, kiln_stages *stages, kiln_solu
     if (ok) {
         solution->scene = solution->own_scene = kiln_scene_borrow(ctx, stages->scene);
         ok = solution->scene && kiln_solve_vertices(ctx, &stages->light, solution) &&
-             (!stages->keep_mesh || kiln_fit_own_vertices(ctx, solution));
+             (!stages->keep_mesh || kiln_fit_own_vertices(ctx, solution)) &&
+             kiln_error_estimate(ctx, stages->seed, solution);
     }
     if (!ok)
         kiln_solution_free(solution);

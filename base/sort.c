@@ -106,3 +106,11 @@ void kiln_buckets_free(kiln_buckets *buckets)
     kiln_free(buckets->first);
     *buckets = (kiln_buckets){0};
 }
+
+size_t kiln_largest(const float *scores, size_t count)
+{
+    size_t largest = 0;
+    for (size_t i = 1; i < count; i++)
+        largest = scores[i] > scores[largest] ? i : largest;
+    return largest;
+}

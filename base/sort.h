@@ -6,6 +6,9 @@
  * free. */
 uint32_t *kiln_rank(kiln_context *ctx, const float *scores, size_t count, size_t *ranked);
 
+/* The index of the first highest score; 0 if there are none. */
+size_t kiln_largest(const float *scores, size_t count);
+
 /* Returns the indices 0 to count - 1 in ascending order of `keys`, ties by index. */
 uint32_t *kiln_sort_by_key(kiln_context *ctx, const uint32_t *keys, size_t count);
 

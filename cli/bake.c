@@ -130,6 +130,8 @@ static void summarise(const cli_job *job, const cli_path_list *paths)
                 cli_counted(stats.input_triangles, "triangle").text,
                 cli_count(stats.triangles).text, cli_count(stats.patches).text,
                 cli_job_costs(job).text);
+    if (!job->settings.quiet && stats.error.points > 0)
+        cli_say("estimated mean error: %.2g%%", 100 * stats.error.mean);
     cli_job_say_written(job, paths);
 }
 

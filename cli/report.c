@@ -99,4 +99,14 @@ void cli_report_solution(cJSON *report, const kiln_solution *solution)
     cli_json_add_triple(energy, "received", stats.energy.received);
     cli_json_add_triple(energy, "absorbed", stats.energy.absorbed);
     cli_json_add_triple(energy, "escaped", stats.energy.escaped);
+    if (stats.error.points > 0) {
+        cJSON *error = cJSON_AddObjectToObject(report, "error");
+        cJSON_AddNumberToObject(error, "mean", stats.error.mean);
+        cJSON_AddNumberToObject(error, "points", (double)stats.error.points);
+    }
+    if (stats.ceiling.limit) {
+        cJSON *ceiling = cJSON_AddObjectToObject(report, "ceiling");
+        cJSON_AddStringToObject(ceiling, "limit", stats.ceiling.limit);
+        cli_json_add_triple(ceiling, "at", stats.ceiling.at);
+    }
 }

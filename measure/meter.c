@@ -250,3 +250,15 @@ kiln_reading kiln_meter_read(const kiln_meter *meter, const kiln_shading_point *
     return (kiln_reading){kiln_rgb_add(mean_of(&m.direct), mean_of(&m.gathered)),
                           sqrt(variance_of(&m.direct) + variance_of(&m.gathered))};
 }
+
+kiln_rgb kiln_meter_read_within(const kiln_meter *meter, const kiln_shading_point *point,
+                                uint64_t seed, size_t rays)
+{
+    metering m = {.meter = meter, .receiver = kiln_receiver_at(point), .seed = seed};
+    pilot_pass(&m);
+    for (size_t spent = KILN_BINS; (spent += KILN_BINS / 2 * growth(&m.gathered)) <= rays;)
+        gather_again(&m, &m.guide, NULL);
+    for (size_t spent = 0; spent <= rays / 8; sample_lights_again(&m))
+        spent += KILN_RAY_BATCH * growth(&m.direct);
+    return kiln_rgb_add(mean_of(&m.direct), mean_of(&m.gathered));
+}

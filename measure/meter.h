@@ -26,3 +26,7 @@ typedef struct {
 /* All the light but what measure/probe_caustics.h finds. */
 kiln_reading kiln_meter_read(const kiln_meter *meter, const kiln_shading_point *point,
                              uint64_t seed);
+
+/* The same, by about that many rays, whatever the noise. */
+kiln_rgb kiln_meter_read_within(const kiln_meter *meter, const kiln_shading_point *point,
+                                uint64_t seed, size_t rays);

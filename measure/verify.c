@@ -5,6 +5,7 @@
 #include "base/team.h"
 #include "measure/meter.h"
 #include "measure/placing.h"
+#include "measure/point_error.h"
 #include "measure/point_paths.h"
 #include "measure/visible_points.h"
 
@@ -24,8 +25,7 @@ enum {
 
 typedef struct {
     uint64_t seed;
-    kiln_hit hit;
-    kiln_rgb baked, emitted, albedo;
+    kiln_baked_point baked;
     double weight;          /* how many of the first points it stands for */
     double predicted_error; /* against a gather, once points are thinned out */
     uint32_t paths;
@@ -50,9 +50,9 @@ typedef struct {
 static kiln_rgb trace_paths(const verification *t, size_t index, uint32_t count)
 {
     test_point *p = &t->points[index];
-    const kiln_shading_point point = kiln_hit_point(&t->renderer->world, p->hit);
+    const kiln_shading_point point = kiln_hit_point(&t->renderer->world, p->baked.hit);
     kiln_point_paths paths;
-    kiln_point_paths_start(t->renderer, &point, p->albedo, &paths);
+    kiln_point_paths_start(t->renderer, &point, p->baked.albedo, &paths);
     double sums[3] = {0}, squares = 0;
     for (uint32_t done = 0; done < count && (done % 16384 || kiln_still_wanted(t->ctx));) {
         kiln_pixel_sample samples[KILN_RAY_BATCH];
@@ -72,12 +72,6 @@ static kiln_rgb trace_paths(const verification *t, size_t index, uint32_t count)
     p->variance = p->paths ? (p->variance + variance) / 2 : variance;
     p->paths += count;
     return mean;
-}
-
-static kiln_rgb radiance_under(const test_point *p, kiln_rgb irradiance)
-{
-    return kiln_rgb_add(p->emitted,
-                        kiln_rgb_mul(kiln_rgb_scale(p->albedo, (float)(1 / KILN_PI)), irradiance));
 }
 
 static kiln_rgb reflected(const test_point *p)
@@ -120,15 +114,9 @@ static double worst_gap(kiln_rgb a, kiln_rgb b)
     return kiln_rgb_peak(kiln_rgb_max(kiln_rgb_sub(a, b), kiln_rgb_sub(b, a)));
 }
 
-/* The light that a gap between the bake and another value is judged against. */
-static double level_of(const verification *t, const test_point *p, kiln_rgb other)
-{
-    return kiln_rgb_peak(kiln_rgb_max(p->baked, other)) + t->error_floor;
-}
-
 static kiln_rgb traced(const test_point *p)
 {
-    return kiln_rgb_add(p->emitted, reflected(p));
+    return kiln_rgb_add(p->baked.emitted, reflected(p));
 }
 
 /* The whole of a mean is off by half as much as its two halves are apart. */
@@ -137,15 +125,16 @@ static void judge(verification *t, kiln_verdict *verdict)
     kiln_histogram radiance = {0}, errors = {0}, biases = {0};
     for (const test_point *p = t->points; p < t->points + t->count; p++)
         kiln_histogram_add(&radiance, kiln_rgb_peak(traced(p)), p->weight);
-    t->error_floor = 0.1 * kiln_histogram_quantile(&radiance, 0.5);
+    t->error_floor = KILN_MEDIAN_SHARE * kiln_histogram_quantile(&radiance, 0.5);
     const double total = total_weight(t);
     *verdict = (kiln_verdict){.points = t->count, .missed = verdict->missed};
     for (size_t i = 0; i < t->count; i++) {
         test_point *p = &t->points[i];
-        const double level = level_of(t, p, traced(p));
+        const double level = kiln_error_level(&p->baked, traced(p), t->error_floor);
         const double noise = share_of(worst_gap(p->halves[0], p->halves[1]) / 2, level);
-        const double error = share_of(worst_gap(p->baked, traced(p)), level);
-        const double baked = 3 * kiln_rgb_mean(p->baked), truth = 3 * kiln_rgb_mean(traced(p));
+        const double error = share_of(worst_gap(p->baked.radiance, traced(p)), level);
+        const double baked = 3 * kiln_rgb_mean(p->baked.radiance),
+                     truth = 3 * kiln_rgb_mean(traced(p));
         kiln_histogram_add(&errors, error, p->weight);
         kiln_histogram_add(&biases, share_of(baked - truth, (baked + truth) / 2 + t->error_floor),
                            p->weight);
@@ -176,10 +165,11 @@ static void predict_block(void *user, size_t begin, size_t end)
 {
     const verification *t = user;
     for (test_point *p = t->points + begin; p < t->points + end; p++) {
-        const kiln_shading_point point = kiln_hit_point(&t->renderer->world, p->hit);
+        const kiln_shading_point point = kiln_hit_point(&t->renderer->world, p->baked.hit);
         const kiln_rgb light = kiln_meter_read(&t->meter, &point, p->seed).irradiance;
-        const kiln_rgb gathered = radiance_under(p, light);
-        p->predicted_error = share_of(worst_gap(p->baked, gathered), level_of(t, p, gathered));
+        const kiln_rgb gathered = kiln_radiance_under(&p->baked, light);
+        p->predicted_error = share_of(worst_gap(p->baked.radiance, gathered),
+                                      kiln_error_level(&p->baked, gathered, t->error_floor));
     }
 }
 
@@ -284,23 +274,6 @@ static bool verify(verification *t, kiln_verdict *verdict)
     return true;
 }
 
-/* The baked light is blended from the corners of the element. Textures are read
- * at the point itself, as glTF shows them. */
-static test_point test_point_at(const kiln_renderer *renderer, kiln_hit hit)
-{
-    const kiln_solution *solution = renderer->solution;
-    const kiln_model *model = &solution->scene->model;
-    const kiln_shading_point point = kiln_hit_point(&renderer->world, hit);
-    const uint32_t material = model->faces[point.face].material;
-    const kiln_uv uv = kiln_face_uv(model, point.face, point.at);
-    test_point p = {.hit = {.side = hit.side, .at = hit.at}, .weight = 1, .doubles = true};
-    if (hit.side % 2 == 0)
-        p.emitted = kiln_material_emission(&solution->scene->materials[material], uv, 0);
-    p.albedo = kiln_solved_albedo(solution, point.face, point.at, 0);
-    p.baked = radiance_under(&p, kiln_side_irradiance(solution, hit.side, hit.at, KILN_ALL_LAYERS));
-    return p;
-}
-
 static bool place_points(verification *t, const kiln_probes *probes, kiln_verdict *verdict)
 {
     kiln_context *ctx = t->ctx;
@@ -318,7 +291,10 @@ static bool place_points(verification *t, const kiln_probes *probes, kiln_verdic
             hit = visible[i];
         if (hit.side == KILN_NONE)
             continue;
-        t->points[t->count] = test_point_at(renderer, hit);
+        t->points[t->count] =
+            (test_point){.baked = kiln_baked_point_at(&renderer->world, renderer->solution, hit),
+                         .weight = 1,
+                         .doubles = true};
         t->points[t->count++].seed = kiln_seed_for(t->seed, i);
     }
     verdict->missed = count - t->count;

@@ -10,6 +10,7 @@ void kiln_solution_destroy(kiln_solution *solution)
         kiln_groups_free(&solution->groups);
         kiln_free(solution->patches);
         kiln_free(solution->importance);
+        kiln_free(solution->caustic_light);
         kiln_free(solution->is_clutter);
         kiln_free(solution->shown);
         kiln_free(solution->nodes);

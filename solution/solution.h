@@ -33,6 +33,7 @@ struct kiln_solution {
     uint8_t *is_clutter;  /* per face: a gather traces on from it; NULL if there is none */
     uint32_t *patches;    /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
     float *importance;    /* per side and unit of area, with 1 for what is typical; may be NULL */
+    float *caustic_light; /* per patch, as irradiance; NULL without `patches`, and not saved */
     float *albedo_caps;   /* per material: 1, or less where the light had no finite sum */
     double typical_radiance; /* a luminance, for exposure */
     double typical_irradiance;

@@ -20,7 +20,7 @@ static bool light_vertices(kiln_context *ctx, const kiln_patch_light *light, kil
         kiln_caustics_shoot(ctx, light, fine, &photons) &&
         kiln_final_gather(ctx, light, fine, &cache) &&
         kiln_direct_light_sample(ctx, light, fine, &cache, &direct) &&
-        kiln_stage(ctx, "fitting", 1) &&
+        kiln_stage(ctx, "fitting", 0.98) &&
         kiln_vertex_fit(ctx, &fine->mesh, light->effort.noise, &cache, &direct, solution) &&
         kiln_caustics_add(ctx, light, fine, &photons, solution);
     kiln_direct_light_free(&direct);
@@ -65,7 +65,9 @@ static bool keep_patches(kiln_context *ctx, const kiln_patch_light *light,
         logs += weight > 0 ? weight * log(per_area) : 0;
         total += weight;
     }
-    if (!KILN_NEW(ctx, solution->patches, side_count) ||
+    solution->caustic_light = kiln_copy(ctx, light->radiosity.caustic_light,
+                                        light->radiosity.patches.count, sizeof(float));
+    if (!solution->caustic_light || !KILN_NEW(ctx, solution->patches, side_count) ||
         (total > 0 && !KILN_NEW(ctx, solution->importance, side_count)))
         return false;
     const double typical = total > 0 ? exp(logs / total) : 0;
@@ -107,6 +109,19 @@ static bool keep_inputs(kiln_context *ctx, const kiln_patch_light *light, kiln_s
             kiln_mesh_copy(ctx, &light->repaired, &solution->repaired));
 }
 
+static void report_ceiling(kiln_context *ctx, const kiln_refinement *fine, kiln_solution *solution)
+{
+    const kiln_vec3 at = kiln_add(fine->ceiling.at, solution->scene->model.origin);
+    solution->stats.ceiling.limit = fine->ceiling.limit;
+    kiln_vec3_store(at, solution->stats.ceiling.at);
+    kiln_report(ctx, KILN_NOTE_INFO, "at-ceiling",
+                "the bake ran out of %s before it met its target, most of all on \"%s\" near "
+                "%.4g,%.4g,%.4g; a higher --quality%s allows more",
+                fine->ceiling.limit, kiln_face_material(solution->scene, fine->ceiling.face)->name,
+                at.x, at.y, at.z,
+                strcmp(fine->ceiling.limit, "triangles") ? "" : " or --max-triangles");
+}
+
 bool kiln_solve_vertices(kiln_context *ctx, const kiln_patch_light *light, kiln_solution *solution)
 {
     const size_t face_count = solution->scene->model.face_count;
@@ -121,6 +136,8 @@ bool kiln_solve_vertices(kiln_context *ctx, const kiln_patch_light *light, kiln_
     ok = ok && kiln_refinement_open(ctx, &light->world.mesh, budget, &fine) &&
          light_vertices(ctx, light, &fine, solution) && keep_patches(ctx, light, &fine, solution) &&
          kiln_patch_stats(ctx, light, &solution->stats);
+    if (ok && fine.ceiling.limit)
+        report_ceiling(ctx, &fine, solution);
     kiln_free(fine.mesh.radial_next);
     fine.mesh.radial_next = NULL;
     solution->mesh = fine.mesh;

@@ -45,6 +45,14 @@ typedef struct {
     float residuals[KILN_MOST_SWEEPS]; /* of each sweep, or each step of the direct solver */
     int factorisations;                /* by the direct solver */
     kiln_energy_balance energy;
+    struct {
+        double mean;   /* the bake's own estimate of kiln_verdict's `mean_error` */
+        size_t points; /* at which it was checked; 0 if no diffuse surface is in view */
+    } error;
+    struct {
+        const char *limit; /* "triangles", "records" or "rays", if that ended refinement; or NULL */
+        double at[3];      /* the place that was then in most need of more */
+    } ceiling;
 } kiln_bake_stats;
 
 /* Solves for the light in `scene`, which must outlive the solution. NULL `options` selects the

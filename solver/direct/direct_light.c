@@ -313,7 +313,8 @@ static bool final_pass(kiln_context *ctx, direct_job *job)
     weigh_sides(job);
     job->rate = kiln_affordable_rate(job->weights, job->enough, side_count, effort->light_samples,
                                      job->light->ceiling.rays);
-    job->fine->is_at_ceiling |= job->rate < effort->light_samples;
+    if (job->rate < effort->light_samples)
+        kiln_refinement_ran_out(job->fine, "rays", kiln_largest(job->weights, side_count) / 2);
     job->seed = kiln_seed_for(job->seed, 0);
     return kiln_team_for(ctx, side_count, 256,
                          (kiln_shared_loop){final_block, side_results, job->light->world.ray_count},

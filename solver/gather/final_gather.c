@@ -210,7 +210,8 @@ static bool narrow_records(kiln_context *ctx, gather_job *job, kiln_demand *dema
             *width = (float)kiln_min(*width, 1.5 * records->shapes[order[i]].radius) / 2;
         }
     }
-    job->fine->is_at_ceiling |= (double)count > room;
+    if ((double)count > room && demand->round == MOST_ROUNDS - 1)
+        kiln_refinement_ran_out(job->fine, "records", first_side(records, order[0]) / 2);
     demand->is_last = count == 0 || job->pilot_rays > PILOT_SHARE * job->light->ceiling.rays;
     kiln_free(order);
     return true;
@@ -249,7 +250,9 @@ static bool share_out_rays(kiln_context *ctx, const gather_job *job)
     }
     const double rate =
         kiln_affordable_rate(weights, enough, count, effort->rays, job->light->ceiling.rays);
-    job->fine->is_at_ceiling |= rate < effort->rays;
+    if (rate < effort->rays)
+        kiln_refinement_ran_out(job->fine, "rays",
+                                first_side(&job->cache->records, kiln_largest(weights, count)) / 2);
     for (size_t record = 0; record < count; record++) {
         const double rays = kiln_clamp(rate * weights[record], FEWEST_RAYS, enough[record]);
         job->cache->ray_counts[record] = 16 * (uint32_t)ceil(rays / 16);

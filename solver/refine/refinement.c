@@ -22,6 +22,16 @@ void kiln_refinement_free(kiln_refinement *refinement)
     *refinement = (kiln_refinement){0};
 }
 
+void kiln_refinement_ran_out(kiln_refinement *refinement, const char *limit, size_t element)
+{
+    if (refinement->ceiling.limit)
+        return;
+    const kiln_element *own = &refinement->mesh.elements[element];
+    refinement->ceiling.limit = limit;
+    refinement->ceiling.at = refinement->mesh.positions[own->vertex[0]];
+    refinement->ceiling.face = own->face;
+}
+
 /* With no `parents`, all are new. */
 static bool mark_new(kiln_context *ctx, const uint32_t *parents, kiln_refinement *refinement)
 {
@@ -34,29 +44,42 @@ static bool mark_new(kiln_context *ctx, const uint32_t *parents, kiln_refinement
     return true;
 }
 
+static float longest_allowed(const kiln_refiner *refiner, size_t element)
+{
+    float longest = INFINITY;
+    for (size_t side = 2 * element; side < 2 * element + 2; side++)
+        if ((*refiner->widths)[side] > 0)
+            longest = fminf(longest, refiner->edge_per_width * (*refiner->widths)[side]);
+    return longest;
+}
+
 static uint32_t *split_to_widths(kiln_context *ctx, const kiln_refiner *refiner, kiln_mesh *mesh,
                                  const kiln_triangle_budget *budget)
 {
     float *longest = NULL;
     if (!KILN_NEW(ctx, longest, mesh->element_count))
         return NULL;
-    for (size_t i = 0; i < mesh->element_count; i++) {
-        longest[i] = INFINITY;
-        for (size_t side = 2 * i; side < 2 * i + 2; side++)
-            if ((*refiner->widths)[side] > 0)
-                longest[i] = fminf(longest[i], refiner->edge_per_width * (*refiner->widths)[side]);
-    }
+    for (size_t i = 0; i < mesh->element_count; i++)
+        longest[i] = longest_allowed(refiner, i);
     uint32_t *parents = kiln_subdivide(ctx, mesh, longest, budget);
     kiln_free(longest);
     return parents;
 }
 
-static bool meets_target(const float *errors, const kiln_mesh *mesh)
+/* The element that is farthest above the target, or KILN_NONE if all meet it. */
+static uint32_t worst_element(const kiln_refiner *refiner, const kiln_demand *demand,
+                              const kiln_mesh *mesh)
 {
-    for (size_t i = 0; i < mesh->element_count; i++)
-        if (errors[i] > 1)
-            return false;
-    return true;
+    uint32_t worst = KILN_NONE;
+    double most = 1;
+    for (uint32_t i = 0; i < mesh->element_count; i++) {
+        const double excess = refiner->widths
+                                  ? kiln_element_longest_edge(mesh, i) / longest_allowed(refiner, i)
+                                  : demand->errors[i];
+        worst = excess > most ? i : worst;
+        most = kiln_max(most, excess);
+    }
+    return worst;
 }
 
 static uint32_t *split_by_errors(kiln_context *ctx, float *errors, kiln_mesh *mesh,
@@ -111,12 +134,17 @@ bool kiln_refine(kiln_context *ctx, const kiln_refiner *refiner, void *job,
               (refiner->widths || KILN_NEW(ctx, demand.errors, mesh->element_count));
     for (; ok && !demand.is_last && demand.round < refiner->most_rounds; demand.round++) {
         ok = refiner->estimate(ctx, job, &demand);
-        demand.is_last |= ok && !refiner->widths && meets_target(demand.errors, mesh);
+        demand.is_last |=
+            ok && !refiner->widths && worst_element(refiner, &demand, mesh) == KILN_NONE;
         budget.most = start + (size_t)(released_share(refiner, &demand) * spare);
         ok = ok && split(ctx, refiner, &budget, &demand, refinement);
     }
     /* A split that does not fit is left out whole, so a spent budget may have a little left. */
-    refinement->is_at_ceiling |= (double)kiln_budget_spent(&budget, mesh) > 0.99 * (double)most;
+    if (ok && (double)kiln_budget_spent(&budget, mesh) > 0.99 * (double)most) {
+        const uint32_t worst = worst_element(refiner, &demand, mesh);
+        if (worst != KILN_NONE)
+            kiln_refinement_ran_out(refinement, "triangles", worst);
+    }
     kiln_free(demand.errors);
     return ok;
 }

@@ -9,15 +9,22 @@
 typedef struct {
     kiln_mesh mesh;
     kiln_triangle_budget budget;
-    uint32_t *coarse;   /* per element: the one that it is a piece of, in the mesh at the start */
-    bool *is_new;       /* per element: the last split made it, or a stage has just begun */
-    bool is_at_ceiling; /* some stage has run out of triangles, records or rays */
+    uint32_t *coarse; /* per element: the one that it is a piece of, in the mesh at the start */
+    bool *is_new;     /* per element: the last split made it, or a stage has just begun */
+    struct {
+        const char *limit; /* the first thing that a stage ran out of, or NULL */
+        kiln_vec3 at;      /* where it would have spent more */
+        uint32_t face;
+    } ceiling;
 } kiln_refinement;
 
 /* Starts from a copy of `mesh`. Free it after failure too. */
 bool kiln_refinement_open(kiln_context *ctx, const kiln_mesh *mesh, kiln_triangle_budget budget,
                           kiln_refinement *refinement);
 void kiln_refinement_free(kiln_refinement *refinement);
+
+/* Notes that the ceiling on `limit` kept an element from getting what its error calls for. */
+void kiln_refinement_ran_out(kiln_refinement *refinement, const char *limit, size_t element);
 
 /* What a round asks for. */
 typedef struct {

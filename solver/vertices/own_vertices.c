@@ -141,7 +141,9 @@ bool kiln_fit_own_vertices(kiln_context *ctx, kiln_solution *solution)
     kiln_solution fine = *solution;
     projection p = {&fine, solution, .width = solution->group_count * KILN_LAYER_COUNT};
     kiln_free(solution->patches);
+    kiln_free(solution->caustic_light);
     solution->patches = NULL;
+    solution->caustic_light = NULL;
     solution->nodes = NULL;
     solution->irradiance = NULL;
     solution->importance = NULL;
