@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "base/sampler.h"
 #include "mesh/adjacency.h"
-#include "solver/caustics/density_estimate.h"
+#include "solver/filter/filter.h"
 
 #define SHARE_OF_RAYS 0.1 /* the most photons, against the ceiling on rays */
 #define MOST_PHOTONS 12e6
@@ -179,19 +179,24 @@ bool kiln_caustics_shoot(kiln_context *ctx, const kiln_patch_light *light, kiln_
 }
 
 typedef struct {
-    kiln_photon_splats splats;
+    kiln_noisy_light light;
+    float *areas;          /* per node: a third of each side around it */
     const uint32_t *nodes; /* of the side being visited */
     size_t group_count;
 } splat_job;
 
+/* Density estimation with the nodes' hat functions for kernels. */
 static void splat_photon(void *user, const kiln_photon *photon, const float weights[3])
 {
     const splat_job *job = user;
-    const double power = kiln_rgb_mean(photon->power);
     for (int i = 0; i < 3; i++) {
-        kiln_rgb *sum = &job->splats.power[job->nodes[i] * job->group_count + photon->group];
-        *sum = kiln_rgb_add_scaled(*sum, photon->power, weights[i]);
-        job->splats.squares[job->nodes[i]] += weights[i] * power * power;
+        const uint32_t node = job->nodes[i];
+        if (!(job->areas[node] > 0))
+            continue;
+        const float whole = kiln_rgb_mean(photon->power) / job->areas[node];
+        kiln_rgb *sum = &job->light.irradiance[node * job->group_count + photon->group];
+        *sum = kiln_rgb_add_scaled(*sum, photon->power, weights[i] / job->areas[node]);
+        job->light.variance[node] += weights[i] * whole * whole;
     }
 }
 
@@ -201,24 +206,28 @@ bool kiln_caustics_add(kiln_context *ctx, const kiln_patch_light *light,
 {
     if (!map->photons)
         return true;
-    float *floors = NULL;
+    const kiln_mesh *mesh = &fine->mesh;
     splat_job job = {.group_count = solution->group_count};
-    bool ok = KILN_NEW(ctx, job.splats.power, solution->node_count * job.group_count) &&
-              KILN_NEW(ctx, job.splats.squares, solution->node_count) &&
-              KILN_NEW(ctx, floors, solution->node_count);
-    for (size_t side = 0; ok && side < 2 * fine->mesh.element_count; side++) {
+    bool ok = kiln_noisy_light_open(ctx, solution, &job.light) &&
+              KILN_NEW(ctx, job.areas, solution->node_count);
+    for (size_t corner = 0; ok && corner < 6 * mesh->element_count; corner++) {
+        const uint32_t node = solution->nodes[corner];
+        if (node == KILN_NONE)
+            continue;
+        job.areas[node] += (float)(kiln_element_area(mesh, corner / 6) / 3);
+        job.light.error_floor[node] =
+            (float)kiln_error_floor(light, kiln_patch_of(light, fine, corner / 3));
+    }
+    for (size_t side = 0; ok && side < 2 * mesh->element_count; side++) {
         job.nodes = &solution->nodes[3 * side];
-        for (int i = 0; i < 3 && job.nodes[0] != KILN_NONE; i++)
-            floors[job.nodes[i]] = (float)kiln_error_floor(light, kiln_patch_of(light, fine, side));
         if (job.nodes[0] != KILN_NONE)
-            kiln_photon_map_visit(map, &fine->mesh, side, splat_photon, &job);
+            kiln_photon_map_visit(map, mesh, side, splat_photon, &job);
     }
     kiln_solution fitted = *solution;
-    fitted.mesh = fine->mesh;
-    ok = ok && kiln_density_estimate_add(ctx, &job.splats, VISIBLE_NOISE * light->effort.noise,
-                                         floors, &fitted);
-    kiln_free(floors);
-    kiln_free(job.splats.squares);
-    kiln_free(job.splats.power);
+    fitted.mesh = *mesh;
+    ok = ok && kiln_filter_add(ctx, &job.light, VISIBLE_NOISE * light->effort.noise,
+                               KILN_LAYER_BOUNCE, &fitted);
+    kiln_free(job.areas);
+    kiln_noisy_light_free(&job.light);
     return ok;
 }

@@ -3,15 +3,15 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "mesh/nodes.h"
-#include "solver/vertices/denoise.h"
+#include "solver/filter/filter.h"
 
 typedef struct {
     const kiln_mesh *mesh;
     const kiln_irradiance_cache *cache;
     const kiln_direct_light *direct;
     kiln_solution *solution;
-    kiln_buckets corners; /* of each node */
-    float *variance;      /* per node, of its direct light */
+    kiln_buckets corners;   /* of each node */
+    kiln_noisy_light noisy; /* the direct light */
 } fit_job;
 
 static kiln_rgb *layers_of(const kiln_solution *solution, size_t node, size_t group)
@@ -41,6 +41,7 @@ static void fit_gathered(const fit_job *job, size_t node)
         kiln_irradiance_cache_at(job->cache, record, position, normal, bands);
         for (size_t band = 0; band < job->cache->band_count; band++)
             sums[band] = records == 0 ? bands[band] : kiln_rgb_add(sums[band], bands[band]);
+        job->noisy.error_floor[node] = job->cache->error_floors[record];
         last = record;
         records++;
     }
@@ -119,9 +120,10 @@ static void fit_block(void *user, size_t begin, size_t end)
     const fit_job *job = user;
     for (size_t node = begin; node < end; node++) {
         fit_gathered(job, node);
-        job->variance[node] = direct_variance(job, node);
+        job->noisy.variance[node] = direct_variance(job, node);
         for (size_t group = 0; group < job->solution->group_count; group++)
-            layers_of(job->solution, node, group)[KILN_LAYER_DIRECT] = fit_direct(job, node, group);
+            job->noisy.irradiance[node * job->solution->group_count + group] =
+                fit_direct(job, node, group);
     }
 }
 
@@ -129,18 +131,20 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
                      const kiln_irradiance_cache *cache, const kiln_direct_light *direct,
                      kiln_solution *solution)
 {
-    fit_job job = {mesh, cache, direct, solution, {0}, NULL};
+    fit_job job = {mesh, cache, direct, .solution = solution};
     solution->group_count = cache->band_count / KILN_GATHERED_LAYERS;
     solution->nodes = kiln_nodes_find(ctx, &solution->scene->model, mesh, &solution->node_count);
-    const bool ok = solution->nodes &&
-                    kiln_buckets_fill(ctx, solution->nodes, 6 * mesh->element_count,
-                                      solution->node_count, &job.corners) &&
-                    KILN_NEW(ctx, solution->irradiance,
-                             solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
-                    KILN_NEW(ctx, job.variance, solution->node_count) &&
-                    kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job) &&
-                    kiln_denoise_direct(ctx, &job.corners, job.variance, noise / 4, solution);
-    kiln_free(job.variance);
+    bool ok = solution->nodes &&
+              kiln_buckets_fill(ctx, solution->nodes, 6 * mesh->element_count, solution->node_count,
+                                &job.corners) &&
+              KILN_NEW(ctx, solution->irradiance,
+                       solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
+              kiln_noisy_light_open(ctx, solution, &job.noisy) &&
+              kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job);
     kiln_buckets_free(&job.corners);
+    kiln_solution fitted = *solution;
+    fitted.mesh = *mesh;
+    ok = ok && kiln_filter_add(ctx, &job.noisy, noise / 4, KILN_LAYER_DIRECT, &fitted);
+    kiln_noisy_light_free(&job.noisy);
     return ok;
 }

@@ -21,7 +21,7 @@ static const char *const order[] = {
     "visibility", "visibility/raster",
     "light/sources", "light/scattering", "light", "light/estimate",
     "solution",
-    "solver/transport", "solver/linear", "solver/radiosity", "solver/importance", "solver/refine",
+    "solver/transport", "solver/linear", "solver/radiosity", "solver/importance", "solver/refine", "solver/filter",
     "solver/patches", "solver/gather", "solver/direct", "solver/caustics", "solver/vertices", "solver/lightmap", "solver/view_factors", "solver",
     "tracer/hyper", "tracer/framing", "tracer/preview", "tracer/wavefront", "tracer/integrators",
     "tracer",
