@@ -11,7 +11,7 @@ The exit status is then 1. A room marked ~ has a reference too noisy to show a f
 --keep DIR    leaves each scene in DIR/SEED: house.scene, with the cameras room1 and so on
 --cache DIR   holds the references, by a digest of the scene; by default sweep-cache beside KILN
 --retrace     renews them, as is needed after a change to the path tracer, the readers or repairs
---verify      bakes again with --verify, and compares the error that the bake states with that one
+--verify      runs --verify on each bake, and compares the error that the bake states with that one
 --most-paths  from each point of a room that stays over 1% of noise; 1024 by default
 --cpu-limit   ends a bake after 30 CPU seconds, or as many as given; --memory is 1G by default
 """
@@ -116,7 +116,9 @@ class Trial:
     def score(self, result: Result) -> None:
         ply, report = self.folder / "baked.ply", self.folder / "report.json"
         rooms = self.scene.rooms
-        bake = ["bake", self.folder / "house.scene", "--report", report]
+        saved = self.folder / "baked.kiln"
+        bake = ["bake", self.folder / "house.scene", "--report", report,
+                *["-o", saved] * self.options.verify]
         # A PLY file otherwise holds one side of a sheet. The solve is the same.
         result.seconds, result.mebibytes = self.run(self.options.cpu_limit, *bake, "--two-sided",
                                                     "-o", ply)
@@ -128,7 +130,7 @@ class Trial:
                                          for room in rooms]) for name in vars(rooms[0])})
         result.error = mean_error(baked, few, self.trace(few, "few", ERROR_PATHS))
         if self.options.verify:
-            self.run(600, *bake, "--verify")
+            self.run(600, "bake", saved, "--report", report, "--verify")
             result.verified = json.loads(report.read_text())["verify"]["mean_error"]
 
 

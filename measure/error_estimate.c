@@ -8,7 +8,6 @@
 #include "base/team.h"
 #include "measure/meter.h"
 #include "measure/point_error.h"
-#include "measure/probes.h"
 #include "measure/visible_points.h"
 
 #define SHARE_OF_RAYS 0.025
@@ -115,7 +114,8 @@ bool kiln_error_estimate(kiln_context *ctx, uint64_t seed, kiln_solution *soluti
     estimate_job job = {.seed = seed};
     const bool ok =
         kiln_stage(ctx, "checking", 1) &&
-        kiln_probe_world_open(ctx, solution->scene, solution, &renderer.world) &&
+        kiln_world_open(ctx, solution->scene, &solution->mesh, (kiln_group_map){.count = 1},
+                        &renderer.world) &&
         place_points(ctx, &renderer, &job) &&
         kiln_meter_open(ctx, &renderer.world, solution, KILN_QUALITY_NORMAL, &job.meter) &&
         kiln_team_for(ctx, job.count, 1, (kiln_shared_loop){read_block, read_results, NULL}, &job);

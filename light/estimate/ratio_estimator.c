@@ -15,12 +15,13 @@ enum { SUN_SAMPLES = 16 }; /* to begin with: the sun is small, and these find it
 typedef struct {
     double known;
     double x, y, xx, xy, yy;
+    double half_ratio; /* sum(y) / sum(x) before the samples were last doubled */
 } quarter_sums;
 
 /* The light samples from one source to one side so far. */
 typedef struct {
     kiln_sobol sobol;
-    bool exact;
+    bool exact, has_halves;
     size_t count; /* per quarter */
     quarter_sums sums[KILN_QUARTERS];
     kiln_rgb light[KILN_QUARTERS * KILN_MOST_GROUPS];
@@ -142,12 +143,20 @@ static void add_batch(const kiln_world *world, const kiln_offset_triangle *trian
     }
 }
 
+static double ratio_of(const quarter_sums *sums)
+{
+    return sums->y > 0 ? sums->y / sums->x : 0;
+}
+
 /* Brings the tally up to `count` light samples per quarter. Each quarter gets a stratified run of
  * its own, and together they cover the source more finely still. */
 static void add_samples(const kiln_world *world, const kiln_offset_triangle *triangle,
                         const kiln_light_sampler *sampler, size_t count, sample_tally *tally)
 {
     const size_t added = count - tally->count, total = KILN_QUARTERS * added;
+    tally->has_halves = tally->count > 0;
+    for (quarter_sums *sums = tally->sums; sums < tally->sums + KILN_QUARTERS; sums++)
+        sums->half_ratio = ratio_of(sums);
     for (size_t done = 0; done < total; done += KILN_RAY_BATCH)
         add_batch(world, triangle, sampler, done,
                   total - done < KILN_RAY_BATCH ? total - done : KILN_RAY_BATCH, added, tally);
@@ -171,20 +180,23 @@ static void know_controls(const kiln_world *world, const kiln_offset_triangle *t
 }
 
 /* Stratified light samples over a shadow's edge converge as about n^(-2/3), where random ones give
- * -1/2. */
+ * -1/2. Among many lamps the strata help less, which shows in how far the last doubling moved the
+ * estimate. */
 static double noise_of(const sample_tally *tally, double *mean)
 {
     const double total = (double)(KILN_QUARTERS * tally->count);
-    double scatter = 0;
+    double scatter = 0, moved = 0;
     *mean = 0;
     for (const quarter_sums *sums = tally->sums; sums < tally->sums + KILN_QUARTERS; sums++) {
-        const double ratio = sums->y > 0 ? sums->y / sums->x : 0;
+        const double ratio = ratio_of(sums);
+        moved += pow(sums->known * (ratio - sums->half_ratio) / KILN_QUARTERS, 2);
         *mean += sums->known * ratio / KILN_QUARTERS;
         scatter += sums->yy - 2 * ratio * sums->xy + ratio * ratio * sums->xx;
     }
-    return scatter > 1e-9 * *mean * *mean
-               ? sqrt(scatter / kiln_max(total - KILN_QUARTERS, 1)) / cbrt(total * total)
-               : 0;
+    if (scatter <= 1e-9 * *mean * *mean)
+        return 0;
+    return kiln_max(sqrt(scatter / kiln_max(total - KILN_QUARTERS, 1)) / cbrt(total * total),
+                    tally->has_halves ? sqrt(moved) : 0);
 }
 
 static void add_estimate(const sample_tally *tally, size_t group_count, kiln_rgb *quarters)
@@ -210,12 +222,13 @@ double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_
             continue;
         sample_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source)),
                               .exact = source == KILN_SOURCE_LAMPS &&
-
                                        formula_fits(world, &sampler.cut, &receiver.bounds)};
         double mean, noise;
         size_t count = effort->least / KILN_QUARTERS;
         if (source == KILN_SOURCE_SUN && count > SUN_SAMPLES / KILN_QUARTERS)
             count = SUN_SAMPLES / KILN_QUARTERS;
+        if (source == KILN_SOURCE_LAMPS && !tally.exact)
+            add_samples(world, &receiver.triangle, &sampler, count / 2, &tally);
         do {
             add_samples(world, &receiver.triangle, &sampler, count, &tally);
             know_controls(world, &receiver.triangle, &sampler, &tally);

@@ -4,7 +4,9 @@
 #include "base/team.h"
 #include "mesh/adjacency.h"
 
-#define SURE 4 /* deviations: a difference of so many is no noise */
+/* A difference of so many times the noise of a side is real. A quarter is twice as noisy as its
+ * side, so this is about three deviations. Any less, and noise would split sides without end. */
+#define SURE 5
 
 enum { ROUNDS = 9, FIRST_SAMPLES = 32, PILOT_SAMPLES = 64, MOST_SAMPLES = 4096 };
 
@@ -69,7 +71,7 @@ static double relative_error(const direct_job *job, size_t side)
     const double noise = job->direct->noise[side];
     const double low = kiln_min(kiln_min(means[0], means[1]), kiln_min(means[2], means[3]));
     const double high = kiln_max(kiln_max(means[0], means[1]), kiln_max(means[2], means[3]));
-    const double spread = kiln_max(high - low - 5 * noise, 0) / scale;
+    const double spread = kiln_max(high - low - 2 * SURE * noise, 0) / scale;
     return kiln_max(fabs(means[3] - mean) - SURE * noise, 0) / scale +
            spread * (0.05 + 0.25 * kiln_min(spread, 1));
 }

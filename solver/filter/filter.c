@@ -14,11 +14,13 @@ bool kiln_noisy_light_open(kiln_context *ctx, const kiln_solution *solution,
     *light = (kiln_noisy_light){0};
     return KILN_NEW(ctx, light->irradiance, solution->node_count * solution->group_count) &&
            KILN_NEW(ctx, light->variance, solution->node_count) &&
-           KILN_NEW(ctx, light->error_floor, solution->node_count);
+           KILN_NEW(ctx, light->error_floor, solution->node_count) &&
+           KILN_NEW(ctx, light->is_exact, solution->node_count);
 }
 
 void kiln_noisy_light_free(kiln_noisy_light *light)
 {
+    kiln_free(light->is_exact);
     kiln_free(light->error_floor);
     kiln_free(light->variance);
     kiln_free(light->irradiance);
@@ -192,29 +194,49 @@ static bool rebuild(kiln_context *ctx, double noise, rebuilt_level *fine)
     return ok;
 }
 
-/* The last step goes from a kernel's mean about each node to the node's own light. */
-bool kiln_filter_add(kiln_context *ctx, const kiln_noisy_light *light, double noise,
-                     kiln_layer layer, kiln_solution *solution)
+static void give_light(const kiln_noisy_light *light, const kiln_solution *solution,
+                       const uint32_t *cluster_of, kiln_level *level)
 {
-    const size_t values = solution->node_count * solution->group_count;
-    kiln_level nodes;
-    rebuilt_level smooth = {.level = &nodes}, sharp = {.level = &nodes};
-    bool ok = kiln_level_of_nodes(ctx, solution, &nodes);
-    for (size_t node = 0; ok && node < nodes.count; node++) {
-        kiln_level_cluster *own = &nodes.clusters[node];
+    for (size_t node = 0; node < solution->node_count; node++) {
+        if (cluster_of[node] == KILN_NONE)
+            continue;
+        kiln_level_cluster *own = &level->clusters[cluster_of[node]];
         own->variance = light->variance[node] * own->area * own->area;
         own->ambient = kiln_rgb_mean(kiln_node_irradiance(solution, node, KILN_ALL_LAYERS)) +
                        light->error_floor[node];
+        for (size_t group = 0; group < level->group_count; group++)
+            level->irradiance[cluster_of[node] * level->group_count + group] =
+                light->irradiance[node * level->group_count + group];
     }
-    for (size_t i = 0; ok && i < values; i++)
-        nodes.irradiance[i] = light->irradiance[i];
+}
+
+bool kiln_filter_add(kiln_context *ctx, const kiln_noisy_light *light, double noise,
+                     kiln_layer layer, kiln_solution *solution)
+{
+    const size_t group_count = solution->group_count;
+    uint32_t *cluster_of = NULL, count = 0;
+    if (!KILN_NEW(ctx, cluster_of, solution->node_count))
+        return false;
+    for (size_t node = 0; node < solution->node_count; node++)
+        cluster_of[node] = light->is_exact[node] ? KILN_NONE : count++;
+    kiln_level nodes;
+    rebuilt_level smooth = {.level = &nodes}, sharp = {.level = &nodes};
+    bool ok = kiln_level_of_nodes(ctx, solution, cluster_of, count, &nodes);
+    if (ok)
+        give_light(light, solution, cluster_of, &nodes);
+    /* The last step goes from a kernel's mean about each node to the node's own light. */
     ok = ok && rebuild(ctx, noise, &smooth) && add_detail(ctx, &smooth, noise, &sharp);
-    for (size_t i = 0; ok && i < values; i++) {
+    for (size_t i = 0; ok && i < solution->node_count * group_count; i++) {
+        const uint32_t own = cluster_of[i / group_count];
+        const kiln_rgb found = own == KILN_NONE
+                                   ? light->irradiance[i]
+                                   : sharp.irradiance[own * group_count + i % group_count];
         kiln_rgb *sum = &solution->irradiance[i * KILN_LAYER_COUNT + layer];
-        *sum = kiln_rgb_add(*sum, kiln_rgb_max(sharp.irradiance[i], kiln_grey(0)));
+        *sum = kiln_rgb_add(*sum, kiln_rgb_max(found, kiln_grey(0)));
     }
     free_rebuilt(&sharp);
     free_rebuilt(&smooth);
     kiln_level_free(&nodes);
+    kiln_free(cluster_of);
     return ok;
 }

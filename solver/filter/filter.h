@@ -12,6 +12,7 @@ typedef struct {
     kiln_rgb *irradiance; /* per node and light group */
     float *variance;      /* per node: of the mean channel, summed over light groups */
     float *error_floor;   /* per node: an irradiance */
+    bool *is_exact;       /* per node: its light is added as it is, and costs no time */
 } kiln_noisy_light;
 
 /* All zeros. Free it after failure too. */

@@ -55,26 +55,30 @@ static bool open_level(kiln_context *ctx, kiln_level *l, size_t most_neighbours)
            KILN_NEW(ctx, l->neighbours.items, most_neighbours);
 }
 
-bool kiln_level_of_nodes(kiln_context *ctx, const kiln_solution *solution, kiln_level *l)
+bool kiln_level_of_nodes(kiln_context *ctx, const kiln_solution *solution,
+                         const uint32_t *cluster_of, size_t count, kiln_level *level)
 {
     const size_t corner_count = 6 * solution->mesh.element_count;
     kiln_buckets corners = {0};
-    uint32_t *met_by = NULL;
-    *l = (kiln_level){.count = solution->node_count, .group_count = solution->group_count};
-    const bool ok = open_level(ctx, l, 2 * corner_count) && KILN_NEW(ctx, met_by, l->count) &&
-                    kiln_buckets_fill(ctx, solution->nodes, corner_count, l->count, &corners);
-    for (uint32_t node = 0; ok && node < l->count; node++) {
-        kiln_level_cluster *own = &l->clusters[node];
-        l->neighbours.first[node + 1] = l->neighbours.first[node];
-        for (uint32_t i = corners.first[node]; i < corners.first[node + 1]; i++) {
+    uint32_t *labels = NULL, *met_by = NULL;
+    *level = (kiln_level){.count = count, .group_count = solution->group_count};
+    bool ok = KILN_NEW(ctx, labels, corner_count) && KILN_NEW(ctx, met_by, count);
+    for (size_t i = 0; ok && i < corner_count; i++)
+        labels[i] = solution->nodes[i] == KILN_NONE ? KILN_NONE : cluster_of[solution->nodes[i]];
+    ok = ok && kiln_buckets_fill(ctx, labels, corner_count, count, &corners) &&
+         open_level(ctx, level, 2 * (size_t)corners.first[count]);
+    for (uint32_t own = 0; ok && own < count; own++) {
+        level->neighbours.first[own + 1] = level->neighbours.first[own];
+        for (uint32_t i = corners.first[own]; i < corners.first[own + 1]; i++) {
             const kiln_level_cluster part = corner_cluster(&solution->mesh, corners.items[i]);
-            absorb(own, &part);
+            absorb(&level->clusters[own], &part);
             for (size_t k = 0; k < 3; k++)
-                meet(l, met_by, node, solution->nodes[corners.items[i] - corners.items[i] % 3 + k]);
+                meet(level, met_by, own, labels[corners.items[i] - corners.items[i] % 3 + k]);
         }
     }
     kiln_buckets_free(&corners);
     kiln_free(met_by);
+    kiln_free(labels);
     return ok;
 }
 

@@ -21,8 +21,10 @@ typedef struct {
     kiln_rgb *irradiance; /* per cluster and light group: the mean over it */
 } kiln_level;
 
-/* The finest level, with its geometry; the caller gives it its light. Free it after failure too. */
-bool kiln_level_of_nodes(kiln_context *ctx, const kiln_solution *solution, kiln_level *level);
+/* The finest level, with its geometry; the caller gives it its light. `cluster_of` numbers the
+ * `count` nodes that it has, and is KILN_NONE for the others. Free it after failure too. */
+bool kiln_level_of_nodes(kiln_context *ctx, const kiln_solution *solution,
+                         const uint32_t *cluster_of, size_t count, kiln_level *level);
 
 /* Sets the parents in `fine`. A cluster with no neighbour like it gets none. */
 bool kiln_level_coarsen(kiln_context *ctx, const kiln_level *fine, kiln_level *coarse);

@@ -19,8 +19,9 @@ typedef struct {
     kiln_irradiance_cache *cache;
     kiln_reflected_light reflected;
     uint64_t seed;
-    float *widths; /* per side */
-    double pilot_rays;
+    float *widths;     /* per side */
+    double pilot_rays; /* in all, with those that were traced on */
+    double ray_cost;   /* how many rays one from a record takes */
     /* What the last pilot pass found, and the record that each side was in then. */
     kiln_path_guiding guiding;
     float *noise, *errors;
@@ -160,6 +161,7 @@ static bool pilot_pass(kiln_context *ctx, gather_job *job)
     kiln_irradiance_cache *cache = job->cache;
     const size_t count = cache->records.count;
     const kiln_shared_loop loop = {pilot_block, pilot_results, job->light->world.ray_count};
+    const uint64_t before = *job->light->world.ray_count;
     kiln_guiding_free(&job->guiding);
     kiln_free(job->noise);
     job->noise = NULL;
@@ -170,8 +172,12 @@ static bool pilot_pass(kiln_context *ctx, gather_job *job)
         return false;
     for (size_t side = 0; side < 2 * job->fine->mesh.element_count; side++)
         job->pilot_record[side] = cache->records.of_side[side];
+    const double cast = (double)(*job->light->world.ray_count - before);
+    double started = 0;
     for (size_t record = 0; record < count; record++)
-        job->pilot_rays += cache->ray_counts[record];
+        started += cache->ray_counts[record];
+    job->pilot_rays += cast;
+    job->ray_cost = started > 0 ? cast / started : 1;
     job->noise = kiln_copy(ctx, cache->noise, count, sizeof *cache->noise);
     return job->noise != NULL;
 }
@@ -248,8 +254,8 @@ static bool share_out_rays(kiln_context *ctx, const gather_job *job)
         enough[record] =
             (float)kiln_min(pow(2 * noise / effort->noise, 2) + 4 * PILOT_RAYS, MOST_RAYS);
     }
-    const double rate =
-        kiln_affordable_rate(weights, enough, count, effort->rays, job->light->ceiling.rays);
+    const double rate = kiln_affordable_rate(weights, enough, count, effort->rays,
+                                             job->light->ceiling.rays / job->ray_cost);
     if (rate < effort->rays)
         kiln_refinement_ran_out(job->fine, "rays",
                                 first_side(&job->cache->records, kiln_largest(weights, count)) / 2);

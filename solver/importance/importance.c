@@ -174,7 +174,9 @@ static double by_geometry(const weighing *w, size_t patch, double size)
     const kiln_space *space = &w->spaces[patch];
     const double open = kiln_max(1 - space->enclosure, 0);
     const double seen = kiln_min(2.5 * (space->distance / size + open * open), 1);
-    const double enclosed = w->shown[patch] * sqrtf(space->enclosure);
+    /* On a patch that is wider than its space, only this share is near the thing. */
+    const double near = kiln_clamp(4 * size * size / area_of(w, patch), space->enclosure, 1);
+    const double enclosed = w->shown[patch] * sqrt(space->enclosure * near);
     return size > 0 && isfinite(size) ? seen * enclosed / (size * size) : 0;
 }
 

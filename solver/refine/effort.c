@@ -6,13 +6,8 @@
  * at. */
 #define LEAST_IMPORTANCE 20
 
-/* Up to three rooms each get their full effort. A viewer of more is far from most of them, so the
- * effort then grows with this power of the importance. */
-#define FULL_EFFORT_IMPORTANCE 60
-#define GROWTH 0.6
-
-/* What the smallest input may cost: four rooms, which take up to 25 CPU seconds. */
-#define LEAST_CEILING 80
+/* A noisy room may take as many rays as this much importance usually does. */
+#define LEAST_CEILING 45
 
 /* A bake stays under this many triangles, which any engine can draw, unless the input is half as
  * large already. */
@@ -48,11 +43,15 @@ kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements)
     return effort;
 }
 
+/* About two rooms get their full effort, and more in a detailed model. A viewer of yet more is far
+ * from most of them, so the effort then grows with the root of the importance. Measured: four rooms
+ * with blinds take about 25 CPU seconds. No room has fewer than a few dozen triangles, which bounds
+ * the cost of any input. */
 static double granted_importance(const kiln_effort *effort, double total)
 {
-    const double grown = FULL_EFFORT_IMPORTANCE * pow(total / FULL_EFFORT_IMPORTANCE, GROWTH);
-    return kiln_clamp(kiln_min(total, grown), LEAST_IMPORTANCE,
-                      LEAST_CEILING + effort->elements / 100);
+    const double full = 28 + sqrt(effort->elements) / 5;
+    return kiln_clamp(kiln_min(total, sqrt(total * full)), LEAST_IMPORTANCE,
+                      80 + effort->elements / 100);
 }
 
 kiln_ceiling kiln_ceiling_for(const kiln_effort *effort, double importance)

@@ -9,6 +9,7 @@ typedef struct {
     const kiln_mesh *mesh;
     const kiln_irradiance_cache *cache;
     const kiln_direct_light *direct;
+    double noise; /* the share of the light at which it would show */
     kiln_solution *solution;
     kiln_buckets corners;   /* of each node */
     kiln_noisy_light noisy; /* the direct light */
@@ -118,12 +119,15 @@ static float direct_variance(const fit_job *job, size_t node)
 static void fit_block(void *user, size_t begin, size_t end)
 {
     const fit_job *job = user;
+    const size_t group_count = job->solution->group_count;
     for (size_t node = begin; node < end; node++) {
         fit_gathered(job, node);
+        double light = kiln_rgb_mean(kiln_node_irradiance(job->solution, node, KILN_ALL_LAYERS));
+        for (size_t group = 0; group < group_count; group++)
+            light += kiln_rgb_mean(job->noisy.irradiance[node * group_count + group] =
+                                       fit_direct(job, node, group));
         job->noisy.variance[node] = direct_variance(job, node);
-        for (size_t group = 0; group < job->solution->group_count; group++)
-            job->noisy.irradiance[node * job->solution->group_count + group] =
-                fit_direct(job, node, group);
+        job->noisy.is_exact[node] = sqrtf(job->noisy.variance[node]) <= job->noise * light / 2;
     }
 }
 
@@ -131,7 +135,7 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
                      const kiln_irradiance_cache *cache, const kiln_direct_light *direct,
                      kiln_solution *solution)
 {
-    fit_job job = {mesh, cache, direct, .solution = solution};
+    fit_job job = {mesh, cache, direct, noise / 4, .solution = solution};
     solution->group_count = cache->band_count / KILN_GATHERED_LAYERS;
     solution->nodes = kiln_nodes_find(ctx, &solution->scene->model, mesh, &solution->node_count);
     bool ok = solution->nodes &&
@@ -144,7 +148,7 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
     kiln_buckets_free(&job.corners);
     kiln_solution fitted = *solution;
     fitted.mesh = *mesh;
-    ok = ok && kiln_filter_add(ctx, &job.noisy, noise / 4, KILN_LAYER_DIRECT, &fitted);
+    ok = ok && kiln_filter_add(ctx, &job.noisy, job.noise, KILN_LAYER_DIRECT, &fitted);
     kiln_noisy_light_free(&job.noisy);
     return ok;
 }
