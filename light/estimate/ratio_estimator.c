@@ -179,10 +179,10 @@ static void know_controls(const kiln_world *world, const kiln_offset_triangle *t
     }
 }
 
-/* Stratified light samples over a shadow's edge converge as about n^(-2/3), where random ones give
- * -1/2. Among many lamps the strata help less, which shows in how far the last doubling moved the
- * estimate. */
-static double noise_of(const sample_tally *tally, double *mean)
+/* Stratified samples over an edge converge as n^(-1/2 - 1/(2 d)) in d dimensions. The sun is nearly
+ * a point, so d is 2 for it, and about 3 for a lamp or a sky. Among many lamps the strata help
+ * less, which shows in how far the last doubling moved the estimate. */
+static double noise_of(const sample_tally *tally, kiln_source source, double *mean)
 {
     const double total = (double)(KILN_QUARTERS * tally->count);
     double scatter = 0, moved = 0;
@@ -195,7 +195,8 @@ static double noise_of(const sample_tally *tally, double *mean)
     }
     if (scatter <= 1e-9 * *mean * *mean)
         return 0;
-    return kiln_max(sqrt(scatter / kiln_max(total - KILN_QUARTERS, 1)) / cbrt(total * total),
+    const double gain = source == KILN_SOURCE_SUN ? sqrt(total * sqrt(total)) : cbrt(total * total);
+    return kiln_max(sqrt(scatter / kiln_max(total - KILN_QUARTERS, 1)) / gain,
                     tally->has_halves ? sqrt(moved) : 0);
 }
 
@@ -232,7 +233,7 @@ double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_
         do {
             add_samples(world, &receiver.triangle, &sampler, count, &tally);
             know_controls(world, &receiver.triangle, &sampler, &tally);
-            noise = noise_of(&tally, &mean);
+            noise = noise_of(&tally, source, &mean);
             count *= 2;
         } while (KILN_QUARTERS * count <= effort->most &&
                  noise > effort->tolerance * (mean + ambient));

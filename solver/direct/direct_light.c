@@ -8,6 +8,10 @@
  * side, so this is about three deviations. Any less, and noise would split sides without end. */
 #define SURE 5
 
+/* Vertex colours show a step as a ramp, which is off by a quarter of it on average, over all the
+ * elements at the edge's two vertices: about three times the area of those on the edge. */
+#define STEP_ERROR 0.75
+
 enum { ROUNDS = 9, FIRST_SAMPLES = 32, PILOT_SAMPLES = 64, MOST_SAMPLES = 4096 };
 
 typedef struct {
@@ -18,6 +22,7 @@ typedef struct {
     uint64_t seed;
     const uint32_t *adjacency;
     float *errors;           /* per element */
+    float *expected;         /* per side: the noise of its pilot samples */
     float *weights, *enough; /* per side, as kiln_affordable_rate takes them */
     double rate;
 } direct_job;
@@ -158,14 +163,15 @@ static double light_at_edge(const direct_job *job, uint32_t side_half, double *m
     return *mean + (means[0] + means[1] + means[2]) / 3 - means[(side_half + 2) % 3];
 }
 
-/* A shadow's edge that runs along the edge of a side shows only as a step to its neighbour. */
+/* A shadow's edge that runs along the edge of a side shows only as a step to its neighbour, which
+ * may be unlit and so all zeros. */
 static double relative_step(const direct_job *job, size_t side)
 {
     const kiln_mesh *mesh = &job->fine->mesh;
     double largest = 0;
     for (uint32_t side_half = 3 * (uint32_t)side; side_half < 3 * side + 3; side_half++) {
         const uint32_t other = job->adjacency[side_half];
-        if (other == KILN_NONE || !is_lit(job, other / 3))
+        if (other == KILN_NONE)
             continue;
         double own, beyond;
         const double step =
@@ -197,7 +203,7 @@ static void judge_block(void *user, size_t begin, size_t end)
             if (!is_lit(job, side))
                 continue;
             const double error =
-                kiln_max(relative_error(job, side), 0.2 * relative_step(job, side));
+                kiln_max(relative_error(job, side), STEP_ERROR * relative_step(job, side));
             if (error > 0.2 * job->light->effort.noise)
                 weighed += error * importance_at(job, side);
         }
@@ -229,16 +235,16 @@ static bool estimate_errors(kiln_context *ctx, void *user, kiln_demand *demand)
     return ok;
 }
 
-/* At the faint end of a penumbra all of a side's light samples may agree by chance. So a side
- * counts as no quieter than the records around it. */
-static bool spread_noise(kiln_context *ctx, const direct_job *job)
+/* At the faint end of a penumbra all of a side's light samples may agree by chance, and to leave it
+ * at that would be biased. So a side is expected to be no quieter than the records around it. */
+static bool expect_noise(kiln_context *ctx, const direct_job *job)
 {
     const kiln_irradiance_cache *cache = job->cache;
     const kiln_mesh *mesh = &job->fine->mesh;
     double(*sums)[2] = NULL; /* per record: area times variance, in it and around it */
     if (!KILN_NEW(ctx, sums, cache->records.count))
         return false;
-    float *noise = job->direct->noise;
+    const float *noise = job->direct->noise;
     for (size_t side = 0; side < 2 * mesh->element_count; side++)
         if (is_lit(job, side) && noise[side] > 0)
             sums[cache->records.of_side[side]][0] +=
@@ -258,7 +264,8 @@ static bool spread_noise(kiln_context *ctx, const direct_job *job)
     }
     for (size_t side = 0; side < 2 * mesh->element_count; side++)
         if (is_lit(job, side))
-            noise[side] = fmaxf(noise[side], (float)sqrt(sums[cache->records.of_side[side]][1]));
+            job->expected[side] =
+                fmaxf(noise[side], (float)sqrt(sums[cache->records.of_side[side]][1]));
     kiln_free(sums);
     return true;
 }
@@ -266,10 +273,10 @@ static bool spread_noise(kiln_context *ctx, const direct_job *job)
 /* How many times too noisy a side is. */
 static double excess_noise(const direct_job *job, size_t side)
 {
-    if (!is_lit(job, side) || job->direct->noise[side] == 0)
+    if (!is_lit(job, side) || job->expected[side] == 0)
         return 0;
     double means[KILN_QUARTERS];
-    return job->direct->noise[side] / (quarter_means(job, side, means) + ambient_at(job, side)) /
+    return job->expected[side] / (quarter_means(job, side, means) + ambient_at(job, side)) /
            job->light->effort.noise;
 }
 
@@ -292,15 +299,10 @@ static void final_block(void *user, size_t begin, size_t end)
     for (size_t side = begin; side < end; side++) {
         if (job->weights[side] == 0)
             continue;
-        const size_t taken = pilot_samples(job, side);
         const size_t count =
             rounded_samples(kiln_min(job->rate * job->weights[side], job->enough[side]));
-        if (count <= taken)
-            continue;
-        const double expected =
-            job->direct->noise[side] * pow((double)taken / (double)count, 2.0 / 3);
-        sample_side(job, side, count, count, job->light->effort.noise);
-        job->direct->noise[side] = fmaxf(job->direct->noise[side], (float)expected);
+        if (count > pilot_samples(job, side) || job->direct->noise[side] == 0)
+            sample_side(job, side, count, count, job->light->effort.noise);
     }
 }
 
@@ -308,8 +310,9 @@ static void final_block(void *user, size_t begin, size_t end)
 static bool final_pass(kiln_context *ctx, direct_job *job)
 {
     const size_t side_count = 2 * job->fine->mesh.element_count;
-    if (!kiln_stage(ctx, "shadows", 0.96) || !spread_noise(ctx, job) ||
-        !KILN_NEW(ctx, job->weights, side_count) || !KILN_NEW(ctx, job->enough, side_count))
+    if (!kiln_stage(ctx, "shadows", 0.96) || !KILN_NEW(ctx, job->expected, side_count) ||
+        !expect_noise(ctx, job) || !KILN_NEW(ctx, job->weights, side_count) ||
+        !KILN_NEW(ctx, job->enough, side_count))
         return false;
     const kiln_effort *effort = &job->light->effort;
     weigh_sides(job);
@@ -340,6 +343,7 @@ bool kiln_direct_light_sample(kiln_context *ctx, const kiln_patch_light *light,
                     kiln_refine(ctx, &refiner, &job, fine) && pilot_pass(ctx, &job) &&
                     final_pass(ctx, &job);
     kiln_free(job.enough);
+    kiln_free(job.expected);
     kiln_free(job.weights);
     return ok;
 }
