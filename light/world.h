@@ -9,7 +9,7 @@
 #include "light/scattering/ggx.h"
 #include "light/scattering/shading_point.h"
 #include "light/sources/lamps.h"
-#include "visibility/rays.h"
+#include "visibility/rooms.h"
 
 enum { KILN_MOST_GROUPS = 16 };
 
@@ -50,6 +50,11 @@ bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mes
                       kiln_group_map groups, kiln_world *world);
 bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh);
 void kiln_world_free(kiln_world *world);
+
+static inline kiln_site kiln_world_site(const kiln_world *world)
+{
+    return (kiln_site){.scene = world->scene, .mesh = &world->mesh, .rays = world->rays};
+}
 
 static inline size_t kiln_face_group(const kiln_world *world, size_t face)
 {

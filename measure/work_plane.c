@@ -8,7 +8,7 @@
 #include "measure/traced_probes.h"
 #include "mesh/origin.h"
 
-enum { LOOKS = 32, SCOUTS_ACROSS = 48, USUAL_POINTS = 1000 };
+enum { SCOUTS_ACROSS = 48, USUAL_POINTS = 1000 };
 
 typedef enum { NO_FLOOR, BURIED, OUTDOORS, INDOORS, PLACE_COUNT } place;
 
@@ -30,13 +30,10 @@ static kiln_vec3 cell_centre(const lattice *s, size_t cell)
                                       grid->height});
 }
 
-/* The inner side of a solid is not meant to be seen, and is far darker than the outer. With no
- * solution to tell, any back may be one. */
-static bool is_inner_side(const lattice *s, kiln_hit hit)
+/* The inner side of a solid is not meant to be seen, and is far darker than the outer. */
+static bool is_inner_side(const void *user, kiln_hit hit)
 {
-    const kiln_solution *solution = s->solution;
-    if (!solution)
-        return hit.side % 2 == 1 && s->world->mesh.elements[hit.side / 2].twin == KILN_NONE;
+    const kiln_solution *solution = user;
     if (kiln_side_is_seen(solution, hit.side))
         return false;
     const float inner =
@@ -46,7 +43,6 @@ static bool is_inner_side(const lattice *s, kiln_hit hit)
     return inner <= 0.02 * kiln_max(outer, solution->typical_irradiance);
 }
 
-/* A room has a ceiling and walls on half of its horizon, or walls nearly all around. */
 static place judge(const lattice *s, size_t cell)
 {
     const kiln_scene *scene = s->world->scene;
@@ -56,26 +52,13 @@ static place judge(const lattice *s, size_t cell)
     const kiln_vec3 point = placed.position;
     if (kiln_cast_from(s->world, point, kiln_scale(scene->up, -1), INFINITY).side == KILN_NONE)
         return NO_FLOOR;
-    kiln_ray rays[LOOKS];
-    kiln_hit hits[LOOKS];
-    for (int i = 0; i < LOOKS; i++) {
-        const double angle = 2 * KILN_PI * (i + 0.3) / LOOKS;
-        rays[i] = (kiln_ray){point, kiln_from_plan(scene, (kiln_vec3){cos(angle), sin(angle), 0}),
-                             INFINITY, 0};
-    }
-    kiln_rays_cast(s->world->rays, rays, LOOKS, hits);
-    int walls = 0, inner_sides = 0;
-    for (int i = 0; i < LOOKS; i++) {
-        walls += hits[i].side != KILN_NONE;
-        inner_sides += hits[i].side != KILN_NONE && is_inner_side(s, hits[i]);
-    }
-    const kiln_hit above = kiln_cast_from(s->world, point, scene->up, INFINITY);
-    const bool is_covered = above.side != KILN_NONE;
-    /* Within a wall of two sheets, the rays that run along it may end on anything. */
-    if (inner_sides >= (is_covered && is_inner_side(s, above) ? LOOKS / 2 : LOOKS * 3 / 4) &&
-        (s->solution || !kiln_point_is_lit(s->world, &placed)))
+    kiln_site site = kiln_world_site(s->world);
+    site.is_inner = s->solution ? is_inner_side : NULL;
+    site.user = s->solution;
+    const kiln_place found = kiln_place_at(&site, point);
+    if (found.is_buried && (s->solution || !kiln_point_is_lit(s->world, &placed)))
         return BURIED;
-    return walls >= (is_covered ? LOOKS / 2 : LOOKS * 7 / 8) ? INDOORS : OUTDOORS;
+    return found.is_indoors ? INDOORS : OUTDOORS;
 }
 
 static void judge_block(void *user, size_t begin, size_t end)
@@ -121,12 +104,14 @@ static bool scout(kiln_context *ctx, kiln_box area, lattice *s)
                           s);
 }
 
-static kiln_box bounds_of_walls(const lattice *s)
+/* Of those within `radius` of the origin. */
+static kiln_box bounds_of_walls(const lattice *s, double radius)
 {
     kiln_box box = kiln_box_empty();
     for (size_t i = 0; i < s->world->mesh.element_count; i++) {
         kiln_vec3 ends[2];
-        if (kiln_element_section(s->world->scene, &s->world->mesh, i, s->grid.height, ends) &&
+        if (kiln_length(kiln_box_centre(kiln_element_box(&s->world->mesh, i))) < radius &&
+            kiln_element_section(s->world->scene, &s->world->mesh, i, s->grid.height, ends) &&
             !kiln_face_is_stray(&s->world->scene->model, s->world->mesh.elements[i].face))
             box = kiln_box_with(kiln_box_with(box, ends[0]), ends[1]);
     }
@@ -185,14 +170,47 @@ static bool keep_points(kiln_context *ctx, const lattice *s, place least, kiln_p
     return true;
 }
 
+/* A spot that is narrow for its height above the floor is a nook, as under a bench or between the
+ * legs of a statue. One that is only a small part of the floor must be wider to count. */
+static bool has_rooms(const lattice *s)
+{
+    if (s->counts[INDOORS] == 0)
+        return false;
+    size_t cell = 0;
+    while (s->places[cell] != INDOORS)
+        cell++;
+    const kiln_scene *scene = s->world->scene;
+    const kiln_hit below =
+        kiln_cast_from(s->world, kiln_sub(cell_centre(s, cell), scene->model.origin),
+                       kiln_scale(scene->up, -1), INFINITY);
+    const bool is_small = 10 * s->counts[INDOORS] < count_from(s, OUTDOORS);
+    return s->grid.spacing * sqrt((double)s->counts[INDOORS]) >
+           (is_small ? 2 : 0.6) * below.distance;
+}
+
+/* Scouts between the walls. Far fences and trees spread the scouts too thinly to find a house, so
+ * then `area` shrinks to the walls in the surroundings of the detail. */
+static bool scout_rooms(kiln_context *ctx, kiln_box *area, lattice *s)
+{
+    *area = bounds_of_walls(s, INFINITY);
+    if (!scout(ctx, *area, s))
+        return false;
+    const double radius = kiln_surroundings_at(&s->world->scene->model, (kiln_vec3){0, 0, 0});
+    if (has_rooms(s) || kiln_box_diagonal(*area) < 2 * radius)
+        return true;
+    *area = bounds_of_walls(s, radius);
+    return scout(ctx, *area, s);
+}
+
 static bool lay_out(kiln_context *ctx, const kiln_grid_options *options, lattice *s,
                     kiln_probes *probes)
 {
     const kiln_scene *scene = s->world->scene;
-    kiln_box area = bounds_of_walls(s);
-    if (!kiln_stage(ctx, "finding the floor", 0.3) || (!options->outdoors && !scout(ctx, area, s)))
+    kiln_box area = kiln_box_empty();
+    if (!kiln_stage(ctx, "finding the floor", 0.3) ||
+        (!options->outdoors && !scout_rooms(ctx, &area, s)))
         return false;
-    const place least = s->counts[INDOORS] > 0 ? INDOORS : OUTDOORS;
+    const place least = has_rooms(s) ? INDOORS : OUTDOORS;
     if (least == OUTDOORS) {
         area = bounds_of_scene(scene);
         if (!kiln_stage(ctx, "finding the floor", 0.6) || !scout(ctx, area, s))
@@ -200,13 +218,18 @@ static bool lay_out(kiln_context *ctx, const kiln_grid_options *options, lattice
     }
     if (count_from(s, least) == 0)
         return refuse_empty(ctx, scene, options->height);
+    /* No finer than a tenth of the scouts, to bound the cells between rooms that lie far apart. */
     const double spacing =
         options->spacing > 0
             ? options->spacing
-            : kiln_round_step(s->grid.spacing * sqrt((double)count_from(s, least) / USUAL_POINTS));
-    return kiln_stage(ctx, "finding the floor", 1) && classify_cells(ctx, area, spacing, s) &&
-           (count_from(s, least) > 0 ? keep_points(ctx, s, least, probes)
-                                     : refuse_empty(ctx, scene, options->height));
+            : kiln_round_step(s->grid.spacing *
+                              sqrt(kiln_max((double)count_from(s, least) / USUAL_POINTS, 0.01)));
+    if (!kiln_stage(ctx, "finding the floor", 1) || !classify_cells(ctx, area, spacing, s))
+        return false;
+    /* The spacing may step over every room. */
+    const place kept = s->counts[INDOORS] > 0 ? least : OUTDOORS;
+    return count_from(s, kept) > 0 ? keep_points(ctx, s, kept, probes)
+                                   : refuse_empty(ctx, scene, options->height);
 }
 
 bool kiln_work_plane_lay_out(kiln_context *ctx, const kiln_world *world,

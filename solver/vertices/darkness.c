@@ -3,76 +3,9 @@
 #include "base/memory.h"
 #include "base/name_list.h"
 #include "light/sources/sky.h"
+#include "visibility/sealed_rooms.h"
 
 enum { OBJECTS_NAMED = 3 };
-
-typedef struct {
-    double area, front_area, reach; /* the last is area times the distance to what is seen */
-    double open;                    /* area times the share of the view that escapes */
-    double largest;
-    uint32_t face; /* of its largest element */
-} volume_tally;
-
-static const char *object_of(const kiln_patch_light *coarse, uint32_t face)
-{
-    const kiln_model *model = &coarse->world.scene->model;
-    return model->names[model->faces[face].object];
-}
-
-/* Every solid is dark inside. A roomy one is taken for a room on two of three signs: it faces
- * inward, it holds other things, or it is most of a scene that has no lamp. */
-static bool is_room(const kiln_patch_light *coarse, const volume_tally *volume, bool furnished,
-                    double scene_area)
-{
-    if (volume->area < 0.05 * scene_area || volume->open > 0.05 * volume->area ||
-        volume->reach < 0.05 * volume->area * sqrt(volume->area))
-        return false;
-    const kiln_placed_shape *placed = kiln_placed_with_face(coarse->world.scene, volume->face);
-    if (placed && placed->primitive != KILN_PRIMITIVE_FACES)
-        return false;
-    const bool faces_inward = volume->front_area > 0.5 * volume->area;
-    const bool lacks_lamp = coarse->world.lamps.count == 0 && volume->area > 0.6 * scene_area;
-    return faces_inward + furnished + lacks_lamp >= 2;
-}
-
-static bool report_rooms(kiln_context *ctx, const kiln_patch_light *coarse, const uint32_t *volumes,
-                         const bool *furnished)
-{
-    const kiln_mesh *mesh = &coarse->world.mesh;
-    const kiln_radiosity *radiosity = &coarse->radiosity;
-    volume_tally *tallies = NULL;
-    if (!KILN_NEW(ctx, tallies, radiosity->patches.count))
-        return false;
-    double scene_area = 0;
-    for (size_t side = 0; side < 2 * mesh->element_count; side++) {
-        const uint32_t patch = radiosity->patches.of_side[side];
-        const double area = kiln_element_area(mesh, side / 2);
-        scene_area += area / 2;
-        if (patch == KILN_NONE || !kiln_patch_is_black(coarse, patch))
-            continue;
-        volume_tally *volume = &tallies[volumes[patch]];
-        volume->area += area;
-        volume->front_area += side % 2 ? 0 : area;
-        volume->reach += area * coarse->spaces[patch].distance;
-        volume->open += area * radiosity->transport.escaped[patch];
-        if (area > volume->largest) {
-            volume->largest = area;
-            volume->face = mesh->elements[side / 2].face;
-        }
-    }
-    const volume_tally *room = NULL;
-    for (size_t i = 0; i < radiosity->patches.count; i++)
-        if (is_room(coarse, &tallies[i], furnished[i], scene_area) &&
-            (!room || tallies[i].area > room->area))
-            room = &tallies[i];
-    if (room)
-        kiln_report(ctx, KILN_NOTE_WARNING, "dark-room",
-                    "\"%s\" is closed, and its inside gets no light; if it is a room, give a lamp "
-                    "in it a Ke, or open it with --material NAME=glass or NAME=hidden",
-                    object_of(coarse, room->face));
-    kiln_free(tallies);
-    return true;
-}
 
 static void name_largest(kiln_context *ctx, const kiln_model *model, const uint32_t *order,
                          size_t count)
@@ -85,8 +18,23 @@ static void name_largest(kiln_context *ctx, const kiln_model *model, const uint3
                 count == 1 ? "" : "s", count > OBJECTS_NAMED ? "; the largest" : "", names);
 }
 
-static bool report_objects(kiln_context *ctx, const kiln_patch_light *coarse, const uint8_t *shown)
+/* What a unit of a patch's area counts for. Where lamps light rooms, the night outside does not
+ * count, and the rest counts by the volume before it (Cauchy), which leaves out hidden gaps. */
+static double weight_of(const kiln_patch_light *coarse, const kiln_rooms *rooms, uint32_t patch)
 {
+    if (!rooms->has_lit_room)
+        return 1;
+    return patch == KILN_NONE || coarse->radiosity.transport.escaped[patch] > 0.1
+               ? 0
+               : coarse->spaces[patch].distance;
+}
+
+bool kiln_darkness_report(kiln_context *ctx, const kiln_patch_light *coarse, const uint8_t *shown,
+                          const kiln_rooms *rooms)
+{
+    const kiln_site site = kiln_world_site(&coarse->world);
+    const bool is_sealed =
+        kiln_warn_of_sealed_room(ctx, &site, rooms, (const char *[]){"dark-room", "dark-room"});
     const kiln_scene *scene = coarse->world.scene;
     const kiln_mesh *mesh = &coarse->world.mesh;
     float *black = NULL; /* per object: its area, or -infinity once a lit element is found */
@@ -96,9 +44,9 @@ static bool report_objects(kiln_context *ctx, const kiln_patch_light *coarse, co
     for (size_t i = 0; i < mesh->element_count; i++) {
         const uint32_t face = mesh->elements[i].face;
         const bool back = mesh->elements[i].twin == KILN_NONE && shown[face] & KILN_SHOW_BACK;
-        const bool lit =
-            kiln_material_emits(kiln_face_material(scene, face)) ||
-            !kiln_patch_is_black(coarse, coarse->radiosity.patches.of_side[2 * i + back]);
+        const uint32_t patch = coarse->radiosity.patches.of_side[2 * i + back];
+        const bool lit = kiln_material_emits(kiln_face_material(scene, face)) ||
+                         !kiln_patch_is_black(coarse, patch);
         const double own = kiln_element_area(mesh, i);
         /* The foot of a box on a thin floor gets the light from below, but is not seen for that. */
         const uint32_t object = scene->model.faces[face].object, twin = mesh->elements[i].twin;
@@ -106,14 +54,14 @@ static bool report_objects(kiln_context *ctx, const kiln_patch_light *coarse, co
             black[object] += lit ? -INFINITY : (float)own;
         if (kiln_placed_is_backdrop(scene, kiln_placed_with_face(scene, face)))
             continue;
-        area += own;
-        black_area += lit ? 0 : own;
+        area += own * weight_of(coarse, rooms, patch);
+        black_area += lit ? 0 : own * weight_of(coarse, rooms, patch);
     }
     size_t count;
     uint32_t *order = kiln_rank(ctx, black, scene->model.name_count, &count);
     if (order && count > 0)
         name_largest(ctx, &scene->model, order, count);
-    if (black_area > 0.5 * area && !kiln_sky_emits(scene) && !kiln_sun_shines(scene))
+    if (!is_sealed && black_area > 0.5 * area && !kiln_sky_emits(scene) && !kiln_sun_shines(scene))
         kiln_report(
             ctx, KILN_NOTE_WARNING, "mostly-dark",
             "%.0f%% of the scene stays dark by its own lamps; --daylight adds a sun and sky",
@@ -122,10 +70,4 @@ static bool report_objects(kiln_context *ctx, const kiln_patch_light *coarse, co
     kiln_free(order);
     kiln_free(black);
     return ok;
-}
-
-bool kiln_darkness_report(kiln_context *ctx, const kiln_patch_light *coarse, const uint8_t *shown,
-                          const uint32_t *volumes, const bool *furnished)
-{
-    return report_rooms(ctx, coarse, volumes, furnished) && report_objects(ctx, coarse, shown);
 }

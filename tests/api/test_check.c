@@ -17,12 +17,16 @@
 #define DOWN "f -4 -3 -2 -1\n"
 #define UP "f -1 -2 -3 -4\n"
 #define BULB "o bulb\nusemtl lamp\n" CORNERS(".03") OUTWARD
+#define GROUND                                                                                     \
+    "o ground\nusemtl wall\nv -5e3 -1.01 -5e3\nv 5e3 -1.01 -5e3\nv 5e3 -1.01 5e3\nv -5e3 -1.01 "   \
+    "5e3\n" UP
+#define DOME "o dome\nusemtl blue\n" CORNERS("50")
 
 static kiln_scene *load(workspace *space, const char *faces)
 {
     workspace_write(space, "scene.mtl",
                     "newmtl wall\nKd 0.5\nnewmtl lamp\nKe 1\nnewmtl glass\nillum 7\nNi 1\n"
-                    "newmtl soot\nKd 0\n");
+                    "newmtl soot\nKd 0\nnewmtl blue\nKd 0.4 0.6 0.9\n");
     char text[4096];
     snprintf(text, sizeof text, "mtllib scene.mtl\n%s", faces);
     return load_obj(space, text);
@@ -55,7 +59,8 @@ static void a_lamp_that_faces_the_wrong_way_is_named(void **state)
     assert_finding(*state, ROOM PANEL(".99") DOWN, NULL, NULL);
     assert_finding(*state, ROOM PANEL(".5") UP, NULL, NULL);
     assert_finding(*state, ROOM PANEL(".99") UP, "lamp-faces-wall", "\"panel\"");
-    assert_finding(*state, ROOM PANEL("1.2") UP, "lamp-faces-away", "flip");
+    assert_finding(*state, "usemtl wall\n" CORNERS("1") INWARD_FIVE PANEL("1.2") UP,
+                   "lamp-faces-away", "flip");
 }
 
 static void a_bulb_in_an_opaque_shade_is_named(void **state)
@@ -68,10 +73,27 @@ static void a_bulb_in_an_opaque_shade_is_named(void **state)
 static void a_sealed_room_under_daylight_is_noticed(void **state)
 {
     assert_finding(*state, ROOM, "sealed-room", "add a lamp");
-    assert_finding(*state, "usemtl wall\n" CORNERS("1") OUTWARD, "closed-shell", "add a lamp");
+    assert_finding(*state, "usemtl wall\n" CORNERS("1") OUTWARD, NULL, NULL);
+    assert_finding(*state, "usemtl wall\n" CORNERS("1") OUTWARD CORNERS(".2") OUTWARD,
+                   "closed-shell", "add a lamp");
     assert_finding(*state, "usemtl wall\n" CORNERS("1") INWARD_FIVE, NULL, NULL);
     assert_finding(*state, "usemtl wall\n" CORNERS("1") INWARD_FIVE "usemtl glass\n" INWARD_LAST,
                    NULL, NULL);
+}
+
+static void a_room_is_the_same_on_any_ground(void **state)
+{
+    assert_finding(*state, GROUND ROOM, "sealed-room", "\"room\"");
+    assert_finding(*state, GROUND ROOM PANEL(".99") DOWN, NULL, NULL);
+    assert_finding(*state, GROUND CORNERS("1") OUTWARD, NULL, NULL);
+}
+
+static void a_sky_dome_is_named_with_its_material_in_either_winding(void **state)
+{
+    assert_finding(*state, GROUND CORNERS("1") OUTWARD DOME INWARD_FIVE INWARD_LAST, "sealed-room",
+                   "\"dome\" (material \"blue\")");
+    assert_finding(*state, GROUND CORNERS("1") OUTWARD DOME OUTWARD, "closed-shell",
+                   "--material blue=hidden");
 }
 
 static void a_black_scene_is_noticed(void **state)
@@ -93,6 +115,8 @@ int main(void)
         workspace_test(a_lamp_that_faces_the_wrong_way_is_named),
         workspace_test(a_bulb_in_an_opaque_shade_is_named),
         workspace_test(a_sealed_room_under_daylight_is_noticed),
+        workspace_test(a_room_is_the_same_on_any_ground),
+        workspace_test(a_sky_dome_is_named_with_its_material_in_either_winding),
         workspace_test(a_black_scene_is_noticed),
         workspace_test(checking_survives_failure_and_cancellation),
     };

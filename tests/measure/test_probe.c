@@ -178,6 +178,40 @@ static void a_work_plane_covers_the_free_floor_of_the_room(void **state)
     props_close(&p);
 }
 
+static size_t count_grid_points(props *p, double spacing)
+{
+    props_load(p);
+    kiln_probes *probes;
+    const kiln_grid_options options = {.height = 0.8, .spacing = spacing};
+    assert_int_equal(kiln_probes_lay_out_in_scene(p->space->ctx, p->scene, &options, &probes),
+                     KILN_OK);
+    const size_t count = probes->count;
+    kiln_probes_free(probes);
+    props_close(p);
+    return count;
+}
+
+static void a_nook_does_not_keep_a_work_plane_from_open_ground(void **state)
+{
+    props p = props_open(*state);
+    props_level(&p, "grey", 0, 10);
+    props_box(&p, "grey", V(0, 0, 0), V(0.1, 1, 0.6));
+    props_box(&p, "grey", V(0.5, 0, 0), V(0.6, 1, 0.6));
+    props_box(&p, "grey", V(0, 1, 0), V(0.6, 1.1, 0.6));
+    props_box(&p, "grey", V(4, 0, 4), V(4.2, 2, 4.2));
+    assert_int_equal(count_grid_points(&p, 2), 10 * 10);
+}
+
+static void a_work_plane_finds_a_house_among_far_posts_on_a_vast_ground(void **state)
+{
+    props p = props_open(*state);
+    props_level(&p, "grey", -0.2, 5000);
+    props_box(&p, "grey", V(0, -0.1, 0), V(4, 2.5, 3));
+    ceiling_lamp(&p, V(3, 2.4, 1.5), 0.2);
+    props_box(&p, "grey", V(900, -0.2, 900), V(901, 9, 901));
+    assert_int_equal(count_grid_points(&p, 0.5), 8 * 6);
+}
+
 /* The open floor under an even sky is baked exactly, so the only error is the one put in. */
 static void verifying_finds_a_planted_error(void **state)
 {
@@ -376,6 +410,8 @@ int main(void)
         workspace_test(paths_give_the_form_factor_of_a_lamp_and_of_its_mirror_image),
         workspace_test(paths_sum_every_bounce_in_an_integrating_sphere),
         workspace_test(the_noise_of_paths_is_their_true_scatter),
+        workspace_test(a_nook_does_not_keep_a_work_plane_from_open_ground),
+        workspace_test(a_work_plane_finds_a_house_among_far_posts_on_a_vast_ground),
         workspace_test(a_work_plane_needs_no_solution_even_in_a_room_that_faces_outward),
         workspace_test(a_bad_probe_is_refused),
     };

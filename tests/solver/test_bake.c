@@ -177,6 +177,26 @@ DRAFT_TEST(a_lone_solid_is_no_dark_room_until_it_is_furnished, 1)
     baked_free(&result);
 }
 
+DRAFT_TEST(the_night_outside_does_not_make_a_lit_room_dark, 1)
+{
+    draft_floor(d, -5000, -1.1, -5000, 10000, 10000, 1);
+    add_cube(d, PLAIN, 1, true);
+    add_lamp(d, 0.9, 0.3);
+    baked result = bake_draft(d, usual, quick);
+    assert_null(draft_note(d, "mostly-dark"));
+    assert_null(draft_note(d, "dark-room"));
+    baked_free(&result);
+}
+
+DRAFT_TEST(a_solid_that_is_sunk_in_another_does_not_furnish_it, 2)
+{
+    add_cube(d, PLAIN, 1, false);
+    draft_box(d, V(-0.3, 0, -0.3), V(0.6, 0, 0), V(0, 2, 0), V(0, 0, 0.6));
+    baked result = bake_draft(d, usual, quick);
+    assert_null(draft_note(d, "dark-room"));
+    baked_free(&result);
+}
+
 DRAFT_TEST(a_curtain_gets_both_sides_and_the_ground_one, 1)
 {
     draft_floor(d, -2, 0, -2, 4, 4, 1);
@@ -334,6 +354,8 @@ int main(void)
         context_test(a_shell_round_all_the_lamps_shows_its_inside_even_by_daylight),
         context_test(a_furnished_room_with_no_lamp_stays_dark_and_says_why),
         context_test(a_lone_solid_is_no_dark_room_until_it_is_furnished),
+        context_test(the_night_outside_does_not_make_a_lit_room_dark),
+        context_test(a_solid_that_is_sunk_in_another_does_not_furnish_it),
         context_test(a_curtain_gets_both_sides_and_the_ground_one),
         context_test(a_lamp_that_faces_away_suggests_daylight),
         context_test(refinement_keeps_to_its_cap_and_leaves_no_cracks),

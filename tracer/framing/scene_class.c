@@ -3,8 +3,6 @@
 #include "base/sampler.h"
 #include "mesh/origin.h"
 
-#define SHELTERED 0.35 /* the share of its rays below which a point has walls on most sides */
-
 /* The bounds of a scene file's objects, but for the spheres and planes that span the scene. */
 static kiln_box foreground_bounds(const kiln_scene *scene)
 {
@@ -63,49 +61,6 @@ static kiln_box detail_bounds(const kiln_model *model)
                       kiln_add(kiln_vec3_from(mean), kiln_vec3_from(half))};
 }
 
-typedef struct {
-    kiln_vec3 position;
-    double open;       /* the share of its rays that escape */
-    kiln_vec3 opening; /* the sum of their directions, over the number of all rays */
-    bool is_buried;    /* within a solid: it mostly sees backs */
-} probe;
-
-static probe probe_at(const kiln_world *world, kiln_vec3 position)
-{
-    kiln_ray rays[KILN_RAY_BATCH];
-    kiln_hit hits[KILN_RAY_BATCH];
-    for (int i = 0; i < KILN_RAY_BATCH; i++)
-        rays[i] =
-            (kiln_ray){position, kiln_spiral_direction(i, KILN_RAY_BATCH), INFINITY, (uint32_t)i};
-    kiln_rays_cast(world->rays, rays, KILN_RAY_BATCH, hits);
-    probe found = {.position = position};
-    int backs = 0;
-    for (int i = 0; i < KILN_RAY_BATCH; i++) {
-        if (hits[i].side == KILN_NONE) {
-            found.open += 1.0 / KILN_RAY_BATCH;
-            found.opening = kiln_add_scaled(found.opening, rays[i].direction, 1.0 / KILN_RAY_BATCH);
-        } else {
-            backs += hits[i].side % 2;
-        }
-    }
-    found.is_buried = backs > KILN_RAY_BATCH / 2;
-    return found;
-}
-
-/* A shell that holds all the lamps is a room, however it is wound. */
-static bool holds_the_lamps(const kiln_world *world, kiln_box box)
-{
-    const kiln_lamps *lamps = &world->lamps;
-    const double margin = 0.01 * kiln_box_diagonal(box);
-    for (size_t i = 0; i < lamps->count; i += 1 + lamps->count / 16) {
-        const kiln_lamp *lamp = &lamps->lamps[i];
-        const kiln_vec3 centre = kiln_interpolate(lamp->corners, (kiln_uv){1.0f / 3, 1.0f / 3});
-        if (probe_at(world, kiln_add_scaled(centre, lamp->normal, margin)).open > 0.1)
-            return false;
-    }
-    return lamps->count > 0;
-}
-
 static kiln_scene_class classify_box(const kiln_world *world, kiln_box box)
 {
     const kiln_vec3 size = kiln_sub(box.high, box.low);
@@ -113,31 +68,35 @@ static kiln_scene_class classify_box(const kiln_world *world, kiln_box box)
     /* A flat box holds no space, and rays from points on a sheet would all seem to meet walls. */
     if (kiln_min(size.x, kiln_min(size.y, size.z)) <= 1e-4 * kiln_box_diagonal(box))
         return found;
-    probe probes[KILN_CLASS_PROBES];
-    size_t buried = 0, enclosed = 0;
+    const kiln_site site = kiln_world_site(world);
+    kiln_vec3 points[KILN_CLASS_PROBES];
+    kiln_place places[KILN_CLASS_PROBES];
+    size_t buried = 0, indoors = 0;
     kiln_sobol sobol = kiln_sobol_start(0);
     for (int i = 0; i < KILN_CLASS_PROBES; i++) {
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
-        probes[i] = probe_at(
-            world, kiln_add(box.low, (kiln_vec3){u[0] * size.x, u[1] * size.y, u[2] * size.z}));
-        buried += probes[i].is_buried;
-        enclosed += probes[i].open < SHELTERED;
+        points[i] = kiln_add(box.low, (kiln_vec3){u[0] * size.x, u[1] * size.y, u[2] * size.z});
+        places[i] = kiln_place_at(&site, points[i]);
+        buried += places[i].is_buried;
+        indoors += places[i].is_indoors;
     }
-    const bool inside_out = 2 * buried > enclosed && holds_the_lamps(world, box);
+    const bool inside_out = 2 * buried > indoors && kiln_lamps_are_indoors(&site);
     size_t free_count = 0;
     double open = 0;
-    for (const probe *at = probes; at < probes + KILN_CLASS_PROBES; at++) {
-        if (at->is_buried && !inside_out)
+    for (int i = 0; i < KILN_CLASS_PROBES; i++) {
+        if (places[i].is_buried && !inside_out)
             continue;
         free_count++;
-        if (at->open < SHELTERED) {
-            found.places[found.place_count++] = at->position;
-            found.opening = kiln_add(found.opening, at->opening);
-            open += at->open;
+        if (places[i].is_indoors) {
+            const kiln_outlook view = kiln_outlook_from(&site, points[i]);
+            found.places[found.place_count++] = points[i];
+            found.opening = kiln_add(found.opening, view.opening);
+            open += view.open;
         }
     }
-    if (found.place_count <= KILN_CLASS_PROBES / 8 || 2 * found.place_count <= free_count)
+    /* A round room fills about half of its box. */
+    if (found.place_count <= KILN_CLASS_PROBES / 8 || 20 * found.place_count <= 9 * free_count)
         return found;
     if (open < 0.09 * (double)found.place_count)
         found.kind = KILN_CLASS_ROOM;
