@@ -11,6 +11,7 @@
 enum { SCOUTS_ACROSS = 48, USUAL_POINTS = 1000 };
 
 typedef enum { NO_FLOOR, BURIED, OUTDOORS, INDOORS, PLACE_COUNT } place;
+enum { SEES_BACKS = 4 }; /* added to a place until the light shows whether it is buried */
 
 typedef struct {
     const kiln_world *world;
@@ -30,6 +31,14 @@ static kiln_vec3 cell_centre(const lattice *s, size_t cell)
                                       grid->height});
 }
 
+static kiln_shading_point cell_point(const lattice *s, size_t cell)
+{
+    const kiln_scene *scene = s->world->scene;
+    return kiln_point_clear_of_surfaces(s->world, s->solution,
+                                        kiln_sub(cell_centre(s, cell), scene->model.origin),
+                                        scene->up, NULL);
+}
+
 /* The inner side of a solid is not meant to be seen, and is far darker than the outer. */
 static bool is_inner_side(const void *user, kiln_hit hit)
 {
@@ -43,29 +52,43 @@ static bool is_inner_side(const void *user, kiln_hit hit)
     return inner <= 0.02 * kiln_max(outer, solution->typical_irradiance);
 }
 
-static place judge(const lattice *s, size_t cell)
+static uint8_t judge(const lattice *s, size_t cell)
 {
     const kiln_scene *scene = s->world->scene;
-    const kiln_shading_point placed = kiln_point_clear_of_surfaces(
-        s->world, s->solution, kiln_sub(cell_centre(s, cell), scene->model.origin), scene->up,
-        NULL);
-    const kiln_vec3 point = placed.position;
+    const kiln_vec3 point = cell_point(s, cell).position;
     if (kiln_cast_from(s->world, point, kiln_scale(scene->up, -1), INFINITY).side == KILN_NONE)
         return NO_FLOOR;
     kiln_site site = kiln_world_site(s->world);
     site.is_inner = s->solution ? is_inner_side : NULL;
     site.user = s->solution;
     const kiln_place found = kiln_place_at(&site, point);
-    if (found.is_buried && (s->solution || !kiln_point_is_lit(s->world, &placed)))
+    if (found.is_buried && s->solution)
         return BURIED;
-    return found.is_indoors ? INDOORS : OUTDOORS;
+    return (found.is_indoors ? INDOORS : OUTDOORS) | (found.is_buried ? SEES_BACKS : 0);
 }
 
 static void judge_block(void *user, size_t begin, size_t end)
 {
     const lattice *s = user;
     for (size_t cell = begin; cell < end; cell++)
-        s->places[cell] = (uint8_t)judge(s, cell);
+        s->places[cell] = judge(s, cell);
+}
+
+/* Among backs, only light tells a room from a solid. To find none takes many long paths, so a cell
+ * takes the answer of an earlier neighbour that it can see. */
+static bool is_lit(const lattice *s, size_t cell)
+{
+    const kiln_shading_point point = cell_point(s, cell);
+    const size_t steps[] = {1, s->grid.columns};
+    for (int i = 0; i < 2; i++) {
+        if (cell < steps[i] || !(s->places[cell - steps[i]] & SEES_BACKS))
+            continue;
+        const kiln_vec3 to = kiln_sub(cell_point(s, cell - steps[i]).position, point.position);
+        if (kiln_cast_from(s->world, point.position, kiln_unit(to), kiln_length(to)).side ==
+            KILN_NONE)
+            return s->places[cell - steps[i]] != (BURIED | SEES_BACKS);
+    }
+    return kiln_point_is_lit(s->world, &point);
 }
 
 /* Centres a lattice on `area`, and judges each of its cells. */
@@ -91,8 +114,11 @@ static bool classify_cells(kiln_context *ctx, kiln_box area, double spacing, lat
     if (!KILN_NEW(ctx, s->places, count) || !kiln_parallel_for(ctx, count, 256, judge_block, s))
         return false;
     for (size_t cell = 0; cell < count; cell++)
-        s->counts[s->places[cell]]++;
-    return true;
+        if (s->places[cell] & SEES_BACKS && kiln_still_wanted(ctx) && !is_lit(s, cell))
+            s->places[cell] = BURIED | SEES_BACKS;
+    for (size_t cell = 0; cell < count; cell++)
+        s->counts[s->places[cell] %= SEES_BACKS]++;
+    return kiln_progress(ctx, 1);
 }
 
 static bool scout(kiln_context *ctx, kiln_box area, lattice *s)
