@@ -136,6 +136,8 @@ static bool read_line(kiln_lines *lines)
         lines->terminated = end_bytes > 0;
         lines->next = lines->terminated ? lines->next + from : lines->filled;
         lines->text = skip_indentation(text);
+        for (lines->tabs = 0; text < lines->text; text++)
+            lines->tabs += *text == '\t';
         return true;
     }
 }

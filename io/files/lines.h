@@ -10,6 +10,7 @@ typedef struct {
     const char *path;
     char *text;      /* the current line, less indentation and line end; the caller may change it */
     size_t number;   /* of the current line, from 1 */
+    size_t tabs;     /* in its indentation */
     bool terminated; /* false for a last line with no line end */
     bool keeps_backslashes; /* set after opening, for a format in which they join no lines */
 

@@ -193,7 +193,8 @@ bool kiln_lua_run(kiln_sandbox *sandbox, lua_CFunction harvest, void *user)
     sandbox->text = (const char *)bytes.data;
     sandbox->size = bytes.size;
     sandbox->parsed = strncmp(sandbox->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    const bool is_text = strlen(sandbox->text) == bytes.size;
+    const bool is_text =
+        strlen(sandbox->text) == bytes.size && sandbox->text[sandbox->parsed] != LUA_SIGNATURE[0];
     if (!is_text)
         record(sandbox, 0, "the file is UTF-16 or binary; save it as UTF-8 text");
     const bool ok = is_text && run_text(sandbox, harvest, user);

@@ -242,6 +242,17 @@ static bool is_comment(const char *line)
            !(length > 0 && (line[1 + length] == '!' || line[1 + length] == '?'));
 }
 
+/* Tabs at the start of a row stand for empty cells, as far as the header has room for them. */
+static void restore_empty_cells(reader *r)
+{
+    kiln_cells *cells = &r->cells;
+    const size_t width = r->header_width ? r->header_width : KILN_MOST_CELLS;
+    for (size_t i = 0; i < r->lines.tabs && cells->count > 0 && cells->count < width; i++) {
+        memmove(cells->texts + 1, cells->texts, cells->count++ * sizeof *cells->texts);
+        cells->texts[0] = strchr(cells->texts[1], '\0');
+    }
+}
+
 static bool read_row(reader *r)
 {
     const bool commented = is_comment(r->lines.text);
@@ -255,6 +266,8 @@ static bool read_row(reader *r)
         return kiln_lines_fail(&r->lines, "a quote is left open; a cell cannot hold a line break");
     size_t texts;
     const size_t numbers = count_numbers(&r->cells, &texts);
+    if (r->cells.separator == '\t' && !commented && (r->header_width || numbers == 0))
+        restore_empty_cells(r);
     bool is_header = false;
     /* A sentence in a comment may mention the columns, but a header is little else. */
     const bool may_be_header = texts >= 3 && numbers == 0 &&

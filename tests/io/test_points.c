@@ -21,6 +21,10 @@ static void every_dialect_gives_the_same_points(void **state)
         "# id x y z nx ny nz\n1 1.5 -2 0.8 0 0 1\n2 3 4.25 0 0 1 0\n",
         "Desk 1\t1.5\t-2\t0.8\t0\t0\t1\nWall 2\t3\t4.25\t0\t0\t1\t0\n",
         ",1.5,\xe2\x88\x92\x32,0.8\xc2\xa0,0,0,1,\n,3,4.25,0,0,1,0,\n",
+        "name\tx\ty\tz\tnx\tny\tnz\tlux\n\t1.5\t-2\t0.8\t0\t0\t1\t9\nB\t3\t4.25\t0\t0\t1\t0\t9\n",
+        "\tx\ty\tz\tnx\tny\tnz\n0\t1.5\t-2\t0.8\t0\t0\t1\n1\t3\t4.25\t0\t0\t1\t0\n",
+        "x\ty\tz\tnx\tny\tnz\n\t1.5\t-2\t0.8\t0\t0\t1\n\t3\t4.25\t0\t0\t1\t0\n",
+        "\t1.5\t-2\t0.8\t0\t0\t1\n\t\t3\t4.25\t0\t0\t1\t0\n",
         "1.5 -2 0.8 0 0 1 7 8 9\n3 4.25 0 0 1 0 7 8 9\n",
     };
     const double exact[2][6] = {{1.5, -2, 0.8, 0, 0, 1}, {3, 4.25, 0, 0, 1, 0}};
