@@ -10,7 +10,7 @@
 #include "measure/point_error.h"
 #include "measure/visible_points.h"
 
-#define SHARE_OF_RAYS 0.025
+#define SHARE_OF_RAYS 0.02
 #define USUAL_RAYS 2000 /* of a reading: fewer are too noisy to show an error of half a percent */
 
 /* The patches know their caustics only roughly, which is enough where those are faint. */

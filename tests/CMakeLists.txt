@@ -37,7 +37,7 @@ endif()
 if(NOT KILN_SANITIZE)
     add_test(NAME sweep COMMAND ${PROJECT_SOURCE_DIR}/bench/sweep.py $<TARGET_FILE:kiln_cli> 2 7 12
                                 --retrace)
-    set_tests_properties(sweep PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1 DISABLED ON)
+    set_tests_properties(sweep PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endif()
 
 # tests/browser/test_NAME.mjs drives a page in Chromium, with the command's path in $KILN.

@@ -103,13 +103,19 @@ static double bell(double squared_distance, double width)
     return t2 * t2 * t2 * t2;
 }
 
+/* Records much smaller than the middle one count by their area. They crowd where the light is
+ * unusual, and would outvote the rest by their number. */
 static void weigh(const kiln_irradiance_cache *cache, const surroundings *around, double width,
                   double *weights)
 {
+    const kiln_cluster *shapes = cache->records.shapes;
+    const double small = 0.3 * shapes[around->records[0]].area;
     double total = 0;
-    for (size_t i = 0; i < around->count; i++)
-        total += weights[i] =
-            cache->ray_counts[around->records[i]] * bell(around->squared_distance[i], width);
+    for (size_t i = 0; i < around->count; i++) {
+        const uint32_t record = around->records[i];
+        total += weights[i] = cache->ray_counts[record] * bell(around->squared_distance[i], width) *
+                              (shapes[record].area < small ? shapes[record].area / small : 1);
+    }
     for (size_t i = 0; i < around->count; i++)
         weights[i] /= total;
 }

@@ -177,7 +177,8 @@ static double by_geometry(const weighing *w, size_t patch, double size)
     /* On a patch that is wider than its space, only this share is near the thing. */
     const double near = kiln_clamp(4 * size * size / area_of(w, patch), space->enclosure, 1);
     const double enclosed = w->shown[patch] * sqrt(space->enclosure * near);
-    return size > 0 && isfinite(size) ? seen * enclosed / (size * size) : 0;
+    const double distance = size * (1 + 1.5 * open * open); /* in the open, a viewer steps back */
+    return size > 0 && isfinite(size) ? seen * enclosed / (distance * distance) : 0;
 }
 
 /* The open valleys of a terrain are many, and are only the backdrop of the rooms on it. */
@@ -216,14 +217,22 @@ static void weigh_by_size(const weighing *w, double typical, double diagonal)
         patches[i].per_area += gains[i] * (float)kiln_min((BOX_IMPORTANCE + total / 4) / gained, 1);
 }
 
-static void weigh_by_albedo(const weighing *w, double exposed)
+/* A bake is shown at one exposure, so a space that is far darker than the others shows less of its
+ * error. Lightness goes with the cube root of light. */
+static double exposed_share(const weighing *w, size_t patch)
+{
+    const double dim = w->out->irradiance / 4;
+    return dim > 0 ? kiln_clamp(cbrt(w->out->patches[patch].usual / dim), 0.3, 1) : 1;
+}
+
+static void weigh_by_brightness(const weighing *w, double exposed)
 {
     kiln_importance *out = w->out;
     double albedo = 0;
     for (size_t i = 0; i < w->count; i++) {
         /* The light on a black surface is seen only when it is exported by itself. */
         const float peak = kiln_rgb_peak(w->radiosity->albedo[i]);
-        out->patches[i].per_area *= (peak + 0.001f) / (peak + 0.01f);
+        out->patches[i].per_area *= (float)exposed_share(w, i) * (peak + 0.001f) / (peak + 0.01f);
         const double weight = out->patches[i].per_area * area_of(w, i);
         out->total += weight;
         if (weight > 0)
@@ -273,7 +282,7 @@ static void choose_traced(const weighing *w)
     kiln_transport_apply(&radiosity->transport, values, seen);
     for (size_t i = 0; i < w->count; i++)
         values[i] = w->spaces[i].clutter > LEAST_CLUTTER &&
-                    w->spaces[i].clutter * patches[i].adjoint > 2 * seen[i];
+                    w->spaces[i].clutter * patches[i].adjoint > 0.7 * seen[i];
     kiln_transport_apply(&radiosity->transport, values, seen);
     /* A traced path would not find the light of photons. */
     for (size_t i = 0; i < w->count; i++)
@@ -300,7 +309,7 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
     const double exposed = find_typical_light(&w), size = typical_size(&w);
     find_usual_light(&w, size);
     weigh_by_size(&w, size, kiln_box_diagonal(world->scene->model.inner_bounds));
-    weigh_by_albedo(&w, exposed);
+    weigh_by_brightness(&w, exposed);
     weigh_adjoint(&w);
     choose_traced(&w);
     kiln_free(arrays);

@@ -107,6 +107,15 @@ CASE(smooth_terminator, 1)
 CASE(tiny_emitter, 2.5)
 CASE(white_albedo, 0.7)
 
+/* These take long, and solver_local_light runs the same code under the sanitizers. */
+#ifndef __SANITIZE_ADDRESS__
+CASE(glowing_sky_dome, 99)
+CASE(sheet_over_ground, 99)
+CASE(sparse_glow_map, 99)
+CASE(vast_ground, 99)
+CASE(venetian_blind, 99)
+#endif
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +127,11 @@ int main(void)
         context_test(seams_tjunction),   context_test(slivers),
         context_test(smooth_terminator), context_test(tiny_emitter),
         context_test(white_albedo),
+#ifndef __SANITIZE_ADDRESS__
+        context_test(glowing_sky_dome),  context_test(sheet_over_ground),
+        context_test(sparse_glow_map),   context_test(vast_ground),
+        context_test(venetian_blind),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
