@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-enum { SUN_SAMPLES = 16 }; /* to begin with: the sun is small, and these find its shadows' edges */
+/* The sun is small, so the first few samples find its shadows' edges. The few sides on those may
+ * then take enough to show the narrow penumbra. */
+enum { SUN_SAMPLES = 16, SUN_EDGE_SAMPLES = 128 };
 
 /* Each light sample has a value y, and a control variate x whose true mean is known: what it would
  * bring with nothing in its way, where Lambert's formula gives that, else 1. The ratio estimator is
@@ -226,6 +228,9 @@ double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_
                                        formula_fits(world, &sampler.cut, &receiver.bounds)};
         double mean, noise;
         size_t count = effort->least / KILN_QUARTERS;
+        const size_t most = source == KILN_SOURCE_SUN && effort->most < SUN_EDGE_SAMPLES
+                                ? SUN_EDGE_SAMPLES
+                                : effort->most;
         if (source == KILN_SOURCE_SUN && count > SUN_SAMPLES / KILN_QUARTERS)
             count = SUN_SAMPLES / KILN_QUARTERS;
         if (source == KILN_SOURCE_LAMPS && !tally.exact)
@@ -235,8 +240,7 @@ double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_
             know_controls(world, &receiver.triangle, &sampler, &tally);
             noise = noise_of(&tally, source, &mean);
             count *= 2;
-        } while (KILN_QUARTERS * count <= effort->most &&
-                 noise > effort->tolerance * (mean + ambient));
+        } while (KILN_QUARTERS * count <= most && noise > effort->tolerance * (mean + ambient));
         add_estimate(&tally, group_count, quarters);
         variance += noise * noise;
         ambient += mean;

@@ -12,7 +12,7 @@
  * elements at the edge's two vertices: about three times the area of those on the edge. */
 #define STEP_ERROR 0.75
 
-enum { ROUNDS = 9, FIRST_SAMPLES = 32, PILOT_SAMPLES = 64, MOST_SAMPLES = 4096 };
+enum { ROUNDS = 10, FIRST_SAMPLES = 32, PILOT_SAMPLES = 64, MOST_SAMPLES = 4096 };
 
 typedef struct {
     const kiln_patch_light *light;

@@ -48,6 +48,7 @@ static void bake_case(kiln_context *ctx, const char *name, double limit)
     assert_int_equal(kiln_scene_load(ctx, case_path(name, "scene.obj", path), NULL, &scene),
                      KILN_OK);
     draft pose = draft_open(ctx, seed_of(name));
+    scene->sky.sun = kiln_from_frame(&pose.turn, scene->sky.sun);
     const kiln_vec3 origin = repose(&pose, &scene->model);
     baked result = bake_scene(ctx, scene, (kiln_bake_options){0}, KILN_SIDES_ONE);
     kiln_rgb found[MOST_POINTS] = {0};
@@ -109,9 +110,9 @@ CASE(white_albedo, 0.7)
 
 /* These take long, and solver_local_light runs the same code under the sanitizers. */
 #ifndef __SANITIZE_ADDRESS__
-CASE(glowing_sky_dome, 99)
+CASE(glowing_sky_dome, 7.5)
 CASE(sheet_over_ground, 99)
-CASE(sparse_glow_map, 99)
+CASE(sparse_glow_map, 2.6)
 CASE(vast_ground, 99)
 CASE(venetian_blind, 99)
 #endif
