@@ -70,6 +70,7 @@ static void start_path(const film *self, uint32_t pixel, uint32_t index, kiln_wa
                               .sample = {kiln_seed_for(self->options->seed, y << 32 | x), index},
                               .throughput = kiln_grey(1),
                               .eta_scale = 1,
+                              .pixel = pixel,
                               .slot = (uint16_t)wave->path_count++};
     kiln_vec3 lens = {0};
     if (view->lens_radius > 0) {

@@ -1,9 +1,8 @@
 /* The integrator over a solution. The solution gives the gathered light at every diffuse surface,
  * so a path ends there. Direct light is sampled afresh wherever its shadows can be seen sharply. */
+#include "tracer/integrators/gloss.h"
 #include "tracer/integrators/splitting.h"
 #include "tracer/wavefront/next_event.h"
-#include "tracer/wavefront/paths.h"
-#include "tracer/wavefront/surface.h"
 
 #define GATHERED_LAYERS (1u << KILN_LAYER_BSDF_DIRECT | 1u << KILN_LAYER_BOUNCE)
 #define DISTINCT 0.05f     /* a path with less throughput shows no detail */
@@ -33,19 +32,6 @@ static void redo_direct(kiln_wavefront *wave, const kiln_path_state *path,
     }
 }
 
-static void trace_gloss(kiln_wavefront *wave, const kiln_path_state *path,
-                        const kiln_surface *surface)
-{
-    kiln_bsdf bsdf;
-    kiln_surface_bsdf(wave, path, surface, 0, 1, &bsdf);
-    kiln_next_event_estimate(wave, path, surface, &bsdf);
-    kiln_path_state *onward = kiln_wavefront_scatter(wave, path, surface, &bsdf, true);
-    if (!onward)
-        return;
-    onward->blur += (float)bsdf.ggx.alpha;
-    onward->spread += (float)bsdf.ggx.alpha / 2;
-}
-
 static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)
 {
     const kiln_solution *solution = wave->renderer->solution;
@@ -56,7 +42,7 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
         kiln_split_specular(wave, path, surface);
     } else if (kiln_rgb_peak(surface->gloss) > 0) {
         if (throughput >= DISTINCT && path->blur < GLOSS_BLUR && path->depth < DEEPEST_GLOSS)
-            trace_gloss(wave, path, surface);
+            kiln_trace_gloss(wave, path, surface);
         else
             albedo = kiln_rgb_add(albedo, surface->gloss);
     }

@@ -31,6 +31,7 @@ typedef struct {
     kiln_pixel_sample sample;
     kiln_rgb throughput; /* what the radiance along the ray is worth to the pixel */
     float eta_scale;     /* the part of the throughput that comes of being in another medium */
+    uint32_t pixel;      /* of the image */
     uint16_t slot;       /* in the batch */
     uint16_t depth;
     float width, spread; /* of the pixel's cone: at the origin, and its growth with distance */
