@@ -1,36 +1,15 @@
 /* The integrator over a solution. The solution gives the gathered light at every diffuse surface,
  * so a path ends there. Direct light is sampled afresh wherever its shadows can be seen sharply. */
+#include "tracer/integrators/direct.h"
 #include "tracer/integrators/gloss.h"
 #include "tracer/integrators/splitting.h"
-#include "tracer/wavefront/next_event.h"
 
 #define GATHERED_LAYERS (1u << KILN_LAYER_BSDF_DIRECT | 1u << KILN_LAYER_BOUNCE)
 #define DISTINCT 0.05f     /* a path with less throughput shows no detail */
 #define SHADOWS_BLUR 0.02f /* past this blur, the solution's shadows are sharp enough */
 #define GLOSS_BLUR 0.1f    /* and past this one, gloss looks like more albedo */
 
-enum { LAMP_SAMPLES = 4, DEEPEST_GLOSS = 16 };
-
-/* Where the solution finds little direct light, one light sample is enough to check. */
-static void redo_direct(kiln_wavefront *wave, const kiln_path_state *path,
-                        const kiln_surface *surface, kiln_rgb brdf, kiln_rgb gathered)
-{
-    kiln_wavefront_choose_lights(wave, surface);
-    const bool matters =
-        wave->lamps.cut.count > 0 &&
-        kiln_rgb_peak(kiln_side_irradiance(wave->renderer->solution, surface->hit.side,
-                                           surface->hit.at, 1u << KILN_LAYER_DIRECT)) >
-            0.02f * kiln_rgb_peak(gathered);
-    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
-        const unsigned count = source == KILN_SOURCE_LAMPS && matters ? LAMP_SAMPLES : 1;
-        kiln_light_sample light;
-        for (unsigned i = 0; i < count; i++)
-            if (kiln_next_event_sample(wave, path, &surface->point, source, false, i, count,
-                                       &light))
-                kiln_wavefront_add_light(wave, path, &light,
-                                         kiln_rgb_scale(brdf, light.cosine / (float)count));
-    }
-}
+enum { DEEPEST_GLOSS = 16 };
 
 static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)
 {
@@ -54,7 +33,7 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
                                                      sharp ? GATHERED_LAYERS : KILN_ALL_LAYERS);
     kiln_wavefront_add(wave, path, kiln_rgb_mul(brdf, irradiance));
     if (sharp)
-        redo_direct(wave, path, surface, brdf, irradiance);
+        kiln_trace_direct(wave, path, surface, brdf, irradiance);
 }
 
 const kiln_integrator kiln_integrator_radiosity = {.shade = shade};
