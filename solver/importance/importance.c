@@ -5,20 +5,20 @@
 
 #define HIDDEN_BACK 0.02 /* the least that the back of a face counts for */
 
-/* Of the typical size of a space. Nooks, leaves and cavities are many and small, and are seen from
- * the room, so none counts as smaller than the first. A cavity passes for a room between the other
- * two. */
+/* These are multiples of the typical size of a space. Nooks, leaves and cavities are many and
+ * small, and are seen from the room, so none counts as smaller than this. */
 #define SMALLEST_NOOK 0.7
+/* Between these two, a cavity passes by degrees for a room. */
 #define LARGEST_CAVITY 0.25
 #define SMALLEST_ROOM 0.5
-#define FARTHEST_FOREGROUND 8
+#define FARTHEST_FOREGROUND 8 /* an open space of this size counts for half */
 
 #define OPEN_VALLEY 0.1 /* an enclosure: the hills of a wide terrain must not outvote a house */
-/* A patch beside the wall of a room has a fifth of its view that close. The slat of a blind, which
- * is open on two sides, has a third. */
+/* A patch beside the wall of a room has a fifth of its view closer than it is wide. The slat of a
+ * blind, which is open on two sides, has a third. */
 #define LEAST_CLUTTER 0.2
 
-#define BOX_IMPORTANCE 20
+#define BOX_IMPORTANCE 20 /* of a closed box of any size, in all */
 
 typedef struct {
     const kiln_radiosity *radiosity;
