@@ -4,6 +4,7 @@
 #include "measure/error_estimate.h"
 #include "solution/lit_mesh.h"
 #include "solver/bake.h"
+#include "solver/vertices/rims.h"
 
 kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,
                       kiln_solution **out)
@@ -38,7 +39,10 @@ kiln_status kiln_solution_mesh(kiln_context *ctx, const kiln_solution *solution,
                                kiln_lit_mesh **out)
 {
     kiln_enter(ctx);
-    const bool ok = KILN_NEW(ctx, *out, 1) && kiln_lit_mesh_build(ctx, solution, sides, *out);
+    kiln_disguise disguise = {0};
+    const bool ok = KILN_NEW(ctx, *out, 1) && kiln_disguise_find(ctx, solution, &disguise) &&
+                    kiln_lit_mesh_build(ctx, solution, &disguise, sides, *out);
+    kiln_disguise_free(&disguise);
     return KILN_LEAVE_WITH(ctx, ok, out, kiln_lit_mesh_free);
 }
 

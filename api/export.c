@@ -2,6 +2,7 @@
 
 #include "io/files/output.h"
 #include "io/write_solution.h"
+#include "solver/vertices/rims.h"
 #include "tracer/render.h"
 
 kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
@@ -14,12 +15,16 @@ kiln_status kiln_export(kiln_context *ctx, const kiln_solution *solution, const 
     kiln_viewer_start start = {.camera = chosen.camera};
     double *metered = chosen.display.has_exposure ? NULL : &start.typical_radiance;
     kiln_outputs *set = kiln_output_begin(ctx, outputs, solution->scene);
+    kiln_disguise disguise = {0};
     const bool written =
         set && kiln_export_check(ctx, paths, path_count, &chosen) &&
         (!kiln_export_has_page(paths, path_count) ||
          (kiln_stage(ctx, "exporting", 0) &&
           kiln_render_meter(ctx, unmixed, &start.camera, metered))) &&
-        kiln_solution_write(ctx, solution, paths, path_count, &chosen, &start, set);
+        (!kiln_export_has_mesh(paths, path_count) ||
+         (kiln_stage(ctx, "exporting", 0) && kiln_disguise_find(ctx, solution, &disguise))) &&
+        kiln_solution_write(ctx, solution, &disguise, paths, path_count, &chosen, &start, set);
+    kiln_disguise_free(&disguise);
     return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }
 

@@ -64,6 +64,14 @@ bool kiln_export_has_page(const char *const *paths, size_t count)
     return false;
 }
 
+bool kiln_export_has_mesh(const char *const *paths, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!kiln_has_extension(paths[i], ".kiln"))
+            return true;
+    return false;
+}
+
 bool kiln_export_check(kiln_context *ctx, const char *const *paths, size_t count,
                        const kiln_export_options *options)
 {
@@ -117,6 +125,7 @@ static kiln_display light_display(kiln_context *ctx, const kiln_lit_mesh *mesh,
 
 typedef struct {
     const kiln_solution *solution;
+    const kiln_disguise *disguise;
     const kiln_export_options *options;
     const kiln_viewer_start *start;
     kiln_lit_mesh mesh;
@@ -148,8 +157,9 @@ static bool prepare(kiln_context *ctx, exporter *self, kiln_sides sides, bool pa
     kiln_lit_mesh_release(&self->mesh);
     self->sides = sides;
     self->has_painted_decals = paints_decals;
-    if (!kiln_lit_mesh_build(ctx, self->solution, sides, &self->mesh) ||
-        (paints_decals && !kiln_paint_decals(ctx, self->solution, sides, &self->mesh)))
+    if (!kiln_lit_mesh_build(ctx, self->solution, self->disguise, sides, &self->mesh) ||
+        (paints_decals &&
+         !kiln_paint_decals(ctx, self->solution, self->disguise, sides, &self->mesh)))
         return false;
     self->job.mesh = &self->mesh;
     if (!self->mesh.triangle_count)
@@ -167,9 +177,9 @@ static bool write_page(kiln_context *ctx, const exporter *self, kiln_outputs *ou
                        const char *path)
 {
     kiln_motion motion;
-    const bool ok =
-        kiln_motion_read(ctx, self->solution->scene, &motion) &&
-        kiln_viewer_write(ctx, self->solution, self->options, self->start, &motion, outputs, path);
+    const bool ok = kiln_motion_read(ctx, self->solution->scene, &motion) &&
+                    kiln_viewer_write(ctx, self->solution, self->disguise, self->options,
+                                      self->start, &motion, outputs, path);
     kiln_motion_free(&motion);
     return ok;
 }
@@ -190,11 +200,13 @@ static bool write_one(kiln_context *ctx, exporter *self, const export_format *fo
 }
 
 /* The glTF files go first, since their mesh holds all the light that the others' does. */
-bool kiln_solution_write(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
-                         size_t count, const kiln_export_options *options,
-                         const kiln_viewer_start *start, kiln_outputs *outputs)
+bool kiln_solution_write(kiln_context *ctx, const kiln_solution *solution,
+                         const kiln_disguise *disguise, const char *const *paths, size_t count,
+                         const kiln_export_options *options, const kiln_viewer_start *start,
+                         kiln_outputs *outputs)
 {
     exporter self = {.solution = solution,
+                     .disguise = disguise,
                      .options = options,
                      .start = start,
                      .job = {.scene = solution->scene,

@@ -12,7 +12,12 @@ bool kiln_export_check(kiln_context *ctx, const char *const *paths, size_t count
 
 bool kiln_export_has_page(const char *const *paths, size_t count);
 
-/* For paths that have passed the check. `start` is read only if one of them is a page. */
-bool kiln_solution_write(kiln_context *ctx, const kiln_solution *solution, const char *const *paths,
-                         size_t count, const kiln_export_options *options,
-                         const kiln_viewer_start *start, kiln_outputs *outputs);
+/* Whether some path is for more than a saved solution. */
+bool kiln_export_has_mesh(const char *const *paths, size_t count);
+
+/* For paths that have passed the check. `start` is read only if one of them is a page, and
+ * `disguise` only if one has a mesh. */
+bool kiln_solution_write(kiln_context *ctx, const kiln_solution *solution,
+                         const kiln_disguise *disguise, const char *const *paths, size_t count,
+                         const kiln_export_options *options, const kiln_viewer_start *start,
+                         kiln_outputs *outputs);

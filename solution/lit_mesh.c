@@ -3,16 +3,17 @@
 #include "base/memory.h"
 #include "scene/decals.h"
 
-/* A node gets one vertex for each object, material, place in a texture and vertex colour that
- * meets at it. */
+/* A node gets one vertex for each object, material, light, place in a texture and vertex colour
+ * that meets at it. */
 typedef struct {
     uint32_t next; /* 1 + the node's next vertex, or 0 */
-    uint32_t object, material;
+    uint32_t object, material, shown_node;
     bool emits;
 } vertex_key;
 
 typedef struct {
     const kiln_solution *solution;
+    const kiln_disguise *disguise;
     kiln_lit_mesh *lit;
     uint32_t *first; /* per node: 1 + its first vertex, or 0 */
     vertex_key *keys;
@@ -29,8 +30,7 @@ static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, i
     const kiln_vec3 normal = kiln_face_normal(model, element->face, element->at[corner],
                                               kiln_side_normal(&solution->mesh, side));
     const kiln_rgb light = kiln_rgb_scale(
-        kiln_node_irradiance(solution, solution->nodes[3 * side + corner], KILN_ALL_LAYERS),
-        (float)(1 / KILN_PI));
+        kiln_node_irradiance(solution, key->shown_node, KILN_ALL_LAYERS), (float)(1 / KILN_PI));
     const float width = kiln_element_footprint(model, element);
     kiln_rgb radiance = kiln_rgb_mul(
         kiln_solved_albedo(solution, element->face, element->at[corner], width), light);
@@ -63,7 +63,7 @@ static bool find_vertex(kiln_context *ctx, builder *b, size_t side, int corner, 
         const vertex_key *other = &b->keys[*index];
         const kiln_lit_vertex *there = &lit->vertices[*index];
         if (other->object == key.object && other->material == key.material &&
-            other->emits == key.emits &&
+            other->shown_node == key.shown_node && other->emits == key.emits &&
             kiln_vertex_uvs_agree((kiln_uv){there->uv[0], there->uv[1]}, uv) &&
             kiln_vertex_colors_agree(kiln_rgb_of(there->color), color))
             return true;
@@ -87,10 +87,13 @@ static bool add_side(kiln_context *ctx, builder *b, size_t side)
                emits = !back && kiln_material_emits(&scene->materials[face->material]);
     kiln_lit_triangle triangle = {
         .object = face->object, .material = face->material, .emits = emits};
-    for (int i = 0; i < 3; i++)
-        if (!find_vertex(ctx, b, side, back ? 2 - i : i,
-                         (vertex_key){0, face->object, face->material, emits}, &triangle.vertex[i]))
+    for (int i = 0; i < 3; i++) {
+        const int corner = back ? 2 - i : i;
+        const vertex_key key = {0, face->object, face->material,
+                                b->disguise->nodes[3 * side + corner], emits};
+        if (!find_vertex(ctx, b, side, corner, key, &triangle.vertex[i]))
             return false;
+    }
     b->lit->triangles[b->lit->triangle_count++] = triangle;
     return true;
 }
@@ -110,19 +113,25 @@ bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t 
            side % 2 == (shown & KILN_SHOW_BACK);
 }
 
-bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
-                         kiln_lit_mesh *lit)
+void kiln_disguise_free(kiln_disguise *disguise)
+{
+    kiln_free(disguise->is_needless);
+    kiln_free(disguise->nodes);
+}
+
+bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution,
+                         const kiln_disguise *disguise, kiln_sides sides, kiln_lit_mesh *lit)
 {
     const size_t side_count = 2 * solution->mesh.element_count;
     *lit = (kiln_lit_mesh){.typical_radiance = solution->typical_radiance};
-    builder b = {.solution = solution, .lit = lit};
+    builder b = {.solution = solution, .disguise = disguise, .lit = lit};
     size_t shown = 0;
     for (size_t side = 0; side < side_count; side++)
-        shown += kiln_side_is_shown(solution, sides, side);
+        shown += kiln_side_is_exported(solution, disguise, sides, side);
     bool ok = KILN_NEW(ctx, b.first, solution->node_count) && KILN_NEW(ctx, b.keys, 1) &&
               KILN_NEW(ctx, lit->triangles, shown);
     for (size_t side = 0; ok && side < side_count; side++)
-        ok = (!kiln_side_is_shown(solution, sides, side) || add_side(ctx, &b, side)) &&
+        ok = (!kiln_side_is_exported(solution, disguise, sides, side) || add_side(ctx, &b, side)) &&
              (side % 65536 != 0 || kiln_progress(ctx, (double)side / (double)side_count));
     kiln_free(b.keys);
     kiln_free(b.first);

@@ -2,6 +2,12 @@
 
 #include "solution/solution.h"
 
+/* The width of a pixel, in a usual view of a point's surroundings from within them. */
+static inline double kiln_pixel_at(const kiln_model *model, kiln_vec3 point)
+{
+    return 2e-4 * kiln_surroundings_at(model, point);
+}
+
 /* Whether two corners may be one vertex: they differ by less than the darkest step of 8-bit sRGB.
  */
 static inline bool kiln_vertex_colors_agree(kiln_rgb a, kiln_rgb b)
@@ -17,8 +23,25 @@ static inline bool kiln_vertex_uvs_agree(kiln_uv a, kiln_uv b)
 
 bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side);
 
-/* Lays out the chosen sides of a solution as plain triangles, in their order. Release `lit` after
+/* How an export hides the sides that cannot be seen. */
+typedef struct {
+    uint32_t *nodes;   /* at 3 * side + corner: the node whose light the corner shows */
+    bool *is_needless; /* per side */
+} kiln_disguise;
+
+void kiln_disguise_free(kiln_disguise *disguise);
+
+/* Whoever asks for both sides gets them all. */
+static inline bool kiln_side_is_exported(const kiln_solution *solution,
+                                         const kiln_disguise *disguise, kiln_sides sides,
+                                         size_t side)
+{
+    return kiln_side_is_shown(solution, sides, side) &&
+           (sides == KILN_SIDES_BOTH || !disguise->is_needless[side]);
+}
+
+/* Lays out the exported sides of a solution as plain triangles, in their order. Release `lit` after
  * failure too. */
-bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
-                         kiln_lit_mesh *lit);
+bool kiln_lit_mesh_build(kiln_context *ctx, const kiln_solution *solution,
+                         const kiln_disguise *disguise, kiln_sides sides, kiln_lit_mesh *lit);
 void kiln_lit_mesh_release(kiln_lit_mesh *lit);

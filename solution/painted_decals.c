@@ -195,8 +195,8 @@ static void drop_unused_vertices(kiln_lit_mesh *lit, uint32_t *renamed)
         lit->triangles[i / 3].vertex[i % 3] = renamed[lit->triangles[i / 3].vertex[i % 3]];
 }
 
-bool kiln_paint_decals(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
-                       kiln_lit_mesh *lit)
+bool kiln_paint_decals(kiln_context *ctx, const kiln_solution *solution,
+                       const kiln_disguise *disguise, kiln_sides sides, kiln_lit_mesh *lit)
 {
     const kiln_model *model = &solution->scene->model;
     if (!model->stacking)
@@ -216,7 +216,8 @@ bool kiln_paint_decals(kiln_context *ctx, const kiln_solution *solution, kiln_si
     bool ok = KILN_NEW(ctx, p.side_of, lit->vertex_count) &&
               kiln_hash_table_reset(ctx, &p.table, MOST_MIDPOINTS);
     for (size_t next = 0; ok && p.side < 2 * solution->mesh.element_count; p.side++)
-        ok = !kiln_side_is_shown(solution, sides, p.side) || take_triangle(&p, given[next++]);
+        ok = !kiln_side_is_exported(solution, disguise, sides, p.side) ||
+             take_triangle(&p, given[next++]);
     for (uint32_t vertex = 0; ok && vertex < lit->vertex_count; vertex++)
         if (p.side_of[vertex])
             paint_vertex(&p, vertex, p.side_of[vertex] - 1);

@@ -4,7 +4,6 @@
 #include "base/sort.h"
 #include "io/viewer/sharing.h"
 #include "scene/glass.h"
-#include "solution/lit_mesh.h"
 
 #include <stdlib.h>
 
@@ -59,16 +58,21 @@ static bool list_entries(builder *b, kiln_sides sides, const kiln_motion *motion
     uint32_t *mover_of = NULL;
     bool ok = KILN_NEW(b->ctx, mover_of, scene->model.face_count) &&
               KILN_NEW(b->ctx, b->starts, scene->placed_count + 2);
+    bool stands_still = true; /* else what is buried may come to light */
     for (uint32_t i = 0; ok && i < scene->placed_count; i++)
-        for (size_t k = 0; kiln_motion_moves(motion, i) && k < scene->placed[i].face_count; k++)
+        for (size_t k = 0; kiln_motion_moves(motion, i) && k < scene->placed[i].face_count; k++) {
             mover_of[scene->placed[i].first_face + k] = 1 + i;
+            stands_still = false;
+        }
     size_t count = 0;
     for (uint32_t side = 0; ok && side < 2 * solution->mesh.element_count; side++) {
         const uint32_t mover = mover_of[solution->mesh.elements[side / 2].face];
         const kiln_face *face = kiln_side_face(solution, side);
         const bool is_sheet =
             kiln_face_glass(scene, (size_t)(face - scene->model.faces)) == KILN_GLASS_SHEET;
-        if (!kiln_side_is_shown(solution, mover || is_sheet ? KILN_SIDES_BOTH : sides, side))
+        const kiln_sides wanted = mover || is_sheet ? KILN_SIDES_BOTH : sides;
+        if (stands_still ? !kiln_side_is_exported(solution, b->layout->disguise, wanted, side)
+                         : !kiln_side_is_shown(solution, wanted, side))
             continue;
         const entry item = {mover, 2 * face->material + kiln_side_emits(solution, side),
                             face->object, side, place_of(solution, side)};
@@ -93,6 +97,12 @@ static bool needs_uv(const kiln_scene *scene, const entry *item)
            material->opacity_map.texture;
 }
 
+/* For a spot at a corner. */
+static uint32_t shown_node_at(const kiln_viewer_layout *layout, kiln_spot spot)
+{
+    return layout->disguise->nodes[3 * (size_t)spot.side + (size_t)(spot.at.u + 2 * spot.at.v)];
+}
+
 /* Only the vertices from `oldest` on, which have the entry's part and object, are reused. */
 static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest, uint32_t *index)
 {
@@ -111,7 +121,8 @@ static bool find_vertex(builder *b, const entry *item, int corner, size_t oldest
          next = b->earlier[*index], n++) {
         *index = next - 1;
         const kiln_spot there = layout->spots[layout->spot_count - (layout->vertex_count - *index)];
-        if (kiln_vertex_uvs_agree(layout->vertices[*index].uv, uv) &&
+        if (shown_node_at(layout, there) == shown_node_at(layout, spot) &&
+            kiln_vertex_uvs_agree(layout->vertices[*index].uv, uv) &&
             kiln_vertex_colors_agree(kiln_spot_color(solution, there), color))
             return true;
     }
@@ -211,10 +222,11 @@ static bool add_movers(builder *b)
     return ok;
 }
 
-bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution,
+                             const kiln_disguise *disguise, kiln_sides sides,
                              const kiln_motion *motion, kiln_viewer_layout *layout)
 {
-    *layout = (kiln_viewer_layout){.solution = solution};
+    *layout = (kiln_viewer_layout){.solution = solution, .disguise = disguise};
     builder b = {.ctx = ctx, .layout = layout};
     const bool ok = list_entries(&b, sides, motion) &&
                     KILN_NEW(ctx, b.latest, solution->node_count) && add_parts(&b, 0) &&

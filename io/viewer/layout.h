@@ -6,7 +6,8 @@
 
 /* What moves gets both sides, since it may turn either to the eye, and so does a sheet of glass.
  * Free the layout after failure too. */
-bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,
+bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution,
+                             const kiln_disguise *disguise, kiln_sides sides,
                              const kiln_motion *motion, kiln_viewer_layout *layout);
 void kiln_viewer_layout_free(kiln_viewer_layout *layout);
 

@@ -6,13 +6,14 @@
 enum { WIDEST_PANORAMA = 1024 };
 
 /* Irradiance / pi. */
-static kiln_rgb light_of_set(const kiln_solution *solution, kiln_spot spot, size_t group,
+static kiln_rgb light_of_set(const kiln_viewer_layout *layout, kiln_spot spot, size_t group,
                              kiln_pass pass)
 {
+    const kiln_solution *solution = layout->solution;
     const float shares[3] = {1 - spot.at.u - spot.at.v, spot.at.u, spot.at.v};
     kiln_rgb sum = {0};
     for (int i = 0; i < 3; i++) {
-        const size_t node = solution->nodes[3 * (size_t)spot.side + i];
+        const size_t node = layout->disguise->nodes[3 * (size_t)spot.side + i];
         const kiln_rgb *layers =
             &solution->irradiance[(node * solution->group_count + group) * KILN_LAYER_COUNT];
         for (int layer = 0; layer < KILN_LAYER_COUNT; layer++)
@@ -32,7 +33,7 @@ void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layo
     for (size_t group = 0; group < solution->group_count && kiln_still_wanted(payload->ctx);
          group++) {
         for (size_t i = 0; i < layout->spot_count; i++)
-            light[i] = light_of_set(solution, layout->spots[i], group, pass);
+            light[i] = light_of_set(layout, layout->spots[i], group, pass);
         kiln_payload_light(payload, light, layout->spot_count);
     }
     kiln_free(light);

@@ -1,7 +1,7 @@
 /* A solution's triangles as the page draws them: in parts of one material and one matrix each. */
 #pragma once
 
-#include "solution/solution.h"
+#include "solution/lit_mesh.h"
 
 typedef struct {
     uint32_t position; /* in the solution's mesh */
@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     const kiln_solution *solution;
+    const kiln_disguise *disguise;
     size_t vertex_count, spot_count, triangle_count, part_count;
     kiln_viewer_vertex *vertices; /* in the order of their first use */
     kiln_spot *spots;

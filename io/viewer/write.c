@@ -15,6 +15,7 @@ extern const char kiln_viewer_html[], kiln_viewer_style[], kiln_viewer_guard[],
 
 typedef struct {
     const kiln_solution *solution;
+    const kiln_disguise *disguise;
     const kiln_rgb *factors; /* where the groups' sliders start; NULL: at 1 */
     kiln_pass pass;          /* what the page shows of the solution */
     const kiln_export_options *options;
@@ -109,7 +110,8 @@ static bool fill(kiln_payload *payload, const viewer *page, const char *path)
     kiln_context *ctx = payload->ctx;
     const kiln_sides sides = page->options->two_sided ? KILN_SIDES_BOTH : KILN_SIDES_SHEETS;
     kiln_viewer_layout layout = {0};
-    if (kiln_viewer_layout_make(ctx, page->solution, sides, page->motion, &layout)) {
+    if (kiln_viewer_layout_make(ctx, page->solution, page->disguise, sides, page->motion,
+                                &layout)) {
         add_title(&payload->json, path);
         add_camera(&payload->json, page);
         add_display(&payload->json, page);
@@ -144,14 +146,16 @@ static void write_script(kiln_output *file)
 }
 
 bool kiln_viewer_write(kiln_context *ctx, const kiln_solution *solution,
-                       const kiln_export_options *options, const kiln_viewer_start *start,
-                       const kiln_motion *motion, kiln_outputs *outputs, const char *path)
+                       const kiln_disguise *disguise, const kiln_export_options *options,
+                       const kiln_viewer_start *start, const kiln_motion *motion,
+                       kiln_outputs *outputs, const char *path)
 {
     const kiln_solution *unmixed = solution->mixed.source ? solution->mixed.source : solution;
     const double typical = start->typical_radiance;
     kiln_camera camera = start->camera;
     camera.focus = 0; /* the page has no lens, and orbits the target */
     viewer page = {.solution = solution,
+                   .disguise = disguise,
                    .options = options,
                    .motion = motion,
                    .view = kiln_view_of(solution->scene, &camera, 1, 1),

@@ -9,6 +9,7 @@
 #include "mesh/spatial/overlay.h"
 #include "scene/repaired.h"
 #include "solution/lit_mesh.h"
+#include "solver/vertices/rims.h"
 
 #define AMPLE_IMPORTANCE 0.1 /* what has this much gets the full density */
 #define LEAST_NEED 1e-7
@@ -18,6 +19,7 @@ typedef struct {
     kiln_atlas_request request;
     uint32_t *kinds;
     float *needs;
+    kiln_rims rims;
 } plan;
 
 static bool check_options(kiln_context *ctx, const kiln_lightmap_options *options)
@@ -70,6 +72,7 @@ static bool start_plan(kiln_context *ctx, const kiln_scene *scene,
 
 static void free_plan(plan *p)
 {
+    kiln_rims_free(&p->rims);
     kiln_free(p->needs);
     kiln_free(p->kinds);
 }
@@ -104,24 +107,51 @@ bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
     return ok;
 }
 
-static double need_of(const kiln_lightmap *lightmap, size_t side)
+typedef float side_measure(const kiln_solution *solution, size_t side);
+
+static float need_of(const kiln_solution *solution, size_t side)
+{
+    return solution->importance ? solution->importance[side] / AMPLE_IMPORTANCE : 1;
+}
+
+/* The mean over the solution's pieces of a side of the lightmap. */
+static double mean_over(const kiln_lightmap *lightmap, size_t side, side_measure *measure)
 {
     const kiln_solution *solution = lightmap->solution;
-    if (!solution->importance)
-        return 1;
     double sum = 0;
     for (uint32_t i = lightmap->pieces.first[side / 2]; i < lightmap->pieces.first[side / 2 + 1];
          i++) {
         const uint32_t piece = lightmap->pieces.items[i];
         kiln_shared_part part;
         kiln_overlay_clip(&lightmap->mesh, side / 2, &solution->mesh, piece, &part);
-        sum += part.share * solution->importance[kiln_piece_side(lightmap, side, piece)];
+        sum += part.share * measure(solution, kiln_piece_side(lightmap, side, piece));
     }
-    return sum / AMPLE_IMPORTANCE;
+    return sum;
 }
 
-/* Splits the nodes where charts part, so that each has one place in the atlas. */
-static uint32_t *split_nodes(kiln_context *ctx, const kiln_lightmap *lightmap, size_t *count)
+/* A hidden side gets no texels, but reads those along its rim, unless the UVs are the file's. */
+static bool find_rims(kiln_context *ctx, const kiln_lightmap *lightmap, const kiln_solution *bare,
+                      bool keeps_uvs, kiln_rims *rims)
+{
+    const size_t side_count = 2 * bare->mesh.element_count;
+    float *brightness;
+    if (!KILN_NEW(ctx, brightness, side_count))
+        return false;
+    for (size_t side = 0; side < side_count; side++)
+        if (kiln_side_is_shown(bare, KILN_SIDES_SHEETS, side))
+            brightness[side] = (float)mean_over(lightmap, side, kiln_side_brightness);
+    const bool ok = kiln_rims_find(ctx, bare, brightness, rims);
+    for (size_t side = 0; ok && keeps_uvs && side < side_count; side++)
+        if (!rims->is_needless[side])
+            rims->of_side[side] = KILN_NONE;
+    kiln_free(brightness);
+    return ok;
+}
+
+/* Splits the nodes where charts part, and where rims do, so that each has one place in the atlas.
+ */
+static uint32_t *split_nodes(kiln_context *ctx, const kiln_lightmap *lightmap, const uint32_t *rims,
+                             size_t *count)
 {
     const kiln_atlas *atlas = &lightmap->atlas;
     uint32_t *nodes = NULL, *latest = NULL; /* per old node: a corner that has it, plus 1 */
@@ -139,34 +169,57 @@ static uint32_t *split_nodes(kiln_context *ctx, const kiln_lightmap *lightmap, s
         nodes[corner] = is_shared ? nodes[*seen - 1] : (uint32_t)(*count)++;
         *seen = corner + 1;
     }
+    for (uint32_t corner = 0; corner < 6 * lightmap->mesh.element_count; corner++) {
+        if (rims[corner / 3] == KILN_NONE)
+            continue;
+        uint32_t *seen = &latest[lightmap->nodes[corner]];
+        const bool is_shared = *seen && rims[(*seen - 1) / 3] == rims[corner / 3];
+        nodes[corner] = is_shared ? nodes[*seen - 1] : (uint32_t)(*count)++;
+        *seen = corner + 1;
+    }
     kiln_free(latest);
     return nodes;
 }
 
+/* In texels. */
+static kiln_uv place_of(const kiln_lightmap *lightmap, uint32_t rim, size_t corner)
+{
+    const kiln_uv *corners = lightmap->atlas.corners;
+    if (rim == KILN_NONE)
+        return corners[corner];
+    const kiln_uv from = corners[rim], to = corners[kiln_half_after(rim, 1)];
+    const double along = kiln_along_rim(&lightmap->mesh, rim, corner);
+    return (kiln_uv){from.u + along * (to.u - from.u), from.v + along * (to.v - from.v)};
+}
+
 /* `bare` is the solution on the lightmap's mesh, with no light. */
 static bool build_mesh(kiln_context *ctx, kiln_solution *bare, kiln_sides sides,
-                       kiln_lightmap *lightmap)
+                       const kiln_rims *hidden, kiln_lightmap *lightmap)
 {
     const kiln_atlas *atlas = &lightmap->atlas;
     kiln_lightmap_data *data = &lightmap->data;
-    bare->nodes = split_nodes(ctx, lightmap, &bare->node_count);
-    const bool ok = bare->nodes && kiln_lit_mesh_build(ctx, bare, sides, &data->mesh) &&
+    const uint32_t *rims = hidden->of_side;
+    bare->nodes = split_nodes(ctx, lightmap, rims, &bare->node_count);
+    const kiln_disguise disguise = {bare->nodes, hidden->is_needless};
+    const bool ok = bare->nodes && kiln_lit_mesh_build(ctx, bare, &disguise, sides, &data->mesh) &&
                     KILN_NEW(ctx, data->uvs, data->mesh.vertex_count) &&
                     KILN_NEW(ctx, data->page_of, data->mesh.triangle_count) &&
                     KILN_NEW(ctx, lightmap->is_extra, data->mesh.triangle_count);
     kiln_free(bare->nodes);
     for (size_t side = 0, t = 0; ok && side < 2 * bare->mesh.element_count; side++) {
-        if (atlas->chart_of[side] == KILN_NONE)
+        if (!kiln_side_is_exported(bare, &disguise, sides, side))
             continue;
-        const kiln_uv *corners = &atlas->corners[3 * side];
+        const uint32_t chart = atlas->chart_of[rims[side] == KILN_NONE ? side : rims[side] / 3];
+        kiln_uv corners[3];
         for (int i = 0; i < 3; i++) {
+            corners[i] = place_of(lightmap, rims[side], 3 * side + i);
             float *uv = data->uvs[data->mesh.triangles[t].vertex[side % 2 ? 2 - i : i]];
             uv[0] = corners[i].u / (float)atlas->size;
             uv[1] = corners[i].v / (float)atlas->size;
         }
         data->coverage += fabs(kiln_flat_area(corners)) /
                           (double)(atlas->page_count * kiln_atlas_page_texels(atlas));
-        data->page_of[t] = atlas->page_of[atlas->chart_of[side]];
+        data->page_of[t] = atlas->page_of[chart];
         lightmap->is_extra[t++] =
             sides == KILN_SIDES_SHEETS && !kiln_side_is_shown(bare, KILN_SIDES_ONE, side);
     }
@@ -190,17 +243,20 @@ bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
         kiln_overlay_find(ctx, &scene->model, &lightmap->mesh, &solution->mesh, &lightmap->pieces);
     kiln_solution bare = *solution;
     bare.mesh = lightmap->mesh;
+    bare.nodes = lightmap->nodes;
+    bare.node_count = lightmap->node_count;
     bare.group_count = 0;
+    ok = ok && find_rims(ctx, lightmap, &bare, options->keep_uvs, &p.rims);
     size_t count = 0;
     for (size_t side = 0; ok && side < 2 * bare.mesh.element_count; side++)
-        if (kiln_side_is_shown(&bare, sides, side)) {
-            add_side(scene, side, need_of(lightmap, side), &p);
+        if (kiln_side_is_shown(&bare, sides, side) && p.rims.of_side[side] == KILN_NONE) {
+            add_side(scene, side, mean_over(lightmap, side, need_of), &p);
             count++;
         }
     ok = ok && (count > 0 || kiln_fail(ctx, KILN_ERR_INPUT, "there is no face to export")) &&
          (options->keep_uvs ? kiln_atlas_adopt : kiln_atlas_make)(ctx, &p.request,
                                                                   &lightmap->atlas) &&
-         build_mesh(ctx, &bare, sides, lightmap);
+         build_mesh(ctx, &bare, sides, &p.rims, lightmap);
     free_plan(&p);
     return ok;
 }

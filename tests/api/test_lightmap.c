@@ -109,7 +109,17 @@ static void assert_sound_atlas(const kiln_lightmap *lightmap)
 {
     const kiln_atlas *atlas = &lightmap->atlas;
     const uint32_t *sides = atlas->sides.items, count = atlas->sides.first[atlas->chart_count];
-    assert_int_equal(count, lightmap->data.mesh.triangle_count);
+    const kiln_lightmap_data *data = &lightmap->data;
+    size_t with_area = 0; /* the others are hidden, and lie along an edge of one of these */
+    for (size_t t = 0; t < data->mesh.triangle_count; t++) {
+        kiln_uv corners[3];
+        for (int i = 0; i < 3; i++) {
+            const float *uv = data->uvs[data->mesh.triangles[t].vertex[i]];
+            corners[i] = (kiln_uv){uv[0] * (float)atlas->size, uv[1] * (float)atlas->size};
+        }
+        with_area += fabs(kiln_flat_area(corners)) > 1e-3;
+    }
+    assert_in_range(count, with_area, data->mesh.triangle_count);
     for (uint32_t i = 0; i < count; i++) {
         for (int u = 0; u <= 4; u++)
             for (int v = 0; u + v <= 4; v++)

@@ -3,6 +3,7 @@
 #include "kiln/kiln.h"
 #include "scene/decals.h"
 #include "solution/painted_decals.h"
+#include "solver/vertices/rims.h"
 #include "tests/support/baked.h"
 #include "tests/support/check.h"
 #include "tests/support/faults.h"
@@ -54,12 +55,21 @@ static double seen_at(studio *set, kiln_method method, double x, double z)
     return image_mean(studio_render(set, &options)).g;
 }
 
+static bool paint(kiln_context *ctx, const kiln_solution *solution, kiln_lit_mesh *lit)
+{
+    kiln_disguise disguise;
+    const bool ok = kiln_disguise_find(ctx, solution, &disguise) &&
+                    kiln_paint_decals(ctx, solution, &disguise, KILN_SIDES_ONE, lit);
+    kiln_disguise_free(&disguise);
+    return ok;
+}
+
 static baked painted(const studio *set, const kiln_solution *solution)
 {
     baked result = {.scene = (kiln_scene *)solution->scene};
     assert_int_equal(kiln_solution_mesh(set->space->ctx, solution, KILN_SIDES_ONE, &result.lit),
                      KILN_OK);
-    assert_true(kiln_paint_decals(set->space->ctx, solution, KILN_SIDES_ONE, result.lit));
+    assert_true(paint(set->space->ctx, solution, result.lit));
     return result;
 }
 
@@ -164,7 +174,7 @@ static kiln_status load_and_paint(kiln_context *ctx, void *user)
         status = kiln_solution_mesh(ctx, set->solution, KILN_SIDES_ONE, &lit);
     if (status == KILN_OK) {
         kiln_enter(ctx);
-        status = kiln_leave(ctx, kiln_paint_decals(ctx, set->solution, KILN_SIDES_ONE, lit));
+        status = kiln_leave(ctx, paint(ctx, set->solution, lit));
     }
     kiln_lit_mesh_free(lit);
     kiln_scene_free(scene);

@@ -1,0 +1,16 @@
+/* Which of the sides that an export holds cannot be seen. */
+#pragma once
+
+#include "solution/solution.h"
+
+typedef enum {
+    KILN_SIGHT_OPEN,    /* it can be seen, if only from within a sealed space */
+    KILN_SIGHT_PRESSED, /* another surface lies too close before it for a pixel to fit between */
+    KILN_SIGHT_BURIED,  /* it is inside a solid */
+    KILN_SIGHT_NONE,    /* it is not exported, or is not opaque */
+} kiln_sight;
+
+/* Returns a kiln_sight for each side, for the caller to free. `brightness` is per side, and stands
+ * for the solution's light. */
+uint8_t *kiln_sights_find(kiln_context *ctx, const kiln_solution *solution,
+                          const float *brightness);

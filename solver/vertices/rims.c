@@ -1,0 +1,170 @@
+#include "solver/vertices/rims.h"
+
+#include "base/memory.h"
+#include "mesh/adjacency.h"
+#include "solver/vertices/hidden.h"
+
+/* What sees the backs of faces, and yet gets this share of its rim's light, lies in the open. */
+#define BRIGHTEST_BURIED 0.25f
+
+enum { MOST_AROUND = 16 /* sides on one edge; the rest of a larger fan is passed over */ };
+
+typedef struct {
+    const kiln_solution *solution;
+    const float *brightness;
+    kiln_rims *rims;
+    uint8_t *sights;
+    uint32_t *radial_next, *queue;
+    size_t count; /* in the queue */
+} flood;
+
+static bool is_hidden(const flood *f, size_t side)
+{
+    return f->sights[side] == KILN_SIGHT_BURIED || f->sights[side] == KILN_SIGHT_PRESSED;
+}
+
+/* Lists the half-edges of the other elements' sides that would carry a side's surface on across its
+ * edge, since they run the opposite way along it. */
+static size_t list_onward(const flood *f, uint32_t side_half, uint32_t onward[MOST_AROUND])
+{
+    const kiln_mesh *mesh = &f->solution->mesh;
+    const uint32_t own = side_half / 6 * 3 + side_half % 3, back = side_half / 3 % 2;
+    size_t count = 0;
+    for (uint32_t half = f->radial_next[own]; half != own && count < MOST_AROUND;
+         half = f->radial_next[half]) {
+        const bool runs_alike = kiln_half_from(mesh, half) == kiln_half_from(mesh, own);
+        onward[count++] = 3 * (half / 3 * 2 + (back ^ runs_alike)) + half % 3;
+    }
+    return count;
+}
+
+/* Of the open sides among those, the dimmest, so that a dark room gets no light by it. */
+static uint32_t open_onward(const flood *f, uint32_t side_half)
+{
+    uint32_t onward[MOST_AROUND], best = KILN_NONE;
+    for (size_t i = list_onward(f, side_half, onward); i-- > 0;)
+        if (f->sights[onward[i] / 3] == KILN_SIGHT_OPEN &&
+            (best == KILN_NONE || f->brightness[onward[i] / 3] < f->brightness[best / 3]))
+            best = onward[i];
+    return best;
+}
+
+/* A side is settled by the first rim to reach it, and keeps its light unless it is darker. A mesh
+ * that is not the solver's own keeps all its faces. */
+static void reach(flood *f, uint32_t side, uint32_t rim, bool closes_crack)
+{
+    if (rim == KILN_NONE || !is_hidden(f, side))
+        return;
+    const kiln_solution *solution = f->solution;
+    const bool is_buried = f->sights[side] == KILN_SIGHT_BURIED;
+    f->sights[side] = KILN_SIGHT_NONE;
+    if (f->brightness[side] >= (is_buried ? BRIGHTEST_BURIED : 1) * f->brightness[rim / 3] ||
+        kiln_material_emits(
+            kiln_face_material(solution->scene, solution->mesh.elements[side / 2].face)))
+        return;
+    f->rims->of_side[side] = rim;
+    f->rims->is_needless[side] = is_buried && !closes_crack && solution->patches;
+    f->queue[f->count++] = side;
+}
+
+/* Where a visible surface ends at a rim, it shares no vertices with the one that it meets, and
+ * pixels would fall between the two. Of several rims a side takes the longest, and such a one
+ * first. */
+static void start_at_rim(flood *f, uint32_t side)
+{
+    double squares[3], longest = 0;
+    kiln_element_squared_edges(&f->solution->mesh, side / 2, squares);
+    uint32_t best = KILN_NONE;
+    bool closes_crack = false;
+    for (uint32_t i = 0; i < 3; i++) {
+        const uint32_t rim = open_onward(f, 3 * side + i);
+        if (rim == KILN_NONE)
+            continue;
+        const bool ends = open_onward(f, rim) == KILN_NONE;
+        if (ends == closes_crack ? squares[i] > longest : ends) {
+            longest = squares[i];
+            best = rim;
+            closes_crack = ends;
+        }
+    }
+    reach(f, side, best, closes_crack);
+}
+
+/* Breadth first. What is not reached is a thing of its own, such as a cup in a cupboard. */
+static void spread(flood *f)
+{
+    for (size_t next = 0; next < f->count; next++)
+        for (uint32_t side = f->queue[next], edge = 0; edge < 3; edge++) {
+            uint32_t onward[MOST_AROUND];
+            for (size_t i = list_onward(f, 3 * side + edge, onward); i-- > 0;)
+                reach(f, onward[i] / 3, f->rims->of_side[side], false);
+        }
+}
+
+bool kiln_rims_find(kiln_context *ctx, const kiln_solution *solution, const float *brightness,
+                    kiln_rims *rims)
+{
+    const size_t side_count = 2 * solution->mesh.element_count;
+    *rims = (kiln_rims){0};
+    flood f = {solution, brightness, rims, .sights = kiln_sights_find(ctx, solution, brightness)};
+    const bool ok = f.sights && (f.radial_next = kiln_radial_cycles_find(ctx, &solution->mesh)) &&
+                    KILN_NEW(ctx, f.queue, side_count) &&
+                    KILN_NEW(ctx, rims->is_needless, side_count) &&
+                    (rims->of_side = kiln_indices_new(ctx, side_count));
+    for (uint32_t side = 0; ok && side < side_count; side++)
+        if (is_hidden(&f, side))
+            start_at_rim(&f, side);
+    spread(&f);
+    kiln_free(f.queue);
+    kiln_free(f.radial_next);
+    kiln_free(f.sights);
+    return ok;
+}
+
+void kiln_rims_free(kiln_rims *rims)
+{
+    kiln_free(rims->is_needless);
+    kiln_free(rims->of_side);
+}
+
+double kiln_along_rim(const kiln_mesh *mesh, uint32_t rim, size_t corner)
+{
+    const kiln_vec3 from = mesh->positions[kiln_side_half_from(mesh, rim)];
+    const kiln_vec3 along =
+        kiln_sub(mesh->positions[kiln_side_half_from(mesh, kiln_half_after(rim, 1))], from);
+    const kiln_vec3 out = kiln_sub(mesh->positions[kiln_side_half_from(mesh, corner)], from);
+    return kiln_clamp(kiln_dot(out, along) / (kiln_dot(along, along) + 1e-300), 0, 1);
+}
+
+float kiln_side_brightness(const kiln_solution *solution, size_t side)
+{
+    while (solution->mixed.source)
+        solution = solution->mixed.source;
+    return kiln_rgb_mean(
+        kiln_side_irradiance(solution, side, (kiln_uv){1.0f / 3, 1.0f / 3}, KILN_ALL_LAYERS));
+}
+
+bool kiln_disguise_find(kiln_context *ctx, const kiln_solution *solution, kiln_disguise *disguise)
+{
+    const size_t side_count = 2 * solution->mesh.element_count;
+    *disguise = (kiln_disguise){0};
+    float *brightness;
+    if (!KILN_NEW(ctx, brightness, side_count))
+        return false;
+    for (size_t side = 0; side < side_count; side++)
+        brightness[side] = kiln_side_brightness(solution, side);
+    kiln_rims rims;
+    const bool ok = kiln_rims_find(ctx, solution, brightness, &rims) &&
+                    (disguise->nodes =
+                         kiln_copy(ctx, solution->nodes, 3 * side_count, sizeof *solution->nodes));
+    for (size_t corner = 0; ok && corner < 3 * side_count; corner++) {
+        const uint32_t rim = rims.of_side[corner / 3];
+        if (rim != KILN_NONE)
+            disguise->nodes[corner] = solution->nodes[kiln_half_after(
+                rim, kiln_along_rim(&solution->mesh, rim, corner) > 0.5)];
+    }
+    disguise->is_needless = rims.is_needless;
+    kiln_free(rims.of_side);
+    kiln_free(brightness);
+    return ok;
+}
