@@ -7,6 +7,7 @@ option(KILN_ALL_TESTS "Fail the checks whose tools are missing, instead of leavi
 option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KILN_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(KILN_MPI "Let the command share its work among the ranks of mpirun" OFF)
+option(KILN_OIDN "Offer --denoise, if Open Image Denoise 2 is found" ON)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -69,6 +70,18 @@ target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"
                                         KILN_EMBREE=${embree_VERSION_MAJOR})
 target_link_libraries(kiln PRIVATE OpenMP::OpenMP_C embree PkgConfig::KILN_DEPS
                                    ${KILN_EXR_LINK_LIBRARIES} m)
+if(KILN_OIDN)
+    find_package(OpenImageDenoise 2 QUIET)
+endif()
+if(KILN_OIDN AND OpenImageDenoise_FOUND)
+    message(STATUS "Found Open Image Denoise ${OpenImageDenoise_VERSION}, for --denoise")
+    # It may bring a newer C++ runtime than the linker sees, which it then loads from its own folder.
+    target_link_options(OpenImageDenoise INTERFACE LINKER:--allow-shlib-undefined)
+    target_link_libraries(kiln PRIVATE OpenImageDenoise)
+    set_source_files_properties(image/denoiser.c PROPERTIES COMPILE_DEFINITIONS KILN_OIDN)
+else()
+    message(STATUS "Building without Open Image Denoise, and so without --denoise")
+endif()
 
 find_package(Threads REQUIRED)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

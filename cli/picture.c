@@ -86,6 +86,9 @@ static const cli_option picture_options[] = {
      .high = KILN_MAX_SAMPLES,
      .help = "in every pixel",
      .by_default = "by the quality and the noise"},
+    {.name = "denoise",
+     .field = offsetof(cli_picture_settings, options.denoise),
+     .help = "with Open Image Denoise, if Kiln was built with it"},
     {.name = "stride",
      .type = &cli_int,
      .value = "N",
@@ -174,6 +177,7 @@ bool cli_picture_keep_exposure(cli_job *job, const cli_picture_settings *picture
     rough.stride = 1 + (image->width < image->height ? image->width : image->height) / 128;
     rough.quality = KILN_QUALITY_DRAFT;
     rough.samples = 0;
+    rough.denoise = false;
     kiln_renderer *renderer = NULL;
     kiln_image *undimmed = NULL;
     const bool ok = make_renderer(job, rough.method, job->scene, job->unmixed, &renderer) &&
@@ -198,6 +202,8 @@ void cli_picture_warn_of_unused(const cli_job *job, const cli_picture_settings *
     if (!kiln_scene_is_4d(job->scene) &&
         (options->retina || options->layers || options->slice_depth != 0))
         cli_say("warning: --retina, --layers and --slice-depth are for a 4-D scene");
+    if (options->denoise && (options->method > KILN_METHOD_WHITTED || kiln_scene_is_4d(job->scene)))
+        cli_say("warning: only radiosity, path and whitted are noisy, so --denoise does nothing");
     if (picture->camera.camera.focus != 0 && options->camera.aperture == 0)
         cli_say("warning: all distances are sharp without an --aperture, so --focus does nothing");
 }

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { METER_CELLS = 24, SELF_RELIANT = 16, RANKS = 64 };
+enum { METER_CELLS = 24, SELF_RELIANT = 16, CHEAP_SAMPLES = 16, STEEPEST_RATIO = 8, RANKS = 64 };
 
 static int compare_floats(const void *first, const void *second)
 {
@@ -46,34 +46,94 @@ typedef struct {
     uint8_t *ranks; /* 0 for a pixel that is done; each one more is sqrt(2) times the error^2 */
 } rank_job;
 
-static double pooled_disagreement(const rank_job *job, int x, int y)
+/* The three by three pixels about one, within the image. */
+typedef struct {
+    size_t left, right, top, bottom; /* inclusive */
+} window;
+
+static window window_about(const kiln_image *image, size_t x, size_t y)
 {
-    double sum = 0, count = 0;
-    for (int row = y - (y > 0); row <= y + 1 && row < job->image->height; row++)
-        for (int column = x - (x > 0); column <= x + 1 && column < job->image->width; column++) {
-            sum += job->tallies[(size_t)row * (size_t)job->image->width + column].disagreement;
-            count++;
+    return (window){x - (x > 0), x + (x + 1 < (size_t)image->width), y - (y > 0),
+                    y + (y + 1 < (size_t)image->height)};
+}
+
+typedef struct {
+    float disagreement; /* the mean */
+    uint32_t count;     /* the most */
+} pool;
+
+static pool pool_of(const rank_job *job, window near)
+{
+    pool all = {0};
+    for (size_t y = near.top; y <= near.bottom; y++)
+        for (size_t x = near.left; x <= near.right; x++) {
+            const kiln_pixel_tally *tally = &job->tallies[y * (size_t)job->image->width + x];
+            all.disagreement += tally->disagreement;
+            all.count = tally->count > all.count ? tally->count : all.count;
         }
-    return sum / count;
+    all.disagreement /= (float)((near.right - near.left + 1) * (near.bottom - near.top + 1));
+    return all;
+}
+
+/* A pixel's own samples may be too few to show an edge or a texture, but the contrast with its
+ * neighbours does (Mitchell, 1987). A step that is as likely anywhere in the pixel leaves a sample
+ * a sixth of its square as the mean squared error. */
+static float contrast_error(const kiln_image *image, window near, kiln_rgb own)
+{
+    float most = 0;
+    for (size_t y = near.top; y <= near.bottom; y++)
+        for (size_t x = near.left; x <= near.right; x++) {
+            const kiln_rgb step =
+                kiln_rgb_sub(kiln_image_pixel(image, y * (size_t)image->width + x), own);
+            const float squared = kiln_rgb_mean(kiln_rgb_mul(step, step));
+            most = squared > most ? squared : most;
+        }
+    return most / 6;
+}
+
+static double squared_error(const rank_job *job, size_t i, window near, double disagreement)
+{
+    const kiln_pixel_tally *tally = &job->tallies[i];
+    double error = disagreement;
+    if (tally->count < job->limits->least)
+        error = kiln_max(error, contrast_error(job->image, near, kiln_image_pixel(job->image, i)) /
+                                    tally->count);
+    if (tally->count >= SELF_RELIANT)
+        error = kiln_min(error, 2 * tally->scatter);
+    return error + tally->lingering;
 }
 
 /* A display shows about the root of an exposed value v. Past white, where it shows less, the error
- * is still held to a share of v for the sake of the linear formats. */
+ * is still held to a share of v for the sake of the linear formats. A doubling costs as many
+ * samples as the pixel has, so past a few of them it takes that much more error to be worth it. */
+static uint8_t rank_of(const rank_job *job, size_t x, size_t y)
+{
+    const size_t i = y * (size_t)job->image->width + x;
+    const kiln_pixel_tally *tally = &job->tallies[i];
+    /* If a lucky sample could raise the error allowed, it would more often be the last one. */
+    const double value =
+        job->gain *
+        (tally->filtered > 0 ? tally->filtered : kiln_rgb_mean(kiln_image_pixel(job->image, i)));
+    const double allowed =
+        job->limits->tolerance * job->limits->tolerance * 4 * (value + 0.01) * (1 + 2 * value);
+    const window near = window_about(job->image, x, y);
+    const pool all = pool_of(job, near);
+    const double error = squared_error(job, i, near, all.disagreement) * job->gain * job->gain /
+                         kiln_max((double)tally->count / CHEAP_SAMPLES, 1);
+    if (error > allowed && tally->count < job->limits->most)
+        return (uint8_t)kiln_min(1 + 2 * log2(error / allowed), RANKS - 1);
+    /* What made a neighbour hard, such as a wire, may be here too and have slipped between the
+     * samples. */
+    return all.count >= STEEPEST_RATIO * tally->count;
+}
+
 static void rank_rows(void *user, size_t begin, size_t end)
 {
     const rank_job *job = user;
     const size_t width = (size_t)job->image->width;
-    const double allowed = job->limits->tolerance * job->limits->tolerance;
-    for (size_t i = begin * width; i < end * width; i++) {
-        const kiln_pixel_tally *tally = &job->tallies[i];
-        double error = pooled_disagreement(job, (int)(i % width), (int)(i / width));
-        if (tally->count >= SELF_RELIANT)
-            error = kiln_min(error, 2 * tally->scatter);
-        const double value = job->gain * kiln_rgb_mean(kiln_image_pixel(job->image, i));
-        const double seen = error * job->gain * job->gain / (4 * (value + 0.01) * (1 + 2 * value));
-        if (seen > allowed && tally->count < job->limits->most)
-            job->ranks[i] = (uint8_t)kiln_min(1 + 2 * log2(seen / allowed), RANKS - 1);
-    }
+    for (size_t y = begin; y < end; y++)
+        for (size_t x = 0; x < width; x++)
+            job->ranks[y * width + x] = rank_of(job, x, y);
 }
 
 bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, const kiln_pixel_tally *tallies,
@@ -87,7 +147,9 @@ bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, const kiln_pixe
                     kiln_parallel_for(ctx, (size_t)image->height, 16, rank_rows, &job);
     double costs[RANKS] = {0}, cost = 0;
     for (size_t i = 0; ok && i < pixels; i++)
-        costs[job.ranks[i]] += tallies[i].count;
+        if (job.ranks[i] > 0)
+            costs[job.ranks[i]] +=
+                kiln_noise_next_count(&tallies[i], limits->least) - tallies[i].count;
     int lowest = RANKS;
     while (lowest > 1 && (cost == 0 || cost + costs[lowest - 1] <= limits->budget))
         cost += costs[--lowest];

@@ -9,18 +9,26 @@ typedef struct {
      * samples: it knows that they are stratified, but is noisy itself. The second takes them as
      * random, which makes it a steadier upper bound. */
     float disagreement, scatter;
-    bool covered; /* by a surface */
+    float lingering; /* the squared error that a filter leaves of the noise that the first omits */
+    float filtered;  /* the mean channel that the filter gave the pixel's first samples; else 0 */
+    bool covered;    /* by a surface */
 } kiln_pixel_tally;
 
 /* The luminance that the subject has, from the pixels that show one. */
 double kiln_noise_meter(const kiln_image *image, const kiln_pixel_tally *tallies);
 
 typedef struct {
-    double tolerance; /* of the error that can be seen, as a share of white */
-    uint32_t most;    /* samples in one pixel */
-    double budget;    /* samples for this round */
+    double tolerance;     /* of the error that can be seen, as a share of white */
+    uint32_t least, most; /* samples in a pixel that is picked */
+    double budget;        /* samples for this round */
 } kiln_noise_limits;
 
-/* Lists the pixels whose samples are to be doubled, the noisiest first in line for the budget. */
+/* How many samples a pixel has after a round that picks it. */
+static inline uint32_t kiln_noise_next_count(const kiln_pixel_tally *tally, uint32_t least)
+{
+    return 2 * tally->count > least ? 2 * tally->count : least;
+}
+
+/* Lists the pixels that are to get more samples, the noisiest first in line for the budget. */
 bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, const kiln_pixel_tally *tallies,
                      const kiln_noise_limits *limits, uint32_t *picked, size_t *count);

@@ -44,7 +44,8 @@ bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mes
     *world = (kiln_world){.scene = scene, .groups = groups};
     for (int place = 0; place < KILN_BINS; place++)
         world->curve[place] = kiln_hilbert_bin(place);
-    if (has_lobes(scene))
+    world->has_gloss = has_lobes(scene);
+    if (world->has_gloss)
         kiln_ggx_table_fill(&world->ggx_table);
     return KILN_NEW(ctx, world->ray_count, 1) &&
            kiln_lamps_collect(ctx, scene, mesh, &world->lamps);

@@ -31,7 +31,7 @@ typedef struct {
     kiln_mesh mesh;           /* its own copy, which hits refer to */
     kiln_rays *rays;
     uint8_t *traits; /* per element */
-    bool has_specular;
+    bool has_specular, has_gloss;
     bool is_exact; /* its rays are as kiln_rays_new_exact; to be set between the two steps below */
     kiln_bin curve[KILN_BINS]; /* for light/estimate/hemisphere.h */
     atomic_ullong *ray_count;

@@ -29,6 +29,10 @@ target_sources(api_host PRIVATE api/host_tbb.cpp)
 target_compile_definitions(api_host PRIVATE KILN_EMBREE=${embree_VERSION_MAJOR})
 target_link_libraries(api_host PRIVATE OpenMP::OpenMP_C TBB::tbb embree ${CMAKE_DL_LIBS})
 
+if(KILN_OIDN AND OpenImageDenoise_FOUND)
+    target_compile_definitions(cli_denoise PRIVATE KILN_OIDN)
+endif()
+
 if(KILN_MPI)
     target_compile_definitions(cli_team PRIVATE KILN_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()

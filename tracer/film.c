@@ -1,27 +1,30 @@
-/* Sampling the pixels: all of them once, then again and again those that are still noisy. */
+/* Sampling the pixels: all of them once, then again and again those that would still look noisy
+ * after the filter. */
 #include "tracer/film.h"
 
 #include "base/memory.h"
-#include "base/team.h"
-#include "image/noise.h"
+#include "light/sources/sky.h"
+#include "tracer/pixels.h"
 #include "tracer/wavefront/paths.h"
 
 #include <string.h>
 
 #define SMALLEST_BUDGET 200000.0 /* pixels: a small picture gets the samples of one this large */
 
-enum { MOST_ROUNDS = 16, BLOCK_SAMPLES = 8192 };
+enum { MOST_ROUNDS = 16, BLOCK_SAMPLES = 8192, TILE_BITS = 5 };
 
 typedef struct {
-    uint32_t first, mean, most; /* samples per pixel */
+    /* Samples per pixel: in a smooth part of the picture, wherever they are filtered or the light
+     * changes, as the mean that the budget allows, and at most. */
+    uint32_t scouts, least, mean, most;
     double tolerance;
     uint32_t path_samples;
 } effort;
 
 static const effort efforts[] = {
-    [KILN_QUALITY_DRAFT] = {4, 7, 32, 0.01, 16},
-    [KILN_QUALITY_NORMAL] = {4, 48, 256, 0.004, 128},
-    [KILN_QUALITY_FINAL] = {16, 192, 2048, 0.002, 1024},
+    [KILN_QUALITY_DRAFT] = {1, 4, 7, 32, 0.01, 16},
+    [KILN_QUALITY_NORMAL] = {1, 4, 24, 256, 0.004, 128},
+    [KILN_QUALITY_FINAL] = {16, 16, 128, 2048, 0.002, 1024},
 };
 
 static const kiln_integrator *const integrators[] = {
@@ -38,10 +41,11 @@ typedef struct {
     const kiln_renderer *renderer;
     const kiln_render_options *options;
     kiln_view view;
-    kiln_image *image;
-    kiln_pixel_tally *tallies;
-    const uint32_t *pixels; /* of this round; NULL for all */
-    uint32_t first_samples;
+    kiln_pixels pixels;
+    uint32_t *picked; /* the pixels of this round; NULL for all */
+    bool is_filtered;
+    uint32_t least; /* samples that a pixel has after this round */
+    double spent;   /* samples */
     atomic_ullong endless;
 } film;
 
@@ -59,10 +63,23 @@ static size_t unstrided(size_t index, int stride, int size)
     return place < (size_t)size ? place : (size_t)size - 1;
 }
 
+/* The filter averages neighbouring pixels, so their samples are to be stratified together. They
+ * take their turns at one sequence in Morton order (Ahmed and Wonka, 2020). Each doubling of the
+ * samples has a sequence of its own, so that it is independent of the samples before it. */
+static kiln_pixel_sample shared_sample(uint64_t seed, size_t x, size_t y, uint32_t index)
+{
+    uint32_t turn = 0;
+    for (unsigned bit = 0; bit < TILE_BITS; bit++)
+        turn |= (uint32_t)((x >> bit & 1) | (y >> bit & 1) << 1) << 2 * bit;
+    const uint32_t run = 1u << (31 - __builtin_clz(index | 1));
+    const uint64_t tile = kiln_seed_for(~seed, (y >> TILE_BITS) << 32 | x >> TILE_BITS);
+    return (kiln_pixel_sample){kiln_seed_for(tile, index > 0 ? run : 0), turn * run + index % run};
+}
+
 static void start_path(const film *self, uint32_t pixel, uint32_t index, kiln_wavefront *wave)
 {
     const kiln_view *view = &self->view;
-    const uint32_t width = (uint32_t)self->image->width;
+    const uint32_t width = (uint32_t)self->pixels.image->width;
     const size_t x = unstrided(pixel % width, self->options->stride, view->width);
     const size_t y = unstrided(pixel / width, self->options->stride, view->height);
     kiln_path_state *path = &wave->paths[wave->path_count];
@@ -84,6 +101,8 @@ static void start_path(const film *self, uint32_t pixel, uint32_t index, kiln_wa
     ray->origin = kiln_add_scaled(ray->origin, ray->direction, skipped);
     path->spread = view->orthographic ? 0 : (float)view->pixel;
     path->width = (float)(view->pixel * (view->orthographic ? 1 : skipped));
+    if (self->is_filtered)
+        path->sample = shared_sample(self->options->seed, x, y, index);
 }
 
 /* A place among the samples of a round. */
@@ -94,9 +113,9 @@ typedef struct {
 
 static cursor cursor_at(const film *self, size_t item)
 {
-    const uint32_t pixel = self->pixels ? self->pixels[item] : (uint32_t)item;
-    const uint32_t count = self->tallies[pixel].count;
-    return (cursor){item, pixel, count, count > 0 ? 2 * count : self->first_samples};
+    const uint32_t pixel = self->picked ? self->picked[item] : (uint32_t)item;
+    const kiln_pixel_tally *tally = &self->pixels.tallies[pixel];
+    return (cursor){item, pixel, tally->count, kiln_noise_next_count(tally, self->least)};
 }
 
 /* Returns whether that was the last sample of its pixel. */
@@ -109,68 +128,30 @@ static bool advance(const film *self, cursor *at, size_t end)
     return true;
 }
 
-/* The samples that one pixel has got in this round. */
-typedef struct {
-    double halves[2][3], squares;
-    bool covered;
-} gathering;
-
-static void gather(gathering *sums, const cursor *at, kiln_rgb radiance, bool covered)
-{
-    const double value = kiln_rgb_mean(radiance);
-    if (!isfinite(value))
-        return;
-    double *half = sums->halves[at->index >= at->end / 2];
-    half[0] += radiance.r;
-    half[1] += radiance.g;
-    half[2] += radiance.b;
-    sums->squares += value * value;
-    sums->covered |= covered;
-}
-
-/* In a later round, the first half of the samples is what the pixel held before. */
-static void settle(film *self, uint32_t pixel, uint32_t count, const gathering *sums)
-{
-    kiln_pixel_tally *tally = &self->tallies[pixel];
-    float *color = self->image->pixels + 3 * (size_t)pixel;
-    double disagreement = 0, added = 0;
-    for (int c = 0; c < 3; c++) {
-        const double first = sums->halves[0][c] + (double)color[c] * tally->count;
-        const double gap = (first - sums->halves[1][c]) / count;
-        color[c] = (float)((first + sums->halves[1][c]) / count);
-        disagreement += gap * gap / 3;
-        added += (sums->halves[0][c] + sums->halves[1][c]) / 3;
-    }
-    const double fresh = count - tally->count;
-    const double scatter = kiln_max(sums->squares - added * added / fresh, 0) / (fresh * count);
-    const bool is_first = tally->count == 0;
-    *tally = (kiln_pixel_tally){
-        count, (float)(is_first ? disagreement : (disagreement + tally->disagreement / 3) / 2),
-        (float)(is_first ? scatter : (scatter + tally->scatter / 2) / 2),
-        tally->covered || sums->covered};
-}
-
 static void sample_pixels(void *user, size_t begin, size_t end)
 {
     film *self = user;
+    kiln_first_surface firsts[KILN_RAY_BATCH];
     kiln_wavefront wave = {.renderer = self->renderer,
+                           .firsts = self->pixels.surfaces ? firsts : NULL,
                            .integrator = integrators[self->options->method]};
     cursor started = cursor_at(self, begin), finished = started;
-    gathering sums = {0};
+    kiln_pixel_sums sums = {0};
+    kiln_surface_sums surface = {0};
     while (started.item < end && self->ctx->status == KILN_OK) {
         for (; wave.path_count < KILN_RAY_BATCH && started.item < end; advance(self, &started, end))
             start_path(self, started.pixel, started.index, &wave);
         const size_t count = wave.path_count;
         memset(wave.radiance, 0, sizeof wave.radiance);
         memset(wave.covered, 0, sizeof wave.covered);
+        if (wave.firsts)
+            memset(firsts, 0, sizeof firsts);
         kiln_wavefront_run(&wave);
         for (size_t slot = 0; slot < count; slot++) {
             const cursor at = finished;
-            gather(&sums, &at, wave.radiance[slot], wave.covered[slot]);
-            if (advance(self, &finished, end)) {
-                settle(self, at.pixel, at.end, &sums);
-                sums = (gathering){0};
-            }
+            kiln_pixel_sums_add(&wave, slot, at.index >= at.end / 2, &sums, &surface);
+            if (advance(self, &finished, end))
+                kiln_pixels_settle(&self->pixels, at.pixel, at.end, &sums, &surface);
         }
     }
     self->endless += wave.endless;
@@ -179,49 +160,73 @@ static void sample_pixels(void *user, size_t begin, size_t end)
 static void pixel_results(void *user, size_t item, kiln_pack_buffer *buffer)
 {
     film *self = user;
-    const size_t pixel = self->pixels ? self->pixels[item] : item;
-    KILN_PACK_MOVE(buffer, &self->image->pixels[3 * pixel], 3);
-    KILN_PACK_MOVE(buffer, &self->tallies[pixel], 1);
+    kiln_pixels_pack(&self->pixels, self->picked ? self->picked[item] : item, buffer);
 }
 
-static bool run_round(film *self, size_t count, double samples, double done)
+/* Brings `count` pixels to their next number of samples. */
+static bool run_round(film *self, size_t count, double done)
 {
-    const size_t block = (size_t)kiln_max(BLOCK_SAMPLES * (double)count / samples, 1);
-    if (!kiln_stage(self->ctx, "rendering", done) ||
-        !kiln_team_for(self->ctx, count, block,
-                       (kiln_shared_loop){sample_pixels, pixel_results, &self->endless}, self))
-        return false;
-    kiln_image *image = self->image;
-    image->mean_samples += samples / ((double)image->width * image->height);
-    image->typical_radiance = kiln_noise_meter(image, self->tallies);
-    return true;
+    double samples = 0;
+    for (size_t i = 0; i < count; i++) {
+        const cursor at = cursor_at(self, i);
+        samples += at.end - at.index;
+    }
+    self->spent += samples;
+    const size_t block = (size_t)kiln_max(BLOCK_SAMPLES * (double)count / kiln_max(samples, 1), 1);
+    return kiln_stage(self->ctx, "rendering", done) &&
+           kiln_team_for(self->ctx, count, block,
+                         (kiln_shared_loop){sample_pixels, pixel_results, &self->endless}, self);
+}
+
+static bool run_later_round(film *self, size_t count)
+{
+    return run_round(self, count, self->ctx->stage_end + (1 - self->ctx->stage_end) / 4);
+}
+
+/* The filter needs a few samples to measure the noise by. */
+static bool try_filter(film *self, size_t pixels)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pixels; i++)
+        if (self->pixels.tallies[i].count < self->least && kiln_pixel_is_filtered(&self->pixels, i))
+            self->picked[count++] = (uint32_t)i;
+    return run_later_round(self, count) && kiln_pixels_foresee(self->ctx, &self->pixels);
 }
 
 /* Each round may spend half of what is left, so that the worst pixels can be doubled again. */
 static bool refine(film *self, const effort *plan)
 {
     kiln_context *ctx = self->ctx;
-    const size_t pixels = (size_t)self->image->width * (size_t)self->image->height;
-    const double budget = (plan->mean - plan->first) * kiln_max((double)pixels, SMALLEST_BUDGET);
-    uint32_t *picked;
-    bool ok = KILN_NEW(ctx, picked, pixels);
-    self->pixels = picked;
-    double spent = 0;
-    for (int round = 0; ok && round < MOST_ROUNDS && spent < budget; round++) {
-        const kiln_noise_limits limits = {plan->tolerance, plan->most, (budget - spent) / 2};
+    kiln_image *image = self->pixels.image;
+    const size_t pixels = (size_t)image->width * (size_t)image->height;
+    const double budget = plan->mean * kiln_max((double)pixels, SMALLEST_BUDGET);
+    self->least = plan->least;
+    bool ok =
+        KILN_NEW(ctx, self->picked, pixels) && (!self->is_filtered || try_filter(self, pixels));
+    image->typical_radiance = kiln_noise_meter(image, self->pixels.tallies);
+    for (int round = 0; ok && round < MOST_ROUNDS && self->spent < budget; round++) {
+        const kiln_noise_limits limits = {plan->tolerance, plan->least, plan->most,
+                                          (budget - self->spent) / 2};
         size_t count;
         ok = kiln_stage(ctx, "rendering", ctx->stage_end) &&
-             kiln_noise_pick(ctx, self->image, self->tallies, &limits, picked, &count);
+             kiln_noise_pick(ctx, image, self->pixels.tallies, &limits, self->picked, &count);
         if (!ok || count == 0)
             break;
-        double samples = 0;
-        for (size_t i = 0; i < count; i++)
-            samples += self->tallies[picked[i]].count;
-        spent += samples;
-        ok = run_round(self, count, samples, ctx->stage_end + (1 - ctx->stage_end) / 4);
+        ok = run_later_round(self, count);
     }
-    kiln_free(picked);
+    kiln_free(self->picked);
     return ok;
+}
+
+/* Which lobes bring noisy light, and whether any does. With a stride, pixels have no neighbours. */
+static bool choose_filters(const kiln_world *world, const kiln_render_options *options,
+                           bool filters[KILN_ROUGH_LOBES])
+{
+    if (options->method != KILN_METHOD_RADIOSITY || options->stride > 1 || options->samples == 1)
+        return false;
+    filters[KILN_LOBE_DIFFUSE - 1] = world->lamps.count > 0 || kiln_sky_has_excess(world->scene);
+    filters[KILN_LOBE_GLOSSY - 1] = world->has_gloss;
+    return filters[0] || filters[1];
 }
 
 bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
@@ -231,28 +236,32 @@ bool kiln_film_expose(kiln_context *ctx, const kiln_renderer *renderer,
     const kiln_integrator *integrator = integrators[options->method];
     /* Stopping by what the samples show would bias an exact method. */
     const bool adapts = options->samples == 0 && !integrator->is_exact;
+    const uint32_t first = options->samples > 0 ? (uint32_t)options->samples
+                           : adapts             ? plan->scouts
+                                                : plan->path_samples;
     const size_t pixels = (size_t)image->width * (size_t)image->height;
+    bool filters[KILN_ROUGH_LOBES] = {0};
     film self = {.ctx = ctx,
                  .renderer = renderer,
                  .options = options,
                  .view = kiln_view_of(renderer->world.scene, &options->camera, options->width,
                                       options->height),
-                 .image = image,
-                 .first_samples = options->samples > 0 ? (uint32_t)options->samples
-                                  : adapts             ? plan->first
-                                                       : plan->path_samples};
+                 .is_filtered = choose_filters(&renderer->world, options, filters),
+                 .least = first};
     image->is_irradiance = options->method == KILN_METHOD_IRRADIANCE;
     image->is_data = integrator->is_data && !image->is_irradiance;
-    const bool ok =
-        KILN_NEW(ctx, self.tallies, pixels) &&
-        run_round(&self, pixels, (double)pixels * self.first_samples, adapts ? 0.2 : 1) &&
-        (!adapts || refine(&self, plan)) && kiln_stage(ctx, "rendering", 1) &&
-        kiln_progress(ctx, 1);
+    const bool denoises = options->denoise && !integrator->is_data;
+    const bool ok = kiln_pixels_open(ctx, image, filters, denoises, &self.pixels) &&
+                    run_round(&self, pixels, adapts ? 0.1 : 0.95) &&
+                    (!adapts || refine(&self, plan)) &&
+                    kiln_stage(ctx, denoises ? "denoising" : "rendering", 1) &&
+                    kiln_pixels_develop(ctx, &self.pixels) && kiln_progress(ctx, 1);
+    image->mean_samples = self.spent / (double)pixels;
     /* A few always stray into some white cavity, where they do no harm. */
-    if (ok && (double)self.endless > 0.02 * (double)pixels * self.first_samples)
+    if (ok && (double)self.endless > 0.02 * (double)pixels * first)
         kiln_report(ctx, KILN_NOTE_WARNING, "endless-paths",
                     "many paths lose no light in hundreds of bounces, so this picture may not "
                     "converge; a closed room needs a Kd below 1");
-    kiln_free(self.tallies);
+    kiln_pixels_free(&self.pixels);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "tracer/render.h"
 
 #include "base/memory.h"
+#include "image/denoiser.h"
 #include "image/image.h"
 #include "light/sources/sky.h"
 #include "scene/repaired.h"
@@ -9,7 +10,7 @@
 #include "tracer/hyper/picture.h"
 #include "tracer/preview/raster.h"
 
-enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 33 };
+enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 41 };
 
 static kiln_rgb sky_ambient(const kiln_scene *scene)
 {
@@ -98,6 +99,7 @@ bool kiln_render_complete(kiln_context *ctx, kiln_render_options *options)
     return check_count(ctx, "samples", options->samples, KILN_MAX_SAMPLES) &&
            check_count(ctx, "stride", options->stride, KILN_MAX_PICTURE_SIDE) &&
            check_count(ctx, "layers", options->layers, KILN_MAX_LAYERS) &&
+           (!options->denoise || kiln_denoiser_check(ctx)) &&
            kiln_camera_check(ctx, &options->camera) &&
            kiln_memory_expect(ctx, "a picture of this --size",
                               (double)BYTES_PER_PIXEL * strided(options->width, options->stride) *

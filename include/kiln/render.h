@@ -81,6 +81,9 @@ typedef struct {
     kiln_retina retina; /* this and the rest are for a 4-D scene */
     int layers;         /* 0: 15 */
     double slice_depth; /* of the slice or the middle layer, beyond the camera's target */
+    /* By Open Image Denoise, for the first three methods. In a build without that, this makes
+     * kiln_render_check and kiln_render fail with KILN_ERR_UNSUPPORTED. */
+    bool denoise;
 } kiln_render_options;
 
 typedef struct {

@@ -82,6 +82,10 @@ typedef struct {
 void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_cut *cut);
 
+/* Weighs the nodes of a cut again, for a small part of the receiver that it was chosen for. */
+void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
+                           const kiln_receiver_bounds *receiver, kiln_light_cut *cut);
+
 /* Draws a lamp by the uniform number *u, and leaves a fresh uniform number there. */
 const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut,
                                        double *u, double *probability);

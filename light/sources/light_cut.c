@@ -32,6 +32,13 @@ static double importance_of(const kiln_light_bvh_node *node, const kiln_receiver
                : 0;
 }
 
+static void keep(uint32_t node, double importance, kiln_light_cut *cut)
+{
+    cut->nodes[cut->count] = node;
+    cut->ends[cut->count] = importance;
+    cut->count += importance > 0;
+}
+
 static void offer(const kiln_lamps *lamps, uint32_t index, const kiln_receiver_bounds *receiver,
                   bool is_weighted, kiln_light_cut *cut)
 {
@@ -40,9 +47,17 @@ static void offer(const kiln_lamps *lamps, uint32_t index, const kiln_receiver_b
         kiln_bsdf_weight(node->least_extent, kiln_distance(node->centre, receiver->centre) +
                                                  node->radius + receiver->radius) == 1)
         return;
-    cut->nodes[cut->count] = index;
-    cut->ends[cut->count] = importance_of(node, receiver);
-    cut->count += cut->ends[cut->count] > 0;
+    keep(index, importance_of(node, receiver), cut);
+}
+
+/* From importances to cumulative probabilities. */
+static void accumulate(kiln_light_cut *cut)
+{
+    double total = 0;
+    for (size_t i = 0; i < cut->count; i++)
+        cut->ends[i] = total += cut->ends[i];
+    for (size_t i = 0; i < cut->count; i++)
+        cut->ends[i] /= total;
 }
 
 void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
@@ -69,11 +84,41 @@ void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *
         offer(lamps, opened + 1, receiver, is_weighted, cut);
         offer(lamps, lamps->nodes[opened].second_child, receiver, is_weighted, cut);
     }
-    double total = 0;
-    for (size_t i = 0; i < cut->count; i++)
-        cut->ends[i] = total += cut->ends[i];
-    for (size_t i = 0; i < cut->count; i++)
-        cut->ends[i] /= total;
+    accumulate(cut);
+}
+
+/* A sphere bounds a long, thin lamp badly, so a single triangle is judged by its plane: at any of
+ * its points, cos' is the receiver's height above that plane over the distance. */
+static double close_importance(const kiln_lamps *lamps, const kiln_light_bvh_node *node,
+                               const kiln_receiver_bounds *receiver)
+{
+    const kiln_lamp *lamp = &lamps->lamps[node->first];
+    if (node->count > 1 || lamp->point)
+        return importance_of(node, receiver);
+    const double height =
+        kiln_dot(kiln_sub(receiver->centre, lamp->corners[0]), lamp->normal) + receiver->radius;
+    double rise = -INFINITY, squared = 0;
+    for (int i = 0; i < 3; i++) {
+        const kiln_vec3 toward = kiln_sub(lamp->corners[i], receiver->centre);
+        rise = kiln_max(rise, kiln_dot(toward, receiver->normal));
+        squared = kiln_max(squared, kiln_dot(toward, toward));
+    }
+    rise += receiver->radius + receiver->slack * (sqrt(squared) + receiver->radius);
+    if (!(height > 0 && rise > 0))
+        return 0;
+    const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
+    squared = kiln_max(kiln_dot(toward, toward),
+                       kiln_max(0.25 * node->radius * node->radius, height * height));
+    return node->power * height * kiln_min(rise, sqrt(squared)) / (squared * squared);
+}
+
+void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
+                           const kiln_receiver_bounds *receiver, kiln_light_cut *cut)
+{
+    cut->count = 0;
+    for (size_t i = 0; i < wide->count; i++)
+        keep(wide->nodes[i], close_importance(lamps, &lamps->nodes[wide->nodes[i]], receiver), cut);
+    accumulate(cut);
 }
 
 /* Picks the interval of `ends` that holds *u of the way from `start` to the last end. */

@@ -37,7 +37,7 @@ static props scatter_lamps(workspace *space)
     return p;
 }
 
-/* Every second one is a point. */
+/* Every second one is a point, and two in five have a cut that was narrowed to them. */
 static receiver receiver_for(const kiln_lamps *lamps, int index)
 {
     static const size_t node_counts[] = {1, 8, KILN_MOST_CUT_NODES};
@@ -47,8 +47,14 @@ static receiver receiver_for(const kiln_lamps *lamps, int index)
         .radius = index % 2 * 0.5,
         .slack = index % 2 * 0.2};
     r.normal = random_direction(&random);
-    kiln_light_cut_choose(lamps, &(kiln_receiver_bounds){r.centre, r.normal, r.radius, r.slack},
-                          node_counts[index % 3], false, &r.cut);
+    const kiln_receiver_bounds own = {r.centre, r.normal, r.radius, r.slack};
+    const kiln_receiver_bounds wide = {r.centre, r.normal, 1, 0.3};
+    const bool is_narrowed = index % 5 < 2;
+    kiln_light_cut_choose(lamps, is_narrowed ? &wide : &own, node_counts[index % 3], false, &r.cut);
+    if (is_narrowed) {
+        const kiln_light_cut shared = r.cut;
+        kiln_light_cut_narrow(lamps, &shared, &own, &r.cut);
+    }
     return r;
 }
 

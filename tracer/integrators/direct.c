@@ -8,9 +8,9 @@ enum { LAMP_SAMPLES = 4 };
 void kiln_trace_direct(kiln_wavefront *wave, const kiln_path_state *path,
                        const kiln_surface *surface, kiln_rgb brdf, kiln_rgb gathered)
 {
-    kiln_wavefront_choose_lights(wave, surface);
+    kiln_wavefront_narrow_lights(wave, surface);
     const bool matters =
-        wave->lamps.cut.count > 0 &&
+        wave->close_lamps.cut.count > 0 &&
         kiln_rgb_peak(kiln_side_irradiance(wave->renderer->solution, surface->hit.side,
                                            surface->hit.at, 1u << KILN_LAYER_DIRECT)) >
             0.02f * kiln_rgb_peak(gathered);
@@ -21,6 +21,7 @@ void kiln_trace_direct(kiln_wavefront *wave, const kiln_path_state *path,
             if (kiln_next_event_sample(wave, path, &surface->point, source, false, i, count,
                                        &light))
                 kiln_wavefront_add_light(wave, path, &light,
-                                         kiln_rgb_scale(brdf, light.cosine / (float)count));
+                                         kiln_rgb_scale(brdf, light.cosine / (float)count),
+                                         kiln_filtered_lobe(source, KILN_LOBE_DIFFUSE));
     }
 }

@@ -35,7 +35,8 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
                                  : 0;
         const kiln_rgb reflectance = kiln_rgb_add_scaled(surface->albedo, gloss, (float)phong);
         kiln_wavefront_add_light(wave, path, &light,
-                                 kiln_rgb_scale(reflectance, (float)(light.cosine / KILN_PI)));
+                                 kiln_rgb_scale(reflectance, (float)(light.cosine / KILN_PI)),
+                                 KILN_LOBE_DIFFUSE);
     }
 }
 

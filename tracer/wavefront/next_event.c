@@ -5,6 +5,8 @@
 #define WIDEST_GLINT 0.25
 #define SHARED_PIXELS 24 /* how far one light cut is shared */
 #define SHARED_SLACK 0.1
+#define CLOSE_PIXELS 2 /* and one that is narrowed */
+#define CLOSE_SLACK 0.02
 
 enum { EXACT_CUT_NODES = 8 };
 
@@ -16,19 +18,39 @@ static void choose_lamps(const kiln_wavefront *wave, const kiln_receiver_bounds 
                           sampler);
 }
 
+static bool can_share(const kiln_receiver_bounds *bounds, const kiln_shading_point *point,
+                      double reach)
+{
+    return bounds->radius < 2 * reach &&
+           kiln_distance(bounds->centre, point->position) < bounds->radius &&
+           kiln_distance(bounds->normal, point->normal) < bounds->slack;
+}
+
 void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surface)
 {
     const kiln_shading_point *point = &surface->point;
     kiln_receiver_bounds *bounds = &wave->bounds;
     const double reach = wave->integrator->is_exact ? 0 : SHARED_PIXELS * surface->width;
-    if (wave->renderer->world.lamps.count == 0 ||
-        (bounds->radius < 2 * reach &&
-         kiln_distance(bounds->centre, point->position) < bounds->radius &&
-         kiln_distance(bounds->normal, point->normal) < bounds->slack))
+    if (wave->renderer->world.lamps.count == 0 || can_share(bounds, point, reach))
         return;
     *bounds =
         (kiln_receiver_bounds){point->position, point->normal, reach, reach > 0 ? SHARED_SLACK : 0};
     choose_lamps(wave, bounds, &wave->lamps);
+    wave->close_bounds.radius = 0;
+}
+
+void kiln_wavefront_narrow_lights(kiln_wavefront *wave, const kiln_surface *surface)
+{
+    const kiln_shading_point *point = &surface->point;
+    const kiln_lamps *lamps = &wave->renderer->world.lamps;
+    const double reach = CLOSE_PIXELS * surface->width;
+    kiln_wavefront_choose_lights(wave, surface);
+    if (lamps->count == 0 || can_share(&wave->close_bounds, point, reach))
+        return;
+    wave->close_bounds = (kiln_receiver_bounds){point->position, point->normal, reach, CLOSE_SLACK};
+    wave->close_lamps.source = KILN_SOURCE_LAMPS;
+    wave->close_lamps.lamps = lamps;
+    kiln_light_cut_narrow(lamps, &wave->lamps.cut, &wave->close_bounds, &wave->close_lamps.cut);
 }
 
 static float power_heuristic(double own, double other)
@@ -43,7 +65,9 @@ bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
 {
     const kiln_world *world = &wave->renderer->world;
     const kiln_receiver_bounds bounds = kiln_point_bounds(point);
-    kiln_light_sampler own, *sampler = source == KILN_SOURCE_LAMPS ? &wave->lamps : &own;
+    kiln_light_sampler own, *sampler = source != KILN_SOURCE_LAMPS ? &own
+                                       : is_unweighted             ? &wave->lamps
+                                                                   : &wave->close_lamps;
     if (sampler == &own ? !kiln_light_sampler_for(world, source, &bounds, &own)
                         : sampler->cut.count == 0)
         return false;
@@ -55,6 +79,7 @@ bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
 void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
                               const kiln_surface *surface, const kiln_bsdf *bsdf)
 {
+    const kiln_lobe lobe = bsdf->diffuse_probability > 0 ? KILN_LOBE_DIFFUSE : KILN_LOBE_GLOSSY;
     kiln_wavefront_choose_lights(wave, surface);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
         kiln_light_sample light;
@@ -63,7 +88,8 @@ void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
         double bsdf_pdf;
         const kiln_rgb value = kiln_bsdf_eval(bsdf, light.direction, &bsdf_pdf);
         kiln_wavefront_add_light(wave, path, &light,
-                                 kiln_rgb_scale(value, power_heuristic(light.pdf, bsdf_pdf)));
+                                 kiln_rgb_scale(value, power_heuristic(light.pdf, bsdf_pdf)),
+                                 kiln_filtered_lobe(source, lobe));
     }
 }
 

@@ -53,7 +53,24 @@ kiln_path_state *kiln_wavefront_scatter(kiln_wavefront *wave, const kiln_path_st
         point->position, kiln_out_of_face(sample.direction, point->geometric_normal), INFINITY, 0};
     path->mis = (kiln_mis_state){sample.pdf, 0, wave->bounds};
     path->is_diffused |= !is_glossy;
+    if (path->first_lobe == KILN_LOBE_NONE)
+        path->first_lobe = is_glossy ? KILN_LOBE_GLOSSY : KILN_LOBE_DIFFUSE;
     return path;
+}
+
+static void note_first_surface(const kiln_path_state *path, const kiln_surface *surface,
+                               kiln_first_surface *first)
+{
+    const kiln_rgb reflectances[KILN_ROUGH_LOBES] = {surface->albedo, surface->gloss};
+    if (!(kiln_rgb_peak(kiln_rgb_add(surface->albedo, surface->gloss)) > 0))
+        return;
+    for (int i = 0; i < KILN_ROUGH_LOBES; i++)
+        first->reflectance[i] =
+            kiln_rgb_add(first->reflectance[i], kiln_rgb_mul(path->throughput, reflectances[i]));
+    const float weight = kiln_peak_throughput(path);
+    first->position = kiln_add_scaled(first->position, surface->point.position, weight);
+    first->normal = kiln_add_scaled(first->normal, surface->point.normal, weight);
+    first->weight += weight;
 }
 
 static void shade_hit(kiln_wavefront *wave, const kiln_path_state *path, kiln_hit hit)
@@ -69,6 +86,8 @@ static void shade_hit(kiln_wavefront *wave, const kiln_path_state *path, kiln_hi
     if (!integrator->is_data && hit.side % 2 == 0 &&
         wave->renderer->world.traits[hit.side / 2] & KILN_EMITS)
         kiln_wavefront_add(wave, path, kiln_emitted_radiance(wave, path, &surface));
+    if (wave->firsts && path->first_lobe == KILN_LOBE_NONE)
+        note_first_surface(path, &surface, &wave->firsts[path->slot]);
     integrator->shade(wave, path, &surface);
 }
 

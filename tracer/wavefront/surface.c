@@ -3,7 +3,7 @@
 #include "light/scattering/bump.h"
 
 /* A pixel's samples spread over it, so each needs to average only part of its width. */
-#define TEXTURE_BLUR 0.5
+#define TEXTURE_BLUR 0.25
 
 kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_state *path,
                              kiln_hit hit, bool filtered)

@@ -26,6 +26,19 @@ typedef struct {
     kiln_receiver_bounds bounds;
 } kiln_mis_state;
 
+/* The rough lobes of a BSDF. The light that comes by the first of them on a path is noisy, so it is
+ * kept apart for the filter. */
+typedef enum { KILN_LOBE_NONE, KILN_LOBE_DIFFUSE, KILN_LOBE_GLOSSY } kiln_lobe;
+enum { KILN_ROUGH_LOBES = 2 };
+
+/* What one camera sample finds at the first rough surface, be that behind mirrors and glass. All
+ * are sums over its paths, weighted by their throughput. */
+typedef struct {
+    kiln_rgb radiance[KILN_ROUGH_LOBES], reflectance[KILN_ROUGH_LOBES]; /* at lobe - 1 */
+    kiln_vec3 position, normal;
+    float weight;
+} kiln_first_surface;
+
 typedef struct {
     kiln_ray ray;
     kiln_pixel_sample sample;
@@ -37,6 +50,7 @@ typedef struct {
     float width, spread; /* of the pixel's cone: at the origin, and its growth with distance */
     float blur;          /* the summed alphas of the glossy lobes on the way */
     bool is_diffused;    /* it has been scattered by a diffuse term */
+    kiln_lobe first_lobe;
     kiln_media media;
     kiln_mis_state mis;
 } kiln_path_state;
@@ -75,6 +89,7 @@ struct kiln_wavefront {
     kiln_rgb radiance[KILN_RAY_BATCH]; /* per slot */
     bool covered[KILN_RAY_BATCH];      /* the camera ray met a surface */
     size_t endless;                    /* paths that have lost no light in hundreds of bounces */
+    kiln_first_surface *firsts;        /* per slot; may be NULL */
 
     size_t path_count;
     kiln_path_state paths[KILN_MOST_PATHS];
@@ -82,21 +97,35 @@ struct kiln_wavefront {
     size_t shadow_count;
     kiln_light_sample shadow_rays[KILN_RAY_BATCH];
     uint16_t shadow_slots[KILN_RAY_BATCH];
+    kiln_lobe shadow_lobes[KILN_RAY_BATCH];
 
     kiln_receiver_bounds bounds; /* neighbouring points share one light cut */
     kiln_light_sampler lamps;
+    kiln_receiver_bounds close_bounds; /* and those of a pixel or two share it narrowed to them */
+    kiln_light_sampler close_lamps;
 };
+
+static inline void kiln_wavefront_credit(kiln_wavefront *wave, size_t slot, kiln_lobe first_lobe,
+                                         kiln_rgb radiance)
+{
+    wave->radiance[slot] = kiln_rgb_add(wave->radiance[slot], radiance);
+    if (wave->firsts && first_lobe != KILN_LOBE_NONE) {
+        kiln_rgb *sum = &wave->firsts[slot].radiance[first_lobe - 1];
+        *sum = kiln_rgb_add(*sum, radiance);
+    }
+}
 
 static inline void kiln_wavefront_add(kiln_wavefront *wave, const kiln_path_state *path,
                                       kiln_rgb radiance)
 {
-    kiln_rgb *sum = &wave->radiance[path->slot];
-    *sum = kiln_rgb_add(*sum, kiln_rgb_mul(path->throughput, radiance));
+    kiln_wavefront_credit(wave, path->slot, path->first_lobe,
+                          kiln_rgb_mul(path->throughput, radiance));
 }
 
-/* Adds a light sample times `value`, the BSDF times the cosine, once its shadow ray is traced. */
+/* Adds a light sample times `value`, the BSDF times the cosine, once its shadow ray is traced.
+ * `lobe` is the one that it comes by, or none if it is to pass the filter untouched. */
 void kiln_wavefront_add_light(kiln_wavefront *wave, const kiln_path_state *path,
-                              const kiln_light_sample *light, kiln_rgb value);
+                              const kiln_light_sample *light, kiln_rgb value, kiln_lobe lobe);
 
 /* Traces the shadow rays that are waiting. */
 void kiln_wavefront_flush(kiln_wavefront *wave);
