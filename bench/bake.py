@@ -1,13 +1,11 @@
 #!/usr/bin/python3
-"""Measures bakes: error, time, peak memory, and speed against Cycles at equal error.
+"""Measures bakes: error, time and peak memory.
 
-Usage: bench/bake.py KILN DATA_FOLDER [--cycles SAMPLES] [--verify] [--scene FOLDER]...
-                     [KILN_OPTION]...
+Usage: bench/bake.py KILN DATA_FOLDER [--verify] [--scene FOLDER]... [KILN_OPTION]...
 
-DATA_FOLDER has tools/score.py, tools/cycles_bake.py and the scenes under bench/. A scene is a
-folder with scene.obj, lighting.txt and probes.tsv. --cycles needs Debian's blender: it bakes Kiln's
-own mesh, and its CPU time is scaled to Kiln's error by the 1 / sqrt(samples) law. --verify bakes
-again with Kiln's own check at the same probes, and compares the error that it states.
+DATA_FOLDER has tools/score.py, and the scenes under bench/. A scene is a folder with scene.obj,
+lighting.txt and probes.tsv. --verify bakes again with Kiln's own check at the same probes, and
+compares the error that it states.
 """
 
 import argparse
@@ -35,9 +33,9 @@ def words_of(*command: object) -> list[str]:
                                    stderr=subprocess.DEVNULL, env=environment).split()
 
 
-def after(words: list[str], label: str, skipped: int = 0) -> float:
+def after(words: list[str], label: str) -> float:
     last = len(words) - 1 - words[::-1].index(label)
-    return float(words[last + 1 + skipped].rstrip("%"))
+    return float(words[last + 1].rstrip("%"))
 
 
 def verdict(bake: list[str], scene: Path, scratch: Path, scored: float) -> str:
@@ -61,12 +59,6 @@ def report(arguments: argparse.Namespace, options: list[str], scene: Path, ply: 
     line = (f"{scene.name}: error {error:.2f}%, bias {after(score, 'bias'):+.2f}%, "
             f"{after(score, 'triangles'):,.0f} triangles, {cpu:.1f} CPU s, {wall:.1f} s, "
             f"{memory:.0f} MiB")
-    if arguments.cycles:
-        cycles = words_of("blender", "-b", "--factory-startup", "-P", tools / "cycles_bake.py",
-                          "--", scene, ply, arguments.cycles)
-        seconds, their_error = after(cycles, "cycles", 1), after(cycles, "cycles", 2)
-        line += (f"; Cycles {their_error:.1f}% in {seconds:.0f} CPU s: "
-                 f"{seconds * (their_error / error) ** 2 / cpu:,.0f} times as long at equal error")
     if arguments.verify:
         line += verdict(bake, scene, ply.parent, error)
     print(line, flush=True)
@@ -76,7 +68,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
     parser.add_argument("kiln")
     parser.add_argument("data", type=Path)
-    parser.add_argument("--cycles", type=int)
     parser.add_argument("--verify", action="store_true")
     parser.add_argument("--scene", type=Path, action="append")
     arguments, options = parser.parse_known_args()

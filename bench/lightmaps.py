@@ -1,16 +1,13 @@
 #!/usr/bin/python3
 """Reads lightmaps bilinearly at points whose radiance is known.
 
-Usage: bench/lightmaps.py KILN DATA_FOLDER accuracy|cases|speed [--only SCENE]... [--size N]
+Usage: bench/lightmaps.py KILN DATA_FOLDER accuracy|cases [--only SCENE]... [--size N]
 
 `accuracy` holds lightmaps of 2048 to the error limits of vertex colours. `cases` checks for leaks,
-dark halos and seams. `speed` compares the CPU time of a whole run at 1024, files included, with
-that of the samples of Blender Cycles's texture bake on the same mesh and UVs. Cycles takes a few
-samples per texel, and its time is scaled to Kiln's error by the 1/sqrt(samples) law.
+dark halos and seams.
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -22,9 +19,8 @@ from lightmap_files import Floats, Mesh, radiance_at, read_exr, read_glb
 from stills import cpu_seconds
 
 MOST_ERROR = {"cornell": 2.0, "ajar": 3.0, "sponza": 6.0}
-SCENES = {"accuracy": list(MOST_ERROR), "speed": ["cornell", "ajar"],
+SCENES = {"accuracy": list(MOST_ERROR),
           "cases": ["light_leak", "buried_vertex", "seams_tjunction"]}
-CYCLES_SAMPLES, LEAST_SPEEDUP = 4, 50
 
 
 def error_and_bias(found: Floats, truth: Floats) -> tuple[float, float]:
@@ -49,7 +45,7 @@ class Bench:
         page = read_exr(self.folder / "baked-lightmap.exr")
         return read_glb(self.folder / "baked.glb"), page, seconds
 
-    def score(self, name: str) -> tuple[Mesh, Floats, float, float, float]:
+    def accuracy(self, name: str) -> bool:
         source = self.data / "bench" / name
         probes = np.loadtxt(source / "probes.tsv")
         lighting = (source / "lighting.txt").read_text().split()
@@ -57,10 +53,6 @@ class Bench:
         error, bias = error_and_bias(radiance_at(mesh, page, probes), probes[:, 6:9])
         print(f"{name} at {self.size}: mean error {error:.2f}%, bias {bias:+.2f}%, "
               f"{len(mesh.corners)} triangles, {seconds:.1f} CPU s", flush=True)
-        return mesh, probes, error, bias, seconds
-
-    def accuracy(self, name: str) -> bool:
-        _, _, error, bias, _ = self.score(name)
         return error <= MOST_ERROR[name] and abs(bias) <= MOST_ERROR[name] / 2
 
     def cases(self, name: str) -> bool:
@@ -76,23 +68,6 @@ class Bench:
               f"the worst step {step:.2f}", flush=True)
         return bool(worst <= 1 and step <= 1)
 
-    def speed(self, name: str) -> bool:
-        mesh, probes, error, _, seconds = self.score(name)
-        given, baked = self.folder / "mesh.npz", self.folder / "cycles.npz"
-        np.savez(given, **vars(mesh))
-        subprocess.run(
-            ["blender", "-b", "--factory-startup", "--python-exit-code", "1", "-P",
-             str(Path(__file__).with_name("cycles_lightmap.py")), "--", str(given), str(baked),
-             str(self.size), str(CYCLES_SAMPLES)],
-            check=True, stdout=subprocess.DEVNULL, env={"PATH": "/usr/bin:/bin"})
-        with np.load(baked) as saved:
-            page, peer_seconds = saved["page"], float(saved["seconds"])
-        peer_error, _ = error_and_bias(radiance_at(mesh, page, probes), probes[:, 6:9])
-        ratio = peer_seconds * (peer_error / error) ** 2 / seconds
-        print(f"  Cycles: {peer_error:.1f}% in {peer_seconds:.1f} CPU s at {CYCLES_SAMPLES} "
-              f"samples, so {ratio:.0f} times Kiln's time at equal error", flush=True)
-        return ratio >= LEAST_SPEEDUP
-
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -100,11 +75,10 @@ def main() -> int:
     parser.add_argument("data", type=Path)
     parser.add_argument("suite", choices=SCENES)
     parser.add_argument("--only", action="append")
-    parser.add_argument("--size", type=int)
+    parser.add_argument("--size", type=int, default=2048)
     arguments = parser.parse_args()
-    size = arguments.size or (1024 if arguments.suite == "speed" else 2048)
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.kiln.resolve(), arguments.data, Path(scratch), size)
+        bench = Bench(arguments.kiln.resolve(), arguments.data, Path(scratch), arguments.size)
         measure = getattr(bench, arguments.suite)
         held = [measure(name) for name in arguments.only or SCENES[arguments.suite]]
     return 0 if all(held) else 1

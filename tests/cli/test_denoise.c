@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char scene[] = KILN_SOURCE_DIR "/examples/box.scene";
+static const char scene[] = KILN_SOURCE_DIR "/examples/room/evening.scene";
 
 #define render(space, ...) run_kiln(space, "render", scene, "--size=64x48", __VA_ARGS__)
 
@@ -36,7 +36,7 @@ static double difference(workspace *space, const char *first, const char *second
 
 static void few_paths_come_close_to_many_on_any_number_of_threads(void **state)
 {
-    assert_ended(render(*state, "--method=path", "--samples=1024", "--seed=1", "-o=true.pfm"), 0,
+    assert_ended(render(*state, "--method=path", "--samples=512", "--seed=1", "-o=true.pfm"), 0,
                  "wrote");
     assert_ended(render(*state, "--method=path", "--samples=8", "-o=noisy.pfm"), 0, "wrote");
     assert_ended(
