@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/vec.h"
 #include "base/wide.h"
 
 #include <float.h>
@@ -211,9 +212,9 @@ static void shrink_detail(void *user, size_t begin, size_t end)
     }
 }
 
-static kiln_rgb light_at(const filter *f, size_t i)
+static kiln_rgb color_at(const filter *f, const float *planes, size_t i)
 {
-    return (kiln_rgb){f->light[i], f->light[f->size + i], f->light[2 * f->size + i]};
+    return (kiln_rgb){planes[i], planes[f->size + i], planes[2 * f->size + i]};
 }
 
 /* What the filter adds to a pixel's radiance. */
@@ -222,7 +223,7 @@ static kiln_rgb change_at(const filter *f, size_t i)
     const kiln_noisy_pixel *pixel = &f->part[i];
     if (!is_lit(f, i))
         return kiln_grey(0);
-    const kiln_rgb filtered = kiln_rgb_max(light_at(f, i), kiln_grey(0));
+    const kiln_rgb filtered = kiln_rgb_max(color_at(f, f->light, i), kiln_grey(0));
     return kiln_rgb_mul(pixel->reflectance,
                         kiln_rgb_sub(filtered, demodulated(pixel->radiance, pixel->reflectance)));
 }
@@ -236,6 +237,14 @@ static void write_pixels(void *user, size_t begin, size_t end)
                                     kiln_grey(0)));
 }
 
+/* The noise that is left in the coarsest level, which is all of it in a pixel that has no others in
+ * its plane. */
+static float coarse_noise(const filter *f, size_t i)
+{
+    return mean_square(
+        kiln_rgb_mul(f->part[i].reflectance, color_at(f, f->fine + NOISE * f->size, i)));
+}
+
 /* Where the light steps from one pixel to the next, at a silhouette or a hard shadow, only samples
  * can tell how much of a pixel lies on each side. */
 static void write_tallies(void *user, size_t begin, size_t end)
@@ -245,12 +254,15 @@ static void write_tallies(void *user, size_t begin, size_t end)
         const size_t x = i % f->width, y = i / f->width;
         const size_t neighbours[4] = {i - (x > 0), i + (x + 1 < f->width), y > 0 ? i - f->width : i,
                                       y + 1 < f->height ? i + f->width : i};
-        float step = 0;
-        for (int k = 0; k < 4; k++)
-            step = fmaxf(step, mean_square(kiln_rgb_mul(
-                                   f->part[i].reflectance,
-                                   kiln_rgb_sub(light_at(f, neighbours[k]), light_at(f, i)))));
-        f->tallies[i].lingering += ALIASING * step / (float)f->tallies[i].count;
+        float steepest = 0, noise = coarse_noise(f, i);
+        for (int k = 0; k < 4; k++) {
+            const kiln_rgb step =
+                kiln_rgb_sub(color_at(f, f->light, neighbours[k]), color_at(f, f->light, i));
+            steepest =
+                (float)kiln_max(steepest, mean_square(kiln_rgb_mul(f->part[i].reflectance, step)));
+            noise += coarse_noise(f, neighbours[k]);
+        }
+        f->tallies[i].lingering += noise / 5 + ALIASING * steepest / (float)f->tallies[i].count;
         f->tallies[i].filtered += kiln_rgb_mean(change_at(f, i));
     }
 }

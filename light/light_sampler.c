@@ -2,6 +2,7 @@
 
 #include "light/sources/emission.h"
 #include "light/sources/sky.h"
+#include "light/sources/spherical_triangle.h"
 
 bool kiln_lamp_sampler_for(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_sampler *sampler)
@@ -9,6 +10,7 @@ bool kiln_lamp_sampler_for(const kiln_lamps *lamps, const kiln_receiver_bounds *
     sampler->source = KILN_SOURCE_LAMPS;
     sampler->lamps = lamps;
     sampler->is_weighted = is_weighted;
+    sampler->by_solid_angle = false;
     sampler->photon_area = 0;
     kiln_light_cut_choose(lamps, receiver, most, is_weighted, &sampler->cut);
     return sampler->cut.count > 0;
@@ -153,13 +155,28 @@ typedef struct {
     const kiln_lamp *lamp;
     kiln_uv at;
     double probability; /* of the lamp */
+    double solid_angle; /* of the lamp, if the place is even over that; else 0 */
 } lamp_spot;
 
-static lamp_spot sample_spot(const kiln_light_sampler *sampler, double u, double v)
+/* Whether the distance to a lamp may vary so much over it as to make noise. */
+static bool looks_long(const kiln_lamp *lamp, kiln_vec3 from)
 {
-    lamp_spot spot;
+    const kiln_vec3 *corners = lamp->corners, toward = kiln_sub(corners[0], from);
+    const kiln_vec3 first = kiln_sub(corners[1], corners[0]),
+                    second = kiln_sub(corners[2], corners[0]);
+    return kiln_dot(first, first) + kiln_dot(second, second) > 0.5 * kiln_dot(toward, toward);
+}
+
+static lamp_spot sample_spot(const kiln_light_sampler *sampler, const kiln_light_query *query)
+{
+    lamp_spot spot = {0};
+    double u = query->u;
     spot.lamp = kiln_light_cut_sample(sampler->lamps, &sampler->cut, &u, &spot.probability);
-    spot.at = kiln_sample_triangle(u, v);
+    if (sampler->by_solid_angle && looks_long(spot.lamp, query->point->position))
+        spot.solid_angle = kiln_spherical_triangle_sample(
+            spot.lamp->corners, query->point->position, u, query->v, &spot.at);
+    if (spot.solid_angle == 0)
+        spot.at = kiln_sample_triangle(u, query->v);
     return spot;
 }
 
@@ -183,7 +200,9 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
         kiln_receiver_weight(sampler->photon_area, KILN_PI * distance * distance + extent);
     if (weight == 0)
         return false;
-    sample->pdf = kiln_lamp_pdf(lamp, spot->probability, sample->direction, distance);
+    sample->pdf = spot->solid_angle > 0
+                      ? spot->probability / spot->solid_angle
+                      : kiln_lamp_pdf(lamp, spot->probability, sample->direction, distance);
     sample->weight = kiln_rgb_scale(radiance, (float)(weight / sample->pdf));
     sample->group = lamp->face == KILN_NONE ? 0 : (uint32_t)kiln_face_group(world, lamp->face);
     sample->lamp = lamp;
@@ -198,7 +217,7 @@ size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sam
     const kiln_source source = sampler->source;
     lamp_spot spots[KILN_RAY_BATCH];
     for (size_t i = 0; source == KILN_SOURCE_LAMPS && i < count; i++)
-        spots[i] = sample_spot(sampler, queries[i].u, queries[i].v);
+        spots[i] = sample_spot(sampler, &queries[i]);
     size_t drawn = 0;
     for (size_t i = 0; i < count; i++) {
         const kiln_light_query *query = &queries[i];

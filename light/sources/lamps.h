@@ -86,6 +86,11 @@ void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *
 void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
                            const kiln_receiver_bounds *receiver, kiln_light_cut *cut);
 
+/* Takes the nodes out of a cut that are single point lamps with at least this probability, and
+ * returns how many there are. */
+size_t kiln_light_cut_take_points(const kiln_lamps *lamps, double least, kiln_light_cut *cut,
+                                  uint32_t taken[KILN_MOST_CUT_NODES]);
+
 /* Draws a lamp by the uniform number *u, and leaves a fresh uniform number there. */
 const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut,
                                        double *u, double *probability);

@@ -121,6 +121,29 @@ void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
     accumulate(cut);
 }
 
+static double probability_of(const kiln_light_cut *cut, size_t i)
+{
+    return cut->ends[i] - (i > 0 ? cut->ends[i - 1] : 0);
+}
+
+size_t kiln_light_cut_take_points(const kiln_lamps *lamps, double least, kiln_light_cut *cut,
+                                  uint32_t taken[KILN_MOST_CUT_NODES])
+{
+    const kiln_light_cut whole = *cut;
+    size_t count = 0;
+    cut->count = 0;
+    for (size_t i = 0; i < whole.count; i++) {
+        const kiln_light_bvh_node *node = &lamps->nodes[whole.nodes[i]];
+        if (node->count == 1 && lamps->lamps[node->first].point &&
+            probability_of(&whole, i) >= least)
+            taken[count++] = whole.nodes[i];
+        else
+            keep(whole.nodes[i], probability_of(&whole, i), cut);
+    }
+    accumulate(cut);
+    return count;
+}
+
 /* Picks the interval of `ends` that holds *u of the way from `start` to the last end. */
 static size_t draw_interval(const double *ends, size_t count, double start, double *u,
                             double *probability)
@@ -154,8 +177,7 @@ double kiln_light_cut_pmf(const kiln_lamps *lamps, const kiln_light_cut *cut, si
     for (size_t i = 0; i < cut->count; i++) {
         const kiln_light_bvh_node *node = &lamps->nodes[cut->nodes[i]];
         if (lamp >= node->first && lamp - node->first < node->count)
-            return (cut->ends[i] - (i > 0 ? cut->ends[i - 1] : 0)) * lamps->lamps[lamp].power /
-                   node->power;
+            return probability_of(cut, i) * lamps->lamps[lamp].power / node->power;
     }
     return 0;
 }

@@ -45,9 +45,15 @@ static void gloss_is_far_cleaner_than_its_samples_and_as_bright(void **state)
     studio_close(&set);
 }
 
-/* The strip lies just over the floor and shines away from it, so the floor has only the point
- * lamp's light: I cos / d^2. */
-static void a_bright_strip_lamp_leaves_no_noise_on_the_surface_that_it_is_set_in(void **state)
+/* A grey floor in the plan view, under a point lamp of unit intensity, which gives cos / d^2. */
+static double under_point_lamp(double height, int x, int y)
+{
+    const double offset = 0.05 * hypot(x + 0.5 - SIDE / 2.0, y + 0.5 - SIDE / 2.0);
+    return 0.5 / KILN_PI * height / pow(hypot(height, offset), 3);
+}
+
+/* The lamp lies just over the floor and shines away from it, so it gives the floor nothing. */
+static void a_bright_lamp_leaves_no_noise_on_the_surface_behind_it(void **state)
 {
     studio set = {.space = *state};
     set.scene = load_lua(*state,
@@ -59,10 +65,27 @@ static void a_bright_strip_lamp_leaves_no_noise_on_the_surface_that_it_is_set_in
     options.samples = 1; /* which is not filtered */
     const kiln_image *image = studio_render(&set, &options);
     for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++)
+            assert_near(image_at(image, x, y).g / under_point_lamp(2, x, y), 1, 0.04);
+    studio_close(&set);
+}
+
+/* Their colours differ, so choosing between them would show. */
+static void a_few_point_lamps_make_no_noise(void **state)
+{
+    studio set = {.space = *state};
+    set.scene = load_lua(*state,
+                         "scene = { objects = { plane { size = 8, material = { color = 0.5 } } },\n"
+                         "lights = { light { {0, 2, 0}, 1, color = {1, 0, 0} },\n"
+                         "light { {0, 3, 0}, 1, color = {0, 1, 0} } } }\n",
+                         NULL);
+    kiln_render_options options = plan_view();
+    options.samples = 1;
+    const kiln_image *image = studio_render(&set, &options);
+    for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
-            const double distance =
-                hypot(2, 0.05 * hypot(x + 0.5 - SIDE / 2.0, y + 0.5 - SIDE / 2.0));
-            assert_near(image_at(image, x, y).g / (0.5 / KILN_PI * 2 / pow(distance, 3)), 1, 0.04);
+            assert_near(image_at(image, x, y).r / under_point_lamp(2, x, y), 1, 0.04);
+            assert_near(image_at(image, x, y).g / under_point_lamp(3, x, y), 1, 0.04);
         }
     studio_close(&set);
 }
@@ -90,7 +113,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(gloss_is_far_cleaner_than_its_samples_and_as_bright),
-        workspace_test(a_bright_strip_lamp_leaves_no_noise_on_the_surface_that_it_is_set_in),
+        workspace_test(a_bright_lamp_leaves_no_noise_on_the_surface_behind_it),
+        workspace_test(a_few_point_lamps_make_no_noise),
         workspace_test(an_even_surface_takes_few_samples_but_a_thin_wire_has_no_gaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,12 @@ void kiln_trace_gloss(kiln_wavefront *wave, const kiln_path_state *path,
 {
     kiln_bsdf bsdf;
     kiln_surface_bsdf(wave, path, surface, 0, 1, &bsdf);
+    /* A sharp highlight that is seen in rough gloss is a blur, but few paths find it, and they make
+     * fireflies. So it is roughened, by less than it is blurred (Kaplanyan and Dachsbacher, 2013).
+     */
+    if (bsdf.ggx.alpha < path->blur / 2)
+        bsdf.ggx = kiln_ggx_for(&wave->renderer->world.ggx_table, sqrtf(path->blur / 2),
+                                bsdf.normal, kiln_scale(path->ray.direction, -1));
     kiln_next_event_estimate(wave, path, surface, &bsdf);
     kiln_path_state *onward = kiln_wavefront_scatter(wave, path, surface, &bsdf, true);
     if (!onward)

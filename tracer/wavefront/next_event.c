@@ -7,6 +7,7 @@
 #define SHARED_SLACK 0.1
 #define CLOSE_PIXELS 2 /* and one that is narrowed */
 #define CLOSE_SLACK 0.02
+#define NOTABLE_LAMP 0.03 /* of the light: a lamp that gives less casts no shadow that shows */
 
 enum { EXACT_CUT_NODES = 8 };
 
@@ -36,7 +37,7 @@ void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surf
     *bounds =
         (kiln_receiver_bounds){point->position, point->normal, reach, reach > 0 ? SHARED_SLACK : 0};
     choose_lamps(wave, bounds, &wave->lamps);
-    wave->close_bounds.radius = 0;
+    wave->close.bounds.radius = 0;
 }
 
 void kiln_wavefront_narrow_lights(kiln_wavefront *wave, const kiln_surface *surface)
@@ -45,12 +46,15 @@ void kiln_wavefront_narrow_lights(kiln_wavefront *wave, const kiln_surface *surf
     const kiln_lamps *lamps = &wave->renderer->world.lamps;
     const double reach = CLOSE_PIXELS * surface->width;
     kiln_wavefront_choose_lights(wave, surface);
-    if (lamps->count == 0 || can_share(&wave->close_bounds, point, reach))
+    kiln_close_lamps *close = &wave->close;
+    if (lamps->count == 0 || can_share(&close->bounds, point, reach))
         return;
-    wave->close_bounds = (kiln_receiver_bounds){point->position, point->normal, reach, CLOSE_SLACK};
-    wave->close_lamps.source = KILN_SOURCE_LAMPS;
-    wave->close_lamps.lamps = lamps;
-    kiln_light_cut_narrow(lamps, &wave->lamps.cut, &wave->close_bounds, &wave->close_lamps.cut);
+    close->bounds = (kiln_receiver_bounds){point->position, point->normal, reach, CLOSE_SLACK};
+    close->others = (kiln_light_sampler){
+        .source = KILN_SOURCE_LAMPS, .lamps = lamps, .is_weighted = true, .by_solid_angle = true};
+    kiln_light_cut_narrow(lamps, &wave->lamps.cut, &close->bounds, &close->others.cut);
+    close->point_count =
+        kiln_light_cut_take_points(lamps, NOTABLE_LAMP, &close->others.cut, close->points);
 }
 
 static float power_heuristic(double own, double other)
@@ -67,7 +71,7 @@ bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
     const kiln_receiver_bounds bounds = kiln_point_bounds(point);
     kiln_light_sampler own, *sampler = source != KILN_SOURCE_LAMPS ? &own
                                        : is_unweighted             ? &wave->lamps
-                                                                   : &wave->close_lamps;
+                                                                   : &wave->close.others;
     if (sampler == &own ? !kiln_light_sampler_for(world, source, &bounds, &own)
                         : sampler->cut.count == 0)
         return false;

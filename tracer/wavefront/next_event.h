@@ -8,13 +8,13 @@
 /* Chooses the light cut for a surface, in wave->lamps. */
 void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surface);
 
-/* The same, and then wave->close_lamps. That wastes fewer samples on lamps which are near but give
+/* The same, and then wave->close. That wastes fewer samples on lamps which are near but give
  * this point nothing, as one in a ceiling gives the ceiling. */
 void kiln_wavefront_narrow_lights(kiln_wavefront *wave, const kiln_surface *surface);
 
 /* Draws the `part`th of `parts` light samples of one kind of source. Unweighted samples of the
  * lamps come from wave->lamps. The others, of the light in a solution's direct layer, come from
- * wave->close_lamps. Returns false if it brings no light. */
+ * wave->close.others. Returns false if it brings no light. */
 bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
                             const kiln_shading_point *point, kiln_source source, bool is_unweighted,
                             unsigned part, unsigned parts, kiln_light_sample *light);

@@ -67,6 +67,14 @@ typedef struct {
     bool is_polished; /* a smooth mirror, or glass */
 } kiln_surface;
 
+/* A light cut, narrowed to the points of a pixel or two. */
+typedef struct {
+    kiln_receiver_bounds bounds;
+    size_t point_count;
+    uint32_t points[KILN_MOST_CUT_NODES]; /* nodes of the point lamps that matter there */
+    kiln_light_sampler others;
+} kiln_close_lamps;
+
 typedef struct kiln_wavefront kiln_wavefront;
 
 typedef struct {
@@ -101,8 +109,7 @@ struct kiln_wavefront {
 
     kiln_receiver_bounds bounds; /* neighbouring points share one light cut */
     kiln_light_sampler lamps;
-    kiln_receiver_bounds close_bounds; /* and those of a pixel or two share it narrowed to them */
-    kiln_light_sampler close_lamps;
+    kiln_close_lamps close;
 };
 
 static inline void kiln_wavefront_credit(kiln_wavefront *wave, size_t slot, kiln_lobe first_lobe,
