@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "image/denoiser.h"
 
+#define BENT 0.95 /* the length of the mean of normals that are about 18 degrees from it */
+
 bool kiln_pixels_open(kiln_context *ctx, kiln_image *image, const bool filters[KILN_ROUGH_LOBES],
                       bool denoises, kiln_pixels *pixels)
 {
@@ -112,6 +114,14 @@ static void settle_surface(growth counts, const kiln_surface_sums *sums,
     surface->coverage = (float)(weight / counts.after);
 }
 
+/* From 0 to 1. A pixel whose normals differ has few neighbours like it, so its noise stays. */
+static float flatness(const kiln_pixel_surface *surface)
+{
+    const float *normal = surface->normal;
+    const double length = kiln_length((kiln_vec3){normal[0], normal[1], normal[2]});
+    return (float)kiln_clamp((length - BENT) / (1 - BENT), 0, 1);
+}
+
 static void settle_albedo(growth counts, const kiln_surface_sums *sums, kiln_rgb *albedo)
 {
     double halves[2][3] = {{0}};
@@ -149,12 +159,13 @@ void kiln_pixels_settle(kiln_pixels *pixels, size_t pixel, uint32_t count, kiln_
     kiln_rgb gap = settle_mean(counts, sums->radiance[0], sums->radiance[1], &color);
     kiln_image_set(pixels->image, pixel, color);
     if (pixels->surfaces) {
+        settle_surface(counts, surface, &pixels->surfaces[pixel]);
+        const float filtered = flatness(&pixels->surfaces[pixel]);
         for (int lobe = 0; lobe < KILN_ROUGH_LOBES; lobe++)
             if (pixels->parts[lobe]) {
                 settle_part(counts, surface, lobe, &pixels->parts[lobe][pixel]);
-                gap = kiln_rgb_sub(gap, pixels->parts[lobe][pixel].noise);
+                gap = kiln_rgb_add_scaled(gap, pixels->parts[lobe][pixel].noise, -filtered);
             }
-        settle_surface(counts, surface, &pixels->surfaces[pixel]);
         if (pixels->albedos)
             settle_albedo(counts, surface, &pixels->albedos[pixel]);
         *surface = (kiln_surface_sums){0};
