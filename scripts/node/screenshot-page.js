@@ -10,6 +10,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
  * @property {number} fov vertical, in degrees
  * @property {number[]} size
  * @property {string} background
+ * @property {boolean} mipmaps
  * @property {boolean} wireframe
  */
 
@@ -47,9 +48,15 @@ export async function load(url) {
     renderer.setClearColor(`#${view.background}`);
     renderer.clear();
     model.traverse((node) => {
+      if (!(node instanceof THREE.Mesh)) return;
       // Faces step back a little, so that the wires on them show.
-      if (node instanceof THREE.Mesh)
-        Object.assign(node.material, { polygonOffset: view.wireframe, polygonOffsetFactor: 1 });
+      Object.assign(node.material, { polygonOffset: view.wireframe, polygonOffsetFactor: 1 });
+      const { map } = node.material;
+      if (view.mipmaps && map && !map.generateMipmaps) {
+        map.dispose();
+        Object.assign(map, { generateMipmaps: true, minFilter: THREE.LinearMipmapLinearFilter });
+        map.needsUpdate = true;
+      }
     });
     for (const material of view.wireframe ? [null, wires] : [null]) {
       scene.overrideMaterial = material;

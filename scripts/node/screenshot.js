@@ -7,7 +7,8 @@ import { serve } from "./serve.js";
 /** @typedef {import("./screenshot-page.js").View} View */
 
 const USAGE = `usage: scripts/screenshot MODEL.glb OUT.png [options] [OUT.png [options]]...
-  --eye X,Y,Z  --look-at X,Y,Z  --fov DEGREES  --size WxH  --background RRGGBB  --wireframe
+  --eye X,Y,Z  --look-at X,Y,Z  --fov DEGREES  --size WxH  --background RRGGBB
+  --mipmaps (for all textures, even those that ask for none)  --wireframe
 Each picture inherits the options of the one before it, except --wireframe.`;
 
 /** @returns {never} */
@@ -30,7 +31,9 @@ function parseViews(words) {
   /** @type {View[]} */
   const views = [];
   /** @type {View} */
-  let view = { file: "", fov: 60, size: [960, 600], background: "b8d0ee", wireframe: false };
+  let view = {
+    file: "", fov: 60, size: [960, 600], background: "b8d0ee", mipmaps: false, wireframe: false,
+  };
   for (let word = words.shift(); word; word = words.shift()) {
     if (word.endsWith(".png")) views.push((view = { ...view, file: word, wireframe: false }));
     else if (word === "--eye") view.eye = numbers(words.shift(), 3);
@@ -38,6 +41,7 @@ function parseViews(words) {
     else if (word === "--fov") view.fov = numbers(words.shift(), 1)[0];
     else if (word === "--size") view.size = numbers(words.shift(), 2);
     else if (word === "--background") view.background = words.shift() ?? failUsage();
+    else if (word === "--mipmaps") view.mipmaps = true;
     else if (word === "--wireframe") view.wireframe = true;
     else failUsage();
   }
