@@ -85,7 +85,7 @@ static void fit_bounds(void *user, size_t begin, size_t end)
         const double share = sqrt(kiln_texel_share(need / area));
         const double scale = share * sqrt(kiln_min(area / flat_area, 4));
         job->bounds[chart] =
-            (kiln_chart_bounds){scale * width, scale * height, share * share * area};
+            (kiln_chart_bounds){scale * width, scale * height, share * share * area, share};
     }
 }
 
@@ -105,8 +105,9 @@ kiln_chart_placement kiln_placement_for(const kiln_chart_bounds *bounds, kiln_sp
 {
     const double density = spacing.density;
     const double depth = density * bounds->area / (2 * (bounds->width + bounds->height) + 1e-60);
-    const int padding = (int)kiln_min(PADDING_SHARE * depth + spacing.padding,
-                                      kiln_min(WIDEST_PADDING, size / 16.0));
+    const double least = kiln_max(spacing.padding, spacing.full_padding * bounds->scale);
+    const int padding =
+        (int)kiln_min(PADDING_SHARE * depth + least, kiln_min(WIDEST_PADDING, size / 16.0));
     const double most = size - 1 - 2 * padding;
     return (kiln_chart_placement){.width = (int)kiln_clamp(density * bounds->width + 0.6, 1, most),
                                   .height =

@@ -6,6 +6,7 @@
 /* Lengths are those that would give the chart its share of texels at the full density. */
 typedef struct {
     double width, height, area;
+    double scale; /* its density, as a share of the full one */
 } kiln_chart_bounds;
 
 /* Turns each chart to fit the smallest box, and makes its corners run from 0 to 1 over that box.
@@ -24,7 +25,8 @@ typedef struct {
 
 typedef struct {
     double density;
-    double padding; /* in texels, for the smallest charts; it is rounded down */
+    /* In texels, and rounded down: for any chart, and for one that has the full density. */
+    double padding, full_padding;
 } kiln_spacing;
 
 /* At the origin, and not turned. A chart that would not fit a page is squeezed. */

@@ -11,6 +11,10 @@
 #define LEAST_PADDING 0.6
 #define AMPLE_PADDING 2.2
 #define PADDING_SPAN 0.1
+/* Mipmaps and multisampling read a few pixels past a chart's border. That is a length in the scene,
+ * so it takes this share of a page whatever its size, and shrinks with the charts on a crowded one.
+ */
+#define FILTER_PADDING (1.0 / 720)
 #define TEXELS_PER_CHART 12 /* the 4 that it must have, as many for its back, and some to spare */
 
 static double needed_area(const kiln_atlas_request *request)
@@ -95,11 +99,12 @@ static double longest_chart(const kiln_atlas *atlas, const kiln_chart_bounds *bo
 
 /* As `lavishness` rises, the charts grow until they cover enough of the page. Then their padding
  * grows, and once that is ample they grow again. At 1 they just cover enough. */
-static kiln_spacing spacing_for(double lavishness, double full_density)
+static kiln_spacing spacing_for(double lavishness, double full_density, int size)
 {
     const double padded = kiln_clamp(lavishness - 1, 0, PADDING_SPAN);
     return (kiln_spacing){sqrt(ENOUGH_COVERAGE) * full_density * (lavishness - padded),
-                          LEAST_PADDING + (AMPLE_PADDING - LEAST_PADDING) * padded / PADDING_SPAN};
+                          LEAST_PADDING + (AMPLE_PADDING - LEAST_PADDING) * padded / PADDING_SPAN,
+                          FILTER_PADDING * size * kiln_min(lavishness, 1)};
 }
 
 /* Steps to a spacing that fits and one that does not, and then halves the gap. */
@@ -114,7 +119,7 @@ static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart
     kiln_chart_placement *trial;
     bool ok = KILN_NEW(ctx, trial, atlas->chart_count), fits = false;
     while (ok && high > 1.012 * low) {
-        const kiln_spacing spacing = spacing_for(lavishness, full_density);
+        const kiln_spacing spacing = spacing_for(lavishness, full_density, atlas->size);
         ok = kiln_pack(ctx, atlas, bounds, spacing, 1, trial, &fits);
         if (ok && fits) {
             memcpy(places, trial, atlas->chart_count * sizeof *places);
@@ -135,7 +140,8 @@ static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kil
 {
     bool fits;
     atlas->density = request->density;
-    if (!kiln_pack(ctx, atlas, bounds, (kiln_spacing){atlas->density, AMPLE_PADDING},
+    if (!kiln_pack(ctx, atlas, bounds,
+                   (kiln_spacing){atlas->density, AMPLE_PADDING, FILTER_PADDING * atlas->size},
                    most_pages(atlas->size), places, &fits))
         return false;
     const double longest = longest_chart(atlas, bounds);
