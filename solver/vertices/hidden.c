@@ -9,6 +9,7 @@
 
 /* The widest gap that counts as none is a pixel, and is also small beside both things. */
 #define GAP_IN_THING 5e-3
+#define HAIRLINE 0.1     /* the share of that under which nothing shows in the gap */
 #define HOLLOW_PIXELS 50 /* the depth of a hollow, as behind a moulding, that counts as a solid */
 
 /* Shares of the typical irradiance. Only a little light leaks into a solid. */
@@ -152,11 +153,13 @@ static double gap_beside(const survey *s, uint32_t side)
     return GAP_IN_THING * kiln_box_diagonal(s->rooms.parts[thing_of(s, side)].bounds);
 }
 
-static bool is_pressed(const survey *s, uint32_t side)
+/* By the widest gap before the middle and the corners of a side. */
+static kiln_sight sight_by_gap(const survey *s, uint32_t side)
 {
     static const kiln_uv places[] = {
         {0.33f, 0.33f}, {0.02f, 0.02f}, {0.96f, 0.02f}, {0.02f, 0.96f}};
     const kiln_vec3 normal = kiln_side_normal(s->site.mesh, side);
+    kiln_sight sight = KILN_SIGHT_BURIED;
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         const kiln_vec3 point = kiln_side_point(&s->site, side, places[i]);
         const double gap =
@@ -164,9 +167,11 @@ static bool is_pressed(const survey *s, uint32_t side)
         kiln_hit hit;
         kiln_rays_cast(s->site.rays, &(kiln_ray){point, normal, gap, 0}, 1, &hit);
         if (!is_opaque(s, hit.side) || hit.distance > gap_beside(s, hit.side))
-            return false;
+            return KILN_SIGHT_OPEN;
+        if (hit.distance > HAIRLINE * gap)
+            sight = KILN_SIGHT_PRESSED;
     }
-    return true;
+    return sight;
 }
 
 static void survey_regions(void *user, size_t begin, size_t end)
@@ -182,8 +187,7 @@ static void survey_regions(void *user, size_t begin, size_t end)
         for (const uint32_t *side = first; side < after; side++)
             s->sights[*side] = is_buried && is_darker(s, *side, DIM) && side_is_buried(s, *side)
                                    ? KILN_SIGHT_BURIED
-                               : is_pressed(s, *side) ? KILN_SIGHT_PRESSED
-                                                      : KILN_SIGHT_OPEN;
+                                   : sight_by_gap(s, *side);
     }
 }
 
@@ -196,7 +200,7 @@ static bool find_regions(kiln_context *ctx, survey *s, size_t *count)
     uint32_t *of_side = sets ? kiln_indices_new(ctx, side_count) : NULL;
     for (size_t side = 0; of_side && side < side_count; side++) {
         s->sights[side] = KILN_SIGHT_NONE;
-        if (!kiln_side_is_shown(solution, KILN_SIDES_SHEETS, side) || !is_opaque(s, side))
+        if (!kiln_side_is_shown(solution, KILN_SIDES_SHEETS, side))
             continue;
         of_side[side] = solution->nodes[3 * side];
         for (size_t i = 1; i < 3; i++)

@@ -7,7 +7,7 @@ typedef enum {
     KILN_SIGHT_OPEN,    /* it can be seen, if only from within a sealed space */
     KILN_SIGHT_PRESSED, /* another surface lies too close before it for a pixel to fit between */
     KILN_SIGHT_BURIED,  /* it is inside a solid */
-    KILN_SIGHT_NONE,    /* it is not exported, or is not opaque */
+    KILN_SIGHT_NONE,    /* it is not exported */
 } kiln_sight;
 
 /* Returns a kiln_sight for each side, for the caller to free. `brightness` is per side, and stands

@@ -7,6 +7,8 @@
 /* What sees the backs of faces, and yet gets this share of its rim's light, lies in the open. */
 #define BRIGHTEST_BURIED 0.25f
 
+#define DEEPEST_PIXELS 4 /* how far into a gap the light of its rim is shown */
+
 enum { MOST_AROUND = 16 /* sides on one edge; the rest of a larger fan is passed over */ };
 
 typedef struct {
@@ -90,6 +92,17 @@ static void start_at_rim(flood *f, uint32_t side)
     reach(f, side, best, closes_crack);
 }
 
+/* A gap may lead to a darker room, from which its depths can be seen. */
+static bool is_near_rim(const flood *f, uint32_t side, uint32_t rim)
+{
+    const kiln_mesh *mesh = &f->solution->mesh;
+    const kiln_vec3 centre = kiln_element_centre(mesh, side / 2);
+    const kiln_vec3 from = mesh->positions[kiln_side_half_from(mesh, rim)];
+    const kiln_vec3 to = mesh->positions[kiln_side_half_from(mesh, kiln_half_after(rim, 1))];
+    return kiln_length(kiln_cross(kiln_sub(centre, from), kiln_unit(kiln_sub(to, from)))) <
+           DEEPEST_PIXELS * kiln_pixel_at(&f->solution->scene->model, centre);
+}
+
 /* Breadth first. What is not reached is a thing of its own, such as a cup in a cupboard. */
 static void spread(flood *f)
 {
@@ -97,7 +110,9 @@ static void spread(flood *f)
         for (uint32_t side = f->queue[next], edge = 0; edge < 3; edge++) {
             uint32_t onward[MOST_AROUND];
             for (size_t i = list_onward(f, 3 * side + edge, onward); i-- > 0;)
-                reach(f, onward[i] / 3, f->rims->of_side[side], false);
+                if (f->sights[onward[i] / 3] != KILN_SIGHT_PRESSED ||
+                    is_near_rim(f, onward[i] / 3, f->rims->of_side[side]))
+                    reach(f, onward[i] / 3, f->rims->of_side[side], false);
         }
 }
 
