@@ -2,12 +2,6 @@
 
 #include "solution/solution.h"
 
-/* The width of a pixel, in a usual view of a point's surroundings from within them. */
-static inline double kiln_pixel_at(const kiln_model *model, kiln_vec3 point)
-{
-    return 2e-4 * kiln_surroundings_at(model, point);
-}
-
 /* Whether two corners may be one vertex: they differ by less than the darkest step of 8-bit sRGB.
  */
 static inline bool kiln_vertex_colors_agree(kiln_rgb a, kiln_rgb b)

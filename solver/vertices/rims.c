@@ -7,15 +7,13 @@
 /* What sees the backs of faces, and yet gets this share of its rim's light, lies in the open. */
 #define BRIGHTEST_BURIED 0.25f
 
-#define DEEPEST_PIXELS 4 /* how far into a gap the light of its rim is shown */
-
 enum { MOST_AROUND = 16 /* sides on one edge; the rest of a larger fan is passed over */ };
 
 typedef struct {
     const kiln_solution *solution;
     const float *brightness;
     kiln_rims *rims;
-    uint8_t *sights;
+    uint8_t *sights; /* KILN_SIGHT_NONE once a side is settled */
     uint32_t *radial_next, *queue;
     size_t count; /* in the queue */
 } flood;
@@ -51,22 +49,27 @@ static uint32_t open_onward(const flood *f, uint32_t side_half)
     return best;
 }
 
-/* A side is settled by the first rim to reach it, and keeps its light unless it is darker. A mesh
- * that is not the solver's own keeps all its faces. */
+/* A side takes the light of a rim if it is darker. One that may show is settled by its first rim
+ * even if it is not, so that no brighter one leaks into a dark room. A mesh that is not the
+ * solver's own keeps all its faces. */
 static void reach(flood *f, uint32_t side, uint32_t rim, bool closes_crack)
 {
     if (rim == KILN_NONE || !is_hidden(f, side))
         return;
     const kiln_solution *solution = f->solution;
     const bool is_buried = f->sights[side] == KILN_SIGHT_BURIED;
-    f->sights[side] = KILN_SIGHT_NONE;
-    if (f->brightness[side] >= (is_buried ? BRIGHTEST_BURIED : 1) * f->brightness[rim / 3] ||
-        kiln_material_emits(
-            kiln_face_material(solution->scene, solution->mesh.elements[side / 2].face)))
-        return;
-    f->rims->of_side[side] = rim;
-    f->rims->is_needless[side] = is_buried && !closes_crack && solution->patches;
-    f->queue[f->count++] = side;
+    const bool is_needless = is_buried && !closes_crack && solution->patches;
+    const bool takes_light =
+        f->brightness[side] < (is_buried ? BRIGHTEST_BURIED : 1) * f->brightness[rim / 3] &&
+        !kiln_material_emits(
+            kiln_face_material(solution->scene, solution->mesh.elements[side / 2].face));
+    if (takes_light || !is_needless)
+        f->sights[side] = KILN_SIGHT_NONE;
+    if (takes_light) {
+        f->rims->of_side[side] = rim;
+        f->rims->is_needless[side] = is_needless;
+        f->queue[f->count++] = side;
+    }
 }
 
 /* Where a visible surface ends at a rim, it shares no vertices with the one that it meets, and
@@ -92,17 +95,6 @@ static void start_at_rim(flood *f, uint32_t side)
     reach(f, side, best, closes_crack);
 }
 
-/* A gap may lead to a darker room, from which its depths can be seen. */
-static bool is_near_rim(const flood *f, uint32_t side, uint32_t rim)
-{
-    const kiln_mesh *mesh = &f->solution->mesh;
-    const kiln_vec3 centre = kiln_element_centre(mesh, side / 2);
-    const kiln_vec3 from = mesh->positions[kiln_side_half_from(mesh, rim)];
-    const kiln_vec3 to = mesh->positions[kiln_side_half_from(mesh, kiln_half_after(rim, 1))];
-    return kiln_length(kiln_cross(kiln_sub(centre, from), kiln_unit(kiln_sub(to, from)))) <
-           DEEPEST_PIXELS * kiln_pixel_at(&f->solution->scene->model, centre);
-}
-
 /* Breadth first. What is not reached is a thing of its own, such as a cup in a cupboard. */
 static void spread(flood *f)
 {
@@ -110,9 +102,7 @@ static void spread(flood *f)
         for (uint32_t side = f->queue[next], edge = 0; edge < 3; edge++) {
             uint32_t onward[MOST_AROUND];
             for (size_t i = list_onward(f, 3 * side + edge, onward); i-- > 0;)
-                if (f->sights[onward[i] / 3] != KILN_SIGHT_PRESSED ||
-                    is_near_rim(f, onward[i] / 3, f->rims->of_side[side]))
-                    reach(f, onward[i] / 3, f->rims->of_side[side], false);
+                reach(f, onward[i] / 3, f->rims->of_side[side], false);
         }
 }
 

@@ -225,6 +225,28 @@ DRAFT_TEST(charts_read_the_same_along_a_seam, 1)
     baked_free(&result);
 }
 
+/* A texel of the first mipmap is two wide, and a bilinear tap there reads two of them. So it
+ * reaches one and a half to two and a half texels past a point. */
+DRAFT_TEST(narrow_charts_on_a_crowded_page_have_room_for_a_mipmap, 1)
+{
+    for (int i = 0; i < 600; i++)
+        draft_floor(d, 0.02 * i, 0, 0, 0.01, 1, 1);
+    baked result = bake_under_sky(d);
+    kiln_lightmap *lightmap = make(d, &result, (kiln_lightmap_options){.size = 2048});
+    const kiln_atlas *atlas = &lightmap->atlas;
+    for (uint32_t i = 0; i < 3 * atlas->sides.first[atlas->chart_count]; i++) {
+        const uint32_t side = atlas->sides.items[i / 3];
+        const kiln_uv at = atlas->corners[3 * side + i % 3];
+        for (int k = 0; k < 4; k++) {
+            const int x = (int)(at.u + (k & 1 ? 2.4f : -2.4f)),
+                      y = (int)(at.v + (k & 2 ? 2.4f : -2.4f));
+            assert_int_equal(atlas->owners[y * atlas->size + x], atlas->chart_of[side]);
+        }
+    }
+    kiln_lightmap_free(lightmap);
+    baked_free(&result);
+}
+
 DRAFT_TEST(a_size_too_small_is_refused_with_one_that_works, 1)
 {
     for (int i = 0; i < 20; i++)
@@ -322,6 +344,7 @@ int main(void)
         context_test(no_light_leaks_under_a_wall_thinner_than_a_texel),
         context_test(a_buried_floor_gets_few_texels_and_casts_no_halo),
         context_test(charts_read_the_same_along_a_seam),
+        context_test(narrow_charts_on_a_crowded_page_have_room_for_a_mipmap),
         context_test(a_size_too_small_is_refused_with_one_that_works),
         workspace_test(a_saved_solution_gives_the_lightmap_of_the_mesh_that_a_bake_keeps),
         workspace_test(any_allocation_may_fail_and_any_stage_be_cancelled),
