@@ -7,6 +7,8 @@
 /* What sees the backs of faces, and yet gets this share of its rim's light, lies in the open. */
 #define BRIGHTEST_BURIED 0.25f
 
+#define DARKER_ROOM 0.02f /* as a share of the light on the other side of a wall */
+
 enum { MOST_AROUND = 16 /* sides on one edge; the rest of a larger fan is passed over */ };
 
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
     const float *brightness;
     kiln_rims *rims;
     uint8_t *sights; /* KILN_SIGHT_NONE once a side is settled */
+    float *dimmest;  /* per vertex: the least light of the open sides there */
     uint32_t *radial_next, *queue;
     size_t count; /* in the queue */
 } flood;
@@ -72,6 +75,28 @@ static void reach(flood *f, uint32_t side, uint32_t rim, bool closes_crack)
     }
 }
 
+static void find_dimmest(const flood *f)
+{
+    const kiln_mesh *mesh = &f->solution->mesh;
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        f->dimmest[vertex] = INFINITY;
+    for (uint32_t corner = 0; corner < 6 * mesh->element_count; corner++) {
+        float *dimmest = &f->dimmest[kiln_side_half_from(mesh, corner)];
+        if (f->sights[corner / 3] == KILN_SIGHT_OPEN)
+            *dimmest = fminf(*dimmest, f->brightness[corner / 3]);
+    }
+}
+
+/* Whether a side reaches through its wall to a far darker room, where its tip would be a speck. */
+static bool touches_darker(const flood *f, uint32_t side, uint32_t rim)
+{
+    for (uint32_t corner = 3 * side; corner < 3 * side + 3; corner++)
+        if (f->dimmest[kiln_side_half_from(&f->solution->mesh, corner)] <
+            DARKER_ROOM * f->brightness[rim / 3])
+            return true;
+    return false;
+}
+
 /* Where a visible surface ends at a rim, it shares no vertices with the one that it meets, and
  * pixels would fall between the two. Of several rims a side takes the longest, and such a one
  * first. */
@@ -92,7 +117,7 @@ static void start_at_rim(flood *f, uint32_t side)
             closes_crack = ends;
         }
     }
-    reach(f, side, best, closes_crack);
+    reach(f, side, best, closes_crack && !touches_darker(f, side, best));
 }
 
 /* Breadth first. What is not reached is a thing of its own, such as a cup in a cupboard. */
@@ -114,12 +139,16 @@ bool kiln_rims_find(kiln_context *ctx, const kiln_solution *solution, const floa
     flood f = {solution, brightness, rims, .sights = kiln_sights_find(ctx, solution, brightness)};
     const bool ok = f.sights && (f.radial_next = kiln_radial_cycles_find(ctx, &solution->mesh)) &&
                     KILN_NEW(ctx, f.queue, side_count) &&
+                    KILN_NEW(ctx, f.dimmest, solution->mesh.vertex_count) &&
                     KILN_NEW(ctx, rims->is_needless, side_count) &&
                     (rims->of_side = kiln_indices_new(ctx, side_count));
+    if (ok)
+        find_dimmest(&f);
     for (uint32_t side = 0; ok && side < side_count; side++)
         if (is_hidden(&f, side))
             start_at_rim(&f, side);
     spread(&f);
+    kiln_free(f.dimmest);
     kiln_free(f.queue);
     kiln_free(f.radial_next);
     kiln_free(f.sights);

@@ -94,6 +94,21 @@ DRAFT_TEST(a_dark_room_with_thick_walls_keeps_its_faces_and_stays_black, 3)
     baked_free(&result);
 }
 
+DRAFT_TEST(no_lit_corner_reaches_through_the_wall_of_a_dark_room, 1)
+{
+    draft_floor(d, -3, 0, -3, 6, 6, 1);
+    add_box(d, V(-1.1, -0.2, -1.1), V(2.2, 1.3, 2.2));
+    add_room(d, V(-1, -0.1, -1), V(2, 1.1, 2));
+    baked result = bake_under_sky(d, false, KILN_SIDES_ONE);
+    for (size_t i = 0; i < result.lit->vertex_count; i++) {
+        const kiln_lit_vertex *vertex = &result.lit->vertices[i];
+        const double *at = vertex->position;
+        if (fabs(at[0]) < 1.001 && fabs(at[2]) < 1.001 && fabs(at[1] - 0.5) < 0.501)
+            assert_near(vertex->light[1], 0, 1e-6);
+    }
+    baked_free(&result);
+}
+
 DRAFT_TEST(a_cupboard_of_one_skin_keeps_what_is_in_it_and_the_floor_that_it_stands_on, 3)
 {
     draft_floor(d, -3, 0, -3, 6, 6, 1);
@@ -134,6 +149,7 @@ int main(void)
         context_test(a_kept_mesh_loses_no_face_but_none_is_black),
         context_test(two_sides_are_all_sides),
         context_test(a_dark_room_with_thick_walls_keeps_its_faces_and_stays_black),
+        context_test(no_lit_corner_reaches_through_the_wall_of_a_dark_room),
         context_test(a_cupboard_of_one_skin_keeps_what_is_in_it_and_the_floor_that_it_stands_on),
         context_test(a_gap_under_a_pixel_wide_shows_the_light_beside_it),
         context_test(a_gap_that_can_be_seen_stays_dark),
