@@ -33,7 +33,7 @@ static int run(char **arguments)
     cli_job job = {0};
     cli_path_list paths = {0};
     cli_picture_settings picture = {0};
-    const cli_group groups[] = {{"Picture", output_options, &paths},
+    const cli_group groups[] = {{NULL, output_options, &paths},
                                 cli_picture_group(&picture),
                                 cli_display_group(&picture.display),
                                 cli_false_color_group(&picture.display),

@@ -1,6 +1,5 @@
 #include "image/noise.h"
 
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/vec.h"
 
@@ -40,10 +39,9 @@ double kiln_noise_meter(const kiln_image *image, const kiln_pixel_tally *tallies
 
 typedef struct {
     const kiln_image *image;
-    const kiln_pixel_tally *tallies;
+    kiln_pixel_tally *tallies;
     const kiln_noise_limits *limits;
     double gain;
-    uint8_t *ranks; /* 0 for a pixel that is done; each one more is sqrt(2) times the error^2 */
 } rank_job;
 
 /* The three by three pixels about one, within the image. */
@@ -132,31 +130,44 @@ static void rank_rows(void *user, size_t begin, size_t end)
     const rank_job *job = user;
     const size_t width = (size_t)job->image->width;
     for (size_t y = begin; y < end; y++)
-        for (size_t x = 0; x < width; x++)
-            job->ranks[y * width + x] = rank_of(job, x, y);
+        for (size_t x = 0; x < width; x++) {
+            kiln_pixel_tally *tally = &job->tallies[y * width + x];
+            if (!tally->is_ranked)
+                tally->rank = rank_of(job, x, y);
+            tally->is_ranked = true;
+        }
 }
 
-bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, const kiln_pixel_tally *tallies,
+static void forget_ranks_about(const kiln_image *image, size_t pixel, kiln_pixel_tally *tallies)
+{
+    const size_t width = (size_t)image->width;
+    const window near = window_about(image, pixel % width, pixel / width);
+    for (size_t y = near.top; y <= near.bottom; y++)
+        for (size_t x = near.left; x <= near.right; x++)
+            tallies[y * width + x].is_ranked = false;
+}
+
+bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, kiln_pixel_tally *tallies,
                      const kiln_noise_limits *limits, uint32_t *picked, size_t *count)
 {
     const size_t pixels = (size_t)image->width * (size_t)image->height;
     const kiln_display display =
         kiln_display_for(&(kiln_display_options){0}, image->is_data ? 0 : image->typical_radiance);
-    rank_job job = {image, tallies, limits, display.gain, NULL};
-    const bool ok = KILN_NEW(ctx, job.ranks, pixels) &&
-                    kiln_parallel_for(ctx, (size_t)image->height, 16, rank_rows, &job);
+    rank_job job = {image, tallies, limits, display.gain};
+    const bool ok = kiln_parallel_for(ctx, (size_t)image->height, 16, rank_rows, &job);
     double costs[RANKS] = {0}, cost = 0;
     for (size_t i = 0; ok && i < pixels; i++)
-        if (job.ranks[i] > 0)
-            costs[job.ranks[i]] +=
+        if (tallies[i].rank > 0)
+            costs[tallies[i].rank] +=
                 kiln_noise_next_count(&tallies[i], limits->least) - tallies[i].count;
     int lowest = RANKS;
     while (lowest > 1 && (cost == 0 || cost + costs[lowest - 1] <= limits->budget))
         cost += costs[--lowest];
     *count = 0;
     for (size_t i = 0; ok && i < pixels; i++)
-        if (job.ranks[i] >= lowest)
+        if (tallies[i].rank >= lowest) {
             picked[(*count)++] = (uint32_t)i;
-    kiln_free(job.ranks);
+            forget_ranks_about(image, i, tallies);
+        }
     return ok;
 }

@@ -12,6 +12,8 @@ typedef struct {
     float lingering; /* the squared error that a filter leaves of the noise that the first omits */
     float filtered;  /* the mean channel that the filter gave the pixel's first samples; else 0 */
     bool covered;    /* by a surface */
+    bool is_ranked;  /* and nothing near it has changed since */
+    uint8_t rank;    /* 0 for a pixel that is done; each one more is sqrt(2) times the error^2 */
 } kiln_pixel_tally;
 
 /* The luminance that the subject has, from the pixels that show one. */
@@ -30,5 +32,5 @@ static inline uint32_t kiln_noise_next_count(const kiln_pixel_tally *tally, uint
 }
 
 /* Lists the pixels that are to get more samples, the noisiest first in line for the budget. */
-bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, const kiln_pixel_tally *tallies,
+bool kiln_noise_pick(kiln_context *ctx, const kiln_image *image, kiln_pixel_tally *tallies,
                      const kiln_noise_limits *limits, uint32_t *picked, size_t *count);

@@ -10,7 +10,7 @@
 #include "tracer/hyper/picture.h"
 #include "tracer/preview/raster.h"
 
-enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 41 };
+enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 40 };
 
 static kiln_rgb sky_ambient(const kiln_scene *scene)
 {
