@@ -173,8 +173,8 @@ static void the_outdoors_at_night_is_no_closed_room(void **state)
                     "v 0 .9 0\nv .3 .9 0\nv 0 .9 .3\no lamp\nusemtl lamp\nf -3 -2 -1\n");
     const process_result *result =
         run_kiln(*state, "bake", "a.obj", "--quality=draft", "--max-triangles=400", "-o=a.ply");
-    assert_ended(result, 0, "--daylight adds");
-    assert_null(strstr(result->err, "is closed"));
+    assert_ended(result, 0, "stayed black");
+    assert_null(strstr(result->err, "warning"));
 }
 
 static void a_black_object_is_named_though_its_foot_lies_in_a_lit_floor(void **state)
