@@ -46,7 +46,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${exr_includes}>")
 
 include(cmake/embed.cmake)
 
-set(library_folders base mesh image scene visibility light solution solver tracer measure io api)
+set(library_folders base mesh image scene visibility light solution gather solver tracer measure io api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
 add_library(kiln STATIC ${library_sources} io/image/exr_read.cpp io/image/exr_write.cpp)

@@ -20,8 +20,8 @@ kiln_status kiln_lightmap_make(kiln_context *ctx, const kiln_solution *solution,
     bool ok = KILN_NEW(ctx, *out, 1);
     if (ok) {
         (*out)->solution = solution;
-        ok = kiln_stage(ctx, "unwrapping", 0.6) && kiln_layout_make(ctx, options, *out) &&
-             kiln_stage(ctx, "drawing", 1) && kiln_lightmap_draw_light(ctx, *out);
+        ok = kiln_stage(ctx, "unwrapping", 0.2) && kiln_layout_make(ctx, options, *out) &&
+             kiln_lightmap_draw_light(ctx, *out);
     }
     return KILN_LEAVE_WITH(ctx, ok, out, kiln_lightmap_free);
 }

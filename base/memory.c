@@ -1,9 +1,12 @@
+#define _DEFAULT_SOURCE /* for madvise */
 #include "base/memory.h"
 
 #include <math.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define MEBIBYTE 1048576.0
 
@@ -66,6 +69,18 @@ void kiln_memory_release(kiln_context *ctx, size_t bytes)
     atomic_fetch_sub(&ctx->memory_used, bytes);
 }
 
+/* Large arrays are read at random, and fresh pages are costly. This is only a hint. */
+static void ask_for_huge_pages(void *block, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    if (bytes >= 4 << 20)
+        madvise((char *)block - into_page, into_page + sizeof(header) + bytes, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
+
 /* Gives `old`, which may be NULL, room for `count` items. Only a new block can be `zeroed`. */
 static void *resize(kiln_context *ctx, header *old, size_t count, size_t size, bool zeroed)
 {
@@ -85,6 +100,7 @@ static void *resize(kiln_context *ctx, header *old, size_t count, size_t size, b
         kiln_memory_refused(ctx);
         return NULL;
     }
+    ask_for_huge_pages(block, bytes);
     *block = (header){owner, bytes};
     return block + 1;
 }

@@ -48,7 +48,7 @@ const char *cli_lightmap_plan(cli_lightmap *lightmap, const cli_path_list *paths
         if (kiln_names_lightmap_format(paths->items[i]))
             lightmap->paths.items[lightmap->paths.count++] = paths->items[i];
     options->two_sided = export->two_sided;
-    solve->lightmap_size = options->texels_per_unit > 0 ? KILN_MAX_LIGHTMAP : options->size;
+    solve->lightmap_size = options->size;
     return lightmap->paths.count ? NULL : "--lightmap needs a .glb, .gltf or .obj output";
 }
 

@@ -9,6 +9,7 @@
 #include "light/scattering/ggx.h"
 #include "light/scattering/shading_point.h"
 #include "light/sources/lamps.h"
+#include "scene/groups.h"
 #include "visibility/rooms.h"
 
 enum { KILN_MOST_GROUPS = 16 };
@@ -20,6 +21,15 @@ typedef struct {
     const uint8_t *of_material;   /* may be NULL */
     const uint8_t *of_point_lamp; /* likewise */
 } kiln_group_map;
+
+static inline kiln_group_map kiln_group_map_of(const kiln_groups *groups)
+{
+    return (kiln_group_map){.count = groups->count ? groups->count : 1,
+                            .sun = groups->sun,
+                            .sky = groups->sky,
+                            .of_material = groups->of_material,
+                            .of_point_lamp = groups->of_point_lamp};
+}
 
 enum { KILN_EMITS = 1, KILN_SPECULAR = 2 };
 

@@ -1,7 +1,6 @@
 #include "measure/meter.h"
 
-#include "base/memory.h"
-#include "base/parallel.h"
+#include "gather/solved_light.h"
 #include "light/estimate/gather.h"
 #include "light/light_sampler.h"
 
@@ -22,53 +21,16 @@ static const effort efforts[] = {
     [KILN_QUALITY_FINAL] = {0.0003, 24},
 };
 
-typedef struct {
-    const kiln_solution *solution;
-    kiln_meter *meter;
-} reflecting_job;
-
-static void reflect_block(void *user, size_t begin, size_t end)
-{
-    const reflecting_job *job = user;
-    const kiln_solution *solution = job->solution;
-    const kiln_model *model = &solution->scene->model;
-    const kiln_uv middle = {1.0f / 3, 1.0f / 3};
-    for (size_t side = begin; side < end; side++) {
-        const kiln_element *element = &solution->mesh.elements[side / 2];
-        const kiln_rgb albedo =
-            kiln_solved_albedo(solution, element->face, kiln_interpolate_uv(element->at, middle),
-                               2 * kiln_element_footprint(model, element));
-        const kiln_rgb all = kiln_side_irradiance(solution, side, middle, KILN_ALL_LAYERS);
-        const float direct =
-            kiln_rgb_mean(kiln_side_irradiance(solution, side, middle, 1u << KILN_LAYER_DIRECT));
-        job->meter->radiance[side] =
-            kiln_rgb_scale(kiln_rgb_mul(albedo, all), (float)(1 / KILN_PI));
-        job->meter->reflected.roles[side] =
-            kiln_is_concentrated(direct, kiln_rgb_mean(all) - direct, solution->typical_irradiance)
-                ? KILN_SIDE_SECONDARY
-            : solution->is_clutter && solution->is_clutter[element->face] ? KILN_SIDE_TRACED
-                                                                          : KILN_SIDE_PLAIN;
-    }
-}
-
 bool kiln_meter_open(kiln_context *ctx, const kiln_world *world, const kiln_solution *solution,
                      kiln_quality quality, kiln_meter *meter)
 {
-    const size_t side_count = 2 * solution->mesh.element_count;
-    *meter = (kiln_meter){world, quality, .reflected.albedo_caps = solution->albedo_caps};
-    if (!KILN_NEW(ctx, meter->radiance, side_count) ||
-        !KILN_NEW(ctx, meter->reflected.roles, side_count))
-        return false;
-    meter->reflected.radiance = meter->radiance;
-    return kiln_parallel_for(ctx, side_count, 8192, reflect_block,
-                             &(reflecting_job){solution, meter}) &&
-           kiln_reflected_light_finish(ctx, world, &meter->reflected);
+    *meter = (kiln_meter){.world = world, .quality = quality};
+    return kiln_solution_reflect(ctx, world, solution, &meter->reflected);
 }
 
 void kiln_meter_free(kiln_meter *meter)
 {
     kiln_reflected_light_free(&meter->reflected);
-    kiln_free(meter->radiance);
 }
 
 /* Independent estimates of one value. The rays double every second round. Stratified rays have a
@@ -162,12 +124,8 @@ static void sample_lights_again(metering *m)
 static void gather_again(metering *m, const kiln_guide *guide, kiln_gather_sample *samples)
 {
     const kiln_gather_options options = {
-        &m->meter->reflected,
-        guide,
-        KILN_BINS / 2 * growth(&m->gathered),
-        kiln_seed_for(m->seed, 2 * (uint64_t)m->gathered.rounds + 1),
-        samples,
-        0};
+        &m->meter->reflected, guide, KILN_BINS / 2 * growth(&m->gathered),
+        kiln_seed_for(m->seed, 2 * (uint64_t)m->gathered.rounds + 1), .samples = samples};
     kiln_gathered bands[KILN_GATHERED_LAYERS];
     kiln_gather(m->meter->world, &m->receiver, &options, bands);
     const double before = m->gathered.weight;

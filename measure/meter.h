@@ -9,7 +9,6 @@
 typedef struct {
     const kiln_world *world; /* on the solution's mesh, with one light group */
     kiln_quality quality;
-    kiln_rgb *radiance; /* reflected, per side */
     kiln_reflected_light reflected;
 } kiln_meter;
 

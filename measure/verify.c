@@ -235,7 +235,7 @@ static void thin_out(verification *t, double wanted)
 static bool keep_share(verification *t, double share)
 {
     const double wanted = kiln_max(share * (double)t->count, FEWEST_KEPT);
-    if (!t->meter.radiance) {
+    if (!t->meter.reflected.radiance) {
         if (t->count > MOST_PREDICTED)
             thin_out(t, MOST_PREDICTED); /* evenly, since no error is predicted yet */
         if (!sort_by_predicted_error(t))

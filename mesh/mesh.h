@@ -23,6 +23,12 @@ typedef struct {
     uint32_t *radial_next;
 } kiln_mesh;
 
+/* A point on one side of an element. */
+typedef struct {
+    uint32_t side;
+    kiln_uv at; /* barycentric */
+} kiln_spot;
+
 void kiln_mesh_free(kiln_mesh *mesh);
 bool kiln_mesh_copy(kiln_context *ctx, const kiln_mesh *mesh, kiln_mesh *copy);
 

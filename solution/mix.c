@@ -92,3 +92,22 @@ bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rg
     sum_groups(source, factors, pass, mix->irradiance);
     return true;
 }
+
+const kiln_solution *kiln_mix_weights(const kiln_solution *solution,
+                                      kiln_rgb weights[KILN_MAX_LIGHT_GROUPS][KILN_LAYER_COUNT])
+{
+    for (size_t group = 0; group < KILN_MAX_LIGHT_GROUPS; group++)
+        for (kiln_layer layer = 0; layer < KILN_LAYER_COUNT; layer++) {
+            kiln_rgb *weight = &weights[group][layer];
+            *weight = kiln_grey(1);
+            for (const kiln_solution *mix = solution; mix->mixed.source; mix = mix->mixed.source) {
+                const size_t own = mix->mixed.source->group_count > 1 ? group : 0;
+                *weight = kiln_pass_holds(mix->mixed.pass, layer)
+                              ? kiln_rgb_mul(*weight, mix->mixed.factors[own])
+                              : kiln_grey(0);
+            }
+        }
+    while (solution->mixed.source)
+        solution = solution->mixed.source;
+    return solution;
+}

@@ -15,6 +15,11 @@ static inline bool kiln_pass_holds(kiln_pass pass, kiln_layer layer)
 bool kiln_mix_make(kiln_context *ctx, const kiln_solution *source, const kiln_rgb *factors,
                    kiln_pass pass, kiln_solution *mix);
 
+/* Returns the solution as it was solved, and the factor on each of its light groups and layers that
+ * makes `solution` of it. */
+const kiln_solution *kiln_mix_weights(const kiln_solution *solution,
+                                      kiln_rgb weights[KILN_MAX_LIGHT_GROUPS][KILN_LAYER_COUNT]);
+
 /* The mix's scene alone. Free *out with kiln_scene_destroy, after failure too. */
 bool kiln_mix_scene(kiln_context *ctx, const kiln_scene *source, const kiln_groups *groups,
                     const kiln_rgb *factors, kiln_pass pass, kiln_scene **out);

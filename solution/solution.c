@@ -11,6 +11,7 @@ void kiln_solution_destroy(kiln_solution *solution)
         kiln_free(solution->patches);
         kiln_free(solution->importance);
         kiln_free(solution->caustic_light);
+        kiln_free(solution->caustics);
         kiln_free(solution->is_clutter);
         kiln_free(solution->shown);
         kiln_free(solution->nodes);

@@ -29,6 +29,10 @@ struct kiln_solution {
     uint32_t *nodes; /* at 3 * side + corner; KILN_NONE on a back that a twin stands for */
     size_t node_count, group_count;
     kiln_rgb *irradiance; /* at (node * group_count + group) * KILN_LAYER_COUNT + layer */
+    /* The part of the bounced light that photons brought, per node and light group; NULL if there
+     * is none. A solution from a file of format 1 does not part it from the rest. */
+    kiln_rgb *caustics;
+    bool parts_caustics;
     uint8_t *shown;       /* per face */
     uint8_t *is_clutter;  /* per face: a gather traces on from it; NULL if there is none */
     uint32_t *patches;    /* per side, or KILN_NONE; NULL if the mesh is not the solver's own */
@@ -44,6 +48,9 @@ struct kiln_solution {
         kiln_pass pass;
         double ao_distance; /* as it was asked for */
     } mixed;                /* with a source, this is a mix of it, as solution/mix.h says */
+    bool is_evenly_lit;     /* no side is worth sampling as a secondary lamp */
+    float total_importance; /* that the solve spent its effort on; 0 if that is not known */
+    kiln_quality quality;
     kiln_bake_stats stats;
 };
 
@@ -58,6 +65,21 @@ static inline const kiln_scene *kiln_solved_scene(const kiln_solution *solution)
 }
 
 #define KILN_ALL_LAYERS ((1u << KILN_LAYER_COUNT) - 1)
+#define KILN_GATHERED_LAYER_BITS (1u << KILN_LAYER_BSDF_DIRECT | 1u << KILN_LAYER_BOUNCE)
+
+/* Between the corners of a triangle, at barycentric `at`. */
+static inline kiln_rgb kiln_rgb_interpolate(const kiln_rgb corners[3], kiln_uv at)
+{
+    return kiln_rgb_add_scaled(
+        kiln_rgb_add_scaled(kiln_rgb_scale(corners[0], 1 - at.u - at.v), corners[1], at.u),
+        corners[2], at.v);
+}
+
+/* A node's layers in one light group, which those of the next group follow. */
+static inline kiln_rgb *kiln_node_layers(const kiln_solution *solution, size_t node, size_t group)
+{
+    return &solution->irradiance[(node * solution->group_count + group) * KILN_LAYER_COUNT];
+}
 
 /* The irradiance of all light groups at a node, in the layers whose bits are set. */
 static inline kiln_rgb kiln_node_irradiance(const kiln_solution *solution, size_t node,

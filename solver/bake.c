@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "solver/caustics/caustics.h"
-#include "solver/gather/final_gather.h"
+#include "solver/gather/mesh_gather.h"
 #include "solver/radiosity/balance.h"
 #include "solver/vertices/facing.h"
 #include "solver/vertices/own_vertices.h"
@@ -18,7 +18,7 @@ static bool light_vertices(kiln_context *ctx, const kiln_patch_light *light, kil
     kiln_direct_light direct = {0};
     const bool ok =
         kiln_caustics_shoot(ctx, light, fine, &photons) &&
-        kiln_final_gather(ctx, light, fine, &cache) &&
+        kiln_mesh_gather(ctx, light, fine, &cache) &&
         kiln_direct_light_sample(ctx, light, fine, &cache, &direct) &&
         kiln_stage(ctx, "fitting", 0.98) &&
         kiln_vertex_fit(ctx, &fine->mesh, light->effort.noise, &cache, &direct, solution) &&
@@ -99,6 +99,12 @@ bool kiln_patch_stats(kiln_context *ctx, const kiln_patch_light *light, kiln_bak
 
 static bool keep_inputs(kiln_context *ctx, const kiln_patch_light *light, kiln_solution *solution)
 {
+    solution->is_evenly_lit = true;
+    for (size_t side = 0; side < 2 * light->world.mesh.element_count; side++)
+        solution->is_evenly_lit = solution->is_evenly_lit && !kiln_side_is_secondary(light, side);
+    solution->total_importance = (float)(light->importance.total * light->ceiling.importance_scale);
+    solution->quality = light->quality;
+    solution->parts_caustics = true;
     solution->typical_irradiance = light->importance.irradiance;
     solution->typical_radiance = light->importance.radiance;
     solution->albedo_caps =
@@ -109,17 +115,18 @@ static bool keep_inputs(kiln_context *ctx, const kiln_patch_light *light, kiln_s
             kiln_mesh_copy(ctx, &light->repaired, &solution->repaired));
 }
 
-static void report_ceiling(kiln_context *ctx, const kiln_refinement *fine, kiln_solution *solution)
+static void report_ceiling(kiln_context *ctx, const kiln_effort *effort,
+                           const kiln_refinement *fine, kiln_solution *solution)
 {
+    const bool is_capped = effort->is_capped && strcmp(fine->ceiling.limit, "triangles") == 0;
     const kiln_vec3 at = kiln_add(fine->ceiling.at, solution->scene->model.origin);
     solution->stats.ceiling.limit = fine->ceiling.limit;
     kiln_vec3_store(at, solution->stats.ceiling.at);
     kiln_report(ctx, KILN_NOTE_INFO, "at-ceiling",
                 "the bake ran out of %s before it met its target, most of all on \"%s\" near "
-                "%.4g,%.4g,%.4g; a higher --quality%s allows more",
+                "%.4g,%.4g,%.4g; a higher --%s allows more",
                 fine->ceiling.limit, kiln_face_material(solution->scene, fine->ceiling.face)->name,
-                at.x, at.y, at.z,
-                strcmp(fine->ceiling.limit, "triangles") ? "" : " or --max-triangles");
+                at.x, at.y, at.z, is_capped ? "max-triangles" : "quality");
 }
 
 bool kiln_solve_vertices(kiln_context *ctx, const kiln_patch_light *light, kiln_solution *solution)
@@ -137,7 +144,7 @@ bool kiln_solve_vertices(kiln_context *ctx, const kiln_patch_light *light, kiln_
          light_vertices(ctx, light, &fine, solution) && keep_patches(ctx, light, &fine, solution) &&
          kiln_patch_stats(ctx, light, &solution->stats);
     if (ok && fine.ceiling.limit)
-        report_ceiling(ctx, &fine, solution);
+        report_ceiling(ctx, &light->effort, &fine, solution);
     kiln_free(fine.mesh.radial_next);
     fine.mesh.radial_next = NULL;
     solution->mesh = fine.mesh;

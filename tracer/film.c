@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "light/sources/sky.h"
+#include "tracer/pixel_ray.h"
 #include "tracer/pixels.h"
 #include "tracer/wavefront/paths.h"
 
@@ -49,20 +50,6 @@ typedef struct {
     atomic_ullong endless;
 } film;
 
-/* Single precision cannot place a hit from far away, so a ray starts where the scene does. */
-static double distance_to_scene(const kiln_model *model, const kiln_ray *ray)
-{
-    const kiln_vec3 toward = kiln_sub(kiln_box_centre(model->bounds), ray->origin);
-    return kiln_max(kiln_dot(toward, ray->direction) - 0.6 * kiln_box_diagonal(model->bounds), 0);
-}
-
-/* The place in the whole picture of a row or a column of the image. */
-static size_t unstrided(size_t index, int stride, int size)
-{
-    const size_t place = index * (size_t)stride + (size_t)stride / 2;
-    return place < (size_t)size ? place : (size_t)size - 1;
-}
-
 /* The filter averages neighbouring pixels, so their samples are to be stratified together. They
  * take their turns at one sequence in Morton order (Ahmed and Wonka, 2020). Each doubling of the
  * samples has a sequence of its own, so that it is independent of the samples before it. */
@@ -80,11 +67,10 @@ static void start_path(const film *self, uint32_t pixel, uint32_t index, kiln_wa
 {
     const kiln_view *view = &self->view;
     const uint32_t width = (uint32_t)self->pixels.image->width;
-    const size_t x = unstrided(pixel % width, self->options->stride, view->width);
-    const size_t y = unstrided(pixel / width, self->options->stride, view->height);
+    const size_t x = kiln_unstrided(pixel % width, self->options->stride, view->width);
+    const size_t y = kiln_unstrided(pixel / width, self->options->stride, view->height);
     kiln_path_state *path = &wave->paths[wave->path_count];
-    *path = (kiln_path_state){.ray.tmax = INFINITY,
-                              .sample = {kiln_seed_for(self->options->seed, y << 32 | x), index},
+    *path = (kiln_path_state){.sample = {kiln_seed_for(self->options->seed, y << 32 | x), index},
                               .throughput = kiln_grey(1),
                               .eta_scale = 1,
                               .pixel = pixel,
@@ -95,10 +81,8 @@ static void start_path(const film *self, uint32_t pixel, uint32_t index, kiln_wa
         lens = kiln_sample_disc(at.u, at.v);
     }
     const kiln_pair at = kiln_sample_pair(path->sample, KILN_USE_PIXEL);
-    kiln_ray *ray = &path->ray;
-    kiln_view_ray(view, (double)x + at.u, (double)y + at.v, lens, &ray->origin, &ray->direction);
-    const double skipped = distance_to_scene(&self->renderer->world.scene->model, ray);
-    ray->origin = kiln_add_scaled(ray->origin, ray->direction, skipped);
+    const double skipped = kiln_pixel_ray(&self->renderer->world.scene->model, view,
+                                          (double)x + at.u, (double)y + at.v, lens, &path->ray);
     path->spread = view->orthographic ? 0 : (float)view->pixel;
     path->width = (float)(view->pixel * (view->orthographic ? 1 : skipped));
     if (self->is_filtered)

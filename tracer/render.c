@@ -9,6 +9,7 @@
 #include "tracer/framing/framing.h"
 #include "tracer/hyper/picture.h"
 #include "tracer/preview/raster.h"
+#include "tracer/view_gather.h"
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, BYTES_PER_PIXEL = 40 };
 
@@ -59,6 +60,18 @@ static int strided(int size, int stride)
     return (size + stride - 1) / stride;
 }
 
+static bool asks_for_gather(const kiln_render_options *options)
+{
+    return options->method == KILN_METHOD_RADIOSITY && options->quality != KILN_QUALITY_DRAFT;
+}
+
+static double picture_bytes(const kiln_render_options *options)
+{
+    const double pixels = (double)strided(options->width, options->stride) *
+                          strided(options->height, options->stride);
+    return BYTES_PER_PIXEL * pixels + (asks_for_gather(options) ? kiln_grid_bytes(pixels) : 0);
+}
+
 static bool check_count(kiln_context *ctx, const char *name, int count, int most)
 {
     return (count >= 0 && count <= most) ||
@@ -101,9 +114,7 @@ bool kiln_render_complete(kiln_context *ctx, kiln_render_options *options)
            check_count(ctx, "layers", options->layers, KILN_MAX_LAYERS) &&
            (!options->denoise || kiln_denoiser_check(ctx)) &&
            kiln_camera_check(ctx, &options->camera) &&
-           kiln_memory_expect(ctx, "a picture of this --size",
-                              (double)BYTES_PER_PIXEL * strided(options->width, options->stride) *
-                                  strided(options->height, options->stride));
+           kiln_memory_expect(ctx, "a picture of this --size", picture_bytes(options));
 }
 
 bool kiln_render_choose_camera(kiln_context *ctx, const kiln_renderer *renderer, bool orbits,
@@ -152,7 +163,16 @@ static bool draw(kiln_context *ctx, const kiln_renderer *renderer,
         return kiln_hyper_expose(ctx, scene, renderer->space, options, image);
     if (options->method == KILN_METHOD_RASTER)
         return kiln_raster_draw(ctx, scene, renderer->solution, options, image);
-    return kiln_film_expose(ctx, renderer, options, image);
+    if (!asks_for_gather(options) || !kiln_solution_can_be_gathered(renderer->solution))
+        return kiln_film_expose(ctx, renderer, options, image);
+    kiln_grid_light pixels;
+    kiln_renderer lit = *renderer;
+    lit.pixels = &pixels;
+    lit.image_width = (size_t)image->width;
+    const bool ok = kiln_view_gather(ctx, renderer, options, image, &pixels) &&
+                    kiln_film_expose(ctx, &lit, options, image);
+    kiln_grid_light_free(&pixels);
+    return ok;
 }
 
 kiln_image *kiln_render_image(kiln_context *ctx, const kiln_renderer *renderer,
@@ -177,7 +197,8 @@ kiln_image *kiln_render_image(kiln_context *ctx, const kiln_renderer *renderer,
 bool kiln_render_meter(kiln_context *ctx, const kiln_solution *solution, kiln_camera *camera,
                        double *typical_radiance)
 {
-    kiln_render_options options = {.camera = *camera, .samples = 4, .stride = 8};
+    kiln_render_options options = {
+        .camera = *camera, .quality = KILN_QUALITY_DRAFT, .samples = 4, .stride = 8};
     kiln_renderer renderer;
     kiln_image *image = NULL;
     ctx->muted = true;

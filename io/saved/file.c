@@ -24,7 +24,7 @@ typedef struct {
     kiln_solution_section *move_solution;
 } section;
 
-enum { SECTION_COUNT = 19 };
+enum { SECTION_COUNT = 20 };
 
 typedef struct {
     section at[SECTION_COUNT];
@@ -57,6 +57,8 @@ static section_table sections_of(const kiln_solution *solution)
         {"ptch", "list of patches", 1, solution->patches, NULL, kiln_section_patches},
         {"impo", "table of importance", 1, solution->importance, NULL, kiln_section_importance},
         {"cltr", "table of clutter", 1, solution->is_clutter, NULL, kiln_section_clutter},
+        {"gath", "record of the gather", 1, solution->parts_caustics && solution->patches, NULL,
+         kiln_section_gather},
     }};
 }
 

@@ -14,4 +14,5 @@ kiln_scene_section kiln_section_textures, kiln_section_materials, kiln_section_m
     kiln_section_panorama, kiln_section_rotation, kiln_section_point_lamps, kiln_section_placed,
     kiln_section_cameras;
 kiln_solution_section kiln_section_mesh, kiln_section_light, kiln_section_groups,
-    kiln_section_stats, kiln_section_patches, kiln_section_importance, kiln_section_clutter;
+    kiln_section_stats, kiln_section_patches, kiln_section_importance, kiln_section_clutter,
+    kiln_section_gather;

@@ -142,3 +142,22 @@ void kiln_section_clutter(kiln_archive *a, kiln_solution *solution)
         for (size_t i = 0; i < face_count; i++)
             kiln_archive_u8(a, &solution->is_clutter[i], 1);
 }
+
+void kiln_section_gather(kiln_archive *a, kiln_solution *solution)
+{
+    const size_t count = solution->node_count * solution->group_count;
+    uint8_t quality = (uint8_t)solution->quality, has_caustics = solution->caustics != NULL;
+    uint8_t is_evenly_lit = solution->is_evenly_lit;
+    kiln_archive_u8(a, &quality, KILN_QUALITY_FINAL);
+    kiln_archive_f32(a, &solution->total_importance, 0, 1e9);
+    kiln_archive_u8(a, &is_evenly_lit, 1);
+    kiln_archive_u8(a, &has_caustics, 1);
+    if (kiln_archive_reads(a)) {
+        solution->quality = quality;
+        solution->is_evenly_lit = is_evenly_lit;
+        solution->parts_caustics = true;
+    }
+    if (has_caustics && KILN_ARCHIVE_ROOM(a, solution->caustics, count, 12))
+        for (size_t i = 0; i < count; i++)
+            kiln_archive_rgb(a, &solution->caustics[i], -BRIGHTEST, BRIGHTEST);
+}

@@ -9,12 +9,6 @@ typedef struct {
     kiln_uv uv;
 } kiln_viewer_vertex;
 
-/* Where a vertex takes its light from: barycentric `at` on a side of an element. */
-typedef struct {
-    uint32_t side;
-    kiln_uv at;
-} kiln_spot;
-
 /* Parts may share vertices and triangles. Each has its own spots, one for each vertex. */
 typedef struct {
     uint32_t material;

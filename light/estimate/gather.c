@@ -136,6 +136,28 @@ static void read_emission(gather_batch *batch, size_t ray, const kiln_specular_p
            kiln_rgb_scale(kiln_rgb_mul(path->throughput, emitted), weight));
 }
 
+static bool is_traced_on(const kiln_gather_options *options, const kiln_specular_path *path,
+                         int depth)
+{
+    const kiln_reflected_light *reflected = options->reflected;
+    const uint32_t side = path->hit.side;
+    if (options->is_paired || depth >= DEEPEST || reflected->roles[side] == KILN_SIDE_SECONDARY ||
+        kiln_rgb_peak(path->throughput) <= FAINT_THROUGHPUT)
+        return false;
+    return (reflected->roles[side] == KILN_SIDE_TRACED && !options->skips_clutter) ||
+           (depth == 0 && reflected->too_near && path->length < reflected->too_near[side]);
+}
+
+static float traced_gain(const gather_batch *batch, uint32_t side, float seen)
+{
+    const kiln_reflected_light *reflected = batch->options->reflected;
+    if (!reflected || side == KILN_NONE || reflected->roles[side] != KILN_SIDE_TRACED)
+        return 0;
+    for (size_t group = 0; group < batch->world->groups.count; group++)
+        seen -= kiln_rgb_mean(reflected->radiance[side * batch->world->groups.count + group]);
+    return seen;
+}
+
 /* Credits what the path has met, and returns true if it is to be traced on from there. */
 static bool read_hit(gather_batch *batch, size_t ray, const kiln_specular_path *path, int depth)
 {
@@ -152,8 +174,7 @@ static bool read_hit(gather_batch *batch, size_t ray, const kiln_specular_path *
     if (!reflected)
         return false;
     const kiln_side_role role = reflected->roles[side];
-    if (role == KILN_SIDE_TRACED && depth < DEEPEST &&
-        kiln_rgb_peak(path->throughput) > FAINT_THROUGHPUT)
+    if (is_traced_on(batch->options, path, depth))
         return true;
     /* No light sample finds a secondary lamp by way of a mirror. */
     const float weight = role == KILN_SIDE_SECONDARY && !path->is_deflected
@@ -172,6 +193,20 @@ static bool follow_specular(gather_batch *batch, size_t ray, kiln_specular_path 
     return true;
 }
 
+/* Hits are scattered over memory. Asking for all at once overlaps the waits. */
+static void prefetch_sides(const gather_batch *batch, const kiln_hit *hits, size_t count)
+{
+    const kiln_reflected_light *reflected = batch->options->reflected;
+    for (const kiln_hit *hit = hits; reflected && hit < hits + count; hit++) {
+        const size_t side = hit->side == KILN_NONE ? 0 : hit->side;
+        __builtin_prefetch(&reflected->radiance[side * batch->world->groups.count]);
+        __builtin_prefetch(&reflected->roles[side]);
+        __builtin_prefetch(&batch->world->traits[side / 2]);
+        if (reflected->too_near)
+            __builtin_prefetch(&reflected->too_near[side]);
+    }
+}
+
 /* Follows the batch's rays to their ends, one bounce of all that go on at a time. */
 static void follow_rays(gather_batch *batch, const kiln_ray *first_rays, const kiln_hit *first_hits,
                         size_t count)
@@ -182,6 +217,7 @@ static void follow_rays(gather_batch *batch, const kiln_ray *first_rays, const k
     size_t owners[KILN_RAY_BATCH];
     for (int depth = 0; count > 0; depth++) {
         size_t going_on = 0;
+        prefetch_sides(batch, depth ? hits : first_hits, count);
         for (size_t i = 0; i < count; i++) {
             const size_t ray = depth ? owners[i] : i;
             kiln_specular_path path = depth
@@ -236,6 +272,7 @@ static double sample_hemisphere(gather_batch *batch, const kiln_receiver *receiv
     kiln_hemisphere_sampler hemisphere;
     kiln_hemisphere_open(batch->world, receiver, options->guide, true, options->ray_count,
                          options->seed, &hemisphere);
+    hemisphere.is_paired = options->is_paired;
     double weight = 0, rotation[2] = {0}, variance = 0;
     ray_account previous = {0};
     for (size_t done = 0; done < options->ray_count;) {
@@ -257,9 +294,10 @@ static double sample_hemisphere(gather_batch *batch, const kiln_receiver *receiv
             rotation[0] += account.rotation[0];
             rotation[1] += account.rotation[1];
             if (options->samples)
-                options->samples[done] =
-                    (kiln_gather_sample){rays[i].origin, rays[i].direction, hits[i].distance,
-                                         account.seen, account.weight};
+                options->samples[done] = (kiln_gather_sample){
+                    rays[i].origin,   rays[i].direction,
+                    hits[i].distance, account.seen,
+                    account.weight,   traced_gain(batch, hits[i].side, account.seen)};
         }
     }
     normalise(batch->bands, KILN_GATHERED_LAYERS * batch->world->groups.count, weight, rotation);
@@ -313,7 +351,7 @@ double kiln_gather(const kiln_world *world, const kiln_receiver *receiver,
     batch.bands = bands;
     batch.waiting = 0;
     const double variance = sample_hemisphere(&batch, receiver);
-    return options->reflected && options->reflected->extents
+    return options->reflected && options->reflected->extents && !options->is_paired
                ? variance + sample_secondary(&batch, receiver)
                : variance;
 }

@@ -23,6 +23,7 @@ typedef struct {
     float distance; /* to the first surface; infinite if it escaped */
     float radiance; /* over all bands and channels */
     float weight;
+    float traced_gain; /* what tracing on from clutter at the first hit added to its radiance */
 } kiln_gather_sample;
 
 typedef struct {
@@ -32,6 +33,9 @@ typedef struct {
     uint64_t seed;
     kiln_gather_sample *samples; /* if not NULL, filled for each ray */
     double photon_area;          /* as for kiln_receiver_weight */
+    bool skips_clutter;          /* reads the radiance of clutter as that of any side */
+    /* To compare places on the receiver: each two rays share a direction, and none is traced on. */
+    bool is_paired;
 } kiln_gather_options;
 
 /* Fills every band, and returns the variance of their sum's mean channel. */

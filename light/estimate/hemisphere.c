@@ -27,23 +27,45 @@ kiln_receiver kiln_receiver_over(const kiln_mesh *mesh, const kiln_clusters *clu
                            .side_count = first[1] - first[0]};
 }
 
+static kiln_offset_triangle triangle_of(const kiln_world *world, const kiln_receiver *receiver,
+                                        size_t member)
+{
+    const uint32_t index = receiver->sides[member];
+    return kiln_offset_triangle_of(&world->scene->model, receiver->mesh,
+                                   receiver->spots ? receiver->spots[index].side : index);
+}
+
+static kiln_shading_point point_on(const kiln_world *world, const kiln_receiver *receiver,
+                                   size_t member, const kiln_offset_triangle *triangle, double u,
+                                   double v)
+{
+    return kiln_triangle_point(&world->scene->model, triangle,
+                               receiver->spots ? receiver->spots[receiver->sides[member]].at
+                                               : kiln_sample_triangle(u, v));
+}
+
 kiln_shading_point kiln_receiver_point(const kiln_world *world, const kiln_receiver *receiver,
                                        const double u[3])
 {
     if (!receiver->mesh)
         return receiver->point;
-    const kiln_offset_triangle triangle = kiln_offset_triangle_of(
-        &world->scene->model, receiver->mesh, receiver->sides[pick_side(receiver, u[2])]);
-    return kiln_triangle_point(&world->scene->model, &triangle, kiln_sample_triangle(u[0], u[1]));
+    const size_t member = pick_side(receiver, u[2]);
+    const kiln_offset_triangle triangle = triangle_of(world, receiver, member);
+    return point_on(world, receiver, member, &triangle, u[0], u[1]);
 }
 
 kiln_receiver_bounds kiln_receiver_bounds_of(const kiln_world *world, const kiln_receiver *receiver)
 {
     kiln_receiver_bounds bounds = {receiver->point.position, receiver->frame.normal, 0, 0};
     for (size_t i = 0; i < receiver->side_count; i++) {
-        const kiln_offset_triangle triangle =
-            kiln_offset_triangle_of(&world->scene->model, receiver->mesh, receiver->sides[i]);
-        kiln_bounds_include(&world->scene->model, &triangle, &bounds);
+        const kiln_offset_triangle triangle = triangle_of(world, receiver, i);
+        if (!receiver->spots) {
+            kiln_bounds_include(&world->scene->model, &triangle, &bounds);
+            continue;
+        }
+        const kiln_shading_point point = point_on(world, receiver, i, &triangle, 0, 0);
+        bounds.radius = kiln_max(bounds.radius, kiln_distance(bounds.centre, point.position));
+        bounds.slack = kiln_max(bounds.slack, kiln_distance(bounds.normal, point.normal));
     }
     return bounds;
 }
@@ -63,6 +85,7 @@ void kiln_hemisphere_open(const kiln_world *world, const kiln_receiver *receiver
     hemisphere->receiver = receiver;
     hemisphere->guide = guide;
     hemisphere->smooth = smooth;
+    hemisphere->is_paired = false;
     hemisphere->count = count;
     hemisphere->drawn = 0;
     hemisphere->for_origins = hemisphere->for_directions = kiln_sobol_start(seed);
@@ -88,10 +111,10 @@ static void draw_origins(kiln_hemisphere_sampler *hemisphere, size_t count)
 {
     const kiln_receiver *receiver = hemisphere->receiver;
     const size_t sides = receiver->side_count;
-    const kiln_model *model = &hemisphere->world->scene->model;
+    const kiln_world *world = hemisphere->world;
     kiln_offset_triangle kept[KEPT_TRIANGLES];
     for (size_t i = 0; sides <= KEPT_TRIANGLES && i < sides; i++)
-        kept[i] = kiln_offset_triangle_of(model, receiver->mesh, receiver->sides[i]);
+        kept[i] = triangle_of(world, receiver, i);
     for (size_t i = 0; i < count; i++) {
         kiln_shading_point point = receiver->point;
         if (sides > 0) {
@@ -99,9 +122,8 @@ static void draw_origins(kiln_hemisphere_sampler *hemisphere, size_t count)
             kiln_sobol_next(&hemisphere->for_origins, u);
             const size_t k = pick_side(receiver, u[0]);
             if (sides > KEPT_TRIANGLES)
-                kept[0] = kiln_offset_triangle_of(model, receiver->mesh, receiver->sides[k]);
-            point = kiln_triangle_point(model, &kept[sides > KEPT_TRIANGLES ? 0 : k],
-                                        kiln_sample_triangle(u[1], u[2]));
+                kept[0] = triangle_of(world, receiver, k);
+            point = point_on(world, receiver, k, &kept[sides > KEPT_TRIANGLES ? 0 : k], u[1], u[2]);
         }
         hemisphere->origins[i].position = point.position;
         hemisphere->origins[i].geometric_normal = point.geometric_normal;
@@ -155,16 +177,27 @@ size_t kiln_hemisphere_cast(kiln_hemisphere_sampler *hemisphere, kiln_ray *rays,
     kiln_sobol sobol = hemisphere->for_directions;
     const float weight = (float)(hemisphere->step / KILN_BINS);
     for (size_t i = 0; i < count; i++) {
+        if (hemisphere->is_paired && i % 2) {
+            samples[i].weight = samples[i - 1].weight;
+            x[i] = x[i - 1];
+            y[i] = y[i - 1];
+            rays[i].seed = rays[i - 1].seed;
+            continue;
+        }
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
         kiln_bin bin;
         samples[i].weight =
             weight /
-            seek_bin(hemisphere, ((double)hemisphere->drawn++ + u[5]) * hemisphere->step, &bin);
+            seek_bin(hemisphere,
+                     ((double)(hemisphere->drawn + i) + (1 + hemisphere->is_paired) * u[5]) *
+                         hemisphere->step,
+                     &bin);
         x[i] = (bin.column + u[3]) / KILN_BINS_ACROSS;
         y[i] = (bin.row + u[4]) / KILN_BINS_ACROSS;
         rays[i].seed = sobol.bits[0] ^ sobol.bits[5] >> 7;
     }
+    hemisphere->drawn += count;
     hemisphere->for_directions = sobol;
     square_to_hemisphere(x, y, z, count);
     for (size_t i = 0; i < count; i++) {

@@ -13,6 +13,7 @@ typedef struct {
     kiln_frame frame;         /* about its mean normal */
     kiln_shading_point point; /* of a cluster, only the position: its centre */
     const kiln_mesh *mesh;    /* NULL for a shading point */
+    const kiln_spot *spots;   /* if not NULL, `sides` index these, and light is taken at them */
     const uint32_t *sides;
     const double *area_ends;
     size_t side_count;
@@ -59,6 +60,7 @@ typedef struct {
     const kiln_receiver *receiver;
     const kiln_guide *guide;
     bool smooth;
+    bool is_paired; /* for the caller to set: each two rays share a direction, but not an origin */
     size_t count, drawn;
     kiln_sobol for_origins, for_directions;
     double step;    /* between rays, along the cumulative pdf */

@@ -27,8 +27,11 @@ bool kiln_reflected_light_finish(kiln_context *ctx, const kiln_world *world,
     const size_t side_count = 2 * world->mesh.element_count;
     const kiln_lamps *lamps = &light->secondary;
     for (size_t side = 0; side < side_count; side++) {
-        if (world->traits[side / 2] & KILN_SPECULAR)
+        if (world->traits[side / 2] & KILN_SPECULAR) {
             light->roles[side] = KILN_SIDE_PLAIN;
+            if (light->too_near)
+                light->too_near[side] = 0;
+        }
         if (light->roles[side] == KILN_SIDE_SECONDARY && !add_secondary(ctx, world, side, light))
             return false;
     }
@@ -44,6 +47,8 @@ bool kiln_reflected_light_finish(kiln_context *ctx, const kiln_world *world,
 
 void kiln_reflected_light_free(kiln_reflected_light *light)
 {
+    kiln_free(light->too_near);
+    kiln_free(light->own_radiance);
     kiln_free(light->extents);
     kiln_lamps_free(&light->secondary);
     kiln_free(light->roles);

@@ -16,6 +16,10 @@ typedef struct {
     uint8_t *roles;           /* per side */
     kiln_lamps secondary;
     float *extents; /* per side, as for kiln_bsdf_weight; NULL if there are no secondary lamps */
+    /* Per side; may be NULL. Its radiance is too coarse for a receiver that is nearer than this, so
+     * a ray from there is traced on. */
+    float *too_near;
+    kiln_rgb *own_radiance; /* `radiance` if it is to be freed with this, else NULL */
 } kiln_reflected_light;
 
 /* A spot that is n times as bright as the room that it lights fills about 1 / n of the view there.
@@ -27,7 +31,13 @@ static inline bool kiln_is_concentrated(double direct, double gathered, double t
     return direct > 200 * gathered && direct > 8 * typical;
 }
 
-/* Completes a `light` whose first three fields are set. It frees the roles; free it after failure
+/* A traced path does not find the light of photons, so it must not start where that counts. */
+static inline bool kiln_has_caustics(double caustic, double irradiance)
+{
+    return caustic > 0.02 * irradiance;
+}
+
+/* Completes a `light` that lacks its secondary lamps. It frees the roles; free it after failure
  * too. */
 bool kiln_reflected_light_finish(kiln_context *ctx, const kiln_world *world,
                                  kiln_reflected_light *light);

@@ -225,8 +225,15 @@ bool kiln_caustics_add(kiln_context *ctx, const kiln_patch_light *light,
     }
     kiln_solution fitted = *solution;
     fitted.mesh = *mesh;
+    const size_t count = solution->node_count * solution->group_count;
+    const kiln_rgb *bounced = &solution->irradiance[KILN_LAYER_BOUNCE];
+    ok = ok && KILN_NEW(ctx, solution->caustics, count);
+    for (size_t i = 0; ok && i < count; i++)
+        solution->caustics[i] = bounced[i * KILN_LAYER_COUNT];
     ok = ok && kiln_filter_add(ctx, &job.light, VISIBLE_NOISE * light->effort.noise,
                                KILN_LAYER_BOUNCE, &fitted);
+    for (size_t i = 0; ok && i < count; i++) /* what the filter has added */
+        solution->caustics[i] = kiln_rgb_sub(bounced[i * KILN_LAYER_COUNT], solution->caustics[i]);
     kiln_free(job.areas);
     kiln_noisy_light_free(&job.light);
     return ok;

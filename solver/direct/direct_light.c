@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/team.h"
+#include "gather/allocation.h"
 #include "mesh/adjacency.h"
 
 /* A difference of so many times the noise of a side is real. A quarter is twice as noisy as its

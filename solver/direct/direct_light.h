@@ -2,8 +2,8 @@
  * element, and most of the mesh's triangles go to the edges of its shadows. */
 #pragma once
 
+#include "gather/irradiance_cache.h"
 #include "light/estimate/ratio_estimator.h"
-#include "solver/gather/irradiance_cache.h"
 #include "solver/patches/patch_light.h"
 
 typedef struct {

@@ -31,23 +31,26 @@ static void measure_defect(const kiln_patch_light *light, const kiln_refinement 
     }
 }
 
-/* Gauss-Seidel on  missing = F albedo (defect + missing). `extra` is the radiosity in that. The
- * gather traced on from clutter, and so never saw the defect there. */
-static void spread_defect(const kiln_patch_light *light, const kiln_rgb *defect, kiln_rgb *extra,
-                          kiln_rgb *missing)
+/* Gauss-Seidel on  missing = F albedo (defect + missing). `extra` is the radiosity in that. A
+ * gather that traced on from clutter never saw the defect there, so `extra` has a second half
+ * without it. */
+static void spread_defect(const kiln_patch_light *light, const kiln_rgb *defect, const bool *traces,
+                          kiln_rgb *extra, kiln_rgb *missing)
 {
     const kiln_radiosity *radiosity = &light->radiosity;
     const size_t group_count = light->world.groups.count;
+    const size_t count = radiosity->patches.count * group_count;
     for (int sweep = 0; sweep <= SWEEPS; sweep++) {
-        for (size_t i = 0; i < radiosity->patches.count * group_count; i++) {
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t patch = (uint32_t)(i / group_count);
             if (sweep > 0)
-                missing[i] = kiln_transport_gather(&radiosity->transport, i / group_count,
-                                                   extra + i % group_count, group_count);
-            extra[i] =
-                kiln_rgb_mul(kiln_rgb_min(radiosity->albedo[i / group_count], kiln_grey(WHITEST)),
-                             kiln_patch_is_traced(light, (uint32_t)(i / group_count))
-                                 ? missing[i]
-                                 : kiln_rgb_add(defect[i], missing[i]));
+                missing[i] = kiln_transport_gather(&radiosity->transport, patch,
+                                                   extra + traces[patch] * count + i % group_count,
+                                                   group_count);
+            const kiln_rgb albedo = kiln_rgb_min(radiosity->albedo[patch], kiln_grey(WHITEST));
+            extra[i] = kiln_rgb_mul(albedo, kiln_rgb_add(defect[i], missing[i]));
+            extra[count + i] =
+                kiln_patch_is_traced(light, patch) ? kiln_rgb_mul(albedo, missing[i]) : extra[i];
         }
     }
 }
@@ -65,8 +68,8 @@ static void correct_records(const kiln_patch_light *light, const kiln_refinement
 {
     const size_t group_count = light->world.groups.count;
     for (size_t record = 0; record < cache->records.count; record++) {
-        const uint32_t patch = kiln_patch_of(
-            light, fine, cache->records.members.items[cache->records.members.first[record]]);
+        const uint32_t patch =
+            kiln_patch_of(light, fine, kiln_cluster_first(&cache->records, record));
         for (size_t group = 0, i = patch * group_count; group < group_count; group++, i++) {
             kiln_gathered *bands = &cache->gathered[record * cache->band_count + 2 * group];
             const kiln_rgb gathered = kiln_rgb_add(light->radiosity.gathered[i], defect[i]);
@@ -82,19 +85,26 @@ static void correct_records(const kiln_patch_light *light, const kiln_refinement
 }
 
 bool kiln_defect_correct(kiln_context *ctx, const kiln_patch_light *light,
-                         const kiln_refinement *fine, kiln_irradiance_cache *cache)
+                         const kiln_refinement *fine, kiln_final_gather *gather)
 {
+    kiln_irradiance_cache *cache = &gather->cache;
+    bool *traces = NULL; /* per patch */
     const size_t group_count = light->world.groups.count,
                  count = light->radiosity.patches.count * group_count;
     kiln_rgb *defect = NULL, *extra = NULL, *missing = NULL;
-    const bool ok = KILN_NEW(ctx, defect, count) && KILN_NEW(ctx, extra, count) &&
+    const bool ok = KILN_NEW(ctx, defect, count) && KILN_NEW(ctx, extra, 2 * count) &&
+                    KILN_NEW(ctx, traces, light->radiosity.patches.count) &&
                     KILN_NEW(ctx, missing, count);
     if (ok) {
         measure_defect(light, fine, cache, defect);
-        spread_defect(light, defect, extra, missing);
+        for (size_t record = 0; record < cache->records.count; record++)
+            traces[kiln_patch_of(light, fine, kiln_cluster_first(&cache->records, record))] |=
+                !kiln_final_gather_skips_clutter(gather, record);
+        spread_defect(light, defect, traces, extra, missing);
         correct_records(light, fine, missing, defect, cache);
     }
     kiln_free(missing);
+    kiln_free(traces);
     kiln_free(extra);
     kiln_free(defect);
     return ok;

@@ -5,9 +5,9 @@
  * rays find. */
 #pragma once
 
-#include "solver/gather/irradiance_cache.h"
+#include "gather/final_gather.h"
 #include "solver/patches/patch_light.h"
 
-/* Corrects the bounced light in cache->gathered. */
+/* Corrects the bounced light in gather->cache.gathered. */
 bool kiln_defect_correct(kiln_context *ctx, const kiln_patch_light *light,
-                         const kiln_refinement *fine, kiln_irradiance_cache *cache);
+                         const kiln_refinement *fine, kiln_final_gather *gather);

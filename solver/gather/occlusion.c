@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "solver/gather/irradiance_cache.h"
+#include "gather/irradiance_cache.h"
 
 enum { MOST_RAYS = 256, LEAST_RAYS = 64 };
 #define RECORDS_PER_REACH 6
@@ -92,6 +92,7 @@ bool kiln_occlusion_gather(kiln_context *ctx, double reach, kiln_solution *solut
     if (reach == 0)
         kiln_report(ctx, KILN_NOTE_INFO, "ao-distance",
                     "occlusion is measured as by --ao-distance %.3g", job.reach);
+    kiln_surfels sides = {0};
     float *sizes = NULL;
     uint32_t *counts = NULL;
     bool ok = kiln_stage(ctx, "occlusion", 0.9) && KILN_NEW(ctx, sizes, 2 * mesh->element_count) &&
@@ -100,12 +101,16 @@ bool kiln_occlusion_gather(kiln_context *ctx, double reach, kiln_solution *solut
         sizes[side] = kiln_side_exists(mesh, side) ? (float)(job.reach / RECORDS_PER_REACH) : 0;
     ok = ok &&
          kiln_world_open(ctx, solution->scene, mesh, (kiln_group_map){.count = 1}, &job.world) &&
-         kiln_irradiance_cache_open(ctx, &job.world, mesh, sizes, &job.cache) &&
+         kiln_surfels_of_mesh(ctx, &solution->scene->model, mesh, &sides) &&
+         kiln_irradiance_cache_open(ctx, &sides, (kiln_cluster_options){.sizes = sizes}, 1,
+                                    &job.cache) &&
+         kiln_irradiance_cache_prepare(ctx, &sides, &job.cache) &&
          kiln_parallel_for(ctx, job.cache.records.count, 64, gather_block, &job) &&
-         kiln_stage(ctx, "occlusion", 1) && kiln_irradiance_cache_fit(ctx, &job.cache, NOISE);
+         kiln_stage(ctx, "occlusion", 1) && kiln_irradiance_cache_fit(ctx, &job.cache, NOISE, 1);
     if (ok)
         fit_nodes(&job, counts, solution);
     kiln_irradiance_cache_free(&job.cache);
+    kiln_surfels_free(&sides);
     kiln_world_free(&job.world);
     kiln_free(counts);
     kiln_free(sizes);

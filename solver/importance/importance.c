@@ -2,6 +2,7 @@
 
 #include "base/histogram.h"
 #include "base/memory.h"
+#include "light/estimate/reflected.h"
 
 #define HIDDEN_BACK 0.02 /* the least that the back of a face counts for */
 
@@ -284,11 +285,10 @@ static void choose_traced(const weighing *w)
         values[i] = w->spaces[i].clutter > LEAST_CLUTTER &&
                     w->spaces[i].clutter * patches[i].adjoint > 0.7 * seen[i];
     kiln_transport_apply(&radiosity->transport, values, seen);
-    /* A traced path would not find the light of photons. */
     for (size_t i = 0; i < w->count; i++)
         patches[i].is_traced =
             (values[i] > 0 || (w->spaces[i].clutter > LEAST_CLUTTER && seen[i] > LEAST_CLUTTER)) &&
-            radiosity->caustic_light[i] <= 0.02 * w->light[i];
+            !kiln_has_caustics(radiosity->caustic_light[i], w->light[i]);
 }
 
 bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,

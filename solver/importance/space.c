@@ -4,7 +4,6 @@
 #include "base/team.h"
 #include "light/estimate/hemisphere.h"
 #include "light/specular.h"
-#include "mesh/adjacency.h"
 
 #define SHEET_FLATNESS 0.7 /* the cosine of 45 degrees */
 
@@ -32,15 +31,16 @@ typedef struct {
 
 float *kiln_sheet_widths(kiln_context *ctx, const kiln_model *model, const kiln_mesh *mesh)
 {
-    uint32_t *adjacency = kiln_adjacency_find(ctx, mesh);
+    kiln_surfels sides;
     float *sizes = NULL, *widths = NULL;
     kiln_clusters sheets = {0};
-    bool ok = adjacency && KILN_NEW(ctx, sizes, 2 * mesh->element_count);
+    bool ok = kiln_surfels_of_mesh(ctx, model, mesh, &sides) &&
+              KILN_NEW(ctx, sizes, 2 * mesh->element_count);
     for (size_t i = 0; ok && i < mesh->element_count; i++)
         sizes[2 * i] = (float)KILN_MAX_COORDINATE;
     ok = ok &&
-         kiln_clusters_grow(ctx, model, mesh, adjacency,
-                            &(kiln_cluster_options){sizes, SHEET_FLATNESS, false}, &sheets) &&
+         kiln_clusters_grow(ctx, &sides, &(kiln_cluster_options){sizes, .flatness = SHEET_FLATNESS},
+                            &sheets) &&
          KILN_NEW(ctx, widths, model->face_count);
     for (size_t i = 0; ok && i < mesh->element_count; i++) {
         float *width = &widths[mesh->elements[i].face];
@@ -48,7 +48,7 @@ float *kiln_sheet_widths(kiln_context *ctx, const kiln_model *model, const kiln_
     }
     kiln_clusters_free(&sheets);
     kiln_free(sizes);
-    kiln_free(adjacency);
+    kiln_surfels_free(&sides);
     return widths;
 }
 

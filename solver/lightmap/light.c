@@ -1,76 +1,189 @@
-/* Each texel gets the mean of the solution's light over the part of its chart that it covers. */
+/* Each texel gets the mean light over the part of its chart that it covers. That is the solution's,
+ * corrected by a final gather at the texels, and by fresh samples along the edges of shadows. */
 #include "solver/lightmap/lightmap.h"
 
 #include "base/memory.h"
-#include "mesh/spatial/overlay.h"
+#include "base/parallel.h"
+#include "gather/grid.h"
+#include "mesh/atlas/flat.h"
 #include "solver/lightmap/seams.h"
+#include "solver/lightmap/shadows.h"
+
+#define ROOM_IMPORTANCE 20
+
+/* Times more effort where things touch. A lightmap has far more surface than a view, and where that
+ * lies open the solution is nearly good enough. */
+#define CONTACT 12
 
 enum { STRIPS = 4 };
 
 typedef struct {
-    kiln_rgb *colors;
-    kiln_rgb corners[3];
-} gradient;
+    kiln_texel_buffer buffer; /* first, so that a drawer can find the rest */
+    kiln_cell *cells;
+    kiln_grid_light grid;
+    kiln_texel_shadows shadows;
+} drawing;
 
-static kiln_rgb blend(const kiln_rgb corners[3], kiln_uv at)
+typedef struct {
+    const drawing *job;
+    uint32_t chart;
+    kiln_rgb gathered[3], direct[3]; /* irradiance, at the piece's corners */
+} shading;
+
+/* A cell of several texels belongs to the chart that owns the first. Returns SIZE_MAX to others. */
+static size_t cell_of(const drawing *job, uint32_t chart, size_t texel)
 {
-    return kiln_rgb_add_scaled(
-        kiln_rgb_add_scaled(kiln_rgb_scale(corners[0], 1 - at.u - at.v), corners[1], at.u),
-        corners[2], at.v);
+    const kiln_atlas *atlas = &job->buffer.lightmap->atlas;
+    const size_t size = (size_t)atlas->size, stride = job->grid.stride;
+    if (stride == 1)
+        return texel;
+    const size_t x = texel % size / stride, y = texel / size / stride;
+    return atlas->owners[(y * size + x) * stride] == chart ? y * job->grid.width + x : SIZE_MAX;
 }
 
-static void shade_gradient(const void *user, kiln_uv at, float area, size_t texel)
+static void shade_light(const void *user, kiln_uv at, float area, size_t texel)
 {
-    const gradient *g = user;
-    const kiln_rgb light = kiln_rgb_max(blend(g->corners, at), kiln_grey(0));
-    g->colors[texel] = kiln_rgb_add_scaled(g->colors[texel], light, area);
+    const shading *s = user;
+    const kiln_grid_light *grid = &s->job->grid;
+    const size_t cell = grid->light ? cell_of(s->job, s->chart, texel) : SIZE_MAX;
+    const uint32_t surfel = cell == SIZE_MAX ? KILN_NONE : grid->surfel_of[cell];
+    const kiln_rgb gathered = surfel == KILN_NONE ? kiln_rgb_interpolate(s->gathered, at)
+                                                  : grid->light[surfel].irradiance;
+    const kiln_rgb light =
+        kiln_rgb_max(kiln_rgb_add(gathered, kiln_rgb_interpolate(s->direct, at)), kiln_grey(0));
+    kiln_rgb *sum = &s->job->buffer.colors[texel];
+    *sum = kiln_rgb_add_scaled(*sum, light, (float)(area / KILN_PI));
 }
 
-static void draw_piece(const kiln_texel_buffer *buffer, uint32_t side, uint32_t piece)
+static void draw_part(const kiln_texel_buffer *buffer, const kiln_atlas_piece *part,
+                      kiln_rgb residual)
 {
-    const kiln_lightmap *lightmap = buffer->lightmap;
-    const kiln_solution *solution = lightmap->solution;
-    const size_t lit_side = kiln_piece_side(lightmap, side, piece);
-    if (!kiln_side_exists(&solution->mesh, lit_side))
-        return;
-    kiln_rgb light[3];
-    for (int i = 0; i < 3; i++)
-        light[i] = kiln_rgb_scale(
-            kiln_node_irradiance(solution, solution->nodes[3 * lit_side + i], KILN_ALL_LAYERS),
-            (float)(1 / KILN_PI));
-    kiln_shared_part part;
-    kiln_overlay_clip(&lightmap->mesh, side / 2, &solution->mesh, piece, &part);
-    gradient g = {.colors = buffer->colors};
-    kiln_uv fan[3];
-    for (int i = 0; i < part.count; i++) {
-        const kiln_shared_point *point = &part.corners[i];
-        const int corner = i == 0 ? 0 : 2 - i % 2;
-        fan[corner] = kiln_interpolate_uv(&lightmap->atlas.corners[3 * side],
-                                          (kiln_uv){point->in_coarse.y, point->in_coarse.z});
-        g.corners[corner] = blend(light, (kiln_uv){point->in_fine.y, point->in_fine.z});
-        if (i >= 2)
-            kiln_texel_buffer_rasterise(buffer, lightmap->atlas.chart_of[side], fan, STRIPS,
-                                        shade_gradient, &g);
+    const kiln_solution *solution = buffer->lightmap->solution;
+    shading s = {.job = (const drawing *)buffer, .chart = part->chart};
+    for (int i = 0; i < 3; i++) {
+        s.gathered[i] =
+            kiln_side_irradiance(solution, part->side, part->at[i], KILN_GATHERED_LAYER_BITS);
+        s.direct[i] = kiln_rgb_add(
+            kiln_side_irradiance(solution, part->side, part->at[i], 1u << KILN_LAYER_DIRECT),
+            residual);
     }
+    kiln_texel_buffer_rasterise(buffer, part->chart, part->texels, STRIPS, shade_light, &s);
+}
+
+static void draw_piece(const kiln_texel_buffer *buffer, const kiln_atlas_piece *piece)
+{
+    kiln_texel_shadows_draw(&((const drawing *)buffer)->shadows, buffer, piece, draw_part);
 }
 
 static void draw_side(const kiln_texel_buffer *buffer, uint32_t side)
 {
-    const kiln_buckets *pieces = &buffer->lightmap->pieces;
-    for (uint32_t i = pieces->first[side / 2]; i < pieces->first[side / 2 + 1]; i++)
-        draw_piece(buffer, side, pieces->items[i]);
+    kiln_atlas_pieces_visit(buffer, side, draw_piece);
+}
+
+typedef struct {
+    const drawing *job;
+    const kiln_atlas_piece *piece;
+    float texel_area; /* in the scene */
+} placing;
+
+/* A cell stands on the middle of one piece that covers much of it. For now, its `area` is how much,
+ * and its `importance` is all the area in it. */
+static void shade_cell(const void *user, kiln_uv at, float area, size_t texel)
+{
+    const placing *p = user;
+    const size_t index = cell_of(p->job, p->piece->chart, texel);
+    if (index == SIZE_MAX)
+        return;
+    kiln_cell *cell = &p->job->cells[index];
+    const kiln_uv own = kiln_interpolate_uv(p->piece->at, at);
+    area *= p->texel_area;
+    cell->importance += area;
+    if (cell->area > 0 && cell->spot.side == p->piece->side) {
+        const float share = area / (cell->area += area);
+        cell->spot.at.u += share * (own.u - cell->spot.at.u);
+        cell->spot.at.v += share * (own.v - cell->spot.at.v);
+    } else if (area > cell->area / 3) {
+        cell->spot = (kiln_spot){p->piece->side, own};
+        cell->area = area;
+    }
+}
+
+static void place_piece(const kiln_texel_buffer *buffer, const kiln_atlas_piece *piece)
+{
+    const kiln_solution *solution = buffer->lightmap->solution;
+    const double area =
+        kiln_element_area(&solution->mesh, piece->side / 2) * 2 * fabs(kiln_flat_area(piece->at));
+    const placing p = {(const drawing *)buffer, piece,
+                       (float)(area / kiln_max(fabs(kiln_flat_area(piece->texels)), 1e-6))};
+    kiln_texel_buffer_rasterise(buffer, piece->chart, piece->texels, STRIPS, shade_cell, &p);
+}
+
+static void place_charts(void *user, size_t begin, size_t end)
+{
+    const drawing *job = user;
+    const kiln_buckets *sides = &job->buffer.lightmap->atlas.sides;
+    for (uint32_t i = sides->first[begin]; i < sides->first[end]; i++)
+        kiln_atlas_pieces_visit(&job->buffer, sides->items[i], place_piece);
+}
+
+static bool gather_texels(kiln_context *ctx, const kiln_lightmap *lightmap,
+                          const kiln_solved_light *light, drawing *job)
+{
+    const kiln_solution *solution = light->solution;
+    const kiln_atlas *atlas = &lightmap->atlas;
+    job->grid = kiln_grid_for((size_t)atlas->size, (size_t)atlas->size * atlas->page_count);
+    const size_t count = job->grid.width * job->grid.height;
+    job->buffer.lightmap = lightmap;
+    bool ok =
+        KILN_NEW(ctx, job->cells, count) &&
+        KILN_NEW(ctx, job->buffer.covered, atlas->page_count * kiln_atlas_page_texels(atlas)) &&
+        kiln_parallel_aside(ctx, atlas->chart_count, 1, place_charts, job);
+    kiln_free(job->buffer.covered);
+    job->buffer.covered = NULL;
+    for (kiln_cell *cell = job->cells; ok && cell < job->cells + count; cell++) {
+        if (!(cell->importance > 0)) {
+            cell->spot.side = KILN_NONE;
+            continue;
+        }
+        cell->area = cell->importance;
+        cell->importance *= solution->importance ? solution->importance[cell->spot.side] : 1;
+    }
+    const kiln_cell_options options = {
+        solution->quality, sqrt(kiln_max(solution->total_importance / ROOM_IMPORTANCE, 1)),
+        .contact = CONTACT};
+    ok = ok && kiln_grid_gather(ctx, light, &job->cells, &options, &job->grid);
+    kiln_free(job->cells);
+    return ok;
+}
+
+static bool draw_texels(kiln_context *ctx, const kiln_lightmap *lightmap, drawing *job)
+{
+    const kiln_solution *solution = lightmap->solution;
+    kiln_solved_light light = {0};
+    const bool is_gathered =
+        solution->quality != KILN_QUALITY_DRAFT && kiln_solution_can_be_gathered(solution);
+    const bool ok = (!is_gathered || (kiln_stage(ctx, "surveying", 0.22) &&
+                                      kiln_solved_light_open(ctx, solution, NULL, &light) &&
+                                      gather_texels(ctx, lightmap, &light, job) &&
+                                      kiln_texel_shadows_open(ctx, &light, &job->shadows))) &&
+                    kiln_stage(ctx, "drawing", 1) &&
+                    kiln_texel_buffer_draw(ctx, lightmap, false, draw_side, &job->buffer);
+    kiln_free(job->shadows.is_steep);
+    kiln_grid_light_free(&job->grid);
+    kiln_solved_light_free(&light);
+    return ok;
 }
 
 bool kiln_lightmap_draw_light(kiln_context *ctx, kiln_lightmap *lightmap)
 {
     const kiln_atlas *atlas = &lightmap->atlas;
-    kiln_texel_buffer buffer;
-    const bool ok = kiln_texel_buffer_draw(ctx, lightmap, false, draw_side, &buffer) &&
-                    kiln_seams_stitch(ctx, &buffer, false) &&
+    drawing job = {0};
+    const bool ok = draw_texels(ctx, lightmap, &job) &&
+                    kiln_seams_stitch(ctx, &job.buffer, false) &&
                     KILN_NEW(ctx, lightmap->data.pages, atlas->page_count);
-    lightmap->light = buffer.colors;
-    buffer.colors = NULL;
-    kiln_texel_buffer_free(&buffer);
+    lightmap->light = job.buffer.colors;
+    job.buffer.colors = NULL;
+    kiln_texel_buffer_free(&job.buffer);
     for (size_t page = 0; ok && page < atlas->page_count; page++)
         lightmap->data.pages[page] = (kiln_image){
             .width = atlas->size,

@@ -1,6 +1,8 @@
 #include "solver/patches/patch_light.h"
 
 #include "base/memory.h"
+#include "gather/grid.h"
+#include "light/estimate/reflected.h"
 #include "scene/repaired.h"
 
 #define FIRST_PATCHES 600.0
@@ -11,6 +13,10 @@
  * patch is to be divided into more than this many. Each round then narrows a bright spot, or the
  * ground around a house, about tenfold. */
 #define MOST_DIVISION 32
+
+/* The patches of a spot that lights a room each have an adjoint importance of about 0.02. A fleck
+ * of sun in a crack has next to none, and is not worth a light sample. */
+#define LEAST_ADJOINT 1e-4
 
 enum { MOST_ROUNDS = 7 };
 
@@ -159,15 +165,6 @@ static bool divide(kiln_context *ctx, const kiln_bake_options *options, dividing
                             .most_patches = kiln_lu_most_patches(options->quality, 0.6 * spare)});
 }
 
-static kiln_group_map group_map_of(const kiln_groups *groups)
-{
-    return (kiln_group_map){.count = groups->count ? groups->count : 1,
-                            .sun = groups->sun,
-                            .sky = groups->sky,
-                            .of_material = groups->of_material,
-                            .of_point_lamp = groups->of_point_lamp};
-}
-
 bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
                               const kiln_bake_options *options, kiln_patch_light *light)
 {
@@ -175,7 +172,8 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     if (options->keep_mesh) /* the light is found on a fine mesh all the same */
         refined.max_triangles = 0;
     options = &refined;
-    *light = (kiln_patch_light){.effort = kiln_effort_for(options, scene->model.face_count),
+    *light = (kiln_patch_light){.quality = options->quality,
+                                .effort = kiln_effort_for(options, scene->model.face_count),
                                 .seed = options->seed};
     dividing_job job = {.light = light};
     kiln_mesh *repaired = &light->repaired;
@@ -183,6 +181,9 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     bool ok = kiln_scene_check_light(ctx, scene) &&
               (!options->light_groups || kiln_groups_assign(ctx, scene, &light->groups)) &&
               expect_memory(ctx, light, &bytes) &&
+              (options->quality == KILN_QUALITY_DRAFT ||
+               kiln_memory_expect(ctx, "this lightmap",
+                                  kiln_grid_bytes(pow(options->lightmap_size, 2)))) &&
               KILN_NEW(ctx, light->albedo_caps, scene->material_count) &&
               kiln_stage(ctx, "repairing", 0.04) &&
               repair(ctx, scene, options->max_triangles, repaired);
@@ -190,7 +191,7 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
         light->albedo_caps[i] = 1;
     light->effort = kiln_effort_for(options, repaired->element_count);
     ok = ok && kiln_stage(ctx, "surveying", 0.08) &&
-         kiln_world_start(ctx, scene, repaired, group_map_of(&light->groups), &light->world) &&
+         kiln_world_start(ctx, scene, repaired, kiln_group_map_of(&light->groups), &light->world) &&
          (light->sheet_widths = kiln_sheet_widths(ctx, &scene->model, repaired)) &&
          kiln_refinement_open(ctx, repaired,
                               (kiln_triangle_budget){.most = light->effort.most_triangles},
@@ -202,6 +203,22 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     kiln_free(job.widths);
     kiln_refinement_free(&job.coarse);
     return ok;
+}
+
+bool kiln_side_is_secondary(const kiln_patch_light *light, size_t side)
+{
+    const kiln_radiosity *radiosity = &light->radiosity;
+    const size_t group_count = light->world.groups.count;
+    const uint32_t patch = radiosity->patches.of_side[side];
+    if (patch == KILN_NONE ||
+        light->importance.patches[patch].adjoint * radiosity->transport.areas[patch] <
+            LEAST_ADJOINT)
+        return false;
+    double gathered = 0;
+    for (size_t group = 0; group < group_count; group++)
+        gathered += kiln_rgb_mean(radiosity->gathered[patch * group_count + group]);
+    return kiln_is_concentrated(radiosity->first_light[side], gathered,
+                                light->importance.irradiance);
 }
 
 void kiln_patch_light_free(kiln_patch_light *light)

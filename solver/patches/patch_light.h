@@ -9,6 +9,7 @@
 #include "solver/refine/refinement.h"
 
 typedef struct {
+    kiln_quality quality;
     kiln_effort effort;
     uint64_t seed;
     kiln_groups groups;
@@ -30,6 +31,10 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
 /* Lights the patches, once they have form factors, and weighs them. It may be repeated. */
 bool kiln_patch_light_solve(kiln_context *ctx, kiln_patch_light *light);
 void kiln_patch_light_free(kiln_patch_light *light);
+
+/* Whether a side of the world's mesh is so brightly lit, and lights so much, that a gather should
+ * sample it as a lamp. */
+bool kiln_side_is_secondary(const kiln_patch_light *light, size_t side);
 
 /* The patch of a side of a mesh that was refined from the world's. */
 static inline uint32_t kiln_patch_of(const kiln_patch_light *light, const kiln_refinement *fine,

@@ -1,7 +1,6 @@
 /* The steps of radiosity that need no light: the patches, and their form factors. */
 #include "base/memory.h"
 #include "base/sampler.h"
-#include "mesh/adjacency.h"
 #include "solver/radiosity/radiosity.h"
 #include "solver/transport/form_factors.h"
 #include "solver/transport/hemicube.h"
@@ -10,20 +9,21 @@
 
 enum { MOST_WIDENINGS = 8 };
 
-static bool grow(kiln_context *ctx, const kiln_world *world, const uint32_t *adjacency,
-                 const float *sizes, kiln_clusters *patches)
+static bool grow(kiln_context *ctx, const kiln_surfels *surfels, const float *sizes,
+                 kiln_clusters *patches)
 {
     kiln_clusters_free(patches);
-    return kiln_clusters_grow(ctx, &world->scene->model, &world->mesh, adjacency,
-                              &(kiln_cluster_options){sizes, PATCH_FLATNESS, true}, patches);
+    return kiln_clusters_grow(
+        ctx, surfels, &(kiln_cluster_options){sizes, PATCH_FLATNESS, .wrap_small_ones = true},
+        patches);
 }
 
 /* Grows wider patches until there are few enough. No patch spans two pieces of a scene or crosses a
  * wall, so that may never be. */
-static bool widen(kiln_context *ctx, const kiln_world *world, const uint32_t *adjacency,
+static bool widen(kiln_context *ctx, const kiln_surfels *surfels,
                   const kiln_radiosity_options *options, kiln_clusters *patches)
 {
-    const size_t sides = 2 * world->mesh.element_count, most = options->most_patches;
+    const size_t sides = surfels->count, most = options->most_patches;
     const size_t wanted = patches->count;
     float *sizes = kiln_copy(ctx, options->sizes, sides, sizeof *sizes);
     bool ok = sizes != NULL;
@@ -31,7 +31,7 @@ static bool widen(kiln_context *ctx, const kiln_world *world, const uint32_t *ad
         const float factor = (float)((1.05 + 0.05 * round) * sqrt((double)patches->count / most));
         for (size_t side = 0; side < sides; side++)
             sizes[side] *= factor;
-        ok = grow(ctx, world, adjacency, sizes, patches);
+        ok = grow(ctx, surfels, sizes, patches);
     }
     kiln_free(sizes);
     if (ok && patches->count > most)
@@ -52,14 +52,15 @@ bool kiln_radiosity_patches(kiln_context *ctx, const kiln_world *world,
     *radiosity = (kiln_radiosity){.options = *options};
     radiosity->options.sizes = NULL;
     kiln_clusters *patches = &radiosity->patches;
-    uint32_t *adjacency = kiln_adjacency_find(ctx, &world->mesh);
-    bool ok = adjacency && grow(ctx, world, adjacency, options->sizes, patches);
+    kiln_surfels sides;
+    bool ok = kiln_surfels_of_mesh(ctx, &world->scene->model, &world->mesh, &sides) &&
+              grow(ctx, &sides, options->sizes, patches);
     if (ok && options->solver == KILN_SOLVER_DIRECT && patches->count > options->most_patches)
-        ok = widen(ctx, world, adjacency, options, patches);
-    kiln_free(adjacency);
+        ok = widen(ctx, &sides, options, patches);
+    kiln_surfels_free(&sides);
     ok = ok && KILN_NEW(ctx, radiosity->ray_counts, patches->count);
     for (size_t i = 0; ok && i < patches->count; i++) {
-        const double size = options->sizes[patches->members.items[patches->members.first[i]]];
+        const double size = options->sizes[kiln_cluster_first(patches, i)];
         const double fill = kiln_min(patches->shapes[i].area / (size * size), 4);
         radiosity->ray_counts[i] = 16 * (uint32_t)ceil(options->rays * pow(fill, 0.7) / 16 + 1e-9);
     }

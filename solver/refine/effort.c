@@ -20,9 +20,9 @@
 /* clang-format off */
 static const kiln_effort by_quality[] = {
     /*                       noise   patches  patch_rays  records  record_error  element_error  rays  light_samples */
-    [KILN_QUALITY_DRAFT]  = {0.026,  50,      124,        30,      7e-4,         8e-6,          540,  1550},
-    [KILN_QUALITY_NORMAL] = {0.01,   50,      320,        200,     4e-5,         1.2e-6,        1400, 4000},
-    [KILN_QUALITY_FINAL]  = {0.0053, 94,      600,        700,     6e-6,         1.8e-7,        2600, 7500},
+    [KILN_QUALITY_DRAFT]  = {0.026,  50,      124,        30,      1e-3,         8e-6,          540,  1550},
+    [KILN_QUALITY_NORMAL] = {0.01,   50,      320,        200,     6e-5,         1.2e-6,        1400, 4000},
+    [KILN_QUALITY_FINAL]  = {0.0053, 94,      600,        700,     9e-6,         1.8e-7,        2600, 7500},
 };
 /* clang-format on */
 
@@ -33,12 +33,9 @@ kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements)
     const double own = effort.elements = (double)elements;
     const double added = kiln_min(detail * (150000 + 1300 * sqrt(own)),
                                   kiln_max(detail * USUAL_TRIANGLES - own, detail * own));
-    /* A lightmap pays nothing for the triangles of the solve, and shows one for about 4 texels. */
-    const double texels = (double)options->lightmap_size * options->lightmap_size;
-    const double sharper = kiln_clamp(texels / (4 * added), 1, 2);
-    effort.element_error /= pow(sharper, 1.5);
-    effort.most_triangles = elements + (size_t)(sharper * added);
-    if (options->max_triangles && options->max_triangles < effort.most_triangles)
+    effort.most_triangles = elements + (size_t)added;
+    effort.is_capped = options->max_triangles && options->max_triangles < effort.most_triangles;
+    if (effort.is_capped)
         effort.most_triangles = options->max_triangles;
     return effort;
 }
@@ -75,19 +72,4 @@ double kiln_effort_memory(const kiln_effort *effort, double importance, size_t g
                                       (double)effort->most_triangles);
     return (400 + 200 * kiln_max((double)group_count - 1, 0)) * triangles +
            40 * effort->patches * importance * effort->patch_rays;
-}
-
-double kiln_affordable_rate(const float *weights, const float *enough, size_t count, double rate,
-                            double most)
-{
-    /* The sum is concave in the rate, so scaling by the excess comes down to it from above. */
-    for (int step = 0; step < 8; step++) {
-        double spent = 0;
-        for (size_t i = 0; i < count; i++)
-            spent += kiln_min(rate * weights[i], enough[i]);
-        if (spent <= 1.02 * most)
-            break;
-        rate *= most / spent;
-    }
-    return rate;
 }

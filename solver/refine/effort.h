@@ -20,6 +20,7 @@ typedef struct {
 
     double elements; /* of the input */
     size_t most_triangles;
+    bool is_capped; /* those are the user's, and fewer than the quality allows */
 } kiln_effort;
 
 /* `elements` counts the scene's triangles once they are cut. */
@@ -36,8 +37,3 @@ kiln_ceiling kiln_ceiling_for(const kiln_effort *effort, double importance);
 
 /* About how many bytes a bake of that importance holds at its peak, beside the scene. */
 double kiln_effort_memory(const kiln_effort *effort, double importance, size_t group_count);
-
-/* Shares out samples. Item i would like rate * weights[i] of them, but at most enough[i]. Returns
- * the greatest rate, up to `rate`, at which they take no more than `most` in all. */
-double kiln_affordable_rate(const float *weights, const float *enough, size_t count, double rate,
-                            double most);

@@ -142,6 +142,8 @@ bool kiln_fit_own_vertices(kiln_context *ctx, kiln_solution *solution)
     projection p = {&fine, solution, .width = solution->group_count * KILN_LAYER_COUNT};
     kiln_free(solution->patches);
     kiln_free(solution->caustic_light);
+    kiln_free(solution->caustics);
+    solution->caustics = NULL;
     solution->patches = NULL;
     solution->caustic_light = NULL;
     solution->nodes = NULL;

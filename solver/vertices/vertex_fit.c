@@ -15,11 +15,6 @@ typedef struct {
     kiln_noisy_light noisy; /* the direct light */
 } fit_job;
 
-static kiln_rgb *layers_of(const kiln_solution *solution, size_t node, size_t group)
-{
-    return &solution->irradiance[(node * solution->group_count + group) * KILN_LAYER_COUNT];
-}
-
 /* The mean of what the records that meet at the node make of it. */
 static void fit_gathered(const fit_job *job, size_t node)
 {
@@ -47,7 +42,7 @@ static void fit_gathered(const fit_job *job, size_t node)
         records++;
     }
     for (size_t band = 0; records > 0 && band < job->cache->band_count; band++)
-        layers_of(
+        kiln_node_layers(
             job->solution, node,
             band / 2)[band % 2 == KILN_BSDF_DIRECT ? KILN_LAYER_BSDF_DIRECT : KILN_LAYER_BOUNCE] =
             kiln_rgb_scale(sums[band], 1.0f / (float)records);

@@ -21,6 +21,7 @@ static const char *const order[] = {
     "visibility", "visibility/raster",
     "light/sources", "light/scattering", "light", "light/estimate",
     "solution",
+    "gather",
     "solver/transport", "solver/linear", "solver/radiosity", "solver/importance", "solver/refine", "solver/filter",
     "solver/patches", "solver/gather", "solver/direct", "solver/caustics", "solver/vertices", "solver/lightmap", "solver/view_factors", "solver",
     "tracer/hyper", "tracer/framing", "tracer/preview", "tracer/wavefront", "tracer/integrators",
@@ -36,7 +37,8 @@ static const char *const order[] = {
 /* What a top folder may not include, although it comes before. */
 static const char *const barred[][2] = {
     {"tracer", "solver"}, {"solution", "visibility"}, {"solution", "light"}, {"io", "visibility"},
-    {"io", "light"},      {"io", "solver"},           {"io", "tracer"},      {"io", "measure"}};
+    {"io", "light"},      {"io", "solver"},           {"io", "gather"},      {"io", "tracer"},
+    {"io", "measure"}};
 
 enum { PATH_SIZE = 256, MOST_FILES = 2048 };
 

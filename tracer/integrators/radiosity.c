@@ -4,12 +4,29 @@
 #include "tracer/integrators/gloss.h"
 #include "tracer/integrators/splitting.h"
 
-#define GATHERED_LAYERS (1u << KILN_LAYER_BSDF_DIRECT | 1u << KILN_LAYER_BOUNCE)
 #define DISTINCT 0.05f     /* a path with less throughput shows no detail */
 #define SHADOWS_BLUR 0.02f /* past this blur, the solution's shadows are sharp enough */
 #define GLOSS_BLUR 0.1f    /* and past this one, gloss looks like more albedo */
 
 enum { DEEPEST_GLOSS = 16 };
+
+static kiln_rgb gathered_light(const kiln_renderer *renderer, const kiln_path_state *path,
+                               const kiln_surface *surface)
+{
+    const kiln_grid_light *pixels = renderer->pixels;
+    const kiln_shading_point *point = &surface->point;
+    const kiln_vec3 smooth = surface->material->bump_map.texture
+                                 ? kiln_face_normal(&renderer->world.scene->model, point->face,
+                                                    point->at, point->geometric_normal)
+                                 : point->normal;
+    kiln_rgb irradiance;
+    if (pixels && kiln_grid_light_at(pixels, path->pixel % renderer->image_width,
+                                     path->pixel / renderer->image_width, point->position, smooth,
+                                     point->normal, &irradiance))
+        return irradiance;
+    return kiln_side_irradiance(renderer->solution, surface->hit.side, surface->hit.at,
+                                KILN_GATHERED_LAYER_BITS);
+}
 
 static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_surface *surface)
 {
@@ -29,8 +46,9 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
         return;
     const bool sharp = throughput >= DISTINCT && path->blur < SHADOWS_BLUR;
     const kiln_rgb brdf = kiln_rgb_scale(albedo, (float)(1 / KILN_PI));
-    const kiln_rgb irradiance = kiln_side_irradiance(solution, surface->hit.side, surface->hit.at,
-                                                     sharp ? GATHERED_LAYERS : KILN_ALL_LAYERS);
+    const kiln_rgb irradiance =
+        sharp ? gathered_light(wave->renderer, path, surface)
+              : kiln_side_irradiance(solution, surface->hit.side, surface->hit.at, KILN_ALL_LAYERS);
     kiln_wavefront_add(wave, path, kiln_rgb_mul(brdf, irradiance));
     if (sharp)
         kiln_trace_direct(wave, path, surface, brdf, irradiance);

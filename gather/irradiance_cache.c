@@ -1,9 +1,8 @@
-#include "solver/gather/irradiance_cache.h"
+#include "gather/irradiance_cache.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/team.h"
-#include "mesh/adjacency.h"
 
 #include <string.h>
 
@@ -18,26 +17,31 @@
 #define BLEND 0.4
 enum { MOST_AROUND = 96, SEEN_SLOTS = 512 };
 
-bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_world *world, const kiln_mesh *mesh,
-                                const float *sizes, kiln_irradiance_cache *cache)
+bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_surfels *surfels,
+                                kiln_cluster_options options, size_t group_count,
+                                kiln_irradiance_cache *cache)
 {
-    *cache = (kiln_irradiance_cache){.band_count = KILN_GATHERED_LAYERS * world->groups.count};
-    const kiln_cluster_options options = {sizes, RECORD_FLATNESS, false};
-    uint32_t *adjacency = kiln_adjacency_find(ctx, mesh);
-    const bool ok =
-        adjacency &&
-        kiln_clusters_grow(ctx, &world->scene->model, mesh, adjacency, &options, &cache->records) &&
-        kiln_clusters_neighbours(ctx, &cache->records, adjacency, &cache->neighbours);
-    kiln_free(adjacency);
+    *cache = (kiln_irradiance_cache){.band_count = KILN_GATHERED_LAYERS * group_count};
+    options.flatness = RECORD_FLATNESS;
+    return kiln_clusters_grow(ctx, surfels, &options, &cache->records);
+}
+
+bool kiln_irradiance_cache_prepare(kiln_context *ctx, const kiln_surfels *surfels,
+                                   kiln_irradiance_cache *cache)
+{
     const size_t count = cache->records.count;
-    return ok && KILN_NEW(ctx, cache->gathered, count * cache->band_count) &&
+    return kiln_clusters_neighbours(ctx, &cache->records, surfels, &cache->neighbours) &&
+           KILN_NEW(ctx, cache->gathered, count * cache->band_count) &&
            KILN_NEW(ctx, cache->variance, count) && KILN_NEW(ctx, cache->ray_counts, count) &&
            KILN_NEW(ctx, cache->models, count * cache->band_count) &&
-           KILN_NEW(ctx, cache->noise, count) && KILN_NEW(ctx, cache->error_floors, count);
+           KILN_NEW(ctx, cache->noise, count) && KILN_NEW(ctx, cache->error_floors, count) &&
+           KILN_NEW(ctx, cache->bending, count) && KILN_NEW(ctx, cache->fitted_variance, count);
 }
 
 void kiln_irradiance_cache_free(kiln_irradiance_cache *cache)
 {
+    kiln_free(cache->fitted_variance);
+    kiln_free(cache->bending);
     kiln_free(cache->error_floors);
     kiln_free(cache->noise);
     kiln_free(cache->models);
@@ -165,7 +169,7 @@ static kiln_rgb changed(kiln_rgb value, kiln_rgb change)
 
 typedef struct {
     kiln_irradiance_cache *cache;
-    double noise;
+    double noise, widening;
 } fit_job;
 
 float kiln_record_gathered(const kiln_irradiance_cache *cache, size_t record)
@@ -202,14 +206,19 @@ static void fit_record(const fit_job *job, uint32_t record)
     /* A Gaussian of deviation w averages 4 pi w^2 / area records. Past the usual width it blurs,
      * which is the lesser evil only where the noise is several times too high. */
     const double excess = cache->noise[record] / sqrt(cache->ray_counts[record]) / job->noise;
-    const double width = shape->radius * kiln_clamp(excess / sqrt(4 * KILN_PI), NARROWEST,
-                                                    kiln_clamp(0.38 * sqrt(excess), USUAL, WIDEST));
+    const double width = job->widening * shape->radius *
+                         kiln_clamp(excess / sqrt(4 * KILN_PI), NARROWEST,
+                                    kiln_clamp(0.38 * sqrt(excess), USUAL, WIDEST));
     if (width > 1.2 * usual)
         look_around(cache, record, &frame, 2 * width, &around);
     const double gradient_width = kiln_max(width, GRADIENT_WIDTH * shape->radius);
     weigh(cache, &around, gradient_width, weights);
     gradient_weights(&around, weights, gradient_width, gradients);
     weigh(cache, &around, width, weights);
+    double variance = 0;
+    for (size_t i = 0; i < around.count; i++)
+        variance += weights[i] * weights[i] * cache->variance[around.records[i]];
+    cache->fitted_variance[record] = (float)variance;
 
     kiln_irradiance_model *models = &cache->models[record * cache->band_count];
     double mean_x = 0, mean_y = 0;
@@ -250,11 +259,13 @@ static void fit_results(void *user, size_t record, kiln_pack_buffer *buffer)
     kiln_irradiance_cache *cache = ((fit_job *)user)->cache;
     KILN_PACK_MOVE(buffer, &cache->models[record * cache->band_count], cache->band_count);
     KILN_PACK_MOVE(buffer, &cache->noise[record], 1);
+    KILN_PACK_MOVE(buffer, &cache->fitted_variance[record], 1);
 }
 
-bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise)
+bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise,
+                               double widening)
 {
-    fit_job job = {cache, noise};
+    fit_job job = {cache, noise, widening};
     return kiln_team_for(ctx, cache->records.count, 256,
                          (kiln_shared_loop){fit_block, fit_results, NULL}, &job);
 }

@@ -1,4 +1,4 @@
-/* Path guiding. The pilot pass keeps the bright points that its rays find. Pooled among nearby
+/* Path guiding. The survey keeps the bright points that its rays find. Pooled among nearby
  * records of the irradiance cache, they give a distribution that guides the final gather toward a
  * door left ajar or a patch of sun (after Jensen, 1995). */
 #pragma once
@@ -16,6 +16,7 @@ typedef struct {
     size_t record_count;
     uint32_t *place;             /* per record, in an order that keeps those close in space close */
     kiln_guide_sample *by_place; /* KILN_GUIDE_SAMPLES for each */
+    bool is_trained;             /* for the caller to set */
 } kiln_path_guiding;
 
 /* Free them after failure too. */

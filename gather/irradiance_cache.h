@@ -1,5 +1,5 @@
 /* An irradiance cache with gradients (Ward and Heckbert, 1992) holds gathered light as a smooth
- * function of position and normal. A record is a cluster of elements with a linear model, fitted to
+ * function of position and normal. A record is a cluster of surfels with a linear model, fitted to
  * its neighbours by local regression; a point blends the models around it. Neighbours are found
  * along the surface, so light never passes a wall or a crease. */
 #pragma once
@@ -19,19 +19,26 @@ typedef struct {
     kiln_gathered *gathered; /* per record and band */
     float *variance;         /* per record, of the sum of its bands */
     uint32_t *ray_counts;
-    float *error_floors;           /* per record: an irradiance, for the caller to set */
+    float *error_floors; /* per record: an irradiance, for the caller to set */
+    float *bending;      /* per record: how much the light may change within it, likewise */
     kiln_irradiance_model *models; /* per record and band */
     float *noise;                  /* per record: the relative noise of one ray, around there */
+    float *fitted_variance;        /* per record, of the sum of its models */
 } kiln_irradiance_cache;
 
-/* Makes the records, with room for what is gathered on them. Free the cache after failure too. */
-bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_world *world, const kiln_mesh *mesh,
-                                const float *sizes, kiln_irradiance_cache *cache);
+/* Makes the records, as flat as a model needs, and then room for what is gathered on them. Free the
+ * cache after failure too. */
+bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_surfels *surfels,
+                                kiln_cluster_options options, size_t group_count,
+                                kiln_irradiance_cache *cache);
+bool kiln_irradiance_cache_prepare(kiln_context *ctx, const kiln_surfels *surfels,
+                                   kiln_irradiance_cache *cache);
 void kiln_irradiance_cache_free(kiln_irradiance_cache *cache);
 
 /* Fits the models, over as many records as bring the noise down to the share `noise` of the
- * irradiance plus the error floor. */
-bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise);
+ * irradiance plus the error floor. The kernel is then made `widening` times as wide. */
+bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise,
+                               double widening);
 
 /* The irradiance of each band at a point of a record. */
 void kiln_irradiance_cache_at(const kiln_irradiance_cache *cache, uint32_t record,

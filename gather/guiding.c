@@ -1,4 +1,4 @@
-#include "solver/gather/guiding.h"
+#include "gather/guiding.h"
 
 #include "base/memory.h"
 #include "base/wide.h"

@@ -1,0 +1,191 @@
+#include "solver/lightmap/shadows.h"
+
+#include "base/memory.h"
+#include "base/sampler.h"
+#include "gather/shrinkage.h"
+#include "light/estimate/ratio_estimator.h"
+#include "mesh/atlas/flat.h"
+
+#define STEEP 0.06f   /* of all the light: a greater change over an element shows its shape */
+#define FINE_EDGE 1.5 /* texels: an element that is no longer needs no more */
+#define LEAF_EDGE 2.5 /* texels: the quarters of a part this long are about one each */
+#define LEAF_AREA 0.25
+#define NOISE 0.01
+
+enum { FEWEST_SAMPLES = 16, MOST_SAMPLES = 512 };
+
+static bool side_is_steep(const kiln_solution *solution, size_t side)
+{
+    float least = INFINITY, most = 0, all = 0;
+    for (const uint32_t *node = &solution->nodes[3 * side]; node < &solution->nodes[3 * side + 3];
+         node++) {
+        const float direct =
+            kiln_rgb_mean(kiln_node_irradiance(solution, *node, 1u << KILN_LAYER_DIRECT));
+        least = fminf(least, direct);
+        most = fmaxf(most, direct);
+        all = fmaxf(all, kiln_rgb_mean(kiln_node_irradiance(solution, *node, KILN_ALL_LAYERS)));
+    }
+    return most - least > STEEP * (all + 0.02f * (float)solution->typical_irradiance);
+}
+
+static bool touches_steep(const kiln_texel_shadows *shadows, size_t side)
+{
+    const uint32_t *nodes = &shadows->light->solution->nodes[3 * side];
+    return nodes[0] != KILN_NONE && (shadows->is_steep[nodes[0]] || shadows->is_steep[nodes[1]] ||
+                                     shadows->is_steep[nodes[2]]);
+}
+
+/* The share of all the importance that is on such sides, which is about their share of the texels.
+ */
+static double steep_share(const kiln_texel_shadows *shadows)
+{
+    const kiln_solution *solution = shadows->light->solution;
+    double steep = 0, all = 0;
+    for (size_t side = 0; side < 2 * solution->mesh.element_count; side++) {
+        const double weight = kiln_element_area(&solution->mesh, side / 2) *
+                              (solution->importance ? solution->importance[side] : 1);
+        all += weight;
+        steep += touches_steep(shadows, side) ? weight : 0;
+    }
+    return all > 0 ? steep / all : 0;
+}
+
+bool kiln_texel_shadows_open(kiln_context *ctx, const kiln_solved_light *light,
+                             kiln_texel_shadows *shadows)
+{
+    const kiln_solution *solution = light->solution;
+    *shadows = (kiln_texel_shadows){light, NULL, FEWEST_SAMPLES};
+    if (!KILN_NEW(ctx, shadows->is_steep, solution->node_count))
+        return false;
+    for (size_t side = 0; side < 2 * solution->mesh.element_count; side++)
+        if (solution->nodes[3 * side] != KILN_NONE && side_is_steep(solution, side))
+            for (int i = 0; i < 3; i++)
+                shadows->is_steep[solution->nodes[3 * side + i]] = true;
+    const double allowed = solution->quality == KILN_QUALITY_FINAL ? 64 : 16; /* on average */
+    const double share = steep_share(shadows);
+    while (shadows->most_samples < MOST_SAMPLES && share * (double)shadows->most_samples < allowed)
+        shadows->most_samples *= 2;
+    return true;
+}
+
+/* Returns the length in texels of the longest edge, and the corner that it starts at. */
+static double longest_edge(const kiln_atlas_piece *piece, int *corner)
+{
+    double longest = 0;
+    *corner = 0;
+    for (int i = 0; i < 3; i++) {
+        const kiln_uv from = piece->texels[i], to = piece->texels[(i + 1) % 3];
+        const double length = hypotf(to.u - from.u, to.v - from.v);
+        *corner = length > longest ? i : *corner;
+        longest = kiln_max(longest, length);
+    }
+    return longest;
+}
+
+static kiln_atlas_piece part_of(const kiln_atlas_piece *piece, const kiln_uv corners[3])
+{
+    kiln_atlas_piece part = *piece;
+    for (int i = 0; i < 3; i++) {
+        part.at[i] = kiln_interpolate_uv(piece->at, corners[i]);
+        part.texels[i] = kiln_interpolate_uv(piece->texels, corners[i]);
+    }
+    return part;
+}
+
+static double sample_part(const kiln_texel_shadows *shadows, const kiln_atlas_piece *part,
+                          double ambient, kiln_rgb *quarters)
+{
+    const kiln_mesh *mesh = &shadows->light->solution->mesh;
+    const kiln_element *whole = &mesh->elements[part->side / 2];
+    kiln_vec3 corners[3], positions[3];
+    kiln_element_corners(mesh, part->side / 2, corners);
+    kiln_element element = {.vertex = {0, 1, 2}, .face = whole->face, .twin = KILN_NONE};
+    for (int i = 0; i < 3; i++) {
+        positions[i] = kiln_interpolate(corners, part->at[i]);
+        element.at[i] = kiln_interpolate_uv(whole->at, part->at[i]);
+    }
+    const kiln_mesh alone = {
+        .positions = positions, .vertex_count = 3, .elements = &element, .element_count = 1};
+    const kiln_direct_effort effort = {FEWEST_SAMPLES, shadows->most_samples, NOISE, ambient};
+    const kiln_uv middle = kiln_interpolate_uv(part->at, (kiln_uv){0.3f, 0.36f});
+    const uint64_t seed = kiln_seed_for(part->side, (uint64_t)(middle.u * 0x1p24) << 32 |
+                                                        (uint32_t)(middle.v * 0x1p24));
+    return kiln_direct_on_side(shadows->light->world, &alone,
+                               part->side % 2 != (kiln_flat_area(part->at) < 0), &effort, seed,
+                               quarters);
+}
+
+/* The solution's direct light in one light group. */
+static kiln_rgb stored_direct(const kiln_solution *solution, size_t side, kiln_uv at, size_t group)
+{
+    kiln_rgb corners[3];
+    for (int i = 0; i < 3; i++)
+        corners[i] =
+            kiln_node_layers(solution, solution->nodes[3 * side + i], group)[KILN_LAYER_DIRECT];
+    return kiln_rgb_interpolate(corners, at);
+}
+
+static void draw_leaf(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
+                      const kiln_atlas_piece *leaf, kiln_residual_drawer *draw)
+{
+    const kiln_solution *solution = shadows->light->solution;
+    const kiln_uv middle = {1.0f / 3, 1.0f / 3};
+    const double ambient = kiln_rgb_mean(kiln_side_irradiance(solution, leaf->side,
+                                                              kiln_interpolate_uv(leaf->at, middle),
+                                                              KILN_GATHERED_LAYER_BITS)) +
+                           0.02 * solution->typical_irradiance;
+    kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_GROUPS];
+    const double noise = 2 * sample_part(shadows, leaf, ambient, quarters); /* of a quarter */
+    for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
+        const kiln_atlas_piece part =
+            part_of(leaf, (kiln_uv[3]){kiln_from_quarter(quarter, (kiln_uv){0, 0}),
+                                       kiln_from_quarter(quarter, (kiln_uv){1, 0}),
+                                       kiln_from_quarter(quarter, (kiln_uv){0, 1})});
+        kiln_rgb residual = {0};
+        double total = 0, level = ambient;
+        for (size_t group = 0; group < solution->group_count; group++) {
+            const kiln_rgb found = quarters[quarter * solution->group_count + group];
+            const kiln_rgb own =
+                kiln_rgb_sub(found, stored_direct(solution, part.side,
+                                                  kiln_interpolate_uv(part.at, middle), group));
+            total += kiln_rgb_mean(own);
+            level += kiln_rgb_mean(found);
+            residual = kiln_rgb_add(
+                residual, kiln_rgb_mul(own, shadows->light->weights[group][KILN_LAYER_DIRECT]));
+        }
+        draw(buffer, &part,
+             kiln_rgb_scale(residual, kiln_kept_share(total, noise * noise, 2 * NOISE * level)));
+    }
+}
+
+/* Halves the longest edge until the parts are leaves. */
+static void divide(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
+                   const kiln_atlas_piece *piece, kiln_residual_drawer *draw)
+{
+    int corner;
+    if (longest_edge(piece, &corner) <= LEAF_EDGE ||
+        fabs(kiln_flat_area(piece->texels)) <= LEAF_AREA) {
+        draw_leaf(shadows, buffer, piece, draw);
+        return;
+    }
+    const kiln_uv whole[3] = {{0, 0}, {1, 0}, {0, 1}};
+    const kiln_uv from = whole[corner], to = whole[(corner + 1) % 3];
+    const kiln_uv middle = {(from.u + to.u) / 2, (from.v + to.v) / 2};
+    for (int half = 0; half < 2; half++) {
+        const kiln_atlas_piece part = part_of(
+            piece, (kiln_uv[3]){half ? middle : from, half ? to : middle, whole[(corner + 2) % 3]});
+        divide(shadows, buffer, &part, draw);
+    }
+}
+
+void kiln_texel_shadows_draw(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
+                             const kiln_atlas_piece *piece, kiln_residual_drawer *draw)
+{
+    int corner;
+    /* A sliver has no normal to speak of, and covers too little to matter. */
+    if (shadows->is_steep && touches_steep(shadows, piece->side) &&
+        longest_edge(piece, &corner) > FINE_EDGE && fabs(kiln_flat_area(piece->texels)) > 0.01)
+        divide(shadows, buffer, piece, draw);
+    else
+        draw(buffer, piece, (kiln_rgb){0});
+}

@@ -1,0 +1,25 @@
+/* Direct light at the resolution of the texels. The solution's is good where it changes slowly. It
+ * is sampled afresh where it is steep, since the edge of a shadow may then lie anywhere on a
+ * triangle. */
+#pragma once
+
+#include "gather/solved_light.h"
+#include "solver/lightmap/pieces.h"
+
+typedef struct {
+    const kiln_solved_light *light;
+    bool *is_steep;      /* per node of the solution */
+    size_t most_samples; /* for about two texels */
+} kiln_texel_shadows;
+
+/* Free `is_steep` after failure too. */
+bool kiln_texel_shadows_open(kiln_context *ctx, const kiln_solved_light *light,
+                             kiln_texel_shadows *shadows);
+
+/* Takes a part of a piece, and the irradiance to add to the solution's all over it. */
+typedef void kiln_residual_drawer(const kiln_texel_buffer *buffer, const kiln_atlas_piece *part,
+                                  kiln_rgb residual);
+
+/* Draws the whole piece, in parts or at once. */
+void kiln_texel_shadows_draw(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
+                             const kiln_atlas_piece *piece, kiln_residual_drawer *draw);
