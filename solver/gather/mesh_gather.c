@@ -8,9 +8,9 @@
 
 #define TRIANGLE_SHARE 0.65 /* of those left: the rest is kept for the edges of shadows */
 #define UNLIT 0.05          /* of the black level: darker patches get no records */
-#define TOO_NEAR 0.2   /* of a patch's width: its mean radiance is not what is seen from there */
-#define RAY_SHARE 0.85 /* of the ceiling: the survey and the pilot rays take the rest */
-#define WIDENING 0.85  /* of the cache's kernel, since the triangles blur the light too */
+#define TOO_NEAR 0.2        /* of a patch's width */
+#define RAY_SHARE 0.85      /* of the ceiling: the survey and the pilot rays take the rest */
+#define WIDENING 0.85       /* of the cache's kernel, since the triangles blur the light too */
 
 enum { MOST_ROUNDS = 4 };
 
@@ -19,6 +19,15 @@ typedef struct {
     kiln_refinement *fine;
     kiln_final_gather gather;
 } mesh_job;
+
+/* From close by, only a part of a patch is seen, which may be far darker than its mean. Rays from
+ * afar still read the mean, and so too little. That loss stays slight while this is a small share
+ * of a room, so a patch counts as no wider than its importance calls for. */
+static float too_near(const kiln_patch_light *light, uint32_t patch)
+{
+    const double usual = 1 / (light->effort.patches * kiln_importance_of(light, patch));
+    return (float)(TOO_NEAR * sqrt(kiln_min(light->radiosity.patches.shapes[patch].area, usual)));
+}
 
 /* Says how the gather is to read each side of the patches' mesh. */
 static bool open_reflected(kiln_context *ctx, const kiln_patch_light *light,
@@ -36,8 +45,7 @@ static bool open_reflected(kiln_context *ctx, const kiln_patch_light *light,
             continue;
         if (!kiln_has_caustics(radiosity->caustic_light[patch],
                                kiln_patch_irradiance(light, patch)))
-            reflected->too_near[side] =
-                (float)(TOO_NEAR * sqrt(radiosity->patches.shapes[patch].area));
+            reflected->too_near[side] = too_near(light, patch);
         reflected->roles[side] = kiln_side_is_secondary(light, side)  ? KILN_SIDE_SECONDARY
                                  : kiln_patch_is_traced(light, patch) ? KILN_SIDE_TRACED
                                                                       : KILN_SIDE_PLAIN;

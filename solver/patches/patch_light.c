@@ -77,11 +77,23 @@ bool kiln_patch_light_solve(kiln_context *ctx, kiln_patch_light *light)
 }
 
 /* A patch matters as a receiver and as a sender. A room that seems unlit is searched as well, since
- * the light of a small opening is found only by chance. */
-static double demand_of(const kiln_patch_light *light, size_t patch)
+ * the light of a small opening is found only by chance. `search` is how much that counts. */
+static double demand_of(const kiln_patch_light *light, size_t patch, double search)
 {
     const kiln_patch_importance *own = &light->importance.patches[patch];
-    return 0.6 * kiln_max(own->per_area, 0.5 * own->unlit) + own->adjoint;
+    return 0.6 * kiln_max(own->per_area, search * own->unlit) + own->adjoint;
+}
+
+/* A rough solve may take a lit room for a speck. Vast unlit ground must not then leave it no
+ * patches to be found by. */
+static double search_weight(const kiln_patch_light *light)
+{
+    const kiln_clusters *patches = &light->radiosity.patches;
+    double unlit = 0;
+    for (size_t patch = 0; patch < patches->count; patch++)
+        unlit += light->importance.patches[patch].unlit * patches->shapes[patch].area;
+    const double lit = light->importance.total;
+    return lit > 0 && unlit > 0 ? kiln_min(0.5, 4 * lit / unlit) : 0.5;
 }
 
 /* Sets the widths of patches that matter equally. Returns the most that any is to be divided. */
@@ -89,14 +101,15 @@ static double choose_widths(dividing_job *job)
 {
     const kiln_patch_light *light = job->light;
     const kiln_clusters *patches = &light->radiosity.patches;
+    const double search = search_weight(light);
     double total = 0, most = 0;
     for (size_t patch = 0; patch < patches->count; patch++)
-        total += demand_of(light, patch) * patches->shapes[patch].area;
+        total += demand_of(light, patch, search) * patches->shapes[patch].area;
     const double rate =
         light->effort.patches * kiln_min(light->ceiling.importance_scale,
                                          kiln_ceiling_for(&light->effort, total).importance_scale);
     for (size_t patch = 0; patch < patches->count; patch++) {
-        const double per_area = rate * demand_of(light, patch);
+        const double per_area = rate * demand_of(light, patch, search);
         /* Importance changes over the size of the space, so a patch that has any is no wider. */
         const double widest = per_area * patches->shapes[patch].area > 0.25
                                   ? kiln_max(light->importance.patches[patch].size,
