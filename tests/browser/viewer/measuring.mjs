@@ -72,15 +72,29 @@ await check("the lux scale follows the sliders and --dim, unless it is held", as
   assert.deepEqual(await bands(), dimBands);
 });
 
+/** A floor of 9 by 9 vertices, 1 apart. The sky lights them all alike. A lamp at height 1 gives
+ * (1 + r^2)^-1.5 of its peak at radius r, which is under a thirtieth at most of them. */
+function bakeFloor() {
+  const places = Array.from({ length: 81 }, (_, i) => [i % 9, Math.floor(i / 9)]);
+  write("floor.obj", [
+    ...places.map(([x, z]) => `v ${x - 4} 0 ${z - 4}\n`),
+    ...places.map(([x, z], i) => (x < 8 && z < 8 ? `f ${i + 1} ${i + 10} ${i + 11} ${i + 2}\n` : "")),
+  ].join(""));
+  write("floor.scene", `scene = { objects = { mesh { "floor.obj" } },
+    lights = { light { {0, 1, 0}, 30, name = "lamp" }, sky { 100 } } }`);
+  shell("bake floor.scene --quality draft --keep-mesh --light-groups -o floor.kiln -o floor.html");
+}
+
 await check("--lux-range gives the page's bands back, even or logarithmic, and held", async () => {
-  await open("room.html");
+  bakeFloor();
+  await open("floor.html");
   await choose(page, "lux");
-  const ratios = [];
-  for (const lit of ["sky", "cube"]) {
-    for (const light of LIGHTS) await dim(light, light === lit ? 1 : 0);
+  const ratios = [], lights = ["sky", "lamp"];
+  for (const lit of lights) {
+    for (const light of lights) await dim(light, light === lit ? 1 : 0);
     const fitted = await bands();
     ratios.push(fitted[0].top / fitted[1].top);
-    shell(`bake room.kiln ${await optionsOf(page)} -o lux.html`);
+    shell(`bake floor.kiln ${await optionsOf(page)} -o lux.html`);
     await open("lux.html");
     await dim(lit, 0.01);
     assert.deepEqual(await bands(), fitted);
