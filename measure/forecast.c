@@ -117,7 +117,7 @@ static bool look_for_rooms(const scout *self)
     kiln_rooms rooms;
     const bool ok = kiln_rooms_find(self->ctx, &self->site, &rooms);
     if (ok)
-        kiln_warn_of_sealed_room(self->ctx, &self->site, &rooms,
+        kiln_warn_of_sealed_room(self->ctx, &self->site, &rooms, NULL,
                                  (const char *[]){"sealed-room", "closed-shell"});
     kiln_rooms_free(&rooms);
     return ok;

@@ -24,6 +24,7 @@ kiln_walk kiln_walk_from(const kiln_site *site, size_t side, int bounces, uint64
         path.escaped = hit.side == KILN_NONE;
         if (path.escaped)
             break;
+        path.end = hit.side;
         through = kiln_site_material(site, hit.side / 2)->kind == KILN_MATERIAL_GLASS;
         flown += hit.distance;
         path.mean_flight = flown / flights;
@@ -48,27 +49,30 @@ static bool holds_a_lamp(const kiln_site *site, kiln_box box)
     return holds;
 }
 
-/* What a room lacks, or NULL. The lamps of a house do not make up for the day under a dome. */
+/* What a room lacks, as the end of "its inside ...", or NULL. The lamps of a house do not make up
+ * for the day under a dome. */
 static const char *lack_of(const kiln_site *site, const kiln_rooms *rooms,
-                           const kiln_room_part *room)
+                           const kiln_solved_light *solved, const kiln_room_part *room)
 {
     kiln_box reach = kiln_box_empty();
     uint64_t random = room->element;
+    int lit = 0;
     for (int i = 0; i < WALKS; i++) {
         const kiln_walk path = kiln_walk_from(site, 2 * (size_t)room->element, BOUNCES, &random);
         if (path.escaped)
             return NULL;
         reach = kiln_box_union(reach, path.reach);
+        lit += solved && solved->is_lit(solved->user, path.end);
     }
     if (!holds_a_lamp(site, reach))
-        return "light";
+        return !solved ? "may get no light" : lit < WALKS / 2 ? "gets no light" : NULL;
     const kiln_sky *sky = &site->scene->sky;
     const bool is_day = kiln_rgb_peak(kiln_rgb_add(sky->radiance, sky->sun_irradiance)) > 0;
-    return is_day && room->width > 5 * rooms->lamp_width ? "daylight" : NULL;
+    return is_day && room->width > 5 * rooms->lamp_width ? "may get no daylight" : NULL;
 }
 
 bool kiln_warn_of_sealed_room(kiln_context *ctx, const kiln_site *site, const kiln_rooms *rooms,
-                              const char *const codes[2])
+                              const kiln_solved_light *solved, const char *const codes[2])
 {
     const kiln_model *model = &site->scene->model;
     const kiln_room_part *end = rooms->parts + rooms->components.count, *worst = NULL;
@@ -87,7 +91,7 @@ bool kiln_warn_of_sealed_room(kiln_context *ctx, const kiln_site *site, const ki
             room->width < 0.04 * kiln_surroundings_at(model, kiln_box_centre(room->bounds)))
             continue;
         tested++;
-        const char *found = lack_of(site, rooms, room);
+        const char *found = lack_of(site, rooms, solved, room);
         worst = found ? room : worst;
         lack = found ? found : lack;
     }
@@ -95,7 +99,7 @@ bool kiln_warn_of_sealed_room(kiln_context *ctx, const kiln_site *site, const ki
         return false;
     const char *material = kiln_site_material(site, worst->shell / 2)->name;
     kiln_report(ctx, KILN_NOTE_WARNING, codes[worst->shell % 2],
-                "\"%.80s\" (material \"%.80s\") is closed, and its inside gets no %s; if it is a "
+                "\"%.80s\" (material \"%.80s\") seems closed, and its inside %s; if it is a "
                 "sky dome, use --material %.80s=hidden; if it is a room, add a lamp (a material "
                 "with Ke), or open it with --material NAME=glass",
                 model->names[model->faces[site->mesh->elements[worst->shell / 2].face].object],

@@ -29,12 +29,19 @@ static double weight_of(const kiln_patch_light *coarse, const kiln_rooms *rooms,
                : coarse->spaces[patch].distance;
 }
 
+static bool side_is_lit(const void *user, size_t side)
+{
+    const kiln_patch_light *coarse = user;
+    return !kiln_patch_is_black(coarse, coarse->radiosity.patches.of_side[side]);
+}
+
 bool kiln_darkness_report(kiln_context *ctx, const kiln_patch_light *coarse, const uint8_t *shown,
                           const kiln_rooms *rooms)
 {
     const kiln_site site = kiln_world_site(&coarse->world);
     const bool is_sealed =
-        kiln_warn_of_sealed_room(ctx, &site, rooms, (const char *[]){"dark-room", "dark-room"});
+        kiln_warn_of_sealed_room(ctx, &site, rooms, &(kiln_solved_light){side_is_lit, coarse},
+                                 (const char *[]){"dark-room", "dark-room"});
     const kiln_scene *scene = coarse->world.scene;
     const kiln_mesh *mesh = &coarse->world.mesh;
     float *black = NULL; /* per object: its area, or -infinity once a lit element is found */

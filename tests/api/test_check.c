@@ -73,6 +73,7 @@ static void a_bulb_in_an_opaque_shade_is_named(void **state)
 static void a_sealed_room_under_daylight_is_noticed(void **state)
 {
     assert_finding(*state, ROOM, "sealed-room", "add a lamp");
+    assert_finding(*state, ROOM, "sealed-room", "seems closed, and its inside may get no light");
     assert_finding(*state, "usemtl wall\n" CORNERS("1") OUTWARD, NULL, NULL);
     assert_finding(*state, "usemtl wall\n" CORNERS("1") OUTWARD CORNERS(".2") OUTWARD,
                    "closed-shell", "add a lamp");

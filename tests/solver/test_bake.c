@@ -165,6 +165,25 @@ DRAFT_TEST(a_furnished_room_with_no_lamp_stays_dark_and_says_why, 1)
     baked_free(&result);
 }
 
+/* The hole is a sixty-thousandth of the room's area, which the search for an opening misses. */
+DRAFT_TEST(a_room_that_the_sun_lights_through_a_small_hole_is_not_called_dark, 1)
+{
+    const double half = 0.01;
+    draft_floor(d, -1, -1, -1, 2, 2, 1);
+    kiln_vec3 out = V(1, 0, 0);
+    for (int wall = 0; wall < 4; wall++) {
+        const kiln_vec3 along = V(out.z, 0, -out.x), corner = kiln_add(out, along);
+        draft_sheet(d, kiln_add(corner, down), kiln_scale(along, -2), V(0, 2, 0), 1);
+        draft_sheet(d, kiln_add(corner, up), kiln_scale(along, -1 - half),
+                    kiln_scale(out, half - 1), 1);
+        out = along;
+    }
+    baked result = bake_draft(d, usual, quick);
+    assert_true(baked_at(&result, d, V(0.5, -1, 0), up) > 0);
+    assert_null(draft_note(d, "dark-room"));
+    baked_free(&result);
+}
+
 DRAFT_TEST(a_lone_solid_is_no_dark_room_until_it_is_furnished, 1)
 {
     add_cube(d, PLAIN, 1, false);
@@ -353,6 +372,7 @@ int main(void)
         context_test(light_with_no_finite_sum_is_capped_and_named),
         context_test(a_shell_round_all_the_lamps_shows_its_inside_even_by_daylight),
         context_test(a_furnished_room_with_no_lamp_stays_dark_and_says_why),
+        context_test(a_room_that_the_sun_lights_through_a_small_hole_is_not_called_dark),
         context_test(a_lone_solid_is_no_dark_room_until_it_is_furnished),
         context_test(the_night_outside_does_not_make_a_lit_room_dark),
         context_test(a_solid_that_is_sunk_in_another_does_not_furnish_it),
