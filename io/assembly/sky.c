@@ -71,10 +71,10 @@ static bool light_sky(kiln_context *ctx, const kiln_scene_options *options, kiln
         .is_default =
             !options->daylight && !sky_given && !sun_given && !kiln_scene_has_lamps(scene),
     };
-    const bool daylight = options->daylight || sky->is_default;
-    if (daylight)
+    const bool is_day = options->daylight || sky->is_default;
+    if (is_day)
         sky->radiance = daylight_sky;
-    if (daylight || sun_given)
+    if (is_day || sun_given)
         sky->sun_irradiance = daylight_sun_irradiance;
     if (options->has_sky)
         sky->radiance = kiln_rgb_from(options->sky);

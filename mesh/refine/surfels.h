@@ -33,7 +33,7 @@ static inline kiln_vec3 kiln_surfel_normal(const kiln_surfels *surfels, size_t s
 {
     const float *normal = kiln_surfel_shape(surfels, surfel)->normal;
     return kiln_scale((kiln_vec3){normal[0], normal[1], normal[2]},
-                      surfel & surfels->is_two_sided ? -1 : 1);
+                      (surfel & surfels->is_two_sided) ? -1 : 1);
 }
 
 /* The `i`th neighbour, or KILN_NONE. */
