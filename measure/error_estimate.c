@@ -88,6 +88,14 @@ static double mean_error(const estimate_job *job)
     return sqrt(own * kiln_max(crossed, own / sqrt(count))) / count;
 }
 
+static bool has_light(const estimate_job *job)
+{
+    for (const check_point *p = job->points; p < job->points + job->count; p++)
+        if (kiln_error_level(&p->baked, mean_reading(p), 0) > 0)
+            return true;
+    return false;
+}
+
 static bool place_points(kiln_context *ctx, const kiln_renderer *renderer, estimate_job *job)
 {
     const kiln_solution *solution = renderer->solution;
@@ -119,7 +127,7 @@ bool kiln_error_estimate(kiln_context *ctx, uint64_t seed, kiln_solution *soluti
         place_points(ctx, &renderer, &job) &&
         kiln_meter_open(ctx, &renderer.world, solution, KILN_QUALITY_NORMAL, &job.meter) &&
         kiln_team_for(ctx, job.count, 1, (kiln_shared_loop){read_block, read_results, NULL}, &job);
-    if (ok && job.count > 0) {
+    if (ok && has_light(&job)) {
         solution->stats.error.mean = mean_error(&job);
         solution->stats.error.points = job.count;
     }

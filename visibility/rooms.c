@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "mesh/spatial/box_tree.h"
 
-enum { HORIZON = 32, LAMPS_TESTED = 8, PARTS_TESTED = 1024 };
+enum { HORIZON = 32, PARTS_TESTED = 1024 };
 
 static bool is_inner(const kiln_site *site, kiln_hit hit)
 {
@@ -76,8 +76,7 @@ static kiln_vec3 point_before(const kiln_site *site, size_t element, double most
                            hit.side == KILN_NONE ? most : hit.distance / 2);
 }
 
-/* Points before lamps that are spread evenly through the list of them. Returns their number. */
-static size_t sample_lamps(const kiln_site *site, kiln_vec3 points[LAMPS_TESTED])
+size_t kiln_sample_lamps(const kiln_site *site, kiln_vec3 points[KILN_LAMPS_TESTED])
 {
     const size_t elements = site->mesh->element_count;
     size_t total = site->scene->point_lamp_count, seen = 0, count = 0;
@@ -85,7 +84,7 @@ static size_t sample_lamps(const kiln_site *site, kiln_vec3 points[LAMPS_TESTED]
         total += kiln_material_emits(kiln_site_material(site, i));
     for (size_t i = 0; seen < total; i++) {
         if ((i < elements && !kiln_material_emits(kiln_site_material(site, i))) ||
-            seen++ * LAMPS_TESTED < count * total)
+            seen++ * KILN_LAMPS_TESTED < count * total)
             continue;
         points[count++] = i < elements
                               ? point_before(site, i, sqrt(kiln_element_area(site->mesh, i)) / 2)
@@ -96,8 +95,8 @@ static size_t sample_lamps(const kiln_site *site, kiln_vec3 points[LAMPS_TESTED]
 
 bool kiln_lamps_are_indoors(const kiln_site *site)
 {
-    kiln_vec3 lamps[LAMPS_TESTED];
-    const size_t count = sample_lamps(site, lamps);
+    kiln_vec3 lamps[KILN_LAMPS_TESTED];
+    const size_t count = kiln_sample_lamps(site, lamps);
     for (size_t i = 0; i < count; i++)
         if (!kiln_place_at(site, lamps[i]).is_indoors)
             return false;
@@ -111,8 +110,8 @@ static bool holds_point(kiln_box box, kiln_vec3 point)
 
 static void find_lamp_rooms(const kiln_site *site, kiln_rooms *rooms)
 {
-    kiln_vec3 lamps[LAMPS_TESTED];
-    const size_t count = sample_lamps(site, lamps);
+    kiln_vec3 lamps[KILN_LAMPS_TESTED];
+    const size_t count = kiln_sample_lamps(site, lamps);
     for (size_t i = 0; i < count; i++) {
         const kiln_outlook view = kiln_outlook_from(site, lamps[i]);
         rooms->lamp_width = kiln_max(rooms->lamp_width, view.width);

@@ -46,6 +46,11 @@ typedef struct {
 
 kiln_outlook kiln_outlook_from(const kiln_site *site, kiln_vec3 point);
 
+enum { KILN_LAMPS_TESTED = 8 };
+
+/* Points before lamps that are spread evenly through the list of them. Returns their number. */
+size_t kiln_sample_lamps(const kiln_site *site, kiln_vec3 points[KILN_LAMPS_TESTED]);
+
 /* Whether there are lamps, and all that were tested are indoors. */
 bool kiln_lamps_are_indoors(const kiln_site *site);
 

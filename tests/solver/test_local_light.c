@@ -99,6 +99,28 @@ static void the_stated_error_is_near_the_verified_one_and_the_ceiling_is_named(v
     kiln_scene_free(scene);
 }
 
+static void the_error_of_a_closed_room_at_night_is_taken_inside_it(void **state)
+{
+    workspace *space = *state;
+    kiln_scene *scene = room_with(space, GROUND, LAMP);
+    kiln_solution *solution = bake(space, scene, &(kiln_bake_options){.max_triangles = 300});
+    kiln_verdict verdict;
+    assert_int_equal(kiln_verify(space->ctx, solution, NULL, 0, &verdict), KILN_OK);
+    assert_true(verdict.mean_error > 0);
+    assert_near(log(solution->stats.error.mean / verdict.mean_error), 0, log(1.5));
+    kiln_solution_free(solution);
+    kiln_scene_free(scene);
+}
+
+static void a_bake_that_is_black_wherever_it_is_checked_states_no_error(void **state)
+{
+    kiln_scene *scene = room_with(*state, "", "sky { 100 }");
+    kiln_solution *solution = bake(*state, scene, &quick);
+    assert_int_equal(solution->stats.error.points, 0);
+    kiln_solution_free(solution);
+    kiln_scene_free(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +128,8 @@ int main(void)
         workspace_test(a_lamp_a_millimetre_from_a_wall_keeps_its_power),
         workspace_test(a_spot_of_one_degree_keeps_its_power),
         workspace_test(the_stated_error_is_near_the_verified_one_and_the_ceiling_is_named),
+        workspace_test(the_error_of_a_closed_room_at_night_is_taken_inside_it),
+        workspace_test(a_bake_that_is_black_wherever_it_is_checked_states_no_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
