@@ -4,8 +4,8 @@
 #include "base/team.h"
 #include "gather/allocation.h"
 
-/* Effort goes where it takes most from the sum of importance * error^NORM. That lies between the
- * mean error and the squared one, since the eye finds the few places that are far off. */
+/* Records are split by importance * error^NORM. That lies between the mean error and the squared
+ * one, since the eye finds the few places that are far off. */
 #define NORM 1.5
 #define USUAL_BENDING 0.1 /* at which effort.record_error is given */
 
@@ -362,8 +362,8 @@ bool kiln_final_gather_round(kiln_context *ctx, const kiln_surfels *surfels,
            narrow_records(ctx, gather, is_last);
 }
 
-/* Importance * (noise / sqrt(rays))^NORM + price * rays is least with rays in proportion to
- * (importance * noise^NORM)^(2 / (2 + NORM)). */
+/* Importance * noise / sqrt(rays) + price * rays is least with rays ~ (importance * noise)^(2/3).
+ */
 static bool share_out_rays(kiln_context *ctx, kiln_final_gather *gather)
 {
     const kiln_gather_effort *effort = &gather->effort;
@@ -374,8 +374,8 @@ static bool share_out_rays(kiln_context *ctx, kiln_final_gather *gather)
     float *enough = weights + count;
     for (size_t record = 0; record < count; record++) {
         const record_plan *plan = &gather->plans[record];
-        weights[record] = (float)pow(
-            plan->importance * effort->records * pow(plan->noise + 0.1, NORM), 2 / (2 + NORM));
+        weights[record] =
+            (float)pow(plan->importance * effort->records * (plan->noise + 0.1), 2.0 / 3);
         enough[record] =
             (float)kiln_min(pow(2 * plan->noise / effort->noise, 2) + 4 * SURVEY_RAYS, MOST_RAYS);
     }

@@ -331,7 +331,7 @@ bool kiln_grid_gather(kiln_context *ctx, const kiln_solved_light *light, kiln_ce
                    .records = 4000,
                    .record_error = 1.5e-7,
                    .rays = 800,
-                   .most_records = 150000 * effort,
+                   .most_records = 110000 * effort,
                    .most_rays = 18e6 * effort,
                    .contact = options->contact},
         .is_in_view = options->is_in_view,

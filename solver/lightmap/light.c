@@ -9,11 +9,14 @@
 #include "solver/lightmap/seams.h"
 #include "solver/lightmap/shadows.h"
 
+/* One room takes the effort of this many views. More rooms share the same texels, so each has less
+ * to show, and the effort grows slowly. */
+#define ROOM_VIEWS 1.6
 #define ROOM_IMPORTANCE 20
 
 /* Times more effort where things touch. A lightmap has far more surface than a view, and where that
  * lies open the solution is nearly good enough. */
-#define CONTACT 12
+#define CONTACT 16
 
 enum { STRIPS = 4 };
 
@@ -149,7 +152,8 @@ static bool gather_texels(kiln_context *ctx, const kiln_lightmap *lightmap,
         cell->importance *= solution->importance ? solution->importance[cell->spot.side] : 1;
     }
     const kiln_cell_options options = {
-        solution->quality, sqrt(kiln_max(solution->total_importance / ROOM_IMPORTANCE, 1)),
+        solution->quality,
+        ROOM_VIEWS * cbrt(kiln_max(solution->total_importance / ROOM_IMPORTANCE, 1)),
         .contact = CONTACT};
     ok = ok && kiln_grid_gather(ctx, light, &job->cells, &options, &job->grid);
     kiln_free(job->cells);
