@@ -33,10 +33,11 @@ const BAKES = [
 ];
 
 // In the page. One black sample in four takes over 40 levels from a pixel here.
+// The background is the sky at this exposure. Against white, the corner of an outline is a dip too.
 async function countDashes([name, mipmaps, eyes]) {
   const draw = await (await import("/tools/screenshot-page.js")).load(`/model/${name}`);
   const [width, height] = [480, 300];
-  const view = { lookAt: [0, 0.6, 0.2], fov: 50, size: [width, height], background: "ffffff" };
+  const view = { lookAt: [0, 0.6, 0.2], fov: 50, size: [width, height], background: "bcbcbc" };
   const context = new OffscreenCanvas(width, height).getContext("2d");
   let count = 0;
   for (const eye of eyes) {
