@@ -16,7 +16,7 @@ typedef struct {
     uint64_t seed;
     size_t max_triangles; /* cap on the refined mesh; 0: by the quality and the scene */
     bool keep_mesh;       /* light the input's own vertices and add none */
-    int lightmap_size;    /* of one that will be made: the mesh gets the detail that it can show */
+    int lightmap_size;    /* of one that will be made, so that the bake can prepare for it */
     bool light_groups;    /* keep each group of lights apart, for kiln_solution_mix */
     kiln_form_factor_method form_factors;
     kiln_solver solver;
