@@ -59,16 +59,14 @@ static void shade_light(const void *user, kiln_uv at, float area, size_t texel)
 }
 
 static void draw_part(const kiln_texel_buffer *buffer, const kiln_atlas_piece *part,
-                      kiln_rgb residual)
+                      const kiln_rgb direct[3])
 {
     const kiln_solution *solution = buffer->lightmap->solution;
     shading s = {.job = (const drawing *)buffer, .chart = part->chart};
     for (int i = 0; i < 3; i++) {
         s.gathered[i] =
             kiln_side_irradiance(solution, part->side, part->at[i], KILN_GATHERED_LAYER_BITS);
-        s.direct[i] = kiln_rgb_add(
-            kiln_side_irradiance(solution, part->side, part->at[i], 1u << KILN_LAYER_DIRECT),
-            residual);
+        s.direct[i] = direct[i];
     }
     kiln_texel_buffer_rasterise(buffer, part->chart, part->texels, STRIPS, shade_light, &s);
 }

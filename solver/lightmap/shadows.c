@@ -11,6 +11,7 @@
 #define LEAF_EDGE 2.5 /* texels: the quarters of a part this long are about one each */
 #define LEAF_AREA 0.25
 #define NOISE 0.01
+#define DARK 0.02f /* of the typical irradiance: errors are judged against no less */
 
 enum { FEWEST_SAMPLES = 16, MOST_SAMPLES = 512 };
 
@@ -25,7 +26,7 @@ static bool side_is_steep(const kiln_solution *solution, size_t side)
         most = fmaxf(most, direct);
         all = fmaxf(all, kiln_rgb_mean(kiln_node_irradiance(solution, *node, KILN_ALL_LAYERS)));
     }
-    return most - least > STEEP * (all + 0.02f * (float)solution->typical_irradiance);
+    return most - least > STEEP * (all + DARK * (float)solution->typical_irradiance);
 }
 
 static bool touches_steep(const kiln_texel_shadows *shadows, size_t side)
@@ -125,15 +126,40 @@ static kiln_rgb stored_direct(const kiln_solution *solution, size_t side, kiln_u
     return kiln_rgb_interpolate(corners, at);
 }
 
+/* Goes from the solution's light toward what was `found` in each light group, as far as that can be
+ * trusted. */
+static void blend_quarter(const kiln_solved_light *light, const kiln_atlas_piece *part,
+                          const kiln_rgb *found, double noise, double ambient, kiln_rgb direct[3])
+{
+    const kiln_solution *solution = light->solution;
+    const kiln_uv middle = kiln_interpolate_uv(part->at, (kiln_uv){1.0f / 3, 1.0f / 3});
+    double total = 0;
+    for (size_t group = 0; group < solution->group_count; group++)
+        total += kiln_rgb_mean(found[group]);
+    const double stored =
+        kiln_rgb_mean(kiln_side_irradiance(solution, part->side, middle, 1u << KILN_LAYER_DIRECT));
+    const float kept =
+        kiln_kept_share(total - stored, noise * noise, 2 * NOISE * (total + ambient));
+    for (int i = 0; i < 3; i++) {
+        direct[i] = (kiln_rgb){0};
+        for (size_t group = 0; group < solution->group_count; group++) {
+            const kiln_rgb own = kiln_rgb_add_scaled(
+                kiln_rgb_scale(found[group], kept),
+                stored_direct(solution, part->side, part->at[i], group), 1 - kept);
+            direct[i] = kiln_rgb_add(direct[i],
+                                     kiln_rgb_mul(own, light->weights[group][KILN_LAYER_DIRECT]));
+        }
+    }
+}
+
 static void draw_leaf(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
-                      const kiln_atlas_piece *leaf, kiln_residual_drawer *draw)
+                      const kiln_atlas_piece *leaf, kiln_direct_drawer *draw)
 {
     const kiln_solution *solution = shadows->light->solution;
-    const kiln_uv middle = {1.0f / 3, 1.0f / 3};
-    const double ambient = kiln_rgb_mean(kiln_side_irradiance(solution, leaf->side,
-                                                              kiln_interpolate_uv(leaf->at, middle),
+    const kiln_uv middle = kiln_interpolate_uv(leaf->at, (kiln_uv){1.0f / 3, 1.0f / 3});
+    const double ambient = kiln_rgb_mean(kiln_side_irradiance(solution, leaf->side, middle,
                                                               KILN_GATHERED_LAYER_BITS)) +
-                           0.02 * solution->typical_irradiance;
+                           DARK * solution->typical_irradiance;
     kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_GROUPS];
     const double noise = 2 * sample_part(shadows, leaf, ambient, quarters); /* of a quarter */
     for (int quarter = 0; quarter < KILN_QUARTERS; quarter++) {
@@ -141,26 +167,16 @@ static void draw_leaf(const kiln_texel_shadows *shadows, const kiln_texel_buffer
             part_of(leaf, (kiln_uv[3]){kiln_from_quarter(quarter, (kiln_uv){0, 0}),
                                        kiln_from_quarter(quarter, (kiln_uv){1, 0}),
                                        kiln_from_quarter(quarter, (kiln_uv){0, 1})});
-        kiln_rgb residual = {0};
-        double total = 0, level = ambient;
-        for (size_t group = 0; group < solution->group_count; group++) {
-            const kiln_rgb found = quarters[quarter * solution->group_count + group];
-            const kiln_rgb own =
-                kiln_rgb_sub(found, stored_direct(solution, part.side,
-                                                  kiln_interpolate_uv(part.at, middle), group));
-            total += kiln_rgb_mean(own);
-            level += kiln_rgb_mean(found);
-            residual = kiln_rgb_add(
-                residual, kiln_rgb_mul(own, shadows->light->weights[group][KILN_LAYER_DIRECT]));
-        }
-        draw(buffer, &part,
-             kiln_rgb_scale(residual, kiln_kept_share(total, noise * noise, 2 * NOISE * level)));
+        kiln_rgb direct[3];
+        blend_quarter(shadows->light, &part, &quarters[quarter * solution->group_count], noise,
+                      ambient, direct);
+        draw(buffer, &part, direct);
     }
 }
 
 /* Halves the longest edge until the parts are leaves. */
 static void divide(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
-                   const kiln_atlas_piece *piece, kiln_residual_drawer *draw)
+                   const kiln_atlas_piece *piece, kiln_direct_drawer *draw)
 {
     int corner;
     if (longest_edge(piece, &corner) <= LEAF_EDGE ||
@@ -179,13 +195,18 @@ static void divide(const kiln_texel_shadows *shadows, const kiln_texel_buffer *b
 }
 
 void kiln_texel_shadows_draw(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
-                             const kiln_atlas_piece *piece, kiln_residual_drawer *draw)
+                             const kiln_atlas_piece *piece, kiln_direct_drawer *draw)
 {
     int corner;
     /* A sliver has no normal to speak of, and covers too little to matter. */
     if (shadows->is_steep && touches_steep(shadows, piece->side) &&
-        longest_edge(piece, &corner) > FINE_EDGE && fabs(kiln_flat_area(piece->texels)) > 0.01)
+        longest_edge(piece, &corner) > FINE_EDGE && fabs(kiln_flat_area(piece->texels)) > 0.01) {
         divide(shadows, buffer, piece, draw);
-    else
-        draw(buffer, piece, (kiln_rgb){0});
+        return;
+    }
+    kiln_rgb direct[3];
+    for (int i = 0; i < 3; i++)
+        direct[i] = kiln_side_irradiance(buffer->lightmap->solution, piece->side, piece->at[i],
+                                         1u << KILN_LAYER_DIRECT);
+    draw(buffer, piece, direct);
 }

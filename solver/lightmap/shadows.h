@@ -16,10 +16,10 @@ typedef struct {
 bool kiln_texel_shadows_open(kiln_context *ctx, const kiln_solved_light *light,
                              kiln_texel_shadows *shadows);
 
-/* Takes a part of a piece, and the irradiance to add to the solution's all over it. */
-typedef void kiln_residual_drawer(const kiln_texel_buffer *buffer, const kiln_atlas_piece *part,
-                                  kiln_rgb residual);
+/* Takes a part of a piece, and the direct irradiance at its corners. */
+typedef void kiln_direct_drawer(const kiln_texel_buffer *buffer, const kiln_atlas_piece *part,
+                                const kiln_rgb direct[3]);
 
 /* Draws the whole piece, in parts or at once. */
 void kiln_texel_shadows_draw(const kiln_texel_shadows *shadows, const kiln_texel_buffer *buffer,
-                             const kiln_atlas_piece *piece, kiln_residual_drawer *draw);
+                             const kiln_atlas_piece *piece, kiln_direct_drawer *draw);
