@@ -19,10 +19,12 @@
  * root of that. A draft keeps all the patches, since wide ones carry light round doors. */
 /* clang-format off */
 static const kiln_effort by_quality[] = {
-    /*                       noise   patches  patch_rays  records  record_error  element_error  rays  light_samples */
-    [KILN_QUALITY_DRAFT]  = {0.026,  50,      124,        30,      1e-3,         8e-6,          540,  1550},
-    [KILN_QUALITY_NORMAL] = {0.01,   50,      320,        200,     6e-5,         1.2e-6,        1400, 4000},
-    [KILN_QUALITY_FINAL]  = {0.0053, 94,      600,        700,     9e-6,         1.8e-7,        2600, 7500},
+    [KILN_QUALITY_DRAFT]  = {.noise = 0.026,  .patches = 50, .patch_rays = 124, .records = 30,
+        .record_error = 1e-3, .element_error = 8e-6,   .rays = 540,  .light_samples = 1550},
+    [KILN_QUALITY_NORMAL] = {.noise = 0.01,   .patches = 50, .patch_rays = 320, .records = 200,
+        .record_error = 6e-5, .element_error = 1.2e-6, .rays = 1400, .light_samples = 4000},
+    [KILN_QUALITY_FINAL]  = {.noise = 0.0053, .patches = 94, .patch_rays = 600, .records = 700,
+        .record_error = 9e-6, .element_error = 1.8e-7, .rays = 2600, .light_samples = 7500},
 };
 /* clang-format on */
 

@@ -24,10 +24,11 @@ static errors filter_floor(draft *d, double deviation)
     solution.nodes = kiln_nodes_find(d->ctx, &d->model, &d->mesh, &solution.node_count);
     const size_t count = solution.node_count;
     kiln_noisy_light light = {0};
-    double *truth = NULL;
-    assert_true(solution.nodes && KILN_NEW(d->ctx, truth, count) &&
-                KILN_NEW(d->ctx, solution.irradiance, count * KILN_LAYER_COUNT) &&
-                kiln_noisy_light_open(d->ctx, &solution, &light));
+    double *truth = kiln_alloc(d->ctx, count, sizeof *truth);
+    assert_non_null(solution.nodes);
+    assert_non_null(truth);
+    assert_true(KILN_NEW(d->ctx, solution.irradiance, count * KILN_LAYER_COUNT));
+    assert_true(kiln_noisy_light_open(d->ctx, &solution, &light));
     for (size_t corner = 0; corner < 6 * d->mesh.element_count; corner++) {
         const uint32_t node = solution.nodes[corner];
         truth[node] = true_light(draft_vertex(d, d->mesh.elements[corner / 6].vertex[corner % 3]));

@@ -78,7 +78,7 @@ function bakeFloor() {
   const places = Array.from({ length: 81 }, (_, i) => [i % 9, Math.floor(i / 9)]);
   write("floor.obj", [
     ...places.map(([x, z]) => `v ${x - 4} 0 ${z - 4}\n`),
-    ...places.map(([x, z], i) => (x < 8 && z < 8 ? `f ${i + 1} ${i + 10} ${i + 11} ${i + 2}\n` : "")),
+    ...places.map(([x, z], i) => x < 8 && z < 8 ? `f ${i + 1} ${i + 10} ${i + 11} ${i + 2}\n` : ""),
   ].join(""));
   write("floor.scene", `scene = { objects = { mesh { "floor.obj" } },
     lights = { light { {0, 1, 0}, 30, name = "lamp" }, sky { 100 } } }`);
