@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/wide.h"
 
+#include <float.h>
+
 #define BRIGHT 2.0    /* times the usual radiance: the least for a guide sample */
 #define NARROW 4.0    /* likewise: sky that bright is seen through an opening */
 #define OPENING 0.05  /* radians around a ray, within which its opening's rim is sought */
@@ -106,21 +108,32 @@ void kiln_guiding_train(kiln_path_guiding *guiding, const kiln_world *world, siz
     }
 }
 
-/* Finds the bin of each guide sample, never one on the rim, and its strength, which is 0 below the
- * horizon. */
+static float along(kiln_vec3 axis, float x, float y, float z)
+{
+    return (float)axis.x * x + (float)axis.y * y + (float)axis.z * z;
+}
+
+static int off_the_rim(float place)
+{
+    const float low = place > 1 ? place : 1;
+    return (int)(low < KILN_BINS_ACROSS - 2 ? low : KILN_BINS_ACROSS - 2);
+}
+
+/* Finds the bin of each guide sample, and its strength, which is 0 below the horizon. This runs for
+ * every record, and is all in floats so that vectors hold twice as many. */
 KILN_WIDE static void find_bins(const kiln_guide_sample *restrict pool, size_t count,
                                 kiln_vec3 position, kiln_frame frame, int *restrict bins,
                                 float *restrict strengths)
 {
     for (size_t i = 0; i < count; i++) {
-        const float *spot = pool[i].position;
-        const kiln_vec3 path = kiln_sub((kiln_vec3){spot[0], spot[1], spot[2]}, position);
-        const kiln_vec3 local =
-            kiln_to_frame(&frame, kiln_scale(path, 1 / kiln_max(kiln_length(path), 1e-300)));
-        const kiln_uv at = kiln_bin_of(local);
-        bins[i] = (int)kiln_clamp(at.v, 1, KILN_BINS_ACROSS - 2) * KILN_BINS_ACROSS +
-                  (int)kiln_clamp(at.u, 1, KILN_BINS_ACROSS - 2);
-        strengths[i] = pool[i].strength * (float)(local.z > 0);
+        const float x = pool[i].position[0] - (float)position.x,
+                    y = pool[i].position[1] - (float)position.y,
+                    z = pool[i].position[2] - (float)position.z;
+        const float scale = 1 / sqrtf(x * x + y * y + z * z + FLT_MIN);
+        const kiln_uv at = kiln_bin_of(scale * along(frame.tangent, x, y, z),
+                                       scale * along(frame.bitangent, x, y, z));
+        bins[i] = off_the_rim(at.v) * KILN_BINS_ACROSS + off_the_rim(at.u);
+        strengths[i] = pool[i].strength * (float)(along(frame.normal, x, y, z) > 0);
     }
 }
 

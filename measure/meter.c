@@ -137,7 +137,8 @@ static void gather_again(metering *m, const kiln_guide *guide, kiln_gather_sampl
 /* Each ray widens the range of radiance that its own bin and those around it are known to hold. */
 static void note_sample(metering *m, const kiln_gather_sample *sample)
 {
-    const kiln_uv bin = kiln_bin_of(kiln_to_frame(&m->receiver.frame, sample->direction));
+    const kiln_vec3 local = kiln_to_frame(&m->receiver.frame, sample->direction);
+    const kiln_uv bin = kiln_bin_of((float)local.x, (float)local.y);
     for (int i = 0; i < 9; i++) {
         const int column = (int)bin.u + i % 3 - 1, row = (int)bin.v + i / 3 - 1;
         if (column < 0 || column >= KILN_BINS_ACROSS || row < 0 || row >= KILN_BINS_ACROSS)

@@ -35,18 +35,18 @@ typedef struct {
     float pdf[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
 } kiln_guide;
 
-/* The fractional column and row of the bin for a unit direction in the receiver's frame: the
- * inverse of kiln_sample_disc, with atan(t) 4 / pi taken as t (1.347 - 0.347 |t|). */
-static inline kiln_uv kiln_bin_of(kiln_vec3 local)
+/* The fractional column and row of the bin for a unit direction with these parts along the
+ * receiver's tangent and bitangent. It is the inverse of kiln_sample_disc, with atan(t) 4 / pi
+ * taken as t (1.347 - 0.347 |t|). */
+static inline kiln_uv kiln_bin_of(float x, float y)
 {
-    const bool wide = fabs(local.x) > fabs(local.y);
-    const double major = wide ? local.x : local.y, minor = wide ? local.y : local.x;
-    const double radius = copysign(sqrt(major * major + minor * minor), major);
-    const double t = minor / (major == 0 ? 1 : major);
-    const double across = radius * t * (1.347 - 0.347 * fabs(t));
-    const double half = KILN_BINS_ACROSS / 2.0;
-    return (kiln_uv){(float)(half * (1 + (wide ? radius : across))),
-                     (float)(half * (1 + (wide ? across : radius)))};
+    const bool wide = fabsf(x) > fabsf(y);
+    const float major = wide ? x : y, minor = wide ? y : x;
+    const float radius = copysignf(sqrtf(major * major + minor * minor), major);
+    const float t = minor / (major == 0 ? 1 : major);
+    const float across = radius * t * (1.347f - 0.347f * fabsf(t));
+    const float half = KILN_BINS_ACROSS / 2.0f;
+    return (kiln_uv){half * (1 + (wide ? radius : across)), half * (1 + (wide ? across : radius))};
 }
 
 /* Where on the receiver a ray starts. */
