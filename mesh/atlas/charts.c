@@ -8,8 +8,9 @@
 #define STEEPEST 0.6
 #define STEEPEST_TRIM 0.15
 
-/* In texels. A trim, such as a bevel, is too narrow to show light of its own. */
-#define WIDEST_TRIM 1.0
+/* In texels. A trim, such as a bevel, joins its neighbour's chart and shows that one's light. Any
+ * wider, and the wrong light is seen as a line along a window's bars. */
+#define WIDEST_TRIM (1.0 / 3)
 #define FILTER_REACH 3.0 /* points closer than 2 sqrt(2) may read the same texel */
 
 typedef struct {

@@ -121,6 +121,31 @@ static void the_edge_of_a_shadow_is_straight_to_within_two_texels(void **state)
     props_close(&p);
 }
 
+/* The sun lights the floor, and the steep bevel along its edge faces away. */
+static void a_bevel_narrower_than_a_texel_keeps_its_own_light(void **state)
+{
+    const kiln_vec3 bevel = {0.009, -0.022, 0};
+    props p = props_open(*state);
+    props_level(&p, "grey", 0, 1);
+    props_square(&p, "grey", V(1, 0, -1), V(0, 0, 2), bevel);
+    assert_int_equal(fclose(p.file), 0);
+    p.scene = load_lua(*state,
+                       "scene = { objects = { mesh { 'props.obj' } }, lights = { sky { 0.01 }, "
+                       "sun { {-1, 1, 0}, 1.4142136, angle = 0 } } }",
+                       NULL);
+    props_bake(&p, &(kiln_bake_options){.max_triangles = 600});
+    kiln_lightmap *lightmap = lightmap_of(&p, p.solution, SIDE);
+    assert_near(kiln_length(bevel) * kiln_lightmap_contents(lightmap)->texels_per_unit, 0.7, 0.3);
+    assert_int_equal(lightmap->mesh.element_count, 4);
+    for (size_t i = 0; i < 4; i++) {
+        const bool is_floor = kiln_side_normal(&lightmap->mesh, 2 * i).y > 0.9;
+        const double exact = is_floor + 0.01 * KILN_PI;
+        assert_near(KILN_PI * read_side(lightmap, 2 * i, (kiln_uv){0.3f, 0.3f}), exact, 0.02);
+    }
+    kiln_lightmap_free(lightmap);
+    props_close(&p);
+}
+
 static void the_lightmaps_of_mixes_and_passes_add_up(void **state)
 {
     props p = rail_under(*state, SUN ", sky { 0.2 }");
@@ -153,6 +178,7 @@ int main(void)
         workspace_test(a_still_has_the_contact_shadow_that_its_solution_lacks),
         workspace_test(a_lightmap_has_it_too),
         workspace_test(the_edge_of_a_shadow_is_straight_to_within_two_texels),
+        workspace_test(a_bevel_narrower_than_a_texel_keeps_its_own_light),
         workspace_test(the_lightmaps_of_mixes_and_passes_add_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
