@@ -190,7 +190,7 @@ def seed_range(text: str) -> range:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
+    parser = argparse.ArgumentParser(usage=str(__doc__).replace("%", "%%"), allow_abbrev=False)
     parser.add_argument("kiln", type=Path)
     parser.add_argument("seeds", type=seed_range, nargs="+")
     parser.add_argument("--jobs", type=int, default=1)
