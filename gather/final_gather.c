@@ -181,13 +181,15 @@ static void survey_results(void *user, size_t record, kiln_pack_buffer *buffer)
     KILN_PACK_MOVE(buffer, kiln_guiding_samples(&gather->guiding, record), KILN_GUIDE_SAMPLES);
 }
 
-/* How far a record lies off the plane through its surroundings, beyond what its noise explains. */
+/* How far a record lies off the plane through its surroundings, beyond what its noise explains.
+ * With less than three deviations, chance splits records in the open, whose parts show as specks.
+ */
 static double misfit(const kiln_irradiance_cache *cache, size_t record)
 {
     const double fitted = kiln_record_fitted(cache, record);
     const double gathered = kiln_record_gathered(cache, record);
     return kiln_max(fabs(gathered - fitted) / (fitted + cache->error_floors[record]) -
-                        2 * cache->noise[record] / sqrt(cache->ray_counts[record]),
+                        3 * cache->noise[record] / sqrt(cache->ray_counts[record]),
                     0);
 }
 
@@ -400,13 +402,52 @@ static void gather_block(void *user, size_t begin, size_t end)
                                                 &cache->gathered[record * cache->band_count]);
 }
 
+/* The variance that the record would have if each ray's noise were as large as the light. */
+static double unit_variance(const kiln_final_gather *gather, size_t record)
+{
+    const kiln_gather_prior prior =
+        gather->prior(gather->user, kiln_cluster_first(&gather->cache.records, record));
+    return pow(prior.irradiance + prior.error_floor, 2) / gather->cache.ray_counts[record] + 1e-300;
+}
+
+/* A few rays that all miss a window agree, and so claim a dark record with no noise. So a record
+ * with few rays is taken to be no quieter than its like in a run of nearby ones. */
+static bool pool_variance(kiln_context *ctx, kiln_final_gather *gather)
+{
+    enum { RUN = 32, FEW_RAYS = 256 };
+    kiln_irradiance_cache *cache = &gather->cache;
+    struct {
+        double relative, count;
+    } *runs = NULL;
+    if (!KILN_NEW(ctx, runs, gather->guiding.record_count / RUN + 1))
+        return false;
+    for (size_t record = 0; record < cache->records.count; record++) {
+        if (cache->ray_counts[record] > FEW_RAYS)
+            continue;
+        const size_t run = gather->guiding.place[gather->plans[record].surveyed] / RUN;
+        runs[run].relative +=
+            kiln_min(cache->variance[record] / unit_variance(gather, record), 1e3);
+        runs[run].count++;
+    }
+    for (size_t record = 0; record < cache->records.count; record++) {
+        if (cache->ray_counts[record] > FEW_RAYS)
+            continue;
+        const size_t run = gather->guiding.place[gather->plans[record].surveyed] / RUN;
+        const double pooled = unit_variance(gather, record) * runs[run].relative / runs[run].count;
+        cache->variance[record] = (float)kiln_max(cache->variance[record], pooled);
+    }
+    kiln_free(runs);
+    return true;
+}
+
 bool kiln_final_gather_finish(kiln_context *ctx, const kiln_surfels *surfels,
                               kiln_final_gather *gather)
 {
     const kiln_shared_loop loop = {gather_block, gather_results, gather->world->ray_count};
     return make_records(ctx, surfels, gather) && prepare_cache(ctx, surfels, gather) &&
            share_out_rays(ctx, gather) &&
-           kiln_team_for(ctx, gather->cache.records.count, 16, loop, gather);
+           kiln_team_for(ctx, gather->cache.records.count, 16, loop, gather) &&
+           pool_variance(ctx, gather);
 }
 
 bool kiln_final_gather_skips_clutter(const kiln_final_gather *gather, size_t record)

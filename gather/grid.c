@@ -245,16 +245,17 @@ static kiln_rgb blend(const grid_job *job, uint32_t record, uint32_t surfel)
     const kiln_irradiance_cache *cache = &job->gather.cache;
     const kiln_surfel *shape = &job->surfels.shapes[surfel];
     kiln_rgb fresh[KILN_MOST_BANDS], stored[KILN_MOST_BANDS], gathered[KILN_MOST_BANDS], sum = {0};
-    kiln_irradiance_cache_at(cache, record, shape->centre, normal_of(shape), fresh);
+    const float variance =
+        kiln_irradiance_cache_at(cache, record, shape->centre, normal_of(shape), fresh);
     stored_bands(job->light->solution, job->spots[surfel], stored, gathered);
     double residual = 0, level = 0;
     for (size_t band = 0; band < cache->band_count; band++) {
         residual += kiln_rgb_mean(fresh[band]) - kiln_rgb_mean(gathered[band]);
         level += kiln_rgb_mean(fresh[band]);
     }
-    const float kept =
-        kiln_kept_share(residual, cache->fitted_variance[record],
-                        level * (SOLVED_ERROR + BENT_ERROR * cache->bending[record]));
+    level -= kiln_max(residual, 0); /* a firefly must not vouch for itself */
+    const float kept = kiln_kept_share(
+        residual, variance, level * (SOLVED_ERROR + BENT_ERROR * cache->bending[record]));
     for (size_t band = 0; band < cache->band_count; band++) {
         const kiln_rgb light =
             kiln_rgb_add_scaled(stored[band], kiln_rgb_sub(fresh[band], gathered[band]), kept);

@@ -23,6 +23,7 @@ bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_surfels *surfels,
 {
     *cache = (kiln_irradiance_cache){.band_count = KILN_GATHERED_LAYERS * group_count};
     options.flatness = RECORD_FLATNESS;
+    options.scraps = KILN_SCRAPS_JOIN; /* alone, one would get few rays and show as a speck */
     return kiln_clusters_grow(ctx, surfels, &options, &cache->records);
 }
 
@@ -290,19 +291,24 @@ static float blend_record(const kiln_irradiance_cache *cache, uint32_t record, k
     return weight;
 }
 
-void kiln_irradiance_cache_at(const kiln_irradiance_cache *cache, uint32_t record,
-                              kiln_vec3 position, kiln_vec3 normal, kiln_rgb *bands)
+float kiln_irradiance_cache_at(const kiln_irradiance_cache *cache, uint32_t record,
+                               kiln_vec3 position, kiln_vec3 normal, kiln_rgb *bands)
 {
     memset(bands, 0, cache->band_count * sizeof *bands);
     float total = blend_record(cache, record, position, normal, bands);
+    float variance = total * cache->fitted_variance[record];
     for (uint32_t i = cache->neighbours.first[record]; i < cache->neighbours.first[record + 1];
          i++) {
         const uint32_t other = cache->neighbours.items[i];
-        if (kiln_dot(cache->records.shapes[other].normal, normal) >= CREASE)
-            total += blend_record(cache, other, position, normal, bands);
+        if (kiln_dot(cache->records.shapes[other].normal, normal) < CREASE)
+            continue;
+        const float weight = blend_record(cache, other, position, normal, bands);
+        total += weight;
+        variance += weight * cache->fitted_variance[other];
     }
     for (size_t band = 0; band < cache->band_count; band++)
         bands[band] = kiln_rgb_scale(bands[band], 1 / total);
+    return variance / total;
 }
 
 float kiln_record_fitted(const kiln_irradiance_cache *cache, size_t record)

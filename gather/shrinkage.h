@@ -8,6 +8,6 @@
  * about as large as `expected`, plus whatever stands out of the noise. */
 static inline float kiln_kept_share(double residual, double variance, double expected)
 {
-    const double signal = expected * expected + kiln_max(residual * residual - 2 * variance, 0);
+    const double signal = expected * expected + kiln_max(residual * residual - 3 * variance, 0);
     return variance > 0 ? (float)(signal / (signal + variance)) : 1;
 }

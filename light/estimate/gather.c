@@ -284,10 +284,11 @@ static double sample_hemisphere(gather_batch *batch, const kiln_receiver *receiv
             batch->accounts[i] = open_account(directions[i].local, directions[i].weight);
         follow_rays(batch, rays, hits, count);
         for (size_t i = 0; i < count; i++, done++) {
-            /* With one ray to a stratum, the noise shows in the steps between neighbours. */
+            /* With one ray to a stratum, the noise shows in the steps between neighbours. A step
+             * has the weight of its brighter ray, which is large if the guide did not expect it. */
             const ray_account account = batch->accounts[i];
-            const double step =
-                (account.seen - previous.seen) * kiln_min(account.weight, previous.weight);
+            const float stratum = account.seen > previous.seen ? account.weight : previous.weight;
+            const double step = done > 0 ? (account.seen - previous.seen) * stratum : 0;
             variance += step * step / 2;
             previous = account;
             weight += account.weight;

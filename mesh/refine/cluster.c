@@ -9,6 +9,7 @@ typedef struct {
     const float *sizes;
     uint32_t *labels;
     uint32_t *queue; /* the members of the cluster that is growing */
+    uint32_t *seeds; /* per label; KILN_NONE for a cluster that was kept */
     size_t count;
 } grower;
 
@@ -46,31 +47,61 @@ static void keep_earlier(grower *g, const kiln_cluster_options *options, uint32_
         if (earlier->of_side[i] != KILN_NONE && options->is_kept[earlier->of_side[i]])
             new_labels[earlier->of_side[i]] = 0;
     for (size_t i = 0; i < earlier->count; i++)
-        if (new_labels[i] != KILN_NONE)
+        if (new_labels[i] != KILN_NONE) {
+            g->seeds[g->count] = KILN_NONE;
             new_labels[i] = (uint32_t)g->count++;
+        }
     for (size_t i = 0; i < g->surfels->count; i++)
         if (earlier->of_side[i] != KILN_NONE)
             g->labels[i] = new_labels[earlier->of_side[i]];
 }
 
-/* Floods from each surfel that has no label yet. A cluster that covers less than `least_fill` of
- * its size squared is a scrap, and is dissolved again at the end. */
-static void grow_all(grower *g, double flatness, double least_fill)
+/* The label of a cluster beside the `size` surfels in the queue that would have taken them, had it
+ * reached a little farther; or KILN_NONE. */
+static uint32_t adopter_of(const grower *g, size_t size, double flatness)
 {
-    const uint32_t scrap = KILN_NONE - 1;
+    const kiln_surfels *surfels = g->surfels;
+    const uint32_t own = g->queue[0];
+    for (size_t i = 0; i < size * surfels->degree; i++) {
+        const uint32_t other =
+            kiln_surfel_neighbour(surfels, g->queue[i / surfels->degree], i % surfels->degree);
+        if (other == KILN_NONE || g->labels[other] >= g->count)
+            continue;
+        const uint32_t seed = g->seeds[g->labels[other]];
+        if (seed != KILN_NONE &&
+            kiln_dot(kiln_surfel_normal(surfels, seed), kiln_surfel_normal(surfels, own)) >=
+                flatness &&
+            kiln_distance(kiln_surfel_shape(surfels, seed)->centre,
+                          kiln_surfel_shape(surfels, own)->centre) <
+                kiln_min(g->sizes[seed], g->sizes[own]))
+            return g->labels[other];
+    }
+    return KILN_NONE;
+}
+
+/* Floods from each surfel that has no label yet. Scraps that are to wrap are dissolved
+ * again at the end, for a second pass. */
+static void grow_all(grower *g, double flatness, kiln_scraps scraps)
+{
+    const uint32_t dissolved = KILN_NONE - 1;
     for (uint32_t seed = 0; seed < g->surfels->count; seed++) {
         if (g->labels[seed] != KILN_NONE || g->sizes[seed] == 0)
             continue;
         double area;
         const size_t size = flood(g, seed, flatness, &area);
-        if (area >= least_fill * g->sizes[seed] * g->sizes[seed])
-            g->count++;
-        else
-            for (size_t i = 0; i < size; i++)
-                g->labels[g->queue[i]] = scrap;
+        uint32_t label = KILN_NONE;
+        const double fill = area / g->sizes[seed] / g->sizes[seed];
+        if (scraps == KILN_SCRAPS_WRAP && fill < 0.05)
+            label = dissolved;
+        else if (scraps == KILN_SCRAPS_JOIN && fill < 0.1)
+            label = adopter_of(g, size, flatness);
+        if (label == KILN_NONE)
+            g->seeds[g->count++] = seed;
+        for (size_t i = 0; label != KILN_NONE && i < size; i++)
+            g->labels[g->queue[i]] = label;
     }
-    for (size_t side = 0; least_fill > 0 && side < g->surfels->count; side++)
-        if (g->labels[side] == scrap)
+    for (size_t side = 0; scraps == KILN_SCRAPS_WRAP && side < g->surfels->count; side++)
+        if (g->labels[side] == dissolved)
             g->labels[side] = KILN_NONE;
 }
 
@@ -116,14 +147,15 @@ bool kiln_clusters_grow(kiln_context *ctx, const kiln_surfels *surfels,
     grower g = {surfels, clusters, .sizes = options->sizes};
     uint32_t *new_labels = NULL;
     bool ok = KILN_RESERVE(ctx, g.queue, surfels->count) &&
+              KILN_RESERVE(ctx, g.seeds, surfels->count) &&
               (g.labels = clusters->of_side = kiln_indices_new(ctx, surfels->count)) &&
               (!options->earlier || (new_labels = kiln_indices_new(ctx, options->earlier->count)));
     if (ok) {
         if (options->earlier)
             keep_earlier(&g, options, new_labels);
-        if (options->wrap_small_ones)
-            grow_all(&g, options->flatness, 0.05);
-        grow_all(&g, options->wrap_small_ones ? -2 : options->flatness, 0);
+        grow_all(&g, options->flatness, options->scraps);
+        if (options->scraps == KILN_SCRAPS_WRAP)
+            grow_all(&g, -2, KILN_SCRAPS_STAY);
         clusters->count = g.count;
         ok = kiln_buckets_fill(ctx, g.labels, surfels->count, g.count, &clusters->members) &&
              KILN_RESERVE(ctx, clusters->shapes, g.count) &&
@@ -131,6 +163,7 @@ bool kiln_clusters_grow(kiln_context *ctx, const kiln_surfels *surfels,
              kiln_parallel_aside(ctx, g.count, 256, measure_clusters, &g);
     }
     kiln_free(new_labels);
+    kiln_free(g.seeds);
     kiln_free(g.queue);
     return ok;
 }

@@ -20,10 +20,17 @@ typedef struct {
     double *area_ends;    /* beside members.items: the cluster's area up to and including each */
 } kiln_clusters;
 
+/* What becomes of a scrap, which is a cluster far smaller than its size. */
+typedef enum {
+    KILN_SCRAPS_STAY,
+    KILN_SCRAPS_WRAP, /* they join up across creases, so that fine detail costs few */
+    KILN_SCRAPS_JOIN  /* one joins a neighbour in its plane, where there is one */
+} kiln_scraps;
+
 typedef struct {
-    const float *sizes;   /* per surfel: the width to aim for; 0 leaves the surfel out */
-    double flatness;      /* the least cosine between a member's normal and the first one's */
-    bool wrap_small_ones; /* scraps join up across creases, so that fine detail costs few */
+    const float *sizes; /* per surfel: the width to aim for; 0 leaves the surfel out */
+    double flatness;    /* the least cosine between a member's normal and the first one's */
+    kiln_scraps scraps;
     /* If not NULL: earlier clusters, of which only `count` and `of_side` are read. Those that are
      * kept stay as they were, and come first, in their order. */
     const kiln_clusters *earlier;

@@ -10,7 +10,7 @@
 #define UNLIT 0.05          /* of the black level: darker patches get no records */
 #define TOO_NEAR 0.2        /* of a patch's width */
 #define RAY_SHARE 0.85      /* of the ceiling: the survey and the pilot rays take the rest */
-#define WIDENING 0.85       /* of the cache's kernel, since the triangles blur the light too */
+#define WIDENING 0.7        /* of the cache's kernel, since the triangles blur the light too */
 
 enum { MOST_ROUNDS = 4 };
 

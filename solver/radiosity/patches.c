@@ -14,7 +14,7 @@ static bool grow(kiln_context *ctx, const kiln_surfels *surfels, const float *si
 {
     kiln_clusters_free(patches);
     return kiln_clusters_grow(
-        ctx, surfels, &(kiln_cluster_options){sizes, PATCH_FLATNESS, .wrap_small_ones = true},
+        ctx, surfels, &(kiln_cluster_options){sizes, PATCH_FLATNESS, .scraps = KILN_SCRAPS_WRAP},
         patches);
 }
 

@@ -78,6 +78,39 @@ static void a_still_has_the_contact_shadow_that_its_solution_lacks(void **state)
     props_close(&p);
 }
 
+/* A ceiling is lit through a window that few rays find. Its light is smooth. */
+static void a_still_has_no_specks(void **state)
+{
+    props p = props_open(*state);
+    props_square(&p, "white", V(-2, 2, -2), V(4, 0, 0), V(0, 0, 4));
+    props_square(&p, "grey", V(-2, 0, 2), V(4, 0, 0), V(0, 0, -4));
+    props_square(&p, "grey", V(-2, 0, -2), V(4, 0, 0), V(0, 2, 0));
+    props_square(&p, "grey", V(2, 0, 2), V(-4, 0, 0), V(0, 2, 0));
+    props_square(&p, "grey", V(-2, 0, 2), V(0, 0, -4), V(0, 2, 0));
+    props_square(&p, "grey", V(2, 0.3, -2), V(0, 0, 4), V(0, 1.7, 0));
+    assert_int_equal(fclose(p.file), 0);
+    p.scene = load_lua(
+        *state, "scene = { objects = { mesh { 'props.obj' } }, lights = { sky { 1 } } }", NULL);
+    props_bake(&p, NULL);
+    const kiln_render_options options = {
+        .camera = camera_at(V(0.5, 0.5, 0), V(-0.2, 2, 0.1), 40), .width = 400, .height = 400};
+    kiln_renderer *renderer;
+    kiln_image *image;
+    assert_int_equal(kiln_renderer_from_solution(p.space->ctx, p.solution, &renderer), KILN_OK);
+    assert_int_equal(kiln_render(p.space->ctx, renderer, &options, &image), KILN_OK);
+    int specks = 0;
+    for (int y = 1; y + 1 < image->height; y++)
+        for (int x = 1; x + 1 < image->width; x++) {
+            const double around = image_at(image, x - 1, y).g + image_at(image, x + 1, y).g +
+                                  image_at(image, x, y - 1).g + image_at(image, x, y + 1).g;
+            specks += fabs(4 * image_at(image, x, y).g / around - 1) > 0.02;
+        }
+    assert_in_range(specks, 0, 10);
+    kiln_image_free(image);
+    kiln_renderer_free(renderer);
+    props_close(&p);
+}
+
 static kiln_lightmap *lightmap_of(const props *p, const kiln_solution *solution, int size)
 {
     kiln_lightmap *lightmap;
@@ -176,6 +209,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(a_still_has_the_contact_shadow_that_its_solution_lacks),
+        workspace_test(a_still_has_no_specks),
         workspace_test(a_lightmap_has_it_too),
         workspace_test(the_edge_of_a_shadow_is_straight_to_within_two_texels),
         workspace_test(a_bevel_narrower_than_a_texel_keeps_its_own_light),
