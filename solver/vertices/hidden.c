@@ -25,6 +25,7 @@ typedef struct {
     kiln_rooms rooms;
     kiln_buckets regions; /* the sides of each stretch of surface between walls and creases */
     uint8_t *sights;
+    bool *is_in_room; /* per region */
 } survey;
 
 typedef struct {
@@ -191,6 +192,41 @@ static void survey_regions(void *user, size_t begin, size_t end)
     }
 }
 
+static bool is_black_wall(const survey *s, kiln_ray ray, kiln_hit hit)
+{
+    return hit.side != KILN_NONE && s->sights[hit.side] == KILN_SIGHT_OPEN &&
+           is_darker(s, hit.side, BLACK) &&
+           hit.distance > HOLLOW_PIXELS * kiln_pixel_at(&s->site.scene->model, ray.origin);
+}
+
+/* A cellar's floor may see little but the back of the floor above, as if it were in a solid. But it
+ * also sees the cellar's walls, which are not. */
+static void find_dark_rooms(void *user, size_t begin, size_t end)
+{
+    const survey *s = user;
+    for (size_t region = begin; region < end; region++) {
+        const uint32_t *first = &s->regions.items[s->regions.first[region]];
+        const uint32_t *after = &s->regions.items[s->regions.first[region + 1]];
+        if (first == after || s->sights[*first] != KILN_SIGHT_BURIED)
+            continue;
+        outlook view;
+        look_from(s, first, after, REGION_RAYS, &view);
+        size_t walls = 0;
+        for (size_t i = 0; i < view.count; i++)
+            walls += is_black_wall(s, view.rays[i], view.hits[i]);
+        s->is_in_room[region] = walls >= 2;
+    }
+}
+
+static void reopen_regions(void *user, size_t begin, size_t end)
+{
+    const survey *s = user;
+    for (size_t region = begin; region < end; region++)
+        for (uint32_t i = s->regions.first[region];
+             s->is_in_room[region] && i < s->regions.first[region + 1]; i++)
+            s->sights[s->regions.items[i]] = sight_by_gap(s, s->regions.items[i]);
+}
+
 /* Sides that share a node are of one region. */
 static bool find_regions(kiln_context *ctx, survey *s, size_t *count)
 {
@@ -224,7 +260,11 @@ uint8_t *kiln_sights_find(kiln_context *ctx, const kiln_solution *solution, cons
     size_t count;
     const bool ok = rays && KILN_NEW(ctx, s.sights, 2 * solution->mesh.element_count) &&
                     kiln_rooms_find(ctx, &s.site, &s.rooms) && find_regions(ctx, &s, &count) &&
-                    kiln_parallel_aside(ctx, count, 16, survey_regions, &s);
+                    kiln_parallel_aside(ctx, count, 16, survey_regions, &s) &&
+                    KILN_NEW(ctx, s.is_in_room, count) &&
+                    kiln_parallel_aside(ctx, count, 16, find_dark_rooms, &s) &&
+                    kiln_parallel_aside(ctx, count, 16, reopen_regions, &s);
+    kiln_free(s.is_in_room);
     kiln_buckets_free(&s.regions);
     kiln_rooms_free(&s.rooms);
     kiln_rays_free(rays);
