@@ -38,8 +38,10 @@ if(NOT embree_FOUND)
     find_package(embree 3.13 REQUIRED)
 endif()
 find_package(PkgConfig REQUIRED)
+# Draco exports a copy of stb's functions too, so it comes after stb, whose own are then found first.
 pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjson libutf8proc
-                  libwebp lua5.4 zlib)
+                  libwebp lua5.4 zlib draco)
+find_package(meshoptimizer REQUIRED)
 pkg_check_modules(KILN_EXR REQUIRED OpenEXR>=3.1)
 list(TRANSFORM KILN_EXR_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE exr_includes)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${exr_includes}>")
@@ -49,7 +51,8 @@ include(cmake/embed.cmake)
 set(library_folders base mesh image scene visibility light solution gather solver tracer measure io api)
 list(TRANSFORM library_folders APPEND /*.c OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
-add_library(kiln STATIC ${library_sources} io/image/exr_read.cpp io/image/exr_write.cpp)
+add_library(kiln STATIC ${library_sources} io/image/exr_read.cpp io/image/exr_write.cpp
+            io/gltf/read/draco.cpp)
 # A module of the viewer comes after those that it imports.
 set(viewer_modules vectors payload model camera controls shaders gpu glass renderer dom sliders scale
                    options mixer reading panel player main)
@@ -69,7 +72,7 @@ target_include_directories(kiln PUBLIC include PRIVATE .)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}"
                                         KILN_EMBREE=${embree_VERSION_MAJOR})
 target_link_libraries(kiln PRIVATE OpenMP::OpenMP_C embree PkgConfig::KILN_DEPS
-                                   ${KILN_EXR_LINK_LIBRARIES} m)
+                                   meshoptimizer::meshoptimizer ${KILN_EXR_LINK_LIBRARIES} m)
 if(KILN_OIDN)
     find_package(OpenImageDenoise 2 QUIET)
 endif()

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -62,6 +63,21 @@ bool kiln_name_set_add(kiln_context *ctx, kiln_name_set *names, const char *text
     }
     *number = *slot;
     return true;
+}
+
+bool kiln_name_set_add_unique(kiln_context *ctx, kiln_name_set *names, const char *wanted,
+                              uint32_t *number)
+{
+    const uint32_t taken = kiln_name_set_find(names, wanted);
+    if (taken == KILN_NONE)
+        return kiln_name_set_add(ctx, names, wanted, number);
+    char name[2048];
+    uint32_t *suffix = &names->values[taken];
+    do {
+        *suffix = *suffix == KILN_NONE ? 2 : *suffix + 1;
+        snprintf(name, sizeof name, "%.2000s.%u", wanted, *suffix);
+    } while (kiln_name_set_find(names, name) != KILN_NONE);
+    return kiln_name_set_add(ctx, names, name, number);
 }
 
 const char *kiln_name_fold(const char *name, char key[KILN_FOLDED_SIZE])

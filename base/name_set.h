@@ -18,6 +18,11 @@ uint32_t kiln_name_set_find(const kiln_name_set *names, const char *text);
 /* Gives the number of `text`, adding a copy if it is new. */
 bool kiln_name_set_add(kiln_context *ctx, kiln_name_set *names, const char *text, uint32_t *number);
 
+/* Adds `wanted`, or else the first free of "wanted.2", "wanted.3" and so on. The value of a name is
+ * then the last suffix that it was given. */
+bool kiln_name_set_add_unique(kiln_context *ctx, kiln_name_set *names, const char *wanted,
+                              uint32_t *number);
+
 /* Hands the strings and their array to the caller, and empties the set. */
 char **kiln_name_set_release(kiln_name_set *names, size_t *count);
 

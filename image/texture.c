@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 enum { ENCODING_STEPS = 4095 }; /* finer than the darkest step of 8-bit sRGB, 1 / 3295 */
+enum { MEAN_SAMPLES = 4096 };
 
 static const uint8_t *texel_at(const kiln_texture_level *level, int x, int y)
 {
@@ -81,23 +82,34 @@ bool kiln_texture_finish(kiln_context *ctx, kiln_texture *texture)
     return true;
 }
 
-bool kiln_texture_make_grey(kiln_context *ctx, const kiln_texture *texture, kiln_texture **grey)
+static bool copy_without_alpha(kiln_context *ctx, const kiln_texture *texture, bool as_grey,
+                               kiln_texture **copy)
 {
-    if (!KILN_NEW(ctx, *grey, 1))
+    if (!KILN_NEW(ctx, *copy, 1))
         return false;
-    kiln_texture_level *level = (*grey)->levels;
+    kiln_texture_level *level = (*copy)->levels;
     *level = texture->levels[0];
     const size_t size = 4 * (size_t)level->width * (size_t)level->height;
-    if (!KILN_NEW(ctx, level->rgba, size) || !((*grey)->name = kiln_copy_text(ctx, texture->name)))
+    level->rgba = kiln_copy(ctx, level->rgba, size, 1);
+    if (!level->rgba || !((*copy)->name = kiln_copy_text(ctx, texture->name)))
         return false;
-    for (size_t i = 0; i < size; i += 4) {
-        const uint8_t *from = texture->levels[0].rgba + i;
-        uint8_t *to = level->rgba + i;
-        to[0] = to[1] = to[2] =
-            (uint8_t)lroundf(kiln_luminance((kiln_rgb){from[0], from[1], from[2]}));
-        to[3] = 255;
+    for (uint8_t *texel = level->rgba; texel < level->rgba + size; texel += 4) {
+        if (as_grey)
+            texel[0] = texel[1] = texel[2] =
+                (uint8_t)lroundf(kiln_luminance((kiln_rgb){texel[0], texel[1], texel[2]}));
+        texel[3] = 255;
     }
-    return kiln_texture_finish(ctx, *grey);
+    return kiln_texture_finish(ctx, *copy);
+}
+
+bool kiln_texture_make_grey(kiln_context *ctx, const kiln_texture *texture, kiln_texture **grey)
+{
+    return copy_without_alpha(ctx, texture, true, grey);
+}
+
+bool kiln_texture_make_opaque(kiln_context *ctx, const kiln_texture *texture, kiln_texture **opaque)
+{
+    return copy_without_alpha(ctx, texture, false, opaque);
 }
 
 void kiln_texture_free(kiln_texture *texture)
@@ -112,8 +124,11 @@ void kiln_texture_free(kiln_texture *texture)
 }
 
 /* The two texels of a row of `size` that lie about `at`, and the weight of the second. */
-static float straddle(float at, int size, bool clamp, int texels[2])
+static float straddle(float at, int size, kiln_wrap wrap, int texels[2])
 {
+    const bool clamp = wrap != KILN_WRAP_REPEAT;
+    if (wrap == KILN_WRAP_MIRROR)
+        at = fabsf(at - 2 * floorf(at / 2 + 0.5f));
     const float inside = (float)kiln_clamp(clamp ? at : at - floorf(at), 0, 1);
     const float position = inside * (float)size + 0.5f;
     const int after = (int)position;
@@ -127,19 +142,25 @@ typedef struct {
     float weights[4];
 } bilinear;
 
-static bilinear bilinear_at(const kiln_texture_level *level, kiln_uv at, bool clamp)
+static bilinear bilinear_at(const kiln_texture_level *level, kiln_uv at,
+                            kiln_texture_sampler sampler)
 {
     int x[2], y[2];
-    const float s = straddle(at.u, level->width, clamp, x);
-    const float t = straddle(1 - at.v, level->height, clamp, y);
+    float s = straddle(at.u, level->width, sampler.wrap_u, x);
+    float t = straddle(1 - at.v, level->height, sampler.wrap_v, y);
+    if (sampler.is_nearest) {
+        s = s >= 0.5f;
+        t = t >= 0.5f;
+    }
     return (bilinear){{texel_at(level, x[0], y[0]), texel_at(level, x[1], y[0]),
                        texel_at(level, x[0], y[1]), texel_at(level, x[1], y[1])},
                       {(1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t}};
 }
 
-static kiln_rgb level_color(const kiln_texture *texture, int level, kiln_uv at, bool clamp)
+static kiln_rgb level_color(const kiln_texture *texture, int level, kiln_uv at,
+                            kiln_texture_sampler sampler)
 {
-    const bilinear taps = bilinear_at(&texture->levels[level], at, clamp);
+    const bilinear taps = bilinear_at(&texture->levels[level], at, sampler);
     kiln_rgb sum = {0};
     float total = 0;
     for (int i = 0; i < 4; i++) {
@@ -150,18 +171,20 @@ static kiln_rgb level_color(const kiln_texture *texture, int level, kiln_uv at, 
     return (kiln_rgb){sum.r / total, sum.g / total, sum.b / total};
 }
 
-kiln_rgb kiln_texture_color(const kiln_texture *texture, kiln_uv at, float width, bool clamp)
+kiln_rgb kiln_texture_color(const kiln_texture *texture, kiln_uv at, float width,
+                            kiln_texture_sampler sampler)
 {
     const kiln_texture_level *finest = texture->levels;
     const float texels = width * sqrtf((float)finest->width * (float)finest->height);
     if (!(texels > 1))
-        return level_color(texture, 0, at, clamp);
+        return level_color(texture, 0, at, sampler);
+    sampler.is_nearest = false;
     const float depth = log2f(texels);
     if (depth >= (float)(texture->level_count - 1))
-        return level_color(texture, texture->level_count - 1, at, clamp);
+        return level_color(texture, texture->level_count - 1, at, sampler);
     const int level = (int)depth;
-    const kiln_rgb fine = level_color(texture, level, at, clamp);
-    const kiln_rgb coarse = level_color(texture, level + 1, at, clamp);
+    const kiln_rgb fine = level_color(texture, level, at, sampler);
+    const kiln_rgb coarse = level_color(texture, level + 1, at, sampler);
     return kiln_rgb_add_scaled(fine, kiln_rgb_sub(coarse, fine), depth - (float)level);
 }
 
@@ -170,13 +193,26 @@ kiln_rgb kiln_texture_mean(const kiln_texture *texture)
     return linear_color(texture, texture->levels[texture->level_count - 1].rgba);
 }
 
-float kiln_texture_channel(const kiln_texture *texture, kiln_uv at, int channel, bool clamp)
+float kiln_texture_channel(const kiln_texture *texture, kiln_uv at, int channel,
+                           kiln_texture_sampler sampler)
 {
-    const bilinear taps = bilinear_at(texture->levels, at, clamp);
+    const bilinear taps = bilinear_at(texture->levels, at, sampler);
     /* Summing differences keeps a uniform region exact: a solid part of a mask leaks nothing. */
     const int first = taps.texels[0][channel];
     float sum = (float)first;
     for (int i = 1; i < 4; i++)
         sum += taps.weights[i] * (float)(taps.texels[i][channel] - first);
     return (float)kiln_clamp(sum / 255, 0, 1);
+}
+
+float kiln_texture_channel_mean(const kiln_texture *texture, int channel)
+{
+    const kiln_texture_level *level = texture->levels;
+    const uint64_t texels = (uint64_t)level->width * (uint64_t)level->height;
+    const uint64_t count = texels < MEAN_SAMPLES ? texels : MEAN_SAMPLES;
+    uint64_t sum = 0;
+    /* Steps of a large prime meet no texel twice, and fall in with no rows or columns. */
+    for (uint64_t i = 0; i < count; i++)
+        sum += level->rgba[4 * (i * 2654435761u % texels) + channel];
+    return (float)((double)sum / (255.0 * (double)count));
 }

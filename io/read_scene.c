@@ -6,6 +6,7 @@
 #include "io/assembly/sky.h"
 #include "io/files/confinement.h"
 #include "io/files/path.h"
+#include "io/gltf/read/gltf_read.h"
 #include "io/lua/read.h"
 #include "io/obj/obj_read.h"
 #include "mesh/origin.h"
@@ -92,11 +93,10 @@ static bool read_scene_file(kiln_context *ctx, const char *path, const kiln_scen
 /* Read as OBJ text, these would get a message about some byte or statement in them. */
 static bool check_format(kiln_context *ctx, const char *path)
 {
-    static const char model[] = "Kiln reads OBJ, so export or convert the model to that";
-    static const char packed[] = "unpack it, and name the OBJ file";
+    static const char model[] =
+        "Kiln reads OBJ and glTF, so export or convert the model to one of those";
+    static const char packed[] = "unpack it, and name the OBJ or glTF file";
     static const char *const others[][2] = {
-        {".glb", model},
-        {".gltf", model},
         {".ply", model},
         {".stl", model},
         {".fbx", model},
@@ -124,6 +124,8 @@ bool kiln_scene_read(kiln_context *ctx, const char *path, const kiln_mesh_data *
     if (!mesh && kiln_is_scene_file(path))
         return read_scene_file(ctx, path, options, scene);
     return (mesh ? kiln_mesh_data_read(ctx, mesh, scene)
-                 : check_format(ctx, path) && kiln_obj_read(ctx, path, options, scene)) &&
+            : kiln_names_gltf(path)
+                ? kiln_gltf_read(ctx, path, options, scene)
+                : check_format(ctx, path) && kiln_obj_read(ctx, path, options, scene)) &&
            finish_scene(ctx, options, NULL, scene);
 }

@@ -148,7 +148,8 @@ size_t kiln_specular_lobes(const kiln_world *world, kiln_hit hit, const kiln_sha
     const kiln_vec3 normal = normal_met(point, direction);
     const kiln_glass_kind kind = kiln_face_glass(world->scene, point->face);
     if (kind == KILN_GLASS_NONE) {
-        const kiln_rgb tint = kiln_face_material(world->scene, point->face)->tint;
+        const kiln_rgb tint = kiln_face_tint(
+            world->scene, kiln_face_material(world->scene, point->face), point->face, point->at, 0);
         lobes[0] = reflected_lobe(point, direction, normal, tint, media);
         return kiln_rgb_peak(tint) > 0;
     }
@@ -185,8 +186,10 @@ static bool bounce(const kiln_world *world, kiln_specular_path *path, bool must_
     kiln_shading_point point = kiln_hit_point(world, path->hit);
     const kiln_material *material = kiln_face_material(world->scene, point.face);
     kiln_rgb throughput = path->throughput;
-    if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
-        throughput = kiln_rgb_scale(throughput, roughen(world, material->roughness, path, &point));
+    if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0) {
+        const float roughness = kiln_face_roughness(world->scene, material, point.face, point.at);
+        throughput = kiln_rgb_scale(throughput, roughen(world, roughness, path, &point));
+    }
     kiln_specular_sample lobes[KILN_SPECULAR_LOBES];
     const size_t count =
         kiln_specular_lobes(world, path->hit, &point, path->ray.direction, &path->media, lobes);

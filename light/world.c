@@ -33,7 +33,8 @@ static bool has_lobes(const kiln_scene *scene)
 {
     for (const kiln_material *m = scene->materials; m < scene->materials + scene->material_count;
          m++)
-        if (kiln_rgb_peak(m->gloss) > 0 || (m->kind == KILN_MATERIAL_MIRROR && m->roughness > 0))
+        if (kiln_rgb_peak(m->gloss) > 0 || m->metallic > 0 ||
+            (m->kind == KILN_MATERIAL_MIRROR && m->roughness > 0))
             return true;
     return false;
 }

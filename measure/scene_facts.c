@@ -22,9 +22,10 @@ static kiln_material_facts describe(const kiln_material *material)
                                  .emission_map = map_name(&material->emission_map),
                                  .opacity_map = map_name(&material->opacity_map),
                                  .has_vertex_colors = material->has_vertex_colors};
-    kiln_rgb_store(material->albedo, facts.albedo);
+    const float metallic = kiln_material_mean_metallic(material);
+    kiln_rgb_store(kiln_rgb_scale(material->albedo, 1 - metallic), facts.albedo);
     kiln_rgb_store(material->emission, facts.emission);
-    kiln_rgb_store(material->tint, facts.tint);
+    kiln_rgb_store(kiln_rgb_add_scaled(material->tint, material->albedo, metallic), facts.tint);
     return facts;
 }
 

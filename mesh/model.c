@@ -9,6 +9,7 @@ void kiln_model_free(kiln_model *model)
     kiln_free(model->names);
     kiln_free(model->stacking);
     kiln_free(model->faces);
+    kiln_free(model->second_uvs);
     kiln_free(model->uvs);
     kiln_free(model->normals);
     kiln_free(model->colors);

@@ -13,6 +13,7 @@ enum {
 /* Ray tests multiply three lengths in single precision, which must neither overflow nor vanish. */
 #define KILN_MAX_COORDINATE 1e12
 #define KILN_MIN_DIAGONAL 1e-9
+#define KILN_MAX_UV 1e9
 
 typedef struct {
     uint32_t position[3];
@@ -41,9 +42,10 @@ typedef struct {
     size_t position_count, normal_count, uv_count, face_count, name_count;
     size_t made_normal_count; /* the last normals, which smoothing made: they name no front */
     kiln_vec3 *positions;
-    kiln_rgb *colors;   /* per position, linear and at most 1; or NULL */
-    kiln_vec3 *normals; /* of unit length */
-    kiln_uv *uvs;       /* v runs upward, as in OBJ */
+    kiln_rgb *colors;    /* per position, linear and at most 1; or NULL */
+    kiln_vec3 *normals;  /* of unit length */
+    kiln_uv *uvs;        /* v runs upward, as in OBJ */
+    kiln_uv *second_uvs; /* numbered like the first, for the maps that need their own; or NULL */
     kiln_face *faces;
     kiln_stacking *stacking; /* per face; NULL if there are no decals */
     char **names;            /* of objects and groups; distinct, with the input's own bytes */
@@ -64,14 +66,21 @@ static inline void kiln_face_corners(const kiln_model *model, size_t face, kiln_
         corners[i] = model->positions[model->faces[face].position[i]];
 }
 
-/* The texture coordinates at barycentric `at`; zero if the face has none. */
-static inline kiln_uv kiln_face_uv(const kiln_model *model, size_t face, kiln_uv at)
+/* The texture coordinates at barycentric `at`, from one of the model's two sets; zero if the face
+ * has none. */
+static inline kiln_uv kiln_face_uv_in(const kiln_model *model, const kiln_uv *set, size_t face,
+                                      kiln_uv at)
 {
     const uint32_t *uv = model->faces[face].uv;
     if (uv[0] == KILN_NONE)
         return (kiln_uv){0, 0};
-    const kiln_uv corners[3] = {model->uvs[uv[0]], model->uvs[uv[1]], model->uvs[uv[2]]};
+    const kiln_uv corners[3] = {set[uv[0]], set[uv[1]], set[uv[2]]};
     return kiln_interpolate_uv(corners, at);
+}
+
+static inline kiln_uv kiln_face_uv(const kiln_model *model, size_t face, kiln_uv at)
+{
+    return kiln_face_uv_in(model, model->uvs, face, at);
 }
 
 /* The vertex colour at barycentric `at`, which may lie a little outside. The model must have some.

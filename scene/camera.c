@@ -93,6 +93,14 @@ static kiln_vec3 right_of(kiln_vec3 forward, kiln_vec3 up)
     return kiln_length(right) > 1e-9 ? kiln_unit(right) : (kiln_vec3){1, 0, 0};
 }
 
+double kiln_camera_roll_for(const kiln_camera *camera, kiln_vec3 up, kiln_vec3 top)
+{
+    const kiln_vec3 forward =
+        kiln_unit(kiln_sub(kiln_vec3_from(camera->look_at), kiln_vec3_from(camera->eye)));
+    const kiln_vec3 right = right_of(forward, up);
+    return atan2(kiln_dot(top, right), kiln_dot(top, kiln_cross(right, forward))) / KILN_DEGREE;
+}
+
 kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int width, int height)
 {
     const kiln_vec3 eye = kiln_vec3_from(camera->eye);

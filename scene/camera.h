@@ -21,6 +21,9 @@ bool kiln_camera_inherit(kiln_context *ctx, const kiln_scene *scene, kiln_camera
 /* The camera after a share of a full turn about a unit axis through its target. */
 kiln_camera kiln_camera_orbit(kiln_camera camera, kiln_vec3 axis, double turns);
 
+/* The roll that puts `top` at the top of the picture, for a camera with its eye and target. */
+double kiln_camera_roll_for(const kiln_camera *camera, kiln_vec3 up, kiln_vec3 top);
+
 /* For a camera that has passed the check, with its eye, target and field of view in place. */
 kiln_view kiln_view_of(const kiln_scene *scene, const kiln_camera *camera, int width, int height);
 

@@ -1,4 +1,4 @@
-/* What a scene keeps of a scene file, beyond faces and materials. */
+/* What a scene keeps of a scene file or a glTF file, beyond faces and materials. */
 #pragma once
 
 #include "base/color.h"
@@ -23,6 +23,11 @@ typedef struct {
     kiln_affine
         matrix; /* from the source to the input's coordinates: the model's plus its origin */
 } kiln_placed_shape;
+
+/* A scene of fewer triangles has no instances, and so is repaired as a whole. */
+enum { KILN_INSTANCES_FROM = 250000 };
+
+#define KILN_INSTANCES_ADVICE "; `render --method path` keeps repeated meshes once"
 
 /* A further use of a placed shape's faces, which the model does not hold. It has no glass or
  * lamps. */

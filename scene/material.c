@@ -1,5 +1,9 @@
 #include "scene/material.h"
 
+/* Less metal than this, over a whole material, is not worth a bake's photons. It may be no more
+ * than the noise of a JPEG map. Stills show it as they do a highlight. */
+#define LEAST_METAL 0.01f
+
 kiln_material kiln_material_default(void)
 {
     const kiln_map none = {.scale = {1, 1}};
@@ -12,7 +16,10 @@ kiln_material kiln_material_default(void)
                            .albedo_map = none,
                            .emission_map = none,
                            .opacity_map = none,
-                           .bump_map = none};
+                           .bump_map = none,
+                           .metallic_map = none,
+                           .roughness_map = none,
+                           .gloss_map = none};
 }
 
 /* The colour at full brightness; white for black. */
@@ -43,13 +50,63 @@ bool kiln_material_convert(kiln_material *material, kiln_material_kind kind)
     } else if (is_specular) {
         material->tint = kiln_rgb_scale(hue_of(color), brightness);
         material->albedo = material->gloss = kiln_grey(0);
-        material->albedo_map.texture = NULL;
+        material->albedo_map.texture = material->roughness_map.texture = NULL;
+        material->gloss_map.texture = NULL;
         material->has_vertex_colors = false;
         material->roughness = 0;
         material->opacity = 1; /* a lower one was the exporter's stand-in for glass */
     }
+    material->metallic = 0;
+    material->metallic_map.texture = NULL;
     material->kind = kind;
     return true;
+}
+
+void kiln_material_set_metallic(kiln_material *material, float metallic)
+{
+    material->metallic = metallic;
+    if (metallic == 0)
+        material->metallic_map.texture = NULL;
+    if (kiln_material_mean_metallic(material) >= LEAST_METAL)
+        material->kind = KILN_MATERIAL_MIRROR;
+}
+
+void kiln_material_set_glass(kiln_material *material, kiln_rgb tint)
+{
+    material->kind = KILN_MATERIAL_GLASS;
+    material->tint = tint;
+    material->albedo = material->gloss = kiln_grey(0);
+    material->albedo_map.texture = material->gloss_map.texture = NULL;
+    material->metallic_map.texture = material->roughness_map.texture = NULL;
+    material->has_vertex_colors = false;
+    material->metallic = material->roughness = 0;
+}
+
+kiln_rgb kiln_material_mean_albedo(const kiln_material *material)
+{
+    const kiln_texture *texture = material->albedo_map.texture;
+    return texture ? kiln_rgb_mul(material->albedo, kiln_texture_mean(texture)) : material->albedo;
+}
+
+float kiln_material_mean_metallic(const kiln_material *material)
+{
+    const kiln_texture *texture = material->metallic_map.texture;
+    return material->metallic *
+           (texture ? kiln_texture_channel_mean(texture, material->metallic_channel) : 1);
+}
+
+static float roughness_under(const kiln_material *material, float texel)
+{
+    return material->has_glossiness_map ? 1 - (1 - material->roughness) * texel
+                                        : material->roughness * texel;
+}
+
+float kiln_material_mean_roughness(const kiln_material *material)
+{
+    const kiln_texture *texture = material->roughness_map.texture;
+    return texture ? roughness_under(
+                         material, kiln_texture_channel_mean(texture, material->roughness_channel))
+                   : material->roughness;
 }
 
 static kiln_rgb mapped(kiln_rgb constant, const kiln_map *map, kiln_uv uv, float width)
@@ -57,8 +114,8 @@ static kiln_rgb mapped(kiln_rgb constant, const kiln_map *map, kiln_uv uv, float
     if (!map->texture)
         return constant;
     width *= sqrtf(fabsf(map->scale.u * map->scale.v));
-    return kiln_rgb_mul(constant,
-                        kiln_texture_color(map->texture, kiln_map_uv(map, uv), width, map->clamp));
+    return kiln_rgb_mul(
+        constant, kiln_texture_color(map->texture, kiln_map_uv(map, uv), width, map->sampler));
 }
 
 kiln_rgb kiln_material_albedo(const kiln_material *material, kiln_uv uv, float width)
@@ -71,11 +128,36 @@ kiln_rgb kiln_material_emission(const kiln_material *material, kiln_uv uv, float
     return mapped(material->emission, &material->emission_map, uv, width);
 }
 
+kiln_rgb kiln_material_gloss(const kiln_material *material, kiln_uv uv, float width)
+{
+    return mapped(material->gloss, &material->gloss_map, uv, width);
+}
+
+static float channel_at(const kiln_map *map, int channel, kiln_uv uv)
+{
+    return kiln_texture_channel(map->texture, kiln_map_uv(map, uv), channel, map->sampler);
+}
+
 float kiln_material_opacity(const kiln_material *material, kiln_uv uv)
 {
-    const kiln_map *map = &material->opacity_map;
-    if (!map->texture)
+    if (!material->opacity_map.texture)
         return material->opacity;
-    return material->opacity * kiln_texture_channel(map->texture, kiln_map_uv(map, uv),
-                                                    material->opacity_channel, map->clamp);
+    const float alpha = channel_at(&material->opacity_map, material->opacity_channel, uv);
+    return material->opacity *
+           (material->alpha_cutoff > 0 ? (float)(alpha >= material->alpha_cutoff) : alpha);
+}
+
+float kiln_material_metallic(const kiln_material *material, kiln_uv uv)
+{
+    const kiln_map *map = &material->metallic_map;
+    return material->metallic *
+           (map->texture ? channel_at(map, material->metallic_channel, uv) : 1);
+}
+
+float kiln_material_roughness(const kiln_material *material, kiln_uv uv)
+{
+    const kiln_map *map = &material->roughness_map;
+    return map->texture
+               ? roughness_under(material, channel_at(map, material->roughness_channel, uv))
+               : material->roughness;
 }

@@ -10,7 +10,8 @@
 typedef struct {
     const kiln_texture *texture; /* NULL if there is no map */
     kiln_uv scale, offset;
-    bool clamp;
+    kiln_texture_sampler sampler;
+    bool uses_second_uvs; /* never the map of albedo, emission or opacity, which exports show */
 } kiln_map;
 
 typedef struct {
@@ -27,7 +28,26 @@ typedef struct {
     kiln_map albedo_map, emission_map, opacity_map, bump_map; /* each multiplies its constant */
     int opacity_channel;    /* of the opacity map: 3 for alpha, 0 for grey */
     bool has_vertex_colors; /* the model's multiply the albedo */
+
+    /* If above 0, the opacity map lets all light through under this value, and none from it on. */
+    float alpha_cutoff;
+    bool blends;         /* exports blend the opacity map, where they would take it for a mask */
+    bool has_normal_map; /* the bump map holds normals in tangent space, not heights */
+    /* Metallic-roughness. If `metallic` is above 0, then `albedo` is the base colour, of which this
+     * share is reflected as by a mirror, and `tint` is black. */
+    float metallic;
+    kiln_map metallic_map, roughness_map, gloss_map;
+    uint8_t metallic_channel, roughness_channel;
+    bool has_glossiness_map; /* the roughness map multiplies 1 - roughness */
 } kiln_material;
+
+enum { KILN_MATERIAL_MAPS = 7 };
+
+/* For the initialiser of an array of that length. */
+#define KILN_MAPS_OF(material)                                                                     \
+    &(material)->albedo_map, &(material)->emission_map, &(material)->opacity_map,                  \
+        &(material)->bump_map, &(material)->metallic_map, &(material)->roughness_map,              \
+        &(material)->gloss_map
 
 /* Grey and opaque, with no name. */
 kiln_material kiln_material_default(void);
@@ -45,6 +65,17 @@ static inline kiln_rgb kiln_material_fit_gloss(const kiln_material *material, ki
  * mirror polished, whatever they were. Returns whether that changed anything. */
 bool kiln_material_convert(kiln_material *material, kiln_material_kind kind);
 
+/* Makes that share of a diffuse material metal, once its maps are in place. */
+void kiln_material_set_metallic(kiln_material *material, float metallic);
+
+/* Makes it glass that lets `tint` through. */
+void kiln_material_set_glass(kiln_material *material, kiln_rgb tint);
+
+/* Over the whole of their maps. */
+kiln_rgb kiln_material_mean_albedo(const kiln_material *material);
+float kiln_material_mean_metallic(const kiln_material *material);
+float kiln_material_mean_roughness(const kiln_material *material);
+
 /* Where a face's texture coordinates fall in the map's image. */
 static inline kiln_uv kiln_map_uv(const kiln_map *map, kiln_uv uv)
 {
@@ -52,10 +83,15 @@ static inline kiln_uv kiln_map_uv(const kiln_map *map, kiln_uv uv)
 }
 
 /* `width` is the footprint to average over, in the face's texture coordinates. The albedo lacks the
- * vertex colours: kiln_face_albedo has them. */
+ * vertex colours, and holds the share that is metal: see kiln_face_albedo. */
 kiln_rgb kiln_material_albedo(const kiln_material *material, kiln_uv uv, float width);
 kiln_rgb kiln_material_emission(const kiln_material *material, kiln_uv uv, float width);
 float kiln_material_opacity(const kiln_material *material, kiln_uv uv);
+
+/* Each takes the coordinates of its own map. */
+kiln_rgb kiln_material_gloss(const kiln_material *material, kiln_uv uv, float width);
+float kiln_material_metallic(const kiln_material *material, kiln_uv uv);
+float kiln_material_roughness(const kiln_material *material, kiln_uv uv);
 
 /* Where nothing can reflect or refract, as in a vertex colour or a preview, mirrors and glass show
  * their tint under the light that falls on them. This is the albedo that they gain. */
@@ -67,6 +103,12 @@ static inline kiln_rgb kiln_material_sheen(const kiln_material *material)
 static inline bool kiln_material_emits(const kiln_material *material)
 {
     return material->kind != KILN_MATERIAL_HIDDEN && kiln_rgb_peak(material->emission) > 0;
+}
+
+/* Lamps are sampled, and the shape of glass is read, on the model's own faces. */
+static inline bool kiln_material_can_be_instanced(const kiln_material *material)
+{
+    return !kiln_material_emits(material) && material->kind != KILN_MATERIAL_GLASS;
 }
 
 static inline bool kiln_material_has_alpha(const kiln_material *material)

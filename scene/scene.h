@@ -19,6 +19,15 @@ typedef struct {
     bool is_default;   /* daylight that Kiln added because nothing else gave light */
 } kiln_sky;
 
+/* A sky has one sun, so of several that files bring it keeps the brightest. */
+static inline void kiln_sky_offer_sun(kiln_sky *sky, kiln_vec3 toward, kiln_rgb irradiance)
+{
+    if (kiln_luminance(irradiance) > kiln_luminance(sky->sun_irradiance)) {
+        sky->sun = toward;
+        sky->sun_irradiance = irradiance;
+    }
+}
+
 struct kiln_scene {
     kiln_model model;
     kiln_vec3 up;
@@ -30,7 +39,8 @@ struct kiln_scene {
     kiln_box_tree stacked; /* the decals and their backings, labelled by level */
     char **files;          /* the paths read, the scene's own first; none for a mesh from memory */
 
-    /* From a scene file. The placed shapes are in the order of their faces, and hold them all. */
+    /* From a scene file or a glTF file. The placed shapes are in the order of their faces, and hold
+     * them all. */
     size_t placed_count, instance_count, point_lamp_count, camera_count;
     kiln_placed_shape *placed;
     kiln_instance *instances; /* only with the option `share_meshes` */
@@ -65,16 +75,65 @@ static inline kiln_rgb kiln_vertex_color(const kiln_scene *scene, const kiln_mat
     return material->has_vertex_colors ? kiln_face_color(&scene->model, face, at) : kiln_grey(1);
 }
 
-/* The albedo there, with its texture averaged over `width` in texture coordinates. `material` is
- * the face's own, or one that an instance covers it with. */
-static inline kiln_rgb kiln_face_albedo(const kiln_scene *scene, const kiln_material *material,
-                                        size_t face, kiln_uv at, float width)
+/* The base colour there, with its texture averaged over `width` in texture coordinates. `material`
+ * is the face's own, or one that an instance covers it with. */
+static inline kiln_rgb kiln_face_base_color(const kiln_scene *scene, const kiln_material *material,
+                                            size_t face, kiln_uv at, float width)
 {
     const kiln_rgb albedo =
         material->albedo_map.texture
             ? kiln_material_albedo(material, kiln_face_uv(&scene->model, face, at), width)
             : material->albedo;
     return kiln_rgb_mul(albedo, kiln_vertex_color(scene, material, face, at));
+}
+
+static inline const kiln_uv *kiln_map_uvs(const kiln_model *model, const kiln_map *map)
+{
+    return map->uses_second_uvs ? model->second_uvs : model->uvs;
+}
+
+/* The coordinates that a map is read with there. */
+static inline kiln_uv kiln_face_map_uv(const kiln_scene *scene, const kiln_map *map, size_t face,
+                                       kiln_uv at)
+{
+    return map->texture ? kiln_face_uv_in(&scene->model, kiln_map_uvs(&scene->model, map), face, at)
+                        : (kiln_uv){0, 0};
+}
+
+static inline float kiln_face_metallic(const kiln_scene *scene, const kiln_material *material,
+                                       size_t face, kiln_uv at)
+{
+    return material->metallic_map.texture
+               ? kiln_material_metallic(material,
+                                        kiln_face_map_uv(scene, &material->metallic_map, face, at))
+               : material->metallic;
+}
+
+static inline float kiln_face_roughness(const kiln_scene *scene, const kiln_material *material,
+                                        size_t face, kiln_uv at)
+{
+    return material->roughness_map.texture
+               ? kiln_material_roughness(
+                     material, kiln_face_map_uv(scene, &material->roughness_map, face, at))
+               : material->roughness;
+}
+
+/* The diffuse albedo: what is not metal of the base colour. */
+static inline kiln_rgb kiln_face_albedo(const kiln_scene *scene, const kiln_material *material,
+                                        size_t face, kiln_uv at, float width)
+{
+    return kiln_rgb_scale(kiln_face_base_color(scene, material, face, at, width),
+                          1 - kiln_face_metallic(scene, material, face, at));
+}
+
+/* What a mirror or a metal reflects. */
+static inline kiln_rgb kiln_face_tint(const kiln_scene *scene, const kiln_material *material,
+                                      size_t face, kiln_uv at, float width)
+{
+    return material->metallic > 0
+               ? kiln_rgb_scale(kiln_face_base_color(scene, material, face, at, width),
+                                kiln_face_metallic(scene, material, face, at))
+               : material->tint;
 }
 
 /* Right, up and toward the viewer, for a model that stands in the usual way. */

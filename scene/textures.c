@@ -4,13 +4,12 @@
 
 #include <stdlib.h>
 
-enum { MAPS = 4 };
-
 void kiln_material_drop_maps(kiln_material *material)
 {
     const bool was_mapped = material->albedo_map.texture != NULL;
-    material->albedo_map.texture = material->emission_map.texture = NULL;
-    material->opacity_map.texture = material->bump_map.texture = NULL;
+    kiln_map *const maps[KILN_MATERIAL_MAPS] = {KILN_MAPS_OF(material)};
+    for (int i = 0; i < KILN_MATERIAL_MAPS; i++)
+        maps[i]->texture = NULL;
     if (was_mapped)
         material->gloss = kiln_material_fit_gloss(material, material->gloss);
 }
@@ -26,15 +25,14 @@ bool kiln_scene_gather_textures(kiln_context *ctx, kiln_scene *scene, size_t *us
     *used_count = 0;
     if (scene->texture_count == 0)
         return true;
-    const size_t count = MAPS * scene->material_count;
+    const size_t count = KILN_MATERIAL_MAPS * scene->material_count;
     uintptr_t *used;
     if (!KILN_NEW(ctx, used, count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const kiln_material *material = &scene->materials[i / MAPS];
-        const kiln_map *maps[MAPS] = {&material->albedo_map, &material->emission_map,
-                                      &material->opacity_map, &material->bump_map};
-        used[i] = (uintptr_t)maps[i % MAPS]->texture;
+        const kiln_material *material = &scene->materials[i / KILN_MATERIAL_MAPS];
+        const kiln_map *maps[KILN_MATERIAL_MAPS] = {KILN_MAPS_OF(material)};
+        used[i] = (uintptr_t)maps[i % KILN_MATERIAL_MAPS]->texture;
     }
     qsort(used, count, sizeof *used, compare_addresses);
     for (size_t i = 0; i < scene->texture_count; i++) {

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # tests/package/dependencies checks that the packages are enough.
 build_packages=(gcc g++ libc6-dev cmake ninja-build pkgconf libembree-dev libopenblas-dev
     liblapacke-dev libstb-dev libopenexr-dev libwebp-dev libcjson-dev libutf8proc-dev liblua5.4-dev
-    zlib1g-dev libopenmpi-dev)
+    zlib1g-dev libdraco-dev libmeshoptimizer-dev libopenmpi-dev)
 run_options=(-DCMAKE_BUILD_TYPE=Release -DKILN_SANITIZE=OFF -DKILN_TESTS=OFF)
 test_packages=(libcmocka-dev libtbb-dev dpkg-dev file ffmpeg locales python3 python3-numpy)
 

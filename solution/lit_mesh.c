@@ -33,7 +33,7 @@ static kiln_lit_vertex make_vertex(const kiln_solution *solution, size_t side, i
         kiln_node_irradiance(solution, key->shown_node, KILN_ALL_LAYERS), (float)(1 / KILN_PI));
     const float width = kiln_element_footprint(model, element);
     kiln_rgb radiance = kiln_rgb_mul(
-        kiln_solved_albedo(solution, element->face, element->at[corner], width), light);
+        kiln_solved_base_color(solution, element->face, element->at[corner], width), light);
     if (key->emits)
         radiance = kiln_rgb_add(
             radiance,

@@ -26,6 +26,7 @@ static void dim_material(kiln_material *material, kiln_rgb factor, kiln_pass pas
         material->tint = material->gloss = kiln_grey(0);
         material->albedo_map.texture = NULL;
         material->has_vertex_colors = false;
+        material->metallic = 0;
         if (material->kind == KILN_MATERIAL_MIRROR)
             material->kind = KILN_MATERIAL_DIFFUSE;
     }

@@ -168,10 +168,11 @@ static void paint_vertex(const painter *p, uint32_t vertex, size_t side)
         kiln_vec3 corners[3];
         kiln_face_corners(p->model, face, corners);
         const float width = (float)(cell_of(p, corners) / 2 * kiln_face_uv_density(p->model, face));
-        const kiln_rgb own = kiln_rgb_add(
-            kiln_rgb_mul(kiln_solved_albedo(p->solution, face, at, width), kiln_rgb_of(v->light)),
-            kiln_material_emission(kiln_face_material(scene, face),
-                                   kiln_face_uv(p->model, face, at), width));
+        const kiln_rgb own =
+            kiln_rgb_add(kiln_rgb_mul(kiln_solved_base_color(p->solution, face, at, width),
+                                      kiln_rgb_of(v->light)),
+                         kiln_material_emission(kiln_face_material(scene, face),
+                                                kiln_face_uv(p->model, face, at), width));
         radiance = kiln_rgb_add_scaled(radiance, kiln_rgb_sub(own, radiance),
                                        covers.at_level[level].opacity);
     }

@@ -114,3 +114,12 @@ static inline kiln_rgb kiln_solved_albedo(const kiln_solution *solution, size_t 
     return kiln_rgb_min(kiln_face_albedo(scene, &scene->materials[material], face, at, width),
                         kiln_grey(solution->albedo_caps[material]));
 }
+
+/* The same with the share that is metal, for whatever cannot show reflections. */
+static inline kiln_rgb kiln_solved_base_color(const kiln_solution *solution, size_t face,
+                                              kiln_uv at, float width)
+{
+    const kiln_material *material = kiln_face_material(solution->scene, face);
+    return material->metallic > 0 ? kiln_face_base_color(solution->scene, material, face, at, width)
+                                  : kiln_solved_albedo(solution, face, at, width);
+}

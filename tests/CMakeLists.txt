@@ -6,7 +6,7 @@ target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                $<$<BOOL:${KILN_ALL_TESTS}>:KILN_ALL_TESTS>)
 target_link_libraries(test_support PUBLIC kiln PkgConfig::CMOCKA PkgConfig::KILN_DEPS
-                                          ${KILN_EXR_LINK_LIBRARIES} m)
+                                          meshoptimizer::meshoptimizer ${KILN_EXR_LINK_LIBRARIES} m)
 
 # tests/FOLDER/test_NAME.c becomes the test FOLDER_NAME.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)

@@ -9,9 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INSTANCES_FROM                                                                             \
-    250000 /* triangles; a smaller scene is flattened, and so repaired as a whole */
-
 static bool check_found(const kiln_assembly *job, int line, const char *name, const char *path)
 {
     const char *problem =
@@ -66,22 +63,6 @@ bool kiln_description_find_sky(kiln_context *ctx, const kiln_description *descri
     return ok;
 }
 
-/* A name's value is the last suffix that it was given. */
-bool kiln_assembly_name(kiln_context *ctx, kiln_name_set *names, const char *wanted,
-                        uint32_t *number)
-{
-    const uint32_t taken = kiln_name_set_find(names, wanted);
-    if (taken == KILN_NONE)
-        return kiln_name_set_add(ctx, names, wanted, number);
-    char name[KILN_PATH_SIZE];
-    uint32_t *suffix = &names->values[taken];
-    do {
-        *suffix = *suffix == KILN_NONE ? 2 : *suffix + 1;
-        snprintf(name, sizeof name, "%.2000s.%u", wanted, *suffix);
-    } while (kiln_name_set_find(names, name) != KILN_NONE);
-    return kiln_name_set_add(ctx, names, name, number);
-}
-
 static const kiln_model *model_of(const kiln_assembly *job, const kiln_piece *piece)
 {
     return &job->sources[piece->source].content->model;
@@ -100,7 +81,7 @@ static bool seek_original(kiln_assembly *job, kiln_name_set *originals, kiln_pie
     bool is_plain = true;
     for (size_t i = 0; i < job->sources[piece->source].material_count; i++) {
         const kiln_material *material = &job->scene->materials[job->materials[i]];
-        if (kiln_material_emits(material) || material->kind == KILN_MATERIAL_GLASS)
+        if (!kiln_material_can_be_instanced(material))
             return true;
         is_plain &= job->materials[i] == job->materials[0] && !kiln_material_has_alpha(material) &&
                     material->kind == KILN_MATERIAL_DIFFUSE && !material->bump_map.texture;
@@ -128,22 +109,14 @@ static bool plan(kiln_assembly *job, bool may_instance, kiln_flattener *flattene
     kiln_name_set originals = {0};
     bool ok = true;
     for (kiln_piece *piece = job->pieces; ok && piece < job->pieces + job->piece_count; piece++) {
-        ok = !may_instance || triangles < INSTANCES_FROM || seek_original(job, &originals, piece);
+        ok = !may_instance || triangles < KILN_INSTANCES_FROM ||
+             seek_original(job, &originals, piece);
         if (piece->original == KILN_NONE)
             kiln_flatten_count(flattener, model_of(job, piece));
     }
     kiln_name_set_free(&originals);
-    const char *advice = may_instance ? "" : "; `render --method path` keeps repeated meshes once";
-    const double vertices = fmax(flattener->positions, fmax(flattener->normals, flattener->uvs));
-    if (ok && (flattener->faces > KILN_MAX_TRIANGLES || vertices > KILN_MAX_VERTICES))
-        return kiln_fail(job->ctx, KILN_ERR_INPUT,
-                         "%s: the objects have %.0f triangles and %.0f vertices in all; the limits "
-                         "are %d and %d%s",
-                         job->description->path, flattener->faces, vertices, KILN_MAX_TRIANGLES,
-                         KILN_MAX_VERTICES, advice);
-    char task[80];
-    snprintf(task, sizeof task, "placing %.0f triangles", flattener->faces);
-    return ok && kiln_memory_expect(job->ctx, task, kiln_flatten_bytes(flattener));
+    return ok && kiln_flatten_check(job->ctx, flattener, job->description->path,
+                                    may_instance ? "" : KILN_INSTANCES_ADVICE);
 }
 
 /* The parts of a mesh keep their names; from its second use on, behind that of the placed shape. */
@@ -158,8 +131,8 @@ static bool name_parts(kiln_assembly *job, kiln_source_mesh *source, uint32_t pl
         if (!source->has_parts)
             continue;
         snprintf(name, sizeof name, "%.1000s/%.1000s", job->names.texts[placed], model->names[i]);
-        if (!kiln_assembly_name(job->ctx, &job->names, source->is_used ? name : model->names[i],
-                                &names[i]))
+        if (!kiln_name_set_add_unique(job->ctx, &job->names,
+                                      source->is_used ? name : model->names[i], &names[i]))
             return false;
     }
     source->is_used = true;
@@ -180,7 +153,7 @@ static bool add_placed(kiln_assembly *job, kiln_flattener *flattener, kiln_piece
     uint32_t *names = NULL;
     const bool ok = KILN_RESERVE(job->ctx, scene->placed, scene->placed_count + 1) &&
                     KILN_NEW(job->ctx, names, model_of(job, piece)->name_count + 1) &&
-                    kiln_assembly_name(job->ctx, &job->names, name, &placed.name) &&
+                    kiln_name_set_add_unique(job->ctx, &job->names, name, &placed.name) &&
                     name_parts(job, source, placed.name, names) && kiln_assembly_dress(job, piece);
     if (ok) {
         kiln_flatten_add(flattener, model_of(job, piece), &piece->matrix, job->materials, names);
@@ -228,8 +201,8 @@ static bool add_point_lamps(kiln_assembly *job)
         const bool is_spot = light->kind == KILN_LIGHT_SPOT;
         const double half_angle = light->angle * KILN_PI / 360;
         uint32_t number = 0;
-        if (!light->name && !kiln_assembly_name(job->ctx, &job->material_names,
-                                                is_spot ? "spot" : "light", &number))
+        if (!light->name && !kiln_name_set_add_unique(job->ctx, &job->material_names,
+                                                      is_spot ? "spot" : "light", &number))
             return false;
         char *name =
             kiln_copy_text(job->ctx, light->name ? light->name : job->material_names.texts[number]);
@@ -292,7 +265,8 @@ bool kiln_assemble(kiln_context *ctx, const kiln_description *description,
         (job.spec_materials = kiln_indices_new(ctx, description->material_spec_count + 1)) &&
         kiln_assembly_gather(&job) && plan(&job, may_instance, &flattener) &&
         kiln_flatten_allocate(ctx, &flattener) && add_pieces(&job, &flattener) &&
-        add_point_lamps(&job) && kiln_assemble_cameras(ctx, description, scene);
+        add_point_lamps(&job) && kiln_assembly_add_mesh_lights(&job) &&
+        kiln_assemble_cameras(ctx, description, scene);
     scene->files = kiln_name_set_release(&job.files, &scene->file_count);
     scene->model.names = kiln_name_set_release(&job.names, &scene->model.name_count);
     scene->digest = kiln_description_digest(description);

@@ -53,16 +53,15 @@ bool kiln_assembly_find(kiln_assembly *job, int line, const char *name, char pat
 bool kiln_assembly_find_texture(kiln_assembly *job, int line, const char *name,
                                 char path[KILN_PATH_SIZE]);
 
-/* Adds `wanted` to the set, or else the first free of "wanted.2", "wanted.3" and so on. */
-bool kiln_assembly_name(kiln_context *ctx, kiln_name_set *names, const char *wanted,
-                        uint32_t *number);
-
 /* Gives the piece the source called `key`. *fresh is its empty content if it is new, else NULL. */
 bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem, kiln_piece *piece,
                           kiln_scene **fresh);
 
 /* The same for a mesh file. `spellings` remembers the source of each path as it was written. */
 bool kiln_assembly_mesh(kiln_assembly *job, kiln_name_set *spellings, kiln_piece *piece);
+
+/* Adds the lamps of the pieces that are glTF files, and the brightest of their suns. */
+bool kiln_assembly_add_mesh_lights(kiln_assembly *job);
 
 /* Gives each piece its source, primitive and matrix. */
 bool kiln_assembly_gather(kiln_assembly *job);

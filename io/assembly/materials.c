@@ -26,7 +26,7 @@ static bool add_material(kiln_assembly *job, kiln_material material, const char 
                          uint32_t *number)
 {
     uint32_t name;
-    return kiln_assembly_name(job->ctx, &job->material_names, wanted, &name) &&
+    return kiln_name_set_add_unique(job->ctx, &job->material_names, wanted, &name) &&
            append_material(job, material, job->material_names.texts[name], number);
 }
 

@@ -1,7 +1,8 @@
-/* Reads each mesh once. */
+/* Reads each mesh once, and places the lights that it brings. */
 #include "base/memory.h"
 #include "io/assembly/assembly.h"
 #include "io/files/path.h"
+#include "io/gltf/read/gltf_read.h"
 #include "io/obj/obj_read.h"
 
 #include <stdlib.h>
@@ -21,11 +22,20 @@ bool kiln_assembly_source(kiln_assembly *job, const char *key, const char *stem,
            (*fresh = job->sources[known].content = kiln_alloc(job->ctx, 1, sizeof **fresh));
 }
 
-/* The reader quotes what it cannot parse, so it gets no file but an OBJ, even by way of a link. */
-static bool names_obj(const char *path)
+/* The reader quotes what it cannot parse, so it gets no file but a model, even by way of a link. */
+static bool names_model(const char *path)
 {
     char real[KILN_PATH_SIZE];
-    return realpath(path, real) && kiln_has_extension(real, ".obj");
+    return realpath(path, real) && (kiln_has_extension(real, ".obj") || kiln_names_gltf(real));
+}
+
+/* A glTF file is one mesh here, with all its instances in place. */
+static bool read_content(const kiln_assembly *job, const char *path, kiln_scene *content)
+{
+    kiln_scene_options options = *job->options;
+    options.share_meshes = false;
+    return kiln_names_gltf(path) ? kiln_gltf_read(job->ctx, path, &options, content)
+                                 : kiln_obj_read(job->ctx, path, &options, content);
 }
 
 /* The scene takes over its textures and the names of its files. */
@@ -33,7 +43,7 @@ static bool read_mesh(kiln_assembly *job, const char *path, kiln_source_mesh *so
 {
     kiln_context *ctx = job->ctx;
     kiln_scene *scene = job->scene, *content = source->content;
-    if (!kiln_obj_read(ctx, path, job->options, content) ||
+    if (!read_content(job, path, content) ||
         !kiln_reserve(ctx, &scene->textures, scene->texture_count + content->texture_count,
                       sizeof(kiln_texture *)) ||
         !KILN_NEW(ctx, source->materials, content->material_count))
@@ -69,11 +79,45 @@ bool kiln_assembly_mesh(kiln_assembly *job, kiln_name_set *spellings, kiln_piece
     kiln_scene *fresh;
     if (!kiln_assembly_find(job, piece->line, name, path))
         return false;
-    if (!names_obj(path))
-        return kiln_assembly_fail(job, piece->line, "cannot use \"%s\"; a mesh is an .obj file",
-                                  name);
+    if (!names_model(path))
+        return kiln_assembly_fail(job, piece->line,
+                                  "cannot use \"%s\"; a mesh is an .obj, .gltf or .glb file", name);
     if (!kiln_assembly_source(job, path, NULL, piece, &fresh))
         return false;
     spellings->values[spelling] = piece->source;
     return !fresh || read_mesh(job, path, &job->sources[piece->source]);
+}
+
+static bool add_lamp(kiln_assembly *job, const kiln_piece *piece, kiln_point_lamp lamp)
+{
+    kiln_scene *scene = job->scene;
+    if (scene->point_lamp_count >= KILN_MAX_LIGHTS)
+        return kiln_assembly_fail(job, piece->line, "too many lights; the limit is %d",
+                                  KILN_MAX_LIGHTS);
+    lamp.position = kiln_affine_point(&piece->matrix, lamp.position);
+    lamp.axis = kiln_unit(kiln_affine_vector(&piece->matrix, lamp.axis));
+    if (!(kiln_length(lamp.position) <= KILN_MAX_COORDINATE))
+        return kiln_assembly_fail(job, piece->line, "a light of the mesh lies farther than %g",
+                                  KILN_MAX_COORDINATE);
+    if (!KILN_RESERVE(job->ctx, scene->point_lamps, scene->point_lamp_count + 1))
+        return false;
+    lamp.name = kiln_copy_text(job->ctx, lamp.name);
+    scene->point_lamps[scene->point_lamp_count++] = lamp;
+    return lamp.name != NULL;
+}
+
+bool kiln_assembly_add_mesh_lights(kiln_assembly *job)
+{
+    for (const kiln_piece *piece = job->pieces; piece < job->pieces + job->piece_count; piece++) {
+        const kiln_scene *content = job->sources[piece->source].content;
+        if (kiln_affine_handedness(&piece->matrix) == 0) /* its lights would have no direction */
+            continue;
+        kiln_sky_offer_sun(&job->scene->sky,
+                           kiln_unit(kiln_affine_vector(&piece->matrix, content->sky.sun)),
+                           content->sky.sun_irradiance);
+        for (size_t i = 0; i < content->point_lamp_count; i++)
+            if (!add_lamp(job, piece, content->point_lamps[i]))
+                return false;
+    }
+    return true;
 }

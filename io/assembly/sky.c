@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define SUN_ANGLE 0.53 /* degrees across its disc */
+
 /* The default daylight, with Y up. The sun stands 68 degrees high and mostly along X, so that it
  * reaches the floor of a narrow court. Grey ground then has a radiance of
  * 0.6 (4.2 sin(68 degrees) / pi + 0.52) = 1.06. */
@@ -14,7 +16,7 @@ static const kiln_vec3 daylight_sun = {0.355, 0.927, 0.12};
 static const kiln_rgb daylight_sun_irradiance = {4.4f, 4.2f, 3.8f};
 static const kiln_rgb daylight_sky = {0.44f, 0.53f, 0.68f};
 static const kiln_rgb gradient_nadir = {1, 1, 1}, gradient_zenith = {0.5f, 0.7f, 1};
-static const double sun_radius = 0.53 / 2 * KILN_PI / 180;
+static const double sun_radius = SUN_ANGLE / 2 * KILN_PI / 180;
 
 static bool check_light(kiln_context *ctx, const char *option, const double rgb[3])
 {
@@ -108,6 +110,10 @@ bool kiln_sky_set(kiln_context *ctx, const kiln_scene_options *options,
                   const kiln_description *description, kiln_scene *scene)
 {
     const kiln_light *sun = find_light(description, KILN_LIGHT_SUN);
+    kiln_light own_sun = {.power = scene->sky.sun_irradiance, .angle = SUN_ANGLE};
+    kiln_vec3_store(scene->sky.sun, own_sun.direction);
+    if (!sun && kiln_rgb_peak(own_sun.power) > 0)
+        sun = &own_sun;
     const kiln_light *sky = find_light(description, KILN_LIGHT_SKY);
     kiln_scene_options filled = *options;
     char sky_path[KILN_PATH_SIZE];

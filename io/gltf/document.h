@@ -17,13 +17,6 @@ typedef enum {
 } kiln_gltf_list;
 
 typedef enum {
-    KILN_GLTF_REPEAT,
-    KILN_GLTF_CLAMP,
-    /* No mipmaps: a viewer would take the coarsest for faces seen edge on, and blend the charts. */
-    KILN_GLTF_ATLAS,
-} kiln_gltf_sampler;
-
-typedef enum {
     KILN_GLTF_UNLIT,
     KILN_GLTF_TRANSFORM,
     KILN_GLTF_EMISSIVE_STRENGTH,
@@ -36,6 +29,7 @@ typedef struct {
     kiln_json json;
     bool uses[KILN_GLTF_EXTENSIONS];
     uint32_t counts[KILN_GLTF_LISTS];
+    uint8_t samplers[KILN_TEXTURE_SAMPLERS]; /* 1 + the index of each that is no standard one */
     uint8_t *buffer;
     size_t buffer_size; /* a multiple of 4 */
 } kiln_gltf;
@@ -56,14 +50,20 @@ uint8_t *kiln_gltf_add_view(kiln_gltf *gltf, size_t size, int target);
 cJSON *kiln_gltf_extend(kiln_gltf *gltf, cJSON *owner, kiln_gltf_extension extension);
 void kiln_gltf_list_extensions(kiln_gltf *gltf);
 
-/* Each adds a texture with its image. `file` is a PNG or a JPEG. */
+/* Each adds a texture with its image. `file` is a PNG or a JPEG, and `map` is NULL for the page
+ * of a lightmap. */
 bool kiln_gltf_add_texture(kiln_gltf *gltf, const char *name, const uint8_t *file, size_t size,
-                           kiln_gltf_sampler sampler);
+                           const kiln_map *map);
 bool kiln_gltf_add_exposed(kiln_gltf *gltf, kiln_exposed_texture *exposed);
 
 /* Refers to a texture under `key`, as `map` lays it out. */
 void kiln_gltf_refer(kiln_gltf *gltf, cJSON *owner, const char *key, uint32_t texture,
                      const kiln_map *map);
+
+/* Gives `object` the material's alpha mode. Its texture has the material's own alpha, or else the
+ * share of each texel that is covered. */
+void kiln_gltf_set_alpha_mode(kiln_gltf *gltf, cJSON *object, const kiln_material *material,
+                              bool has_own_alpha);
 
 /* The variants of the materials that the triangles use. */
 typedef struct {

@@ -59,6 +59,13 @@ static bool name_page(kiln_gltf *gltf, const char *mesh_path, size_t page, cJSON
     return path != NULL;
 }
 
+static double metallic_of(const kiln_material *material, kiln_rgb base_color)
+{
+    return material->kind == KILN_MATERIAL_MIRROR && material->metallic == 0
+               ? kiln_clamp(kiln_rgb_peak(material->tint) / kiln_rgb_peak(base_color), 0, 1)
+               : kiln_material_mean_metallic(material);
+}
+
 static bool add_material(kiln_gltf *gltf, void *user, uint32_t index)
 {
     material_writer *w = user;
@@ -71,25 +78,22 @@ static bool add_material(kiln_gltf *gltf, void *user, uint32_t index)
     kiln_json_text(json, object, "name", name);
     cJSON *pbr = kiln_json_object(json, object, "pbrMetallicRoughness");
     const double alpha = kiln_export_coverage(material);
-    if (alpha < 1 || material->opacity_map.texture)
-        kiln_json_text(json, object, "alphaMode", alpha < 1 ? "BLEND" : "MASK");
+    kiln_gltf_set_alpha_mode(gltf, object, material, gltf->job->light_only);
     const kiln_rgb color =
         gltf->job->light_only
             ? kiln_tone(KILN_TONEMAP_CLIP, kiln_rgb_add(material->albedo, material->tint))
             : kiln_grey(1);
     kiln_json_numbers(json, pbr, "baseColorFactor", (double[]){color.r, color.g, color.b, alpha},
                       4);
-    const bool is_metal = gltf->job->light_only && material->kind == KILN_MATERIAL_MIRROR;
-    kiln_json_number(
-        json, pbr, "metallicFactor",
-        is_metal ? kiln_clamp(kiln_rgb_peak(material->tint) / kiln_rgb_peak(color), 0, 1) : 0);
+    kiln_json_number(json, pbr, "metallicFactor",
+                     gltf->job->light_only ? metallic_of(material, color) : 0);
     if (!gltf->job->light_only) {
         kiln_gltf_extend(gltf, object, KILN_GLTF_UNLIT);
         kiln_json_number(json, kiln_json_object(json, pbr, "baseColorTexture"), "index",
                          variant.page);
         return true;
     }
-    kiln_json_number(json, pbr, "roughnessFactor", material->roughness);
+    kiln_json_number(json, pbr, "roughnessFactor", kiln_material_mean_roughness(material));
     return name_page(gltf, w->path, variant.page, object) &&
            add_map(gltf, w, material, pbr, "baseColorTexture") &&
            (!variant.emits || add_emission(gltf, w, material, object));
@@ -103,7 +107,7 @@ bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const char *path)
     bool ok = variants != NULL;
     for (size_t page = 0; ok && !job->light_only && page < job->lightmap->page_count; page++)
         ok = kiln_gltf_add_texture(gltf, "lightmap", job->pngs[page].data, job->pngs[page].size,
-                                   KILN_GLTF_ATLAS);
+                                   NULL);
     const kiln_gltf_variants used = {kiln_page_variant_count(job), variants, add_material, &w,
                                      NULL};
     ok = ok && kiln_gltf_add_objects(gltf, &used);

@@ -17,7 +17,7 @@ static bool same_map(const kiln_map *a, const kiln_map *b)
     return a->texture == b->texture &&
            (!a->texture ||
             (a->scale.u == b->scale.u && a->scale.v == b->scale.v && a->offset.u == b->offset.u &&
-             a->offset.v == b->offset.v && a->clamp == b->clamp));
+             a->offset.v == b->offset.v && kiln_texture_samplers_agree(a->sampler, b->sampler)));
 }
 
 /* The map with the largest tile. The others fit into it exactly if they repeat a whole number of
@@ -41,6 +41,7 @@ kiln_merged_texture kiln_merged_texture_plan(const kiln_material *material,
     kiln_merged_texture merged = {.inputs = *material};
     kiln_material *inputs = &merged.inputs;
     inputs->opacity = 1;
+    inputs->alpha_cutoff = 0; /* the viewer applies it, after filtering */
     if (mean_light) {
         const kiln_rgb reflected = kiln_rgb_mul(material->albedo, *mean_light);
         merged.unit = kiln_rgb_peak(kiln_rgb_add(material->emission, reflected));

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "io/files/bytes.h"
+#include "io/gltf/constants.h"
 
-enum { UNSIGNED_SHORT = 5123, UNSIGNED_INT = 5125, FLOAT = 5126 };
 enum { ARRAY_BUFFER = 34962, ELEMENT_ARRAY_BUFFER = 34963 };
 
 typedef struct {
@@ -35,8 +35,9 @@ static uint8_t *add_accessor(object_writer *writer, cJSON *owner, const char *ke
     static const char *const shapes[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
     kiln_gltf *gltf = writer->gltf;
     kiln_json *json = &gltf->json;
-    uint8_t *bytes = kiln_gltf_add_view(gltf, count * components * (type == UNSIGNED_SHORT ? 2 : 4),
-                                        components == 1 ? ELEMENT_ARRAY_BUFFER : ARRAY_BUFFER);
+    uint8_t *bytes =
+        kiln_gltf_add_view(gltf, count * components * (type == KILN_GL_UNSIGNED_SHORT ? 2 : 4),
+                           components == 1 ? ELEMENT_ARRAY_BUFFER : ARRAY_BUFFER);
     writer->accessor = kiln_gltf_add(gltf, KILN_GLTF_ACCESSORS);
     kiln_json_number(json, writer->accessor, "bufferView", kiln_gltf_last(gltf, KILN_GLTF_VIEWS));
     kiln_json_number(json, writer->accessor, "componentType", type);
@@ -66,7 +67,7 @@ static void add_bound(object_writer *writer, const char *key, kiln_vec3 a)
 
 static bool add_positions(object_writer *writer)
 {
-    uint8_t *at = add_attribute(writer, "POSITION", 3, FLOAT);
+    uint8_t *at = add_attribute(writer, "POSITION", 3, KILN_GL_FLOAT);
     kiln_box box = kiln_box_empty();
     for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
         const kiln_vec3 offset =
@@ -82,7 +83,7 @@ static bool add_positions(object_writer *writer)
 
 static bool add_normals(object_writer *writer)
 {
-    uint8_t *at = add_attribute(writer, "NORMAL", 3, FLOAT);
+    uint8_t *at = add_attribute(writer, "NORMAL", 3, KILN_GL_FLOAT);
     for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
         const float *given = vertex_at(writer, i)->normal;
         const kiln_vec3 normal = kiln_unit((kiln_vec3){given[0], given[1], given[2]});
@@ -99,7 +100,7 @@ static bool add_uvs(object_writer *writer, bool textured)
         wanted = vertex_at(writer, i)->uv[0] != 0 || vertex_at(writer, i)->uv[1] != 0;
     if (!wanted)
         return true;
-    uint8_t *at = add_attribute(writer, "TEXCOORD_0", 2, FLOAT);
+    uint8_t *at = add_attribute(writer, "TEXCOORD_0", 2, KILN_GL_FLOAT);
     for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
         const float *uv = vertex_at(writer, i)->uv;
         at = kiln_put(at, (float[]){uv[0], 1 - uv[1]}, 2 * sizeof(float));
@@ -109,7 +110,7 @@ static bool add_uvs(object_writer *writer, bool textured)
 
 static bool add_lightmap_uvs(object_writer *writer, const char *name)
 {
-    uint8_t *at = add_attribute(writer, name, 2, FLOAT);
+    uint8_t *at = add_attribute(writer, name, 2, KILN_GL_FLOAT);
     for (uint32_t i = 0; at && i < writer->vertex_count; i++)
         at = kiln_put(at, writer->job->lightmap->uvs[writer->vertices[i]], 2 * sizeof(float));
     return at != NULL;
@@ -119,7 +120,8 @@ static bool add_lightmap_uvs(object_writer *writer, const char *name)
 static bool add_colors(object_writer *writer, uint32_t variant)
 {
     const bool floats = writer->job->light_only;
-    uint8_t *at = add_attribute(writer, "COLOR_0", floats ? 3 : 4, floats ? FLOAT : UNSIGNED_SHORT);
+    uint8_t *at = add_attribute(writer, "COLOR_0", floats ? 3 : 4,
+                                floats ? KILN_GL_FLOAT : KILN_GL_UNSIGNED_SHORT);
     if (!floats)
         kiln_json_true(&writer->gltf->json, writer->accessor, "normalized");
     for (uint32_t i = 0; at && i < writer->vertex_count; i++) {
@@ -155,7 +157,7 @@ static bool add_indices(object_writer *writer, cJSON *primitive, const kiln_expo
     }
     const bool narrow = writer->vertex_count <= UINT16_MAX;
     uint8_t *at = add_accessor(writer, primitive, "indices", 3 * count, 1,
-                               narrow ? UNSIGNED_SHORT : UNSIGNED_INT);
+                               narrow ? KILN_GL_UNSIGNED_SHORT : KILN_GL_UNSIGNED_INT);
     for (size_t corner = 0; at && corner < 3 * count; corner++) {
         const uint32_t slot = writer->slot_of[corner_vertex(writer, entries, corner)];
         at = narrow ? kiln_put(at, &(uint16_t){slot}, 2) : kiln_put(at, &slot, 4);

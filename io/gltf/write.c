@@ -3,12 +3,11 @@
 
 #include "base/memory.h"
 #include "io/files/path.h"
+#include "io/gltf/constants.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { GLB_MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a, BINARY_CHUNK = 0x004e4942 };
 
 char *kiln_gltf_buffer_path(kiln_context *ctx, const char *path)
 {
@@ -63,8 +62,8 @@ static bool write_chunks(const kiln_gltf *gltf, const char *text, kiln_outputs *
                          const char *path)
 {
     const size_t length = strlen(text), padded = (length + 3) / 4 * 4;
-    uint32_t head[] = {GLB_MAGIC, 2, 0, padded, JSON_CHUNK};
-    const uint32_t binary_head[] = {gltf->buffer_size, BINARY_CHUNK};
+    uint32_t head[] = {KILN_GLB_MAGIC, 2, 0, padded, KILN_GLB_JSON};
+    const uint32_t binary_head[] = {gltf->buffer_size, KILN_GLB_BINARY};
     const size_t total = sizeof head + padded + sizeof binary_head + gltf->buffer_size;
     if (total > UINT32_MAX)
         return kiln_fail(gltf->ctx, KILN_ERR_OUTPUT,

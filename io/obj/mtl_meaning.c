@@ -30,12 +30,6 @@ static kiln_rgb albedo_factor(const kiln_mtl_entry *entry)
     return is_black(kd) || entry->by_blender ? kiln_grey(1) : kd;
 }
 
-static kiln_rgb mean_albedo(const kiln_material *material)
-{
-    const kiln_texture *texture = material->albedo_map.texture;
-    return texture ? kiln_rgb_mul(material->albedo, kiln_texture_mean(texture)) : material->albedo;
-}
-
 static void set_colors(const kiln_mtl_entry *entry, kiln_material *material)
 {
     const kiln_mtl_map *albedo = &entry->maps[KILN_MAP_KD], *emission = &entry->maps[KILN_MAP_KE];
@@ -141,22 +135,20 @@ static bool make_glass(const kiln_mtl_entry *entry, int illum, kiln_material *ma
                        kiln_mtl_doubts *doubts)
 {
     const kiln_rgb filter = entry->colors[KILN_TF];
+    kiln_rgb tint;
     if (entry->by_blender && entry->has_scalar[KILN_PR] && illum != 4 && illum != 7) {
         const float share = kiln_rgb_mean(filter) * (1 - unit_range(scalar_or(entry, KILN_PM, 0)));
         if (share < 0.5f)
             return false;
-        material->tint = kiln_rgb_scale(mean_albedo(material), unit_range(share));
+        tint = kiln_rgb_scale(kiln_material_mean_albedo(material), unit_range(share));
     } else {
         const bool tinted = !is_black(filter) && kiln_rgb_peak(complement(filter)) > 1e-3f;
         if (illum == 7 ? !is_refractive(entry, material, doubts)
                        : !(tinted && (illum == 4 || illum == 6 || illum == 9)))
             return false;
-        material->tint = tinted ? transmitted(entry) : kiln_grey(1);
+        tint = tinted ? transmitted(entry) : kiln_grey(1);
     }
-    material->kind = KILN_MATERIAL_GLASS;
-    material->albedo = kiln_grey(0);
-    material->albedo_map.texture = NULL;
-    material->roughness = 0;
+    kiln_material_set_glass(material, tint);
     return true;
 }
 
@@ -169,7 +161,7 @@ static bool make_mirror(const kiln_mtl_entry *entry, int illum, kiln_material *m
     if (entry->by_blender) {
         const float metallic =
             unit_range(scalar_or(entry, KILN_PM, kiln_rgb_mean(entry->colors[KILN_KA])));
-        tint = kiln_rgb_scale(mean_albedo(material), metallic);
+        tint = kiln_rgb_scale(kiln_material_mean_albedo(material), metallic);
         albedo = kiln_rgb_add_scaled(material->albedo, material->albedo, -metallic);
     }
     if (is_black(tint))
@@ -183,7 +175,9 @@ static bool make_mirror(const kiln_mtl_entry *entry, int illum, kiln_material *m
 
 static void set_highlight(const kiln_mtl_entry *entry, int illum, kiln_material *material)
 {
-    const bool physical = entry->has_scalar[KILN_PR] || entry->has_scalar[KILN_PM];
+    const bool physical = entry->has_scalar[KILN_PR] || entry->has_scalar[KILN_PM] ||
+                          entry->maps[KILN_MAP_PR].map.texture ||
+                          entry->maps[KILN_MAP_PM].map.texture;
     /* SketchUp gives every material the same Ks, with neither Ns nor illum. */
     const bool described = entry->has_scalar[KILN_NS] || entry->has_scalar[KILN_ILLUM];
     if (!physical && (illum < 2 || !described))
@@ -193,10 +187,34 @@ static void set_highlight(const kiln_mtl_entry *entry, int illum, kiln_material 
         gloss = kiln_rgb_scale(gloss, 0.08f); /* its "specular" 0.5 reflects 4% */
     if (physical && !entry->has_color[KILN_KS])
         gloss = kiln_grey(0.04f);
-    gloss = kiln_rgb_add_scaled(gloss, kiln_rgb_sub(mean_albedo(material), gloss),
-                                unit_range(scalar_or(entry, KILN_PM, 0)));
+    if (!entry->maps[KILN_MAP_PM].map.texture)
+        gloss = kiln_rgb_add_scaled(gloss, kiln_rgb_sub(kiln_material_mean_albedo(material), gloss),
+                                    unit_range(scalar_or(entry, KILN_PM, 0)));
     material->gloss = kiln_material_fit_gloss(material, gloss);
     material->roughness = roughness_of(entry, 0.5f);
+}
+
+/* What multiplies a map of roughness or metal. As with Kd, exporters write 0 or nothing for a value
+ * that the map replaces, and Blender writes whatever it has replaced. */
+static float map_factor(const kiln_mtl_entry *entry, kiln_mtl_scalar which)
+{
+    const float value = unit_range(scalar_or(entry, which, 0));
+    return value == 0 || entry->by_blender ? 1 : value;
+}
+
+static void set_physical_maps(const kiln_mtl_entry *entry, kiln_material *material)
+{
+    const kiln_mtl_map *roughness = &entry->maps[KILN_MAP_PR], *metal = &entry->maps[KILN_MAP_PM];
+    if (roughness->map.texture) {
+        material->roughness_map = roughness->map;
+        material->roughness_channel = roughness->channel < 0 ? 0 : roughness->channel;
+        material->roughness = map_factor(entry, KILN_PR);
+    }
+    if (metal->map.texture) {
+        material->metallic_map = metal->map;
+        material->metallic_channel = metal->channel < 0 ? 0 : metal->channel;
+        kiln_material_set_metallic(material, map_factor(entry, KILN_PM));
+    }
 }
 
 /* Blender, among others, names its normal maps as bump maps. They average to about (0.5, 0.5, 1).
@@ -210,12 +228,15 @@ static bool is_normal_map(const kiln_texture *texture)
 
 static void set_bump(const kiln_mtl_entry *entry, kiln_material *material, kiln_mtl_doubts *doubts)
 {
-    const kiln_mtl_map *bump = &entry->maps[KILN_MAP_BUMP];
+    material->has_normal_map = entry->maps[KILN_MAP_NORM].map.texture != NULL;
+    const kiln_mtl_map *bump =
+        &entry->maps[material->has_normal_map ? KILN_MAP_NORM : KILN_MAP_BUMP];
     if (!bump->map.texture)
         return;
-    if (is_normal_map(bump->map.texture)) {
+    if (!material->has_normal_map && is_normal_map(bump->map.texture)) {
         kiln_tally_add(&doubts->normal_maps,
-                       "%s:%zu: \"%s\" is a normal map, and is left out; a bump map holds heights",
+                       "%s:%zu: \"%s\" is a normal map, and is left out; a bump map holds heights, "
+                       "so name it with `norm`",
                        entry->path, bump->line, bump->file);
         return;
     }
@@ -239,12 +260,15 @@ kiln_material kiln_mtl_meaning(const kiln_mtl_entry *entry, bool has_colors,
     set_bump(entry, &material, doubts);
     if (entry->scalars[KILN_NI] > 0)
         material.index = (float)kiln_clamp(entry->scalars[KILN_NI], 1, 10);
-    if (make_glass(entry, illum, &material, doubts) || make_mirror(entry, illum, &material))
+    if (make_glass(entry, illum, &material, doubts))
         return material;
-    /* A scan with a texture has the same colours at its vertices, only coarser. */
-    material.has_vertex_colors = has_colors && !material.albedo_map.texture;
-    if (material.has_vertex_colors)
-        material.albedo = albedo_factor(entry);
-    set_highlight(entry, illum, &material);
+    if (entry->maps[KILN_MAP_PM].map.texture || !make_mirror(entry, illum, &material)) {
+        /* A scan with a texture has the same colours at its vertices, only coarser. */
+        material.has_vertex_colors = has_colors && !material.albedo_map.texture;
+        if (material.has_vertex_colors)
+            material.albedo = albedo_factor(entry);
+        set_highlight(entry, illum, &material);
+    }
+    set_physical_maps(entry, &material);
     return material;
 }

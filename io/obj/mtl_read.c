@@ -243,7 +243,9 @@ static bool take_option(char **cursor, kiln_mtl_map *map)
     else if (kiln_take_word(cursor, "-imfchan"))
         map->channel = take_channel(cursor);
     else if (kiln_take_word(cursor, "-clamp"))
-        map->map.clamp = !kiln_take_word(cursor, "off") && kiln_take_word(cursor, "on");
+        map->map.sampler = !kiln_take_word(cursor, "off") && kiln_take_word(cursor, "on")
+                               ? KILN_CLAMPED
+                               : KILN_REPEATED;
     else
         return false;
     return true;
@@ -314,10 +316,10 @@ static bool read_property(mtl_reader *reader, char *cursor)
         {"map_d", NULL, MAP, KILN_MAP_D},
         {"map_bump", NULL, MAP, KILN_MAP_BUMP},
         {"bump", NULL, MAP, KILN_MAP_BUMP},
-        {"norm", "norm", UNUSED_MAP, 0},
-        {"map_kn", "map_Kn", UNUSED_MAP, 0},
-        {"map_pr", "map_Pr", UNUSED_MAP, 0},
-        {"map_pm", "map_Pm", UNUSED_MAP, 0},
+        {"norm", NULL, MAP, KILN_MAP_NORM},
+        {"map_kn", NULL, MAP, KILN_MAP_NORM},
+        {"map_pr", NULL, MAP, KILN_MAP_PR},
+        {"map_pm", NULL, MAP, KILN_MAP_PM},
         {"map_ps", "map_Ps", UNUSED_MAP, 0},
         {"map_ks", "map_Ks", UNUSED_MAP, 0},
         {"map_ns", "map_Ns", UNUSED_MAP, 0},

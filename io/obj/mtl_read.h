@@ -20,7 +20,16 @@ typedef enum {
     KILN_MTL_SCALARS
 } kiln_mtl_scalar;
 
-typedef enum { KILN_MAP_KD, KILN_MAP_KE, KILN_MAP_D, KILN_MAP_BUMP, KILN_MTL_MAPS } kiln_mtl_slot;
+typedef enum {
+    KILN_MAP_KD,
+    KILN_MAP_KE,
+    KILN_MAP_D,
+    KILN_MAP_BUMP,
+    KILN_MAP_NORM,
+    KILN_MAP_PR,
+    KILN_MAP_PM,
+    KILN_MTL_MAPS
+} kiln_mtl_slot;
 
 typedef struct {
     char *file; /* NULL if there is no map */

@@ -5,8 +5,6 @@
 #include "io/files/words.h"
 #include "io/obj/obj_colors.h"
 
-#define MAX_UV 1e9
-
 static char lower(char letter)
 {
     return (char)(letter | 0x20);
@@ -114,8 +112,8 @@ static kiln_uv read_uv(char *cursor)
 {
     double u, v = 0;
     const bool ok =
-        take_coordinates(&cursor, 1, MAX_UV, &u) &&
-        (kiln_is_end(*kiln_skip_blanks(cursor)) || take_coordinates(&cursor, 1, MAX_UV, &v));
+        take_coordinates(&cursor, 1, KILN_MAX_UV, &u) &&
+        (kiln_is_end(*kiln_skip_blanks(cursor)) || take_coordinates(&cursor, 1, KILN_MAX_UV, &v));
     return ok ? (kiln_uv){(float)u, (float)v} : (kiln_uv){NAN, 0};
 }
 

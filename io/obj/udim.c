@@ -42,7 +42,7 @@ static bool copy_map(kiln_context *ctx, const kiln_mtl_map *map, uint32_t tile, 
         return true;
     const unsigned u = (tile - KILN_FIRST_TILE) % COLUMNS, v = (tile - KILN_FIRST_TILE) / COLUMNS;
     copy->map.offset = (kiln_uv){map->map.offset.u - (float)u, map->map.offset.v - (float)v};
-    copy->map.clamp = true;
+    copy->map.sampler = KILN_CLAMPED;
     char number[32];
     if (token == UV_TILE)
         snprintf(number, sizeof number, "u%u_v%u", u + 1, v + 1);

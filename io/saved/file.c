@@ -24,7 +24,7 @@ typedef struct {
     kiln_solution_section *move_solution;
 } section;
 
-enum { SECTION_COUNT = 20 };
+enum { SECTION_COUNT = 22 };
 
 typedef struct {
     section at[SECTION_COUNT];
@@ -41,6 +41,10 @@ static section_table sections_of(const kiln_solution *solution)
         {"MATS", "list of materials", 1, true, kiln_section_materials, NULL},
         {"MODL", "model", 1, true, kiln_section_model, NULL},
         {"COLR", "list of vertex colours", 2, scene->model.colors, kiln_section_colors, NULL},
+        {"UVS2", "second set of texture coordinates", 2, scene->model.second_uvs,
+         kiln_section_second_uvs, NULL},
+        {"FINI", "list of finishes", 2, kiln_section_finishes_needed(scene), kiln_section_finishes,
+         NULL},
         {"GLAS", "table of glass", 1, true, kiln_section_glass, NULL},
         {"dcal", "table of decals", 1, scene->model.stacking, kiln_section_decals, NULL},
         {"SKYL", "sky", 1, true, kiln_section_sky, NULL},

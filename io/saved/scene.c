@@ -44,7 +44,8 @@ void kiln_section_textures(kiln_archive *a, kiln_scene *scene)
                           &(decoding_job){a, scene});
 }
 
-static void move_map(kiln_archive *a, const kiln_scene *scene, kiln_map *map)
+/* All but the sampler and the set of coordinates. */
+static void move_placed_texture(kiln_archive *a, const kiln_scene *scene, kiln_map *map)
 {
     uint32_t index = KILN_NONE;
     for (uint32_t i = 0; map->texture && i < scene->texture_count && index == KILN_NONE; i++)
@@ -55,7 +56,15 @@ static void move_map(kiln_archive *a, const kiln_scene *scene, kiln_map *map)
         map->texture = scene->textures[index];
     kiln_archive_uv(a, &map->scale, FLT_MAX);
     kiln_archive_uv(a, &map->offset, FLT_MAX);
-    kiln_archive_flag(a, &map->clamp);
+}
+
+static void move_map(kiln_archive *a, const kiln_scene *scene, kiln_map *map)
+{
+    bool clamps = kiln_texture_samplers_agree(map->sampler, KILN_CLAMPED);
+    move_placed_texture(a, scene, map);
+    kiln_archive_flag(a, &clamps);
+    if (kiln_archive_reads(a) && clamps)
+        map->sampler = KILN_CLAMPED;
 }
 
 static void move_material(kiln_archive *a, const kiln_scene *scene, kiln_material *material)
@@ -148,7 +157,7 @@ void kiln_section_model(kiln_archive *a, kiln_scene *scene)
     kiln_archive_index(a, &made, model->normal_count + 1);
     KILN_ARCHIVE_LIST(a, model->uvs, &model->uv_count, 8);
     for (size_t i = 0; i < model->uv_count; i++)
-        kiln_archive_uv(a, &model->uvs[i], 1e9);
+        kiln_archive_uv(a, &model->uvs[i], KILN_MAX_UV);
     KILN_ARCHIVE_LIST(a, model->faces, &model->face_count, 52);
     for (size_t i = 0; i < model->face_count; i++)
         move_face(a, scene, &model->faces[i]);
@@ -173,6 +182,69 @@ void kiln_section_colors(kiln_archive *a, kiln_scene *scene)
         kiln_archive_rgb(a, &model->colors[i], 0, 1);
     for (size_t i = 0; i < scene->material_count; i++)
         kiln_archive_flag(a, &scene->materials[i].has_vertex_colors);
+}
+
+void kiln_section_second_uvs(kiln_archive *a, kiln_scene *scene)
+{
+    kiln_model *model = &scene->model;
+    if (!KILN_ARCHIVE_ROOM(a, model->second_uvs, model->uv_count, 8))
+        return;
+    for (size_t i = 0; i < model->uv_count; i++)
+        kiln_archive_uv(a, &model->second_uvs[i], KILN_MAX_UV);
+}
+
+static bool has_finish(const kiln_material *material)
+{
+    const kiln_map *const maps[KILN_MATERIAL_MAPS] = {KILN_MAPS_OF(material)};
+    for (int i = 0; i < KILN_MATERIAL_MAPS; i++)
+        if (maps[i]->texture && (maps[i]->uses_second_uvs ||
+                                 !(kiln_texture_samplers_agree(maps[i]->sampler, KILN_REPEATED) ||
+                                   kiln_texture_samplers_agree(maps[i]->sampler, KILN_CLAMPED))))
+            return true;
+    return material->alpha_cutoff > 0 || material->blends || material->has_normal_map ||
+           material->metallic > 0 || material->roughness_map.texture || material->gloss_map.texture;
+}
+
+bool kiln_section_finishes_needed(const kiln_scene *scene)
+{
+    for (size_t i = 0; i < scene->material_count; i++)
+        if (has_finish(&scene->materials[i]))
+            return true;
+    return false;
+}
+
+static void move_finish(kiln_archive *a, const kiln_scene *scene, kiln_material *material)
+{
+    kiln_archive_f32(a, &material->alpha_cutoff, 0, 1);
+    kiln_archive_f32(a, &material->metallic, 0, 1);
+    kiln_archive_flag(a, &material->blends);
+    kiln_archive_flag(a, &material->has_normal_map);
+    kiln_archive_flag(a, &material->has_glossiness_map);
+    move_placed_texture(a, scene, &material->metallic_map);
+    move_placed_texture(a, scene, &material->roughness_map);
+    move_placed_texture(a, scene, &material->gloss_map);
+    kiln_archive_u8(a, &material->metallic_channel, 3);
+    kiln_archive_u8(a, &material->roughness_channel, 3);
+    kiln_map *const maps[KILN_MATERIAL_MAPS] = {KILN_MAPS_OF(material)};
+    for (int i = 0; i < KILN_MATERIAL_MAPS; i++) {
+        kiln_archive_u8(a, &maps[i]->sampler.wrap_u, KILN_WRAP_MIRROR);
+        kiln_archive_u8(a, &maps[i]->sampler.wrap_v, KILN_WRAP_MIRROR);
+        kiln_archive_flag(a, &maps[i]->sampler.is_nearest);
+        kiln_archive_flag(a, &maps[i]->uses_second_uvs);
+        kiln_archive_require(
+            a, !maps[i]->texture || !maps[i]->uses_second_uvs || scene->model.second_uvs,
+            "lacks its texture coordinates");
+    }
+    kiln_archive_require(a,
+                         material->metallic == 0 || (material->kind != KILN_MATERIAL_GLASS &&
+                                                     kiln_rgb_peak(material->tint) == 0),
+                         "has a metal that is tinted, or is glass");
+}
+
+void kiln_section_finishes(kiln_archive *a, kiln_scene *scene)
+{
+    for (size_t i = 0; i < scene->material_count; i++)
+        move_finish(a, scene, &scene->materials[i]);
 }
 
 void kiln_section_decals(kiln_archive *a, kiln_scene *scene)

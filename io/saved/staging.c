@@ -1,4 +1,4 @@
-/* The sections that only a scene file gives rise to. */
+/* The sections that only a scene file or a glTF file gives rise to. */
 #include "io/saved/sections.h"
 
 #include <float.h>

@@ -12,7 +12,8 @@ enum { COLOR = -1 };
 
 typedef struct {
     const kiln_texture *texture;
-    int channel; /* of a mask, or COLOR */
+    int channel;  /* of a mask, or COLOR */
+    float cutoff; /* of a mask, as in its material */
     kiln_bytes file;
 } image;
 
@@ -22,23 +23,24 @@ typedef struct {
     size_t count;
 } album;
 
-static void add_map(album *self, cJSON *material, const char *key, const kiln_map *map, int channel)
+static void add_map(album *self, cJSON *material, const char *key, const kiln_map *map, int channel,
+                    float cutoff)
 {
     if (!map->texture)
         return;
     size_t index = 0;
     while (index < self->count &&
-           (self->images[index].texture != map->texture || self->images[index].channel != channel))
+           (self->images[index].texture != map->texture || self->images[index].channel != channel ||
+            self->images[index].cutoff != cutoff))
         index++;
     if (index == self->count)
-        self->images[self->count++] = (image){map->texture, channel, {0}};
+        self->images[self->count++] = (image){map->texture, channel, cutoff, {0}};
     kiln_json *json = &self->payload->json;
     cJSON *item = kiln_json_object(json, material, key);
     kiln_json_number(json, item, "image", (double)index);
     kiln_json_numbers(json, item, "placing",
                       (double[]){map->scale.u, map->scale.v, map->offset.u, map->offset.v}, 4);
-    if (map->clamp)
-        kiln_json_true(json, item, "clamps");
+    kiln_json_number(json, item, "sampler", kiln_texture_sampler_number(map->sampler));
 }
 
 static void add_material(album *self, cJSON *list, const kiln_solution *solution, size_t index,
@@ -58,9 +60,10 @@ static void add_material(album *self, cJSON *list, const kiln_solution *solution
                      solution->groups.count ? solution->groups.of_material[index] : 0);
     if (!is_drawn)
         return;
-    add_map(self, item, "albedoMap", &material->albedo_map, COLOR);
-    add_map(self, item, "emissionMap", &material->emission_map, COLOR);
-    add_map(self, item, "opacityMap", &material->opacity_map, material->opacity_channel);
+    add_map(self, item, "albedoMap", &material->albedo_map, COLOR, 0);
+    add_map(self, item, "emissionMap", &material->emission_map, COLOR, 0);
+    add_map(self, item, "opacityMap", &material->opacity_map, material->opacity_channel,
+            material->alpha_cutoff);
 }
 
 /* Encoding afresh also leaves behind what the author's file says of cameras and places. */
@@ -78,6 +81,8 @@ static void encode(kiln_context *ctx, image *self)
     for (size_t i = 0; i < count; i++)
         for (int c = 0; c < channels; c++)
             texels[i * (size_t)channels + c] = level->rgba[4 * i + first + c];
+    for (size_t i = 0; self->cutoff > 0 && i < count; i++)
+        texels[i] = (float)texels[i] / 255 >= self->cutoff ? 255 : 0;
     kiln_texels_encode(ctx, (kiln_texels){level->width, level->height, channels, texels},
                        JPEG_QUALITY, &self->file);
     kiln_free(texels);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void kiln_flatten_count(kiln_flattener *flattener, const kiln_model *source)
@@ -11,14 +12,31 @@ void kiln_flatten_count(kiln_flattener *flattener, const kiln_model *source)
     flattener->made_normals += (double)source->made_normal_count;
     flattener->uvs += (double)source->uv_count;
     flattener->has_colors |= source->colors != NULL;
+    flattener->has_second_uvs |= source->second_uvs != NULL;
     flattener->faces += (double)source->face_count;
 }
 
-double kiln_flatten_bytes(const kiln_flattener *flattener)
+static double bytes_for(const kiln_flattener *flattener)
 {
     return (flattener->positions + flattener->normals) * sizeof(kiln_vec3) +
            flattener->has_colors * flattener->positions * sizeof(kiln_rgb) +
-           flattener->uvs * sizeof(kiln_uv) + flattener->faces * sizeof(kiln_face);
+           (1 + flattener->has_second_uvs) * flattener->uvs * sizeof(kiln_uv) +
+           flattener->faces * sizeof(kiln_face);
+}
+
+bool kiln_flatten_check(kiln_context *ctx, const kiln_flattener *flattener, const char *path,
+                        const char *advice)
+{
+    const double vertices = fmax(flattener->positions, fmax(flattener->normals, flattener->uvs));
+    if (flattener->faces > KILN_MAX_TRIANGLES || vertices > KILN_MAX_VERTICES)
+        return kiln_fail(ctx, KILN_ERR_INPUT,
+                         "%s: the objects have %.0f triangles and %.0f vertices in all; the limits "
+                         "are %d and %d%s",
+                         path, flattener->faces, vertices, KILN_MAX_TRIANGLES, KILN_MAX_VERTICES,
+                         advice);
+    char task[80];
+    snprintf(task, sizeof task, "placing %.0f triangles", flattener->faces);
+    return kiln_memory_expect(ctx, task, bytes_for(flattener));
 }
 
 bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener)
@@ -31,6 +49,8 @@ bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener)
            (!flattener->has_colors || KILN_NEW(ctx, model->colors, (size_t)flattener->positions)) &&
            KILN_NEW(ctx, model->normals, model->normal_count) &&
            KILN_NEW(ctx, model->uvs, (size_t)flattener->uvs) &&
+           (!flattener->has_second_uvs ||
+            KILN_NEW(ctx, model->second_uvs, (size_t)flattener->uvs)) &&
            KILN_NEW(ctx, model->faces, (size_t)flattener->faces);
 }
 
@@ -92,6 +112,9 @@ void kiln_flatten_add(kiln_flattener *flattener, const kiln_model *source,
             handedness == 0 ? source->normals[i] : kiln_affine_normal(matrix, source->normals[i]);
     if (source->uv_count > 0)
         memcpy(model->uvs + model->uv_count, source->uvs, source->uv_count * sizeof *model->uvs);
+    if (source->second_uvs)
+        memcpy(model->second_uvs + model->uv_count, source->second_uvs,
+               source->uv_count * sizeof *model->uvs);
     add_faces(flattener, source, handedness, materials, names);
     model->position_count += source->position_count;
     model->uv_count += source->uv_count;

@@ -7,13 +7,15 @@
 typedef struct {
     kiln_model *model;
     double positions, normals, made_normals, uvs, faces; /* how many are to come */
-    bool has_colors;
+    bool has_colors, has_second_uvs;
     size_t next_normal, next_made_normal;
 } kiln_flattener;
 
-/* First count every copy, then allocate, then add the same copies. */
+/* First count every copy, then check and allocate, then add the same copies. */
 void kiln_flatten_count(kiln_flattener *flattener, const kiln_model *source);
-double kiln_flatten_bytes(const kiln_flattener *flattener);
+/* Refuses counts past the limits or the budget. `advice` ends the message about the limits. */
+bool kiln_flatten_check(kiln_context *ctx, const kiln_flattener *flattener, const char *path,
+                        const char *advice);
 bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener);
 
 /* The source's material i becomes materials[i], and its name i becomes names[i]. Fronts stay

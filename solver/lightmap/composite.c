@@ -39,8 +39,8 @@ static void shade_material(const void *user, kiln_uv at, float area, size_t texe
     const kiln_material *material = &solution->scene->materials[c->material];
     const kiln_uv uv = kiln_interpolate_uv(c->uvs, at);
     const float width = 0.6f * c->width; /* the spans and the mipmaps blur by the rest */
-    kiln_rgb color = kiln_solved_albedo(solution, c->element->face,
-                                        kiln_interpolate_uv(c->element->at, at), width);
+    kiln_rgb color = kiln_solved_base_color(solution, c->element->face,
+                                            kiln_interpolate_uv(c->element->at, at), width);
     color = kiln_rgb_mul(kiln_rgb_add(color, kiln_material_sheen(material)),
                          buffer->lightmap->light[texel]);
     if (c->emits)

@@ -45,8 +45,8 @@ static bool has_one_color(const kiln_lightmap *lightmap, const uint32_t ends[2][
         const kiln_material *material = materials[i] = kiln_face_material(scene, element->face);
         const kiln_uv at = between(element->at[ends[i][0] % 3], element->at[ends[i][1] % 3], share);
         const kiln_uv uv = kiln_face_uv(&scene->model, element->face, at);
-        albedo[i] =
-            kiln_rgb_add(kiln_face_albedo(scene, material, element->face, at, 0), material->tint);
+        albedo[i] = kiln_rgb_add(kiln_face_base_color(scene, material, element->face, at, 0),
+                                 material->tint);
         emission[i] = ends[i][0] / 3 % 2 ? kiln_grey(0) : kiln_material_emission(material, uv, 0);
     }
     const float tolerance = materials[0] == materials[1] ? 0.5f : 0.02f;

@@ -14,9 +14,8 @@ static void add_side(const kiln_world *world, const kiln_radiosity *radiosity, s
 {
     const kiln_element *element = &world->mesh.elements[side / 2];
     const kiln_material *material = kiln_face_material(world->scene, element->face);
-    const kiln_uv uv =
-        kiln_face_uv(&world->scene->model, element->face,
-                     kiln_interpolate_uv(element->at, (kiln_uv){1.0f / 3, 1.0f / 3}));
+    const kiln_uv middle = kiln_interpolate_uv(element->at, (kiln_uv){1.0f / 3, 1.0f / 3});
+    const kiln_uv uv = kiln_face_uv(&world->scene->model, element->face, middle);
     const float share =
         (float)(kiln_element_area(&world->mesh, side / 2) / radiosity->transport.areas[patch]);
     for (size_t group = 0; group < world->groups.count; group++)
@@ -26,9 +25,10 @@ static void add_side(const kiln_world *world, const kiln_radiosity *radiosity, s
     if (side % 2 == 0)
         means->emitted[patch] = kiln_rgb_add_scaled(
             means->emitted[patch], kiln_material_emission(material, uv, 0), (float)KILN_PI * share);
-    const kiln_rgb passed = material->kind == KILN_MATERIAL_GLASS    ? kiln_grey(1)
-                            : material->kind == KILN_MATERIAL_MIRROR ? material->tint
-                                                                     : kiln_grey(0);
+    const kiln_rgb passed = material->kind == KILN_MATERIAL_GLASS ? kiln_grey(1)
+                            : material->kind == KILN_MATERIAL_MIRROR
+                                ? kiln_face_tint(world->scene, material, element->face, middle, 0)
+                                : kiln_grey(0);
     means->kept[patch] =
         kiln_rgb_add_scaled(means->kept[patch], kiln_rgb_sub(kiln_grey(1), passed), share);
 }

@@ -70,9 +70,9 @@ static void an_override_clears_dark_glass_or_says_that_it_did_nothing(void **sta
 
 static void a_file_of_another_format_is_called_that(void **state)
 {
-    workspace_write_bytes(*state, "a.GLB", "glTF\2\0\0\0", 8);
-    assert_ended(run_kiln(*state, "check", "a.GLB"), 1,
-                 "a.GLB: a .glb file cannot be the scene; Kiln reads OBJ");
+    workspace_write_bytes(*state, "a.FBX", "Kaydara\0", 8);
+    assert_ended(run_kiln(*state, "check", "a.FBX"), 1,
+                 "a.FBX: a .fbx file cannot be the scene; Kiln reads OBJ and glTF");
     workspace_write(*state, "a.vs3", "T a title\nF 3\n");
     assert_ended(run_kiln(*state, "check", "a.vs3"), 1, "only `kiln view-factors`");
 }

@@ -17,13 +17,15 @@ static void v_runs_upward_and_both_coordinates_repeat(void **state)
 {
     kiln_texture *texture = texture_of(*state, 2, 2, quarters);
     assert_false(texture->has_alpha);
-    assert_rgb(kiln_texture_color(texture, (kiln_uv){0.25f, 0.75f}, 0, false), 1, 0, 0, 0);
-    assert_rgb(kiln_texture_color(texture, (kiln_uv){-2.75f, 5.25f}, 0, false), 0, 0, 1, 0);
-    assert_rgb(kiln_texture_color(texture, (kiln_uv){1, 0.75f}, 0, false), 0.5, 0.5, 0, 1e-6);
-    assert_rgb(kiln_texture_color(texture, (kiln_uv){1, 9}, 0, true), 0, 1, 0, 0);
-    assert_near(kiln_texture_channel(texture, (kiln_uv){0.375f, 0.75f}, 0, false), 0.75, 1e-6);
-    assert_near(kiln_texture_channel(texture, (kiln_uv){0.123f, 0.456f}, 3, false), 1, 0);
-    assert_near(kiln_texture_channel(texture, (kiln_uv){NAN, INFINITY}, 3, false), 1, 0);
+    assert_rgb(kiln_texture_color(texture, (kiln_uv){0.25f, 0.75f}, 0, KILN_REPEATED), 1, 0, 0, 0);
+    assert_rgb(kiln_texture_color(texture, (kiln_uv){-2.75f, 5.25f}, 0, KILN_REPEATED), 0, 0, 1, 0);
+    assert_rgb(kiln_texture_color(texture, (kiln_uv){1, 0.75f}, 0, KILN_REPEATED), 0.5, 0.5, 0,
+               1e-6);
+    assert_rgb(kiln_texture_color(texture, (kiln_uv){1, 9}, 0, KILN_CLAMPED), 0, 1, 0, 0);
+    assert_near(kiln_texture_channel(texture, (kiln_uv){0.375f, 0.75f}, 0, KILN_REPEATED), 0.75,
+                1e-6);
+    assert_near(kiln_texture_channel(texture, (kiln_uv){0.123f, 0.456f}, 3, KILN_REPEATED), 1, 0);
+    assert_near(kiln_texture_channel(texture, (kiln_uv){NAN, INFINITY}, 3, KILN_REPEATED), 1, 0);
     kiln_texture_free(texture);
 }
 
@@ -31,9 +33,9 @@ static void a_wide_footprint_averages_in_linear_light(void **state)
 {
     kiln_texture *texture = texture_of(*state, 2, 2, quarters);
     const kiln_uv at = {0.25f, 0.75f};
-    assert_rgb(kiln_texture_color(texture, at, 1, false), 0.25, 0.25, 0.25, 0.002);
-    assert_rgb(kiln_texture_color(texture, at, INFINITY, false), 0.25, 0.25, 0.25, 0.002);
-    assert_near(kiln_texture_color(texture, at, sqrtf(0.5f), false).r, 0.625, 0.002);
+    assert_rgb(kiln_texture_color(texture, at, 1, KILN_REPEATED), 0.25, 0.25, 0.25, 0.002);
+    assert_rgb(kiln_texture_color(texture, at, INFINITY, KILN_REPEATED), 0.25, 0.25, 0.25, 0.002);
+    assert_near(kiln_texture_color(texture, at, sqrtf(0.5f), KILN_REPEATED).r, 0.625, 0.002);
     kiln_texture_free(texture);
 }
 
@@ -54,7 +56,7 @@ static void the_colour_under_a_hole_does_not_bleed(void **state)
 {
     kiln_texture *texture = texture_of(*state, 2, 1, (uint8_t[]){0, 255, 0, 255, 255, 0, 255, 0});
     assert_true(texture->has_alpha);
-    assert_rgb(kiln_texture_color(texture, (kiln_uv){0.5f, 0.5f}, 0, false), 0, 1, 0, 1e-4);
+    assert_rgb(kiln_texture_color(texture, (kiln_uv){0.5f, 0.5f}, 0, KILN_REPEATED), 0, 1, 0, 1e-4);
     assert_rgb(kiln_texture_mean(texture), 0, 1, 0, 1e-4);
     kiln_texture_free(texture);
 }

@@ -124,8 +124,8 @@ static void no_other_file_is_quoted(void **state)
     workspace_write(space, "private.txt", "f secret secret secret\n");
     assert_int_equal(symlink("private.txt", workspace_path(space, "link.obj")), 0);
     static const char *const cases[][2] = {
-        {"mesh { 'private.txt' }", "a mesh is an .obj file"},
-        {"mesh { 'link.obj' }", "a mesh is an .obj file"},
+        {"mesh { 'private.txt' }", "a mesh is an .obj, .gltf or .glb file"},
+        {"mesh { 'link.obj' }", "a mesh is an .obj, .gltf or .glb file"},
         {"mesh { 'none.obj' }", "no such file"},
         {"mesh { 'parts' }", "a folder"},
         {"plane { material = { texture = 'private.txt' } }", "cannot use the texture"},

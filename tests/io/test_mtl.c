@@ -119,11 +119,11 @@ static void blender_s_texture_replaces_kd(void **state)
 static void maps_that_are_not_used_are_named(void **state)
 {
     workspace *space = *state;
-    meaning(space, "newmtl other\ndisp d.png\nnewmtl m\nnorm n.png\nmap_Pr r.png\nMAP_PM m.png\n"
-                   "norm n.png\nmap_Ks\n");
+    meaning(space, "newmtl other\ndisp d.png\nnewmtl m\nrefl n.png\nmap_Ps r.png\nMAP_NS m.png\n"
+                   "refl n.png\nmap_Ks\n");
     assert_noted(space->ctx, "unused-map",
-                 "scene.mtl:4: norm of material \"m\" is left out (4 such maps in all); "
-                 "Kiln does not use norm, map_Pr, map_Pm");
+                 "scene.mtl:4: refl of material \"m\" is left out (4 such maps in all); "
+                 "Kiln does not use refl, map_Ps, map_Ns");
 }
 
 static void a_filter_written_as_absorption_keeps_the_colour_of_kd(void **state)
@@ -235,7 +235,7 @@ static void map_options_are_read_on_either_side_of_the_name(void **state)
     for (size_t i = 0; i < COUNT(texts); i++) {
         kiln_scene *scene = load_mtl(*state, texts[i]);
         const kiln_map *map = &scene->materials[0].albedo_map;
-        assert_true(map->texture && map->clamp);
+        assert_true(map->texture && kiln_texture_samplers_agree(map->sampler, KILN_CLAMPED));
         assert_near(kiln_map_uv(map, (kiln_uv){1, 1}).u, 2.5, 0);
         assert_near(kiln_map_uv(map, (kiln_uv){1, 1}).v, 3, 0);
         kiln_scene_free(scene);

@@ -73,7 +73,7 @@ static void only_tiles_in_use_are_read_and_rounding_cuts_nothing(void **state)
     const kiln_map *map = &scene->materials[0].albedo_map;
     assert_string_equal(map->texture->name, "r.1002.png");
     assert_near(kiln_map_uv(map, (kiln_uv){1.25f, 0}).u, 0.25, 0);
-    assert_true(map->clamp);
+    assert_true(kiln_texture_samplers_agree(map->sampler, KILN_CLAMPED));
     kiln_scene_free(scene);
 }
 

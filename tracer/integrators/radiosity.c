@@ -34,10 +34,11 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
     const size_t material = (size_t)(surface->material - solution->scene->materials);
     kiln_rgb albedo = kiln_rgb_min(surface->albedo, kiln_grey(solution->albedo_caps[material]));
     const float throughput = kiln_peak_throughput(path);
-    if (surface->is_polished) {
+    if (surface->is_polished)
         kiln_split_specular(wave, path, surface);
-    } else if (kiln_rgb_peak(surface->gloss) > 0) {
-        if (throughput >= DISTINCT && path->blur < GLOSS_BLUR && path->depth < DEEPEST_GLOSS)
+    if (kiln_rgb_peak(surface->gloss) > 0) {
+        if (throughput >= DISTINCT && path->blur < GLOSS_BLUR && path->depth < DEEPEST_GLOSS &&
+            (!surface->is_polished || kiln_wavefront_has_room(wave)))
             kiln_trace_gloss(wave, path, surface);
         else
             albedo = kiln_rgb_add(albedo, surface->gloss);

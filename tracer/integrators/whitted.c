@@ -12,7 +12,9 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
     const bool is_traced = material->kind != KILN_MATERIAL_DIFFUSE; /* rough metal too */
     if (is_traced)
         kiln_split_specular(wave, path, surface);
-    const kiln_rgb gloss = is_traced ? kiln_grey(0) : material->gloss;
+    const kiln_rgb gloss = is_traced                     ? kiln_grey(0)
+                           : material->gloss_map.texture ? surface->gloss
+                                                         : material->gloss;
     const kiln_rgb color = kiln_rgb_add(surface->albedo, gloss);
     if (!(kiln_rgb_peak(color) > 0))
         return;
@@ -22,7 +24,7 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *path, const kiln_
     const kiln_shading_point *point = &surface->point;
     const kiln_vec3 mirrored = kiln_add_scaled(path->ray.direction, point->normal,
                                                -2 * kiln_dot(path->ray.direction, point->normal));
-    const double alpha = (double)material->roughness * material->roughness;
+    const double alpha = (double)surface->roughness * surface->roughness;
     const double exponent = kiln_min(2 / (alpha * alpha) - 2, SHARPEST_EXPONENT);
     kiln_wavefront_choose_lights(wave, surface);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {

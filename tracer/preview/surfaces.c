@@ -70,8 +70,8 @@ static kiln_preview_surface surface_at(const kiln_viewport *view, const facet *o
     const bool is_back = slant > 0, glows = !is_back && list->traits[on->item] & KILN_DRAW_EMITS;
     const kiln_rgb glow = glows ? kiln_material_emission(material, uv, width) : kiln_grey(0);
     kiln_rgb base = list->solution
-                        ? kiln_solved_albedo(list->solution, on->face, in_face, width)
-                        : kiln_face_albedo(list->scene, material, on->face, in_face, width);
+                        ? kiln_solved_base_color(list->solution, on->face, in_face, width)
+                        : kiln_face_base_color(list->scene, material, on->face, in_face, width);
     base = kiln_rgb_add(base, kiln_material_sheen(material));
     if (list->solution) {
         const kiln_rgb light = kiln_side_irradiance(list->solution, 2 * (size_t)on->item + is_back,

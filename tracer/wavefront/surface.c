@@ -5,6 +5,39 @@
 /* A pixel's samples spread over it, so each needs to average only part of its width. */
 #define TEXTURE_BLUR 0.25
 
+/* The highlight of what is not metal. */
+static kiln_rgb highlight_of(const kiln_scene *scene, const kiln_path_state *path,
+                             const kiln_surface *surface)
+{
+    const kiln_material *material = surface->material;
+    const kiln_shading_point *point = &surface->point;
+    const kiln_rgb gloss =
+        material->gloss_map.texture
+            ? kiln_material_gloss(
+                  material, kiln_face_map_uv(scene, &material->gloss_map, point->face, point->at),
+                  0)
+            : material->gloss;
+    return kiln_bsdf_highlight(gloss, surface->albedo,
+                               kiln_dot(point->normal, path->ray.direction));
+}
+
+/* Splits the base colour in surface->albedo between a dielectric and a metal, which are mixed by
+ * the metallic value as in glTF 2.0, appendix B. As in the solve, the dielectric's highlight lights
+ * no diffuse surface. */
+static void mix_in_metal(const kiln_scene *scene, const kiln_path_state *path,
+                         kiln_surface *surface)
+{
+    const kiln_material *material = surface->material;
+    const float metallic =
+        kiln_face_metallic(scene, material, surface->point.face, surface->point.at);
+    surface->is_polished = material->kind == KILN_MATERIAL_MIRROR && material->roughness == 0;
+    if (!path->is_diffused)
+        surface->gloss = kiln_rgb_scale(highlight_of(scene, path, surface), 1 - metallic);
+    if (!surface->is_polished)
+        surface->gloss = kiln_rgb_add_scaled(surface->gloss, surface->albedo, metallic);
+    surface->albedo = kiln_rgb_scale(surface->albedo, 1 - metallic);
+}
+
 kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_state *path,
                              kiln_hit hit, bool filtered)
 {
@@ -27,14 +60,17 @@ kiln_surface kiln_surface_at(const kiln_renderer *renderer, const kiln_path_stat
     if (material->bump_map.texture)
         point->normal = kiln_bumped_normal(scene, point);
     kiln_shading_point_refine(&renderer->world, &path->ray, hit, point);
-    surface.albedo = kiln_face_albedo(scene, material, point->face, point->at, surface.uv_width);
-    if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
+    surface.albedo =
+        kiln_face_base_color(scene, material, point->face, point->at, surface.uv_width);
+    surface.roughness = kiln_face_roughness(scene, material, point->face, point->at);
+    if (material->metallic > 0)
+        mix_in_metal(scene, path, &surface);
+    else if (material->kind == KILN_MATERIAL_MIRROR && material->roughness > 0)
         surface.gloss = material->tint;
     else if (material->kind != KILN_MATERIAL_DIFFUSE)
         surface.is_polished = true;
     else if (kiln_rgb_peak(material->gloss) > 0)
-        surface.gloss = kiln_bsdf_highlight(material, surface.albedo,
-                                            kiln_dot(point->normal, path->ray.direction));
+        surface.gloss = highlight_of(scene, path, &surface);
     return surface;
 }
 
@@ -48,8 +84,8 @@ void kiln_surface_bsdf(const kiln_wavefront *wave, const kiln_path_state *path,
     bsdf->diffuse_probability = diffuse_probability;
     bsdf->gloss_probability = gloss_probability;
     if (gloss_probability > 0)
-        bsdf->ggx = kiln_ggx_for(&wave->renderer->world.ggx_table, surface->material->roughness,
-                                 bsdf->normal, kiln_scale(path->ray.direction, -1));
+        bsdf->ggx = kiln_ggx_for(&wave->renderer->world.ggx_table, surface->roughness, bsdf->normal,
+                                 kiln_scale(path->ray.direction, -1));
 }
 
 double kiln_surface_curvature(const kiln_model *model, const kiln_surface *surface)

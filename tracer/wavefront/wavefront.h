@@ -63,7 +63,8 @@ typedef struct {
     kiln_uv uv;
     float width, uv_width; /* of the pixel's cone here */
     kiln_rgb albedo;
-    kiln_rgb gloss;   /* the reflectance of a highlight or a rough metal, as seen along the ray */
+    kiln_rgb gloss; /* the reflectance of a highlight or a rough metal, as seen along the ray */
+    float roughness;
     bool is_polished; /* a smooth mirror, or glass */
 } kiln_surface;
 

@@ -72,15 +72,24 @@ export function makeImageTexture(gl, image, format) {
   return texture;
 }
 
-/** @type {(gl: GL, wrap: number) => WebGLSampler} */
-export function makeSampler(gl, wrap) {
+/** @type {(gl: GL, wrapU: number, wrapV: number, filter: number) => WebGLSampler} */
+function makeSampler(gl, wrapU, wrapV, filter) {
   const sampler = gl.createSampler();
-  gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_S, wrap);
-  gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_T, wrap);
+  gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_S, wrapU);
+  gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_T, wrapV);
+  gl.samplerParameteri(sampler, gl.TEXTURE_MAG_FILTER, filter);
   gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
-  const anisotropy = gl.getExtension("EXT_texture_filter_anisotropic");
+  // Some drivers blend magnified texels whenever anisotropy is on.
+  const anisotropy = filter === gl.LINEAR && gl.getExtension("EXT_texture_filter_anisotropic");
   if (anisotropy) gl.samplerParameterf(sampler, anisotropy.TEXTURE_MAX_ANISOTROPY_EXT, 8);
   return sampler;
+}
+
+/** @type {(gl: GL) => WebGLSampler[]} in the order of kiln_texture_sampler_number */
+export function makeSamplers(gl) {
+  const wraps = [gl.REPEAT, gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT];
+  return [gl.LINEAR, gl.NEAREST].flatMap((filter) =>
+    wraps.flatMap((wrapV) => wraps.map((wrapU) => makeSampler(gl, wrapU, wrapV, filter))));
 }
 
 /**

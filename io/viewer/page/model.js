@@ -12,7 +12,7 @@ import { Payload } from "./payload.js";
  * @property {boolean} [borrows] its vertices and triangles are an earlier part's
  * @property {number} [track] its matrices, if it moves
  *
- * @typedef {{image: number, placing: number[], clamps?: boolean}} TextureMap scale, then offset
+ * @typedef {{image: number, placing: number[], sampler: number}} TextureMap scale, then offset
  *
  * @typedef {object} Material
  * @property {Vec} albedo

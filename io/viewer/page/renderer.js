@@ -1,5 +1,5 @@
 import { shapeOf } from "./glass.js";
-import { bindLight, makeBuffer, makeImageTexture, makePixel, makeSampler } from "./gpu.js";
+import { bindLight, makeBuffer, makeImageTexture, makePixel, makeSamplers } from "./gpu.js";
 import { Program, setFeature } from "./gpu.js";
 import { PASS_NAMES, placeAt } from "./model.js";
 import { GLASS_PASSES, GLASS_FRAGMENT, GLASS_VERTEX } from "./shaders.js";
@@ -83,7 +83,7 @@ export class Renderer {
     this.white = makeImageTexture(gl, white, gl.RGBA);
     this.images = model.bitmaps.map((bitmap, i) =>
       makeImageTexture(gl, bitmap, model.images[i].isMask ? gl.R8 : gl.SRGB8_ALPHA8));
-    this.samplers = [gl.REPEAT, gl.CLAMP_TO_EDGE].map((wrap) => makeSampler(gl, wrap));
+    this.samplers = makeSamplers(gl);
     bindLight(gl, UNITS.sets, [...model.sets, ...model.colors], LIGHT_WIDTH);
     bindLight(gl, UNITS.panorama, [model.panorama], model.sky.size?.[0] ?? 1);
     this.isMultisampled = gl.getParameter(gl.SAMPLES) > 1;
@@ -135,7 +135,7 @@ export class Renderer {
       const map = material[`${kind}Map`], unit = UNITS[`${kind}Map`];
       gl.activeTexture(gl.TEXTURE0 + unit);
       gl.bindTexture(gl.TEXTURE_2D, map ? this.images[map.image] : this.white);
-      gl.bindSampler(unit, this.samplers[map?.clamps ? 1 : 0]);
+      gl.bindSampler(unit, this.samplers[map?.sampler ?? 0]);
       program.use({ [`${kind}Placing`]: map?.placing ?? [0, 0, 0, 0] });
     }
     const isCutOut = Boolean(material.opacityMap) && coverage >= 1;
