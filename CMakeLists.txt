@@ -38,7 +38,8 @@ if(NOT embree_FOUND)
     find_package(embree 3.13 REQUIRED)
 endif()
 find_package(PkgConfig REQUIRED)
-# Draco exports a copy of stb's functions too, so it comes after stb, whose own are then found first.
+# Draco exports a copy of stb's functions. The library compiles in its own, but the tests call stb's
+# shared library, which must therefore come first.
 pkg_check_modules(KILN_DEPS REQUIRED IMPORTED_TARGET openblas lapacke stb libcjson libutf8proc
                   libwebp lua5.4 zlib draco)
 find_package(meshoptimizer REQUIRED)

@@ -83,8 +83,8 @@ double kiln_affine_handedness(const kiln_affine *map)
     return fabs(volume) > FLAT ? volume : 0;
 }
 
-/* The transpose of the inverse: its axes are the cofactors over the determinant. */
-static kiln_affine dual_of(const kiln_affine *map)
+/* Its axes are the cofactors over the determinant. */
+kiln_affine kiln_affine_dual(const kiln_affine *map)
 {
     const kiln_vec3 *axes = map->axes;
     const double determinant = kiln_dot(kiln_cross(axes[0], axes[1]), axes[2]);
@@ -97,7 +97,7 @@ static kiln_affine dual_of(const kiln_affine *map)
 
 kiln_affine kiln_affine_inverse(const kiln_affine *map)
 {
-    const kiln_affine dual = dual_of(map);
+    const kiln_affine dual = kiln_affine_dual(map);
     kiln_affine inverse = {0};
     for (int i = 0; i < 3; i++)
         inverse.axes[i] =
@@ -109,7 +109,7 @@ kiln_affine kiln_affine_inverse(const kiln_affine *map)
 
 kiln_vec3 kiln_affine_normal(const kiln_affine *map, kiln_vec3 normal)
 {
-    const kiln_affine dual = dual_of(map);
+    const kiln_affine dual = kiln_affine_dual(map);
     return kiln_unit(kiln_affine_vector(&dual, normal));
 }
 

@@ -37,6 +37,7 @@ double kiln_affine_handedness(const kiln_affine *map);
 
 /* For a map that does not flatten. */
 kiln_affine kiln_affine_inverse(const kiln_affine *map);
+kiln_affine kiln_affine_dual(const kiln_affine *map); /* the inverse transposed, for normals */
 kiln_vec3 kiln_affine_normal(const kiln_affine *map, kiln_vec3 normal); /* of unit length */
 
 kiln_box kiln_affine_box(const kiln_affine *map, kiln_box box);

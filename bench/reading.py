@@ -6,12 +6,15 @@ Usage: bench/reading.py BUILD_FOLDER
 Needs Debian's assimp-utils. The scenes are generated. Times are the least CPU time of a few runs.
 """
 
+import json
 import math
 import random
 import resource
+import struct
 import subprocess
 import sys
 import tempfile
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -93,6 +96,48 @@ def write(path: Path, lines: Iterator[str]) -> Path:
     return path
 
 
+def write_glb(path: Path, triangles: int) -> Path:
+    """The terrain, with normals and texture coordinates as an exporter would give it."""
+    side = round(math.sqrt(triangles / 2)) + 1
+    positions, normals, uvs, indices = array("f"), array("f"), array("f"), array("I")
+    for row in range(side):
+        for column in range(side):
+            height = math.sin(row / 9) * math.cos(column / 7) / 10
+            positions.extend((column / 100, height, row / 100))
+            normals.extend((0, 1, 0))
+            uvs.extend((column / side, row / side))
+    for row in range(side - 1):
+        for at in range(row * side, (row + 1) * side - 1):
+            indices.extend((at, at + side, at + 1, at + 1, at + side, at + side + 1))
+    binary, views = b"", []
+    for part in (positions, normals, uvs, indices):
+        views.append({"buffer": 0, "byteOffset": len(binary), "byteLength": 4 * len(part)})
+        binary += part.tobytes()
+    vertex = {"componentType": 5126, "count": side * side}
+    bounds = {end.__name__: [end(positions[axis::3]) for axis in range(3)] for end in (min, max)}
+    attributes = {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}
+    document = {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0, "rotation": [0, 0.6, 0, 0.8]}],
+        "meshes": [{"primitives": [{"attributes": attributes, "indices": 3}]}],
+        "accessors": [
+            {"bufferView": 0, "type": "VEC3", **vertex, **bounds},
+            {"bufferView": 1, "type": "VEC3", **vertex},
+            {"bufferView": 2, "type": "VEC2", **vertex},
+            {"bufferView": 3, "type": "SCALAR", "componentType": 5125, "count": len(indices)},
+        ],
+        "bufferViews": views,
+        "buffers": [{"byteLength": len(binary)}],
+    }
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(binary), len(text), b"JSON")
+    path.write_bytes(head + text + struct.pack("<I4s", len(binary), b"BIN") + binary)
+    return path
+
+
 def kiln_cost(build: Path, scene: Path) -> tuple[float, float]:
     """CPU seconds and peak bytes."""
     command = [build / "bench_reading", scene]
@@ -108,24 +153,31 @@ def assimp_seconds(scene: Path) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def main(build: Path, path: Path) -> bool:
+def measure(build: Path, name: str, size: int, make: Callable[[int], Path]) -> bool:
+    """Prints a row, and says whether its targets held. Assimp reads the terrains."""
+    small_seconds, small_memory = kiln_cost(build, make(size // 10))
+    path = make(size)
+    seconds, memory = kiln_cost(build, path)
+    row = f"{name:17}{size:9}{seconds:7.3f}{memory / 2**20:7.1f}"
+    row += f"{seconds / small_seconds:10.1f}{memory / small_memory:12.1f}"
+    held = seconds <= 20 * small_seconds and memory <= 12 * small_memory
+    if "terrain" in name:
+        share = seconds / min(assimp_seconds(path) for _ in range(RUNS))
+        row += f"{share:18.2f}"
+        held &= share <= 1
+    print(row, flush=True)
+    return held
+
+
+def main(build: Path, folder: Path) -> bool:
     subprocess.run(["cmake", "--build", build, "--target", "bench_reading"], check=True)
     scenes: list[tuple[Scene, int]] = [(terrain, 2_000_000), (smoothed_terrain, 2_000_000)]
     for scene in (coincident_faces, named_faces, disc, star, ragged_star, comb, spiral):
         scenes.append((scene, 100_000))
     print("scene                 size  CPU s    MiB  time x10  memory x10  of Assimp's time")
-    held = True
+    held = measure(build, "terrain_glb", 2_000_000, lambda n: write_glb(folder / "a.glb", n))
     for scene, size in scenes:
-        small_seconds, small_memory = kiln_cost(build, write(path, scene(size // 10)))
-        seconds, memory = kiln_cost(build, write(path, scene(size)))
-        row = f"{scene.__name__:17}{size:9}{seconds:7.3f}{memory / 2**20:7.1f}"
-        row += f"{seconds / small_seconds:10.1f}{memory / small_memory:12.1f}"
-        held &= seconds <= 20 * small_seconds and memory <= 12 * small_memory
-        if scene in (terrain, smoothed_terrain):
-            share = seconds / min(assimp_seconds(path) for _ in range(RUNS))
-            row += f"{share:18.2f}"
-            held &= share <= 1
-        print(row, flush=True)
+        held &= measure(build, scene.__name__, size, lambda n: write(folder / "a.obj", scene(n)))
     print("The targets are 20, 12 and 1:", "all held." if held else "some were missed.")
     return held
 
@@ -134,4 +186,4 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if main(Path(sys.argv[1]).resolve(), Path(folder) / "scene.obj") else 1)
+        sys.exit(0 if main(Path(sys.argv[1]).resolve(), Path(folder)) else 1)

@@ -39,12 +39,29 @@ bool kiln_flatten_check(kiln_context *ctx, const kiln_flattener *flattener, cons
     return kiln_memory_expect(ctx, task, bytes_for(flattener));
 }
 
-bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener)
+static void count_normals(kiln_flattener *flattener)
 {
     kiln_model *model = flattener->model;
     model->normal_count = (size_t)flattener->normals;
     model->made_normal_count = (size_t)flattener->made_normals;
     flattener->next_made_normal = model->normal_count - model->made_normal_count;
+}
+
+void kiln_flatten_adopt(kiln_flattener *flattener, const kiln_model *source)
+{
+    *flattener->model = (kiln_model){.positions = source->positions,
+                                     .colors = source->colors,
+                                     .normals = source->normals,
+                                     .uvs = source->uvs,
+                                     .second_uvs = source->second_uvs,
+                                     .faces = source->faces};
+    count_normals(flattener);
+}
+
+bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener)
+{
+    kiln_model *model = flattener->model;
+    count_normals(flattener);
     return KILN_NEW(ctx, model->positions, (size_t)flattener->positions) &&
            (!flattener->has_colors || KILN_NEW(ctx, model->colors, (size_t)flattener->positions)) &&
            KILN_NEW(ctx, model->normals, model->normal_count) &&
@@ -77,20 +94,21 @@ static void add_faces(const kiln_flattener *flattener, const kiln_model *source,
     kiln_model *model = flattener->model;
     const uint32_t polygon =
         model->face_count ? model->faces[model->face_count - 1].polygon + 1 : 0;
-    for (const kiln_face *from = source->faces; from < source->faces + source->face_count; from++) {
+    for (size_t index = 0; index < source->face_count; index++) {
+        const kiln_face from = source->faces[index]; /* the two may be one */
         kiln_face *face = &model->faces[model->face_count];
-        *face = (kiln_face){.material = materials[from->material],
-                            .object = names[from->object],
-                            .group = names[from->group],
-                            .polygon = polygon + from->polygon};
+        *face = (kiln_face){.material = materials[from.material],
+                            .object = names[from.object],
+                            .group = names[from.group],
+                            .polygon = polygon + from.polygon};
         for (int i = 0; i < 3; i++) {
             const int k = handedness < 0 ? (3 - i) % 3 : i;
-            face->position[i] = (uint32_t)model->position_count + from->position[k];
+            face->position[i] = (uint32_t)model->position_count + from.position[k];
             face->uv[i] =
-                from->uv[k] == KILN_NONE ? KILN_NONE : (uint32_t)model->uv_count + from->uv[k];
-            face->normal[i] = from->normal[k] == KILN_NONE || handedness == 0
+                from.uv[k] == KILN_NONE ? KILN_NONE : (uint32_t)model->uv_count + from.uv[k];
+            face->normal[i] = from.normal[k] == KILN_NONE || handedness == 0
                                   ? KILN_NONE
-                                  : normal_place(flattener, source, from->normal[k]);
+                                  : normal_place(flattener, source, from.normal[k]);
         }
         model->face_count += handedness != 0 || !has_collapsed(model, model->face_count);
     }
@@ -107,14 +125,16 @@ void kiln_flatten_add(kiln_flattener *flattener, const kiln_model *source,
     for (size_t i = 0; model->colors && i < source->position_count; i++)
         model->colors[model->position_count + i] =
             source->colors ? source->colors[i] : kiln_grey(1);
+    const kiln_affine dual = handedness == 0 ? *matrix : kiln_affine_dual(matrix);
     for (size_t i = 0; i < source->normal_count; i++)
         model->normals[normal_place(flattener, source, i)] =
-            handedness == 0 ? source->normals[i] : kiln_affine_normal(matrix, source->normals[i]);
+            handedness == 0 ? source->normals[i]
+                            : kiln_unit(kiln_affine_vector(&dual, source->normals[i]));
     if (source->uv_count > 0)
-        memcpy(model->uvs + model->uv_count, source->uvs, source->uv_count * sizeof *model->uvs);
+        memmove(model->uvs + model->uv_count, source->uvs, source->uv_count * sizeof *model->uvs);
     if (source->second_uvs)
-        memcpy(model->second_uvs + model->uv_count, source->second_uvs,
-               source->uv_count * sizeof *model->uvs);
+        memmove(model->second_uvs + model->uv_count, source->second_uvs,
+                source->uv_count * sizeof *model->uvs);
     add_faces(flattener, source, handedness, materials, names);
     model->position_count += source->position_count;
     model->uv_count += source->uv_count;

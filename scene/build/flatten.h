@@ -18,6 +18,10 @@ bool kiln_flatten_check(kiln_context *ctx, const kiln_flattener *flattener, cons
                         const char *advice);
 bool kiln_flatten_allocate(kiln_context *ctx, kiln_flattener *flattener);
 
+/* In place of allocating, for a model that is one copy of one source: takes over the source's
+ * arrays, and the copy is then made in place. The caller must not free the source. */
+void kiln_flatten_adopt(kiln_flattener *flattener, const kiln_model *source);
+
 /* The source's material i becomes materials[i], and its name i becomes names[i]. Fronts stay
  * outward under a mirroring matrix; under a flattening one, faces that collapse are left out. */
 void kiln_flatten_add(kiln_flattener *flattener, const kiln_model *source,

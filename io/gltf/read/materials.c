@@ -273,6 +273,8 @@ static void set_transmission(maker *m)
             kiln_gltf_ignore(m->reader, "transmission under 0.5");
         return;
     }
+    if (transmitted < 1)
+        kiln_gltf_ignore(m->reader, "what partly transmitting glass would scatter");
     if (kiln_material_mean_roughness(material) > CLEAR_ROUGHNESS)
         kiln_gltf_ignore(m->reader, "the roughness of glass");
     if (material->albedo_map.texture || material->has_vertex_colors)

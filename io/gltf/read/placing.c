@@ -57,7 +57,7 @@ static bool plan(placer *job)
             *original = 0;
     }
     memset(job->original_of, 0xff, reader->source_count * sizeof *job->original_of);
-    return kiln_flatten_check(reader->ctx, &job->flattener, reader->asset->path, "");
+    return true;
 }
 
 static bool name_node(placer *job, const kiln_gltf_placement *placement, uint32_t *number)
@@ -110,6 +110,19 @@ static bool place_all(placer *job)
            kiln_asset_fail(reader->asset, NULL, "every triangle has collapsed; a scale is zero");
 }
 
+/* A scan is often one huge mesh, which is placed where it lies, with no second copy. */
+static bool fill_model(placer *job)
+{
+    kiln_gltf_reader *reader = job->reader;
+    if (reader->placement_count > 1)
+        return kiln_flatten_check(reader->ctx, &job->flattener, reader->asset->path, "") &&
+               kiln_flatten_allocate(reader->ctx, &job->flattener) && place_all(job);
+    kiln_flatten_adopt(&job->flattener, &reader->sources->model);
+    const bool ok = place_all(job);
+    reader->sources->model = (kiln_model){0};
+    return ok;
+}
+
 bool kiln_gltf_place_meshes(kiln_gltf_reader *reader)
 {
     kiln_context *ctx = reader->ctx;
@@ -120,7 +133,7 @@ bool kiln_gltf_place_meshes(kiln_gltf_reader *reader)
               KILN_NEW(ctx, job.materials, scene->material_count);
     for (uint32_t i = 0; ok && i < scene->material_count; i++)
         job.materials[i] = i;
-    ok = ok && plan(&job) && kiln_flatten_allocate(ctx, &job.flattener) && place_all(&job);
+    ok = ok && plan(&job) && fill_model(&job);
     scene->model.names = kiln_name_set_release(&job.names, &scene->model.name_count);
     kiln_free(job.materials);
     kiln_free(job.may_share);

@@ -136,8 +136,7 @@ static bool check_totals(const survey *job)
             job->source_triangles > KILN_MAX_TRIANGLES ? "" : KILN_INSTANCES_ADVICE);
     char task[80];
     snprintf(task, sizeof task, "reading %.0f triangles", held);
-    return kiln_memory_expect(reader->ctx, task,
-                              (held + job->source_triangles) * sizeof(kiln_face));
+    return kiln_memory_expect(reader->ctx, task, held * sizeof(kiln_face));
 }
 
 bool kiln_gltf_survey(kiln_gltf_reader *reader)
