@@ -38,7 +38,8 @@ static void assert_sound_material(const kiln_material *material)
     const kiln_rgb gloss = varies ? kiln_grey(0) : material->gloss;
     assert_within(kiln_rgb_add(material->albedo, kiln_rgb_add(material->tint, gloss)), 1);
     assert_near(kiln_material_opacity(material, at), 0.5, 0.5);
-    assert_near(material->roughness, 0.5, 0.5);
+    assert_near(kiln_material_roughness(material, at), 0.5, 0.5);
+    assert_near(kiln_material_metallic(material, at), 0.5, 0.5);
     assert_true(material->index >= 1 && isfinite(material->bump_scale));
 }
 
