@@ -25,7 +25,8 @@ static void print_overview(FILE *stream)
                     "Usage: kiln COMMAND SCENE [OPTION]...\n\n");
     for (const cli_command *const *command = commands; *command; command++)
         fprintf(stream, "  %-14s%s\n", (*command)->name, (*command)->summary);
-    fprintf(stream, "\nFor example: kiln bake room.obj -o room.glb\n"
+    fprintf(stream, "\nSCENE is an .obj, .gltf, .glb, .scene or .kiln file.\n"
+                    "For example: kiln bake room.obj -o room.glb\n"
                     "`kiln COMMAND --help` lists the options; `kiln --version` the version.\n");
 }
 

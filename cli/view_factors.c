@@ -127,5 +127,5 @@ static int run(char **arguments)
 }
 
 const cli_command cli_view_factors = {"view-factors", "SCENE -o FILE [OPTION]...",
-                                      "Compute view factors, from an OBJ or a .vs3 file", run,
+                                      "Compute view factors, from a scene or a .vs3 file", run,
                                       false};

@@ -38,8 +38,8 @@ typedef struct {
     bool allows_4d;
     bool has_sky_rotation; /* in place of a scene file's */
     double sky_rotation;   /* of the panorama: degrees counter-clockwise, as seen from above */
-    /* An image that a file names is read only from that file's folder and below, from a folder for
-     * textures beside it, or from these and below. Exports embed what is read. */
+    /* An image or a buffer that a file names is read only from that file's folder and below, from a
+     * folder for textures beside it, or from these and below. Exports embed what is read. */
     const char *const *allowed_folders;
     size_t allowed_folder_count;
 } kiln_scene_options;
@@ -63,6 +63,7 @@ typedef struct {
 } kiln_mesh_data;
 
 /* Both make a scene that the caller frees with kiln_scene_free; on failure *out is NULL.
+ * `path` names an OBJ, glTF, GLB or scene file.
  * NULL `options` selects the defaults. Nothing that is passed in is kept. A scene never changes,
  * so threads may share one if each has its own context. */
 kiln_status kiln_scene_load(kiln_context *ctx, const char *path, const kiln_scene_options *options,
