@@ -110,9 +110,9 @@ def write_glb(path: Path, triangles: int) -> Path:
         for at in range(row * side, (row + 1) * side - 1):
             indices.extend((at, at + side, at + 1, at + 1, at + side, at + side + 1))
     binary, views = b"", []
-    for part in (positions, normals, uvs, indices):
-        views.append({"buffer": 0, "byteOffset": len(binary), "byteLength": 4 * len(part)})
-        binary += part.tobytes()
+    for part in (positions.tobytes(), normals.tobytes(), uvs.tobytes(), indices.tobytes()):
+        views.append({"buffer": 0, "byteOffset": len(binary), "byteLength": len(part)})
+        binary += part
     vertex = {"componentType": 5126, "count": side * side}
     bounds = {end.__name__: [end(positions[axis::3]) for axis in range(3)] for end in (min, max)}
     attributes = {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}

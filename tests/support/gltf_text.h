@@ -13,7 +13,8 @@ typedef struct {
 
 /* Each returns the index of what it adds. `members` go into the object, each after a comma. */
 int gltf_add_view(gltf_text *text, const void *bytes, size_t size, const char *members);
-int gltf_add_accessor(gltf_text *text, const char *format, ...) KILN_PRINTF(2);
+int gltf_add_accessor(gltf_text *text, const char *format, ...) KILN_PRINTF(2)
+    __attribute__((nonnull));
 int gltf_add_array(gltf_text *text, const char *type, int component_type, int count,
                    const void *bytes, size_t size, const char *members);
 

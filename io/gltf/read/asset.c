@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { POINTER_SIZE = 256, GLB_HEADER = 12, CHUNK_HEADER = 8 };
+enum { POINTER_SIZE = 256, LONGEST_QUOTE = 20, GLB_HEADER = 12, CHUNK_HEADER = 8 };
 
 const char *kiln_asset_list_name(kiln_asset_list list)
 {
@@ -111,9 +111,12 @@ static bool refuse_text(const kiln_asset *asset, const char *text, const char *s
         line += *at == '\n';
         column = *at == '\n' ? 1 : column + 1;
     }
+    int quoted = 0;
+    while (quoted < LONGEST_QUOTE && stop + quoted < end && (uint8_t)stop[quoted] >= ' ')
+        quoted++;
     return kiln_asset_fail(asset, NULL,
                            "the JSON is malformed or cut short at line %zu, column %zu: \"%.*s\"",
-                           line, column, (int)(end - stop < 20 ? end - stop : 20), stop);
+                           line, column, quoted, stop);
 }
 
 /* Some writers pad a GLB's JSON with zeros. */
