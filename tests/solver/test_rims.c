@@ -121,6 +121,22 @@ DRAFT_TEST(a_cupboard_of_one_skin_keeps_what_is_in_it_and_the_floor_that_it_stan
     baked_free(&result);
 }
 
+/* A courtyard's walls run on below its floor, which is one sheet. The cellar's floor and its
+ * sloping end see little but that sheet's back. */
+DRAFT_TEST(a_low_cellar_keeps_its_floor_and_stays_black, 4)
+{
+    draft_sheet(d, V(0, -0.3, 0), V(7, 0, 0), V(0, 1, 0), 1);
+    draft_sheet(d, V(7, -0.3, 1), V(-7, 0, 0), V(0, 1, 0), 1);
+    draft_sheet(d, V(0, -0.3, 1), V(0, 0, -1), V(0, 1, 0), 1);
+    draft_sheet(d, V(6, -0.3, 0), V(0, 0, 1), V(1, 1, 0), 1);
+    draft_floor(d, 0, 0, 0, 6.3, 1, 1);
+    d->material = OTHER;
+    draft_floor(d, 0, -0.3, 0, 6, 1, 1);
+    baked result = bake_under_sky(d, false, KILN_SIDES_ONE);
+    assert_near(area_below(&result, d, OTHER, 1e-6), 6, 1e-3);
+    baked_free(&result);
+}
+
 /* The middle of a slot that is 1 deep and `gap` wide sees under 2 gap^2 of the sky. */
 static double light_in_slot(draft *d, double gap)
 {
@@ -148,6 +164,7 @@ int main(void)
         context_test(nothing_black_is_left_in_a_wall_on_a_floor),
         context_test(a_kept_mesh_loses_no_face_but_none_is_black),
         context_test(two_sides_are_all_sides),
+        context_test(a_low_cellar_keeps_its_floor_and_stays_black),
         context_test(a_dark_room_with_thick_walls_keeps_its_faces_and_stays_black),
         context_test(no_lit_corner_reaches_through_the_wall_of_a_dark_room),
         context_test(a_cupboard_of_one_skin_keeps_what_is_in_it_and_the_floor_that_it_stands_on),
