@@ -11,8 +11,14 @@
 #define FARTHEST 16     /* apart, in widths of a cell, which may be seen at a grazing angle */
 #define ERROR_FLOOR 0.1 /* of the typical irradiance */
 #define USUAL_CELLS 1e6
-#define WIDENING                                                                                   \
-    1.15 /* of the cache's kernel: records this small are noisier than they are blurred */
+
+/* Of the cache's kernel: records this small are noisier than they are blurred. */
+#define WIDENING 1.15
+
+/* For each unit of effort. A room with ordinary windows asks for about the smaller number, and a
+ * church with small, distant ones for the larger. A lightmap already takes several units. */
+#define MOST_ATLAS_RAYS 18e6
+#define MOST_VIEW_RAYS 36e6
 
 /* The solution is expected to be off by the first share of the light, and by the second share of
  * the bending. */
@@ -333,7 +339,7 @@ bool kiln_grid_gather(kiln_context *ctx, const kiln_solved_light *light, kiln_ce
                    .record_error = 1.5e-7,
                    .rays = 800,
                    .most_records = 110000 * effort,
-                   .most_rays = 18e6 * effort,
+                   .most_rays = (options->is_in_view ? MOST_VIEW_RAYS : MOST_ATLAS_RAYS) * effort,
                    .contact = options->contact},
         .is_in_view = options->is_in_view,
         .most_rounds = MOST_ROUNDS,
