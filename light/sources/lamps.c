@@ -3,6 +3,8 @@
 
 #include "base/sets.h"
 
+#define DWARFED 1e-3 /* of the power of another lamp */
+
 kiln_lamp kiln_lamp_on(const kiln_model *model, const kiln_mesh *mesh, size_t side)
 {
     const kiln_element *element = &mesh->elements[side / 2];
@@ -80,18 +82,32 @@ static kiln_light_bvh_node bound_node(const kiln_lamp *lamps, uint32_t first, ui
     return node;
 }
 
-/* Moves the lamps in the lower half of the run's longest axis to its start, and counts them. */
+/* An axis of 3 stands for the power of the lamp's surface. */
+static double key_of(const kiln_lamp *lamp, int axis)
+{
+    return axis < 3 ? kiln_component(centre_of(lamp), axis) : lamp->surface_power;
+}
+
+/* Moves the lamps in the lower half of the run's longest axis to its start, and counts them. Lamps
+ * that others dwarf go apart first. A node samples by power, so a bulb that shared one with a piece
+ * of a sky dome would never be drawn. */
 static uint32_t partition(kiln_lamp *run, uint32_t count)
 {
     kiln_box box = kiln_box_empty();
-    for (uint32_t i = 0; i < count; i++)
+    double weakest = INFINITY, strongest = 0;
+    for (uint32_t i = 0; i < count; i++) {
         box = kiln_box_with(box, centre_of(&run[i]));
+        weakest = kiln_min(weakest, run[i].surface_power);
+        strongest = kiln_max(strongest, run[i].surface_power);
+    }
     const kiln_vec3 size = kiln_sub(box.high, box.low);
-    const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-    const double middle = kiln_component(kiln_box_centre(box), axis);
+    const int longest = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    const int axis = weakest < DWARFED * strongest ? 3 : longest;
+    const double middle =
+        axis < 3 ? kiln_component(kiln_box_centre(box), axis) : DWARFED * strongest;
     uint32_t lower = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (kiln_component(centre_of(&run[i]), axis) < middle) {
+        if (key_of(&run[i], axis) < middle) {
             const kiln_lamp moved = run[i];
             run[i] = run[lower];
             run[lower++] = moved;
@@ -100,8 +116,8 @@ static uint32_t partition(kiln_lamp *run, uint32_t count)
     return lower > 0 && lower < count ? lower : count / 2;
 }
 
-/* A BVH of n lamps has 2 n - 1 nodes. The depth is bounded since each level halves a box, and lamps
- * are no closer than the welding distance. */
+/* A BVH of n lamps has 2 n - 1 nodes. The depth is bounded since each level halves a box or takes
+ * off three decades of power, and lamps are no closer than the welding distance. */
 static void build_bvh(kiln_lamps *lamps, uint32_t node, uint32_t first, uint32_t count)
 {
     lamps->nodes[node] = bound_node(lamps->lamps, first, count);

@@ -82,7 +82,8 @@ typedef struct {
 void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_cut *cut);
 
-/* Weighs the nodes of a cut again, for a small part of the receiver that it was chosen for. */
+/* Weighs the nodes of a cut again, for a small part of the receiver that it was chosen for. The
+ * result is as with `is_weighted`. */
 void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
                            const kiln_receiver_bounds *receiver, kiln_light_cut *cut);
 

@@ -3,7 +3,8 @@
 #include "base/sampler.h"
 #include "light/sources/lamps.h"
 
-#define FAINT 0.04 /* of the cut's importance: a node with less is not worth opening */
+#define FAINT 0.04       /* of the cut's importance: a node with less is not worth opening */
+#define LARGE_SHARE 1e-3 /* of its importance: what a lamp that looks large counts for */
 
 /* The largest cosine of any angle within `spread` of the angle whose cosine is given. */
 static double widened_cosine(double cosine, double spread_cosine)
@@ -39,15 +40,22 @@ static void keep(uint32_t node, double importance, kiln_light_cut *cut)
     cut->count += importance > 0;
 }
 
+/* BSDF sampling finds such lamps well. They may be hidden too, as a dome is from a room, so they
+ * must not take the samples of the others. */
+static bool looks_large(const kiln_light_bvh_node *node, const kiln_receiver_bounds *receiver)
+{
+    return node->least_extent > node->radius * node->radius &&
+           kiln_bsdf_weight(node->least_extent, kiln_distance(node->centre, receiver->centre) +
+                                                    node->radius + receiver->radius) == 1;
+}
+
 static void offer(const kiln_lamps *lamps, uint32_t index, const kiln_receiver_bounds *receiver,
                   bool is_weighted, kiln_light_cut *cut)
 {
     const kiln_light_bvh_node *node = &lamps->nodes[index];
-    if (is_weighted && node->least_extent > node->radius * node->radius &&
-        kiln_bsdf_weight(node->least_extent, kiln_distance(node->centre, receiver->centre) +
-                                                 node->radius + receiver->radius) == 1)
-        return;
-    keep(index, importance_of(node, receiver), cut);
+    const bool is_large = looks_large(node, receiver);
+    if (!is_large || !is_weighted)
+        keep(index, (is_large ? LARGE_SHARE : 1) * importance_of(node, receiver), cut);
 }
 
 /* From importances to cumulative probabilities. */
@@ -116,8 +124,11 @@ void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
                            const kiln_receiver_bounds *receiver, kiln_light_cut *cut)
 {
     cut->count = 0;
-    for (size_t i = 0; i < wide->count; i++)
-        keep(wide->nodes[i], close_importance(lamps, &lamps->nodes[wide->nodes[i]], receiver), cut);
+    for (size_t i = 0; i < wide->count; i++) {
+        const kiln_light_bvh_node *node = &lamps->nodes[wide->nodes[i]];
+        if (!looks_large(node, receiver))
+            keep(wide->nodes[i], close_importance(lamps, node, receiver), cut);
+    }
     accumulate(cut);
 }
 
