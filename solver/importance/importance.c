@@ -82,19 +82,25 @@ static double quantile_of_light(const weighing *w, const float *weights, double 
     return kiln_histogram_quantile(&histogram, quantile);
 }
 
+/* A dome sees the ground from far off, and would pass for the wall of a vast room. */
+static double bounding_area(const weighing *w, size_t patch)
+{
+    return w->spaces[patch].is_lamp ? 0 : area_of(w, patch);
+}
+
 /* A viewer stands anywhere in the enclosed volume. Where there is none, the area decides. */
 static void weigh_by_volume(const weighing *w, float *weights)
 {
     double area = 0, volume = 0;
     for (size_t i = 0; i < w->count; i++) {
         area += area_of(w, i);
-        volume += area_of(w, i) * pow(enclosure_of(w, i), 3) * w->spaces[i].size;
+        volume += bounding_area(w, i) * pow(enclosure_of(w, i), 3) * w->spaces[i].size;
     }
     for (size_t i = 0; i < w->count; i++)
-        weights[i] =
-            (float)(area_of(w, i) *
-                    (1e-7 / area +
-                     (volume > 0 ? pow(enclosure_of(w, i), 3) * w->spaces[i].size / volume : 0)));
+        weights[i] = (float)(1e-7 * area_of(w, i) / area +
+                             (volume > 0 ? bounding_area(w, i) * pow(enclosure_of(w, i), 3) *
+                                               w->spaces[i].size / volume
+                                         : 0));
 }
 
 /* Sets the typical irradiance, that of the dimmer places. Returns the one to expose for: that of
@@ -120,7 +126,8 @@ static double mean_size(const weighing *w, double least)
 {
     double logs = 0, weights = 0;
     for (size_t i = 0; i < w->count; i++) {
-        const double weight = area_of(w, i) * pow(kiln_max(enclosure_of(w, i) - least, 0), 3) *
+        const double weight = bounding_area(w, i) *
+                              pow(kiln_max(enclosure_of(w, i) - least, 0), 3) *
                               (lit_share(w->light[i], w->out->irradiance) + 1e-6);
         if (w->spaces[i].size > 0) {
             logs += weight * logf(w->spaces[i].size);

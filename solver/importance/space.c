@@ -129,6 +129,7 @@ static void measure_enclosure(const space_job *job, const kiln_transport *transp
     kiln_transport_apply(transport, twice, once);
     for (size_t i = 0; i < transport->count; i++) {
         job->spaces[i].enclosure = once[i];
+        job->spaces[i].is_lamp = twice[i] == 0;
         once[i] *= twice[i];
     }
     kiln_transport_apply(transport, once, twice);

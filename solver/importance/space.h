@@ -10,6 +10,7 @@ typedef struct {
     float size;      /* of the space that it belongs to: a crack takes after the room it opens on */
     float enclosure; /* the chance that a path from it stays among surfaces for two bounces */
     float clutter;   /* the share of its view that lies closer than the patch is wide */
+    bool is_lamp;
 } kiln_space;
 
 /* Returns, for each face, the width of the smooth sheet that it is part of. The caller frees it. */
