@@ -29,6 +29,7 @@ typedef struct kiln_record_plan {
     float noise;       /* of one unguided ray */
     float bending;     /* how much the light may change within it */
     float traced_gain; /* what tracing on from clutter added in the survey */
+    float rebounding;  /* the share of the survey's light that came from other surfaces */
     uint32_t surveyed; /* the record of the survey that it lies in */
     bool skips_clutter, is_new, is_split;
 } record_plan;
@@ -153,9 +154,12 @@ static void survey_block(void *user, size_t begin, size_t end)
                                                 &cache->gathered[record * cache->band_count]);
         kiln_guiding_train(&gather->guiding, gather->world, record, samples, count,
                            (plan->irradiance + plan->error_floor) / KILN_PI);
-        for (const kiln_gather_sample *sample = samples; sample < samples + count; sample++)
-            plan->traced_gain += (float)(KILN_PI * sample->weight * sample->traced_gain /
-                                         (plan->irradiance + plan->error_floor));
+        for (const kiln_gather_sample *sample = samples; sample < samples + count; sample++) {
+            const double share = KILN_PI * sample->weight / (plan->irradiance + plan->error_floor);
+            plan->traced_gain += (float)(share * sample->traced_gain);
+            if (sample->traced_gain == 0 && isfinite(sample->distance))
+                plan->rebounding += (float)(share * sample->radiance);
+        }
     }
 }
 
@@ -195,30 +199,35 @@ static double misfit(const kiln_irradiance_cache *cache, size_t record)
 
 /* Tracing on from clutter is costly and noisy, so it is left out where the survey finds that it
  * changes little. One record's rays cannot tell, so its gain is averaged over a run of nearby
- * records. Gains of either sign must not cancel, so several runs are joined by their squares. */
+ * records. Gains of either sign must not cancel, so several runs are joined by their squares. The
+ * light that rebounds in the room has the same error, which makes a gain g a change of g / (1 -
+ * rebounding). */
 static bool check_clutter(kiln_context *ctx, kiln_final_gather *gather)
 {
     enum { RUN = 128, RUNS_AROUND = 4 };
     const size_t count = gather->cache.records.count, run_count = count / RUN + 1;
     struct {
-        double gain, rays;
+        double gain, rebounding, rays;
     } *runs = NULL;
     if (!KILN_NEW(ctx, runs, run_count))
         return false;
     for (size_t record = 0; record < count; record++) {
         const size_t run = gather->guiding.place[record] / RUN;
         runs[run].gain += gather->cache.ray_counts[record] * gather->plans[record].traced_gain;
+        runs[run].rebounding += gather->cache.ray_counts[record] * gather->plans[record].rebounding;
         runs[run].rays += gather->cache.ray_counts[record];
     }
     for (size_t record = 0; record < count; record++) {
         const size_t own = gather->guiding.place[record] / RUN;
-        double squares = 0, rays = 0;
+        double squares = 0, rebounding = 0, rays = 0;
         for (size_t i = own > RUNS_AROUND ? own - RUNS_AROUND : 0;
              i <= own + RUNS_AROUND && i < run_count && runs[i].rays > 0; i++) {
             squares += runs[i].gain * runs[i].gain / runs[i].rays;
+            rebounding += runs[i].rebounding;
             rays += runs[i].rays;
         }
-        gather->plans[record].skips_clutter = sqrt(squares / rays) < 2.5 * gather->effort.noise;
+        const double change = sqrt(squares / rays) / kiln_max(1 - rebounding / rays, 0.2);
+        gather->plans[record].skips_clutter = change < 2.5 * gather->effort.noise;
     }
     kiln_free(runs);
     return true;
