@@ -107,7 +107,10 @@ def visible_points(random: Random, model: Model, room: Room) -> Points:
         along = (dot(points - start, end - start) / (dot(end - start, end - start) or 1)).clip(0, 1)
         is_kept &= np.linalg.norm(points - start - along[:, None] * (end - start), axis=1) > radius
     kept = np.flatnonzero(is_kept)[:POINTS_PER_ROOM]
-    lifts = np.array([[2 * model.frame.step * material.is_layer] for material in hits.materials])
+    # Making faces flush moves them by up to two steps, which may be more than a probe allows for.
+    is_coarse = model.frame.step > 5e-4
+    lifts = np.array([[2 * model.frame.step * (material.is_layer or is_coarse)]
+                      for material in hits.materials])
     return Points(points[kept], (points + lifts * hits.normals)[kept], hits.normals[kept],
                   np.array([material.albedo for material in hits.materials])[kept])
 

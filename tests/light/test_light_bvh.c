@@ -126,11 +126,33 @@ static void every_lamp_that_faces_a_receiver_can_be_drawn(void **state)
     props_close(&p);
 }
 
+/* The dome would give the receiver far more light, were it not hidden by a roof. */
+static void a_sky_dome_leaves_the_samples_to_a_bulb(void **state)
+{
+    props p = props_open(*state);
+    p.flips = true;
+    props_ball(&p, "lamp", V(0, 0, 0), 1000, 12);
+    p.flips = false;
+    props_square(&p, "lamp", V(300, 2, 0), V(0.1, 0, 0), V(0, 0, 0.1));
+    props_open_world(&p);
+    const kiln_lamps *lamps = &p.world.lamps;
+    const kiln_receiver_bounds below = {kiln_sub(V(300, 0, 0), p.scene->model.origin), V(0, 1, 0),
+                                        0, 0};
+    kiln_light_cut cut;
+    kiln_light_cut_choose(lamps, &below, 8, false, &cut);
+    double bulb = 0;
+    for (size_t i = 0; i < lamps->count; i++)
+        bulb += lamps->lamps[i].area < 1 ? kiln_light_cut_pmf(lamps, &cut, i) : 0;
+    assert_true(bulb > 0.01 && bulb < 1);
+    props_close(&p);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(the_pmf_sums_to_one_and_is_what_sampling_draws),
         workspace_test(every_lamp_that_faces_a_receiver_can_be_drawn),
+        workspace_test(a_sky_dome_leaves_the_samples_to_a_bulb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
