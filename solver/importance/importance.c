@@ -180,6 +180,8 @@ static void find_usual_light(const weighing *w, double typical)
 static double by_geometry(const weighing *w, size_t patch, double size)
 {
     const kiln_space *space = &w->spaces[patch];
+    if (space->is_lamp && space->distance == 0) /* a dome: nothing stands on it to shade it */
+        return 0;
     const double open = kiln_max(1 - space->enclosure, 0);
     const double seen = kiln_min(2.5 * (space->distance / size + open * open), 1);
     /* On a patch that is wider than its space, only this share is near the thing. */
