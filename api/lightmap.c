@@ -1,16 +1,27 @@
 #include "kiln/lightmap.h"
 
 #include "base/memory.h"
+#include "io/gltf/back/kept.h"
 #include "io/write_lightmap.h"
 #include "io/write_solution.h"
 #include "solver/lightmap/lightmap.h"
+
+/* They stay NULL where the model's own serve. */
+static bool read_own_uvs(kiln_context *ctx, const kiln_scene *scene,
+                         const kiln_lightmap_options *options, kiln_uv **uvs)
+{
+    return !options->keep_uvs || !scene->document || (*uvs = kiln_kept_own_uvs(ctx, scene));
+}
 
 kiln_status kiln_lightmap_check(kiln_context *ctx, const kiln_scene *scene,
                                 const kiln_lightmap_options *options)
 {
     kiln_enter(ctx);
-    return kiln_leave(ctx,
-                      kiln_stage(ctx, "charting", 1) && kiln_layout_check(ctx, scene, options));
+    kiln_uv *uvs = NULL;
+    const bool ok = kiln_stage(ctx, "charting", 1) && read_own_uvs(ctx, scene, options, &uvs) &&
+                    kiln_layout_check(ctx, scene, options, uvs);
+    kiln_free(uvs);
+    return kiln_leave(ctx, ok);
 }
 
 kiln_status kiln_lightmap_make(kiln_context *ctx, const kiln_solution *solution,
@@ -19,9 +30,13 @@ kiln_status kiln_lightmap_make(kiln_context *ctx, const kiln_solution *solution,
     kiln_enter(ctx);
     bool ok = KILN_NEW(ctx, *out, 1);
     if (ok) {
+        kiln_uv *uvs = NULL;
         (*out)->solution = solution;
-        ok = kiln_stage(ctx, "unwrapping", 0.2) && kiln_layout_make(ctx, options, *out) &&
-             kiln_lightmap_draw_light(ctx, *out);
+        ok = kiln_stage(ctx, "unwrapping", 0.2) &&
+             read_own_uvs(ctx, solution->scene, options, &uvs) &&
+             kiln_layout_make(ctx, options, uvs, *out);
+        kiln_free(uvs);
+        ok = ok && kiln_lightmap_draw_light(ctx, *out);
     }
     return KILN_LEAVE_WITH(ctx, ok, out, kiln_lightmap_free);
 }
@@ -52,7 +67,8 @@ kiln_status kiln_lightmap_export(kiln_context *ctx, const kiln_lightmap *lightma
                            .light_only = chosen.light_only,
                            .scale = chosen.scale != 0 ? chosen.scale : 1,
                            .lightmap = &lightmap->data,
-                           .is_extra = lightmap->is_extra};
+                           .is_extra = lightmap->is_extra,
+                           .tiling = lightmap->tiling.tiles ? &lightmap->tiling : NULL};
     kiln_outputs *set = kiln_output_begin(ctx, outputs, job.scene);
     const bool checked =
         set && kiln_lightmap_paths_check(ctx, paths, path_count) &&

@@ -39,6 +39,17 @@ static const cli_option group_options[] = {
      .help = "keep each light apart, for --dim and the viewer"},
     {0}};
 
+typedef enum { ANIMATED_AUTO, ANIMATED_SKIP, ANIMATED_BAKE } animated_choice;
+
+static const cli_option animated_options[] = {
+    {.name = "animated",
+     .effect = CLI_SETS_SCENE,
+     .type = &cli_choice,
+     .value = "CHOICE",
+     .choices = (const char *const[]){"auto", "skip", "bake", NULL},
+     .help = "a glTF's moving meshes"},
+    {0}};
+
 static const cli_option pass_options[] = {
     {.name = "pass",
      .type = &cli_choice,
@@ -144,6 +155,7 @@ static int run(char **arguments)
     kiln_bake_options solve = {0};
     cli_verification verification = {0};
     cli_lightmap lightmap = {0};
+    animated_choice animated = ANIMATED_AUTO;
     const cli_group groups[] = {
         {"Output (.html also takes the camera options of `kiln render`)", export_options, &export},
         cli_display_group(&export.options.display),
@@ -152,6 +164,7 @@ static int run(char **arguments)
         cli_lightmap_group(&lightmap),
         {"", cli_camera_group(&camera).options, &camera},
         cli_scene_group(&scene),
+        {NULL, animated_options, &animated},
         cli_dim_group(&job.mix),
         cli_solve_group(&solve),
         {NULL, group_options, &solve},
@@ -169,6 +182,10 @@ static int run(char **arguments)
     if (!cli_camera_complete(&cli_bake, &camera))
         return CLI_FAILED;
     export.options.camera = camera.camera;
+    scene.options.keep_document = lightmap.options.hand_back || lightmap.options.keep_uvs ||
+                                  names_any(&export.paths, ".kiln");
+    scene.options.leave_out_animated =
+        animated == ANIMATED_AUTO ? lightmap.options.hand_back : animated == ANIMATED_SKIP;
     if (job.mix.options.pass == KILN_PASS_AO)
         show_as_data(&export.options);
     if (solve.light_groups && !job.mix.dimmers.count && !names_any(&export.paths, ".kiln .html"))

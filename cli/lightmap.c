@@ -42,11 +42,17 @@ const char *cli_lightmap_plan(cli_lightmap *lightmap, const cli_path_list *paths
                    : NULL;
     if (export->display.false_color)
         return "--false-color is for vertex colours, and takes no --lightmap";
-    if (solve->keep_mesh)
-        return "--keep-mesh is for vertex colours; a lightmap keeps the input's triangles as it is";
-    for (size_t i = 0; i < paths->count; i++)
+    for (size_t i = 0; i < paths->count; i++) {
         if (kiln_names_lightmap_format(paths->items[i]))
             lightmap->paths.items[lightmap->paths.count++] = paths->items[i];
+        else if (solve->keep_mesh && !kiln_names_saved_solution(paths->items[i]))
+            return "beside --lightmap, --keep-mesh is for the lightmap; bake vertex colours apart";
+        options->hand_back |= cli_has_extension(paths->items[i], ".glb .gltf");
+    }
+    options->hand_back &=
+        export->light_only && !export->two_sided && (export->scale == 0 || export->scale == 1);
+    options->keep_mesh = solve->keep_mesh;
+    solve->keep_mesh = false; /* the texels need the refined light */
     options->two_sided = export->two_sided;
     solve->lightmap_size = options->size;
     return lightmap->paths.count ? NULL : "--lightmap needs a .glb, .gltf or .obj output";

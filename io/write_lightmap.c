@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "io/export/lightmap_files.h"
 #include "io/files/path.h"
+#include "io/gltf/back/hand_back.h"
 #include "io/image/image_write.h"
 
 #include <string.h>
@@ -114,6 +115,7 @@ bool kiln_lightmap_write(kiln_context *ctx, kiln_export_job job, const uint8_t *
     if (!KILN_NEW(ctx, pngs, page_count))
         return false;
     job.pngs = pngs;
+    job.fill_gltf = job.tiling && job.light_only && job.scale == 1 ? kiln_gltf_hand_back : NULL;
     encode_job encoding = {ctx, texels, job.lightmap->pages->width, channels, pngs};
     bool ok = kiln_stage(ctx, "exporting", 0.8) &&
               kiln_parallel_for(ctx, page_count, 1, encode_pages, &encoding);

@@ -24,6 +24,17 @@ typedef struct {
         matrix; /* from the source to the input's coordinates: the model's plus its origin */
 } kiln_placed_shape;
 
+static inline bool kiln_placed_mirrors(const kiln_placed_shape *placed)
+{
+    return kiln_affine_handedness(&placed->matrix) < 0;
+}
+
+/* Corners are numbered 3 * face + corner. */
+static inline size_t kiln_mirrored_corner(size_t corner, bool mirrors)
+{
+    return mirrors ? corner - corner % 3 + (3 - corner % 3) % 3 : corner;
+}
+
 /* A scene of fewer triangles has no instances, and so is repaired as a whole. */
 enum { KILN_INSTANCES_FROM = 250000 };
 

@@ -101,6 +101,17 @@ static void free_description(kiln_description *description)
     kiln_free(description);
 }
 
+static void free_document(kiln_document *document)
+{
+    if (document) {
+        kiln_free(document->is_double_sided);
+        kiln_free(document->shapes);
+        kiln_free(document->binary);
+        kiln_free(document->json);
+    }
+    kiln_free(document);
+}
+
 void kiln_scene_destroy(kiln_scene *scene)
 {
     if (!scene)
@@ -126,6 +137,7 @@ void kiln_scene_destroy(kiln_scene *scene)
         kiln_free(scene->cameras[i].name);
     free_description(scene->hyper);
     free_description(scene->hyper_start);
+    free_document(scene->document);
     kiln_free(scene->cameras);
     kiln_free(scene->point_lamps);
     kiln_free(scene->instances);

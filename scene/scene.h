@@ -4,6 +4,7 @@
 #include "mesh/model.h"
 #include "mesh/spatial/box_tree.h"
 #include "scene/description.h"
+#include "scene/document.h"
 #include "scene/environment.h"
 #include "scene/instances.h"
 #include "scene/material.h"
@@ -47,6 +48,7 @@ struct kiln_scene {
     kiln_box instance_bounds; /* if there are any */
     kiln_point_lamp *point_lamps;
     kiln_named_camera *cameras; /* the default comes first */
+    kiln_document *document;    /* only with the option `keep_document` */
     uint64_t digest;            /* as kiln_description_digest */
 
     /* A 4-D scene has these, its files and its cameras' names, and no faces. One that moves also

@@ -53,27 +53,20 @@ static bool keep_clutter(kiln_context *ctx, const kiln_patch_light *light, kiln_
     return ok;
 }
 
-/* The solution's importance is relative to the geometric mean over what matters. */
+/* The solution's importance is relative to what is typical. */
 static bool keep_patches(kiln_context *ctx, const kiln_patch_light *light,
                          const kiln_refinement *fine, kiln_solution *solution)
 {
     const size_t side_count = 2 * fine->mesh.element_count;
-    double logs = 0, total = 0;
-    for (uint32_t patch = 0; patch < light->radiosity.patches.count; patch++) {
-        const double per_area = kiln_importance_of(light, patch);
-        const double weight = per_area * light->radiosity.transport.areas[patch];
-        logs += weight > 0 ? weight * log(per_area) : 0;
-        total += weight;
-    }
+    const double typical = kiln_typical_importance(light);
     solution->caustic_light = kiln_copy(ctx, light->radiosity.caustic_light,
                                         light->radiosity.patches.count, sizeof(float));
     if (!solution->caustic_light || !KILN_NEW(ctx, solution->patches, side_count) ||
-        (total > 0 && !KILN_NEW(ctx, solution->importance, side_count)))
+        (typical > 0 && !KILN_NEW(ctx, solution->importance, side_count)))
         return false;
-    const double typical = total > 0 ? exp(logs / total) : 0;
     for (size_t side = 0; side < side_count; side++) {
         const uint32_t patch = solution->patches[side] = kiln_patch_of(light, fine, side);
-        if (total > 0)
+        if (typical > 0)
             solution->importance[side] = (float)(kiln_importance_of(light, patch) / typical);
     }
     return true;

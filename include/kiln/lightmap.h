@@ -9,8 +9,12 @@ enum { KILN_MAX_LIGHTMAP = 8192 };
 typedef struct {
     int size;               /* of a square page, in texels; it must be given */
     double texels_per_unit; /* on as many pages as that takes; 0: as many as fit on one */
-    bool keep_uvs;          /* the input's own, which must not overlap */
+    bool keep_uvs;          /* the input's own, which must not overlap; of a document, TEXCOORD_1 */
     bool two_sided;         /* both sides of every face */
+    bool keep_mesh;         /* cut no face */
+    /* For a scene that has kept its glTF document; any other is laid out as usual. No face is cut,
+     * instances share their UVs, and an export to glTF with `light_only` is that document. */
+    bool hand_back;
 } kiln_lightmap_options;
 
 /* Refuses, ahead of a long solve, options that the scene cannot meet, and names some that it can.

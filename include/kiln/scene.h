@@ -42,6 +42,10 @@ typedef struct {
      * folder for textures beside it, or from these and below. Exports embed what is read. */
     const char *const *allowed_folders;
     size_t allowed_folder_count;
+    /* For a glTF file. The first keeps all of it with the scene, and with a saved solution, so that
+     * a lightmap can hand it back. The second reads no skinned or animated mesh, if it has others.
+     */
+    bool keep_document, leave_out_animated;
 } kiln_scene_options;
 
 typedef struct {

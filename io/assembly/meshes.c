@@ -33,7 +33,7 @@ static bool names_model(const char *path)
 static bool read_content(const kiln_assembly *job, const char *path, kiln_scene *content)
 {
     kiln_scene_options options = *job->options;
-    options.share_meshes = false;
+    options.share_meshes = options.keep_document = options.leave_out_animated = false;
     return kiln_names_gltf(path) ? kiln_gltf_read(job->ctx, path, &options, content)
                                  : kiln_obj_read(job->ctx, path, &options, content);
 }

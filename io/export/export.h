@@ -6,11 +6,14 @@
 #include "io/files/input.h"
 #include "io/files/output.h"
 #include "kiln/lightmap.h"
+#include "mesh/atlas/tiling.h"
 #include "scene/scene.h"
 
 /* Starts the first comment of every OBJ and PLY file. By it the reader knows that the vertex
  * colours hold light, so it never changes. */
 #define KILN_EXPORT_MARK "Baked by Kiln"
+
+struct kiln_gltf;
 
 typedef struct {
     const kiln_scene *scene;
@@ -21,8 +24,11 @@ typedef struct {
     const kiln_lux_scale *false_color; /* if not NULL, it gives the colours */
     /* NULL for vertex colours. Otherwise `mesh` is its mesh, and the rest is set too. */
     const kiln_lightmap_data *lightmap;
-    const kiln_bytes *pngs; /* per page */
-    const bool *is_extra;   /* per triangle: it is only for viewers that cull back faces */
+    const kiln_bytes *pngs;    /* per page */
+    const bool *is_extra;      /* per triangle: it is only for viewers that cull back faces */
+    const kiln_tiling *tiling; /* NULL unless the lightmap was made to be handed back */
+    /* If not NULL, it makes the JSON and the buffer of a glTF, in place of the mesh. */
+    bool (*fill_gltf)(struct kiln_gltf *gltf, const char *path);
 } kiln_export_job;
 
 typedef bool kiln_mesh_writer(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,

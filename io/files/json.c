@@ -18,6 +18,34 @@ kiln_json kiln_json_new(kiln_context *ctx)
     return (kiln_json){.ctx = ctx, .root = root, .text_size = PUNCTUATION, .failed = !root};
 }
 
+/* A control character is printed as six. cJSON limits the depth of what it parses. */
+static size_t measure(const cJSON *item, size_t *text_size)
+{
+    const char *const texts[2] = {item->string, item->valuestring};
+    size_t bytes = sizeof *item + BLOCK_OVERHEAD;
+    *text_size += 2 * (size_t)PUNCTUATION + (cJSON_IsNumber(item) ? LONGEST_NUMBER : 0);
+    for (int i = 0; i < 2; i++) {
+        bytes += texts[i] ? strlen(texts[i]) + BLOCK_OVERHEAD : 0;
+        for (const char *at = texts[i]; at && *at; at++)
+            *text_size += (unsigned char)*at < ' ' ? 6 : 2;
+    }
+    for (const cJSON *child = item->child; child; child = child->next)
+        bytes += measure(child, text_size);
+    return bytes;
+}
+
+kiln_json kiln_json_copy(kiln_context *ctx, const cJSON *root)
+{
+    kiln_json json = {.ctx = ctx};
+    const size_t bytes = measure(root, &json.text_size);
+    if (kiln_memory_claim(ctx, bytes)) {
+        json.claimed = bytes;
+        json.root = cJSON_Duplicate(root, true);
+    }
+    json.failed = !json.root;
+    return json;
+}
+
 void kiln_json_free(kiln_json *json)
 {
     cJSON_Delete(json->root);
@@ -76,6 +104,18 @@ void kiln_json_text(kiln_json *json, cJSON *parent, const char *key, const char 
     char text[KILN_MESSAGE_SIZE];
     kiln_make_printable(raw, text, sizeof text);
     add(json, parent, key, cJSON_CreateString(text));
+}
+
+void kiln_json_set_number(kiln_json *json, cJSON *object, const char *key, double value)
+{
+    cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+    if (cJSON_IsNumber(item)) {
+        cJSON_SetNumberHelper(item, value);
+        return;
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    item = cJSON_AddNumberToObject(object, key, value);
+    json->failed |= !item || !claim(json, key, item);
 }
 
 cJSON *kiln_json_array(kiln_json *json, cJSON *parent, const char *key)

@@ -16,6 +16,8 @@ typedef struct {
 
 /* An empty object. */
 kiln_json kiln_json_new(kiln_context *ctx);
+/* A copy of a parsed document, to be changed. */
+kiln_json kiln_json_copy(kiln_context *ctx, const cJSON *root);
 void kiln_json_free(kiln_json *json);
 
 /* Each adds to the object `parent` under `key`, which must be a literal, or to the array `parent`
@@ -27,6 +29,9 @@ void kiln_json_numbers(kiln_json *json, cJSON *parent, const char *key, const do
                        int count);
 /* The text is made printable, so it may be the user's own bytes. */
 void kiln_json_text(kiln_json *json, cJSON *parent, const char *key, const char *raw);
+
+/* Changes the member, or adds it. Here the key may be any text. */
+void kiln_json_set_number(kiln_json *json, cJSON *object, const char *key, double value);
 
 /* The array under `key`, which is made on first use. */
 cJSON *kiln_json_array(kiln_json *json, cJSON *parent, const char *key);

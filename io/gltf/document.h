@@ -23,7 +23,7 @@ typedef enum {
     KILN_GLTF_EXTENSIONS
 } kiln_gltf_extension;
 
-typedef struct {
+typedef struct kiln_gltf {
     kiln_context *ctx;
     const kiln_export_job *job;
     kiln_json json;

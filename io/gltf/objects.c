@@ -4,8 +4,6 @@
 #include "io/files/bytes.h"
 #include "io/gltf/constants.h"
 
-enum { ARRAY_BUFFER = 34962, ELEMENT_ARRAY_BUFFER = 34963 };
-
 typedef struct {
     kiln_gltf *gltf;
     const kiln_variants *variants;
@@ -37,7 +35,7 @@ static uint8_t *add_accessor(object_writer *writer, cJSON *owner, const char *ke
     kiln_json *json = &gltf->json;
     uint8_t *bytes =
         kiln_gltf_add_view(gltf, count * components * (type == KILN_GL_UNSIGNED_SHORT ? 2 : 4),
-                           components == 1 ? ELEMENT_ARRAY_BUFFER : ARRAY_BUFFER);
+                           components == 1 ? KILN_GL_ELEMENT_ARRAY_BUFFER : KILN_GL_ARRAY_BUFFER);
     writer->accessor = kiln_gltf_add(gltf, KILN_GLTF_ACCESSORS);
     kiln_json_number(json, writer->accessor, "bufferView", kiln_gltf_last(gltf, KILN_GLTF_VIEWS));
     kiln_json_number(json, writer->accessor, "componentType", type);

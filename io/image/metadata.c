@@ -115,3 +115,48 @@ size_t kiln_strip_metadata(uint8_t *file, size_t size)
         kind == KILN_IMAGE_PNG ? strip_png(&s) : kind == KILN_IMAGE_JPEG && strip_jpeg(&s);
     return is_regular ? s.kept : 0;
 }
+
+/* RIFF: a chunk is its type, its length, and its data padded to an even length. The first byte of
+ * VP8X has a flag for each kind of metadata that follows. */
+static bool strip_webp(stripper *s)
+{
+    enum { HEADER = 12, FRAME = 8, METADATA_FLAGS = 0x2c };
+    uint32_t length;
+    memcpy(&length, s->file + 4, sizeof length);
+    if (length < HEADER || length > s->size - FRAME)
+        return false;
+    const size_t end = FRAME + (size_t)length;
+    pass(s, HEADER, HEADER);
+    while (end - s->at >= FRAME) {
+        char type[7] = "|....|";
+        memcpy(type + 1, s->file + s->at, 4);
+        memcpy(&length, s->file + s->at + 4, sizeof length);
+        const size_t size = FRAME + (size_t)length + length % 2;
+        if (size > end - s->at)
+            return false;
+        if (strcmp(type, "|VP8X|") == 0 && length > 0)
+            s->file[s->at + FRAME] &= (uint8_t)~METADATA_FLAGS;
+        const bool is_needed = strlen(type) == 6 && strstr("|VP8 |VP8L|VP8X|ALPH|ANIM|ANMF|", type);
+        pass(s, size, is_needed ? size : 0);
+    }
+    length = (uint32_t)(s->kept - FRAME);
+    memcpy(s->file + 4, &length, sizeof length);
+    return true;
+}
+
+const char *kiln_strip_web_image(uint8_t *file, size_t *size)
+{
+    static const char ktx2[] = "\xabKTX 20\xbb\r\n\x1a\n";
+    if (*size >= sizeof ktx2 && memcmp(file, ktx2, sizeof ktx2 - 1) == 0)
+        return "image/ktx2";
+    const char *problem;
+    const kiln_image_kind kind = kiln_image_kind_of(file, *size, &problem);
+    stripper s = {.file = file, .size = *size};
+    *size = kind != KILN_IMAGE_WEBP ? kiln_strip_metadata(file, *size)
+            : strip_webp(&s)        ? s.kept
+                                    : 0;
+    return *size == 0                ? NULL
+           : kind == KILN_IMAGE_PNG  ? "image/png"
+           : kind == KILN_IMAGE_JPEG ? "image/jpeg"
+                                     : "image/webp";
+}

@@ -24,7 +24,7 @@ typedef struct {
     kiln_solution_section *move_solution;
 } section;
 
-enum { SECTION_COUNT = 22 };
+enum { SECTION_COUNT = 23 };
 
 typedef struct {
     section at[SECTION_COUNT];
@@ -36,6 +36,9 @@ static section_table sections_of(const kiln_solution *solution)
 {
     const kiln_scene *scene = solution->scene;
     const kiln_environment *panorama = scene->sky.environment;
+    const kiln_document *document = scene->document;
+    const bool has_document =
+        document && document->json_size < INT32_MAX && document->binary_size < INT32_MAX;
     return (section_table){{
         {"TEXS", "list of textures", 1, true, kiln_section_textures, NULL},
         {"MATS", "list of materials", 1, true, kiln_section_materials, NULL},
@@ -54,6 +57,7 @@ static section_table sections_of(const kiln_solution *solution)
         {"LAMP", "list of point lamps", 1, scene->point_lamp_count, kiln_section_point_lamps, NULL},
         {"inst", "list of instances", 1, scene->placed_count, kiln_section_placed, NULL},
         {"cams", "list of cameras", 1, scene->camera_count, kiln_section_cameras, NULL},
+        {"gltf", "glTF document", 1, has_document, kiln_section_document, NULL},
         {"MESH", "mesh", 1, true, NULL, kiln_section_mesh},
         {"LITE", "light", 1, true, NULL, kiln_section_light},
         {"grps", "table of light groups", 1, solution->groups.count, NULL, kiln_section_groups},

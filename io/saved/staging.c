@@ -65,3 +65,30 @@ void kiln_section_cameras(kiln_archive *a, kiln_scene *scene)
         kiln_archive_f64(a, &camera->focus, 0, FARTHEST);
     }
 }
+
+/* The JSON is checked when it is handed back. */
+void kiln_section_document(kiln_archive *a, kiln_scene *scene)
+{
+    if (!KILN_ARCHIVE_ROOM(a, scene->document, 1, 8))
+        return;
+    kiln_document *document = scene->document;
+    kiln_archive_require(a, scene->placed_count > 0, "does not match the faces");
+    kiln_archive_blob(a, &document->json, &document->json_size);
+    kiln_archive_blob(a, &document->binary, &document->binary_size);
+    if (!KILN_ARCHIVE_ROOM(a, document->shapes, scene->placed_count, 8) ||
+        !KILN_ARCHIVE_ROOM(a, document->is_double_sided, scene->material_count, 1))
+        return;
+    for (size_t i = 0; i < scene->placed_count; i++) {
+        kiln_document_shape *shape = &document->shapes[i];
+        kiln_archive_index(a, &shape->node, KILN_NONE);
+        kiln_archive_index_or_none(a, &shape->original, i + 1);
+        const uint32_t first = shape->original;
+        kiln_archive_require(a,
+                             first == KILN_NONE ||
+                                 (document->shapes[first].original == first &&
+                                  scene->placed[first].face_count == scene->placed[i].face_count),
+                             "does not match the faces");
+    }
+    for (size_t i = 0; i < scene->material_count; i++)
+        kiln_archive_flag(a, &document->is_double_sided[i]);
+}

@@ -18,16 +18,20 @@ static bool read_side(kiln_context *ctx, const kiln_atlas_request *request, size
                       kiln_atlas *atlas)
 {
     const kiln_element *element = &request->mesh->elements[side / 2];
-    if (request->model->faces[element->face].uv[0] == KILN_NONE)
+    const kiln_uv *own = request->own_uvs ? &request->own_uvs[3 * (size_t)element->face] : NULL;
+    if (own ? isnan(own[0].u + own[1].u + own[2].u)
+            : request->model->faces[element->face].uv[0] == KILN_NONE)
         return kiln_fail(ctx, KILN_ERR_INPUT, "\"%.200s\" has faces with no UVs; " ADVICE,
                          object_name(request, side));
     for (int i = 0; i < 3; i++) {
-        const kiln_uv uv = kiln_face_uv(request->model, element->face, element->at[i]);
-        if (kiln_max(fabs(uv.u - 0.5), fabs(uv.v - 0.5)) > 0.5 + SLACK)
+        const kiln_uv uv = own ? kiln_interpolate_uv(own, element->at[i])
+                               : kiln_face_uv(request->model, element->face, element->at[i]);
+        if (!(fabs(uv.u - 0.5) <= 0.5 + SLACK && fabs(uv.v - 0.5) <= 0.5 + SLACK))
             return kiln_fail(ctx, KILN_ERR_INPUT, "\"%.200s\" has the UV %g, %g; " ADVICE,
                              object_name(request, side), uv.u, uv.v);
-        atlas->corners[3 * side + i] = (kiln_uv){kiln_clamp(uv.u, 0, 1) * atlas->size,
-                                                 kiln_clamp(1 - uv.v, 0, 1) * atlas->size};
+        atlas->corners[3 * side + i] =
+            (kiln_uv){kiln_clamp(uv.u, 0, 1) * atlas->size,
+                      kiln_clamp(own ? uv.v : 1 - uv.v, 0, 1) * atlas->size};
     }
     return true;
 }
@@ -111,9 +115,11 @@ static void claim(kiln_atlas *atlas, uint32_t side, double reach)
 {
     const kiln_uv *corners = &atlas->corners[3 * side];
     const kiln_box box = kiln_flat_box(corners);
+    uint32_t *page =
+        atlas->owners + atlas->page_of[atlas->chart_of[side]] * kiln_atlas_page_texels(atlas);
     for (int y = (int)kiln_max(box.low.y - reach, 0); y < atlas->size && y < box.high.y + reach;
          y++) {
-        uint32_t *row = atlas->owners + (size_t)y * atlas->size;
+        uint32_t *row = page + (size_t)y * atlas->size;
         double span[2];
         if (kiln_flat_span(corners, y + 0.5 - reach, y + 0.5 + reach, span))
             for (int x = (int)kiln_max(span[0] - reach + 0.5, 0);
@@ -123,10 +129,11 @@ static void claim(kiln_atlas *atlas, uint32_t side, double reach)
 }
 
 /* Charts may touch. What is seen goes before what is buried, so that it gets no dark rim. */
-static bool share_texels(kiln_context *ctx, const kiln_atlas_request *request,
-                         const uint32_t *sides, size_t count, kiln_atlas *atlas)
+bool kiln_atlas_share_texels(kiln_context *ctx, const kiln_atlas_request *request,
+                             kiln_atlas *atlas)
 {
-    atlas->owners = kiln_indices_new(ctx, kiln_atlas_page_texels(atlas));
+    const uint32_t *sides = atlas->sides.items, count = atlas->sides.first[atlas->chart_count];
+    atlas->owners = kiln_indices_new(ctx, atlas->page_count * kiln_atlas_page_texels(atlas));
     if (!atlas->owners)
         return false;
     for (int hidden = 0; hidden < 2; hidden++)
@@ -137,7 +144,7 @@ static bool share_texels(kiln_context *ctx, const kiln_atlas_request *request,
     return true;
 }
 
-bool kiln_atlas_adopt(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas)
+bool kiln_atlas_read_uvs(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas)
 {
     const size_t side_count = 2 * request->mesh->element_count;
     *atlas = (kiln_atlas){.size = request->size, .page_count = 1};
@@ -150,8 +157,12 @@ bool kiln_atlas_adopt(kiln_context *ctx, const kiln_atlas_request *request, kiln
             ok = read_side(ctx, request, side, atlas);
         }
     ok = ok && check_room(ctx, request, sides, count, atlas) &&
-         check_overlaps(ctx, request, sides, count, atlas) && find_islands(ctx, request, atlas) &&
-         share_texels(ctx, request, sides, count, atlas);
+         check_overlaps(ctx, request, sides, count, atlas) && find_islands(ctx, request, atlas);
     kiln_free(sides);
     return ok;
+}
+
+bool kiln_atlas_adopt(kiln_context *ctx, const kiln_atlas_request *request, kiln_atlas *atlas)
+{
+    return kiln_atlas_read_uvs(ctx, request, atlas) && kiln_atlas_share_texels(ctx, request, atlas);
 }

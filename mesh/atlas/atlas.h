@@ -20,6 +20,8 @@ typedef struct {
     const float *needs;
     int size;       /* of a page */
     double density; /* texels per unit of length; 0: as many as fit on one page */
+    /* At 3 * face + corner, with v downward: those to adopt in place of the model's; or NULL. */
+    const kiln_uv *own_uvs;
 } kiln_atlas_request;
 
 typedef struct {
@@ -34,6 +36,16 @@ typedef struct {
 } kiln_atlas;
 
 void kiln_atlas_free(kiln_atlas *atlas);
+
+/* Gives each of `side_count` sides the place of the one that `sources` names, which is itself or
+ * its other side; or none, for KILN_NONE. Nothing moves, and charts that are left empty go. */
+bool kiln_atlas_keep(kiln_context *ctx, const uint32_t *sources, size_t side_count,
+                     kiln_atlas *atlas);
+
+static inline size_t kiln_atlas_most_pages(int size)
+{
+    return (size_t)kiln_min(KILN_ATLAS_MOST_PAGES, KILN_ATLAS_MOST_TEXELS / ((double)size * size));
+}
 
 /* The share of the full number of texels that a need earns. A vast ground needs little anywhere,
  * but that adds up, so the smallest needs earn still less. */

@@ -139,17 +139,21 @@ static int largest_first(const void *left, const void *right)
                                   : kiln_compare(a->first_side, b->first_side);
 }
 
+static bool open_packer(kiln_context *ctx, int size, size_t most_pages, packer *p)
+{
+    *p = (packer){
+        .ctx = ctx, .size = size, .rows = (int)most_pages * size, .words = (size_t)size / 64 + 2};
+    return KILN_NEW(ctx, p->taken, p->words * (size_t)p->rows);
+}
+
 bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_bounds *bounds,
                kiln_spacing spacing, size_t most_pages, kiln_chart_placement *places, bool *fits)
 {
-    packer p = {.ctx = ctx,
-                .atlas = atlas,
-                .size = atlas->size,
-                .rows = (int)most_pages * atlas->size,
-                .words = (size_t)atlas->size / 64 + 2};
+    packer p;
     queued_chart *queue = NULL;
-    bool ok = KILN_NEW(ctx, p.taken, p.words * (size_t)p.rows) &&
-              KILN_NEW(ctx, queue, atlas->chart_count);
+    bool ok =
+        open_packer(ctx, atlas->size, most_pages, &p) && KILN_NEW(ctx, queue, atlas->chart_count);
+    p.atlas = atlas;
     for (uint32_t chart = 0; ok && chart < atlas->chart_count; chart++) {
         const kiln_chart_placement place = places[chart] =
             kiln_placement_for(&bounds[chart], spacing, p.size);
@@ -163,6 +167,45 @@ bool kiln_pack(kiln_context *ctx, const kiln_atlas *atlas, const kiln_chart_boun
         ok = place_chart(&p, queue[i].chart, &places[queue[i].chart], fits) &&
              (i % 256 != 0 || kiln_still_wanted(ctx));
     kiln_mask_free(&p.best);
+    kiln_mask_free(&p.trial);
+    kiln_free(queue);
+    kiln_free(p.taken);
+    return ok;
+}
+
+static bool place_rectangle(packer *p, kiln_rectangle *rectangle)
+{
+    kiln_mask *mask = &p->trial;
+    mask->width = rectangle->width;
+    mask->height = rectangle->height;
+    mask->run_count = (size_t)mask->height;
+    for (int y = 0; y < mask->height; y++)
+        mask->runs[y] = (kiln_run){y, 0, mask->width};
+    kiln_chart_placement place = {0};
+    if (!find_place(p, mask, p->rows, &place))
+        return false;
+    take(p, mask, &place);
+    rectangle->x = place.x;
+    rectangle->y = place.y;
+    return true;
+}
+
+bool kiln_pack_rectangles(kiln_context *ctx, int size, size_t most_pages,
+                          kiln_rectangle *rectangles, size_t count, bool *fits)
+{
+    packer p;
+    queued_chart *queue = NULL;
+    bool ok = open_packer(ctx, size, most_pages, &p) && KILN_NEW(ctx, queue, count) &&
+              KILN_NEW(ctx, p.trial.runs, (size_t)size);
+    for (uint32_t i = 0; ok && i < count; i++)
+        queue[i] = (queued_chart){rectangles[i].width + rectangles[i].height, i, i};
+    if (ok)
+        qsort(queue, count, sizeof *queue, largest_first);
+    *fits = true;
+    for (size_t i = 0; ok && *fits && i < count && queue[i].extent > 0; i++) {
+        *fits = place_rectangle(&p, &rectangles[queue[i].chart]);
+        ok = i % 256 != 0 || kiln_still_wanted(ctx);
+    }
     kiln_mask_free(&p.trial);
     kiln_free(queue);
     kiln_free(p.taken);

@@ -10,6 +10,7 @@
  * the mipmap in which the chart is some tens of texels wide. */
 #define PADDING_SHARE 0.1
 #define WIDEST_PADDING 16
+#define UNSEEN_SCALE 1e-3 /* such a chart only holds a place, and needs no padding */
 #define INSET (1.0 / 128) /* keeps rounding from reaching the next texel */
 
 typedef struct {
@@ -105,7 +106,9 @@ kiln_chart_placement kiln_placement_for(const kiln_chart_bounds *bounds, kiln_sp
 {
     const double density = spacing.density;
     const double depth = density * bounds->area / (2 * (bounds->width + bounds->height) + 1e-60);
-    const double least = kiln_max(spacing.padding, spacing.full_padding * bounds->scale);
+    const double least = bounds->scale < UNSEEN_SCALE
+                             ? 0
+                             : kiln_max(spacing.padding, spacing.full_padding * bounds->scale);
     const int padding =
         (int)kiln_min(PADDING_SHARE * depth + least, kiln_min(WIDEST_PADDING, size / 16.0));
     const double most = size - 1 - 2 * padding;
@@ -161,8 +164,8 @@ static bool list_runs(kiln_context *ctx, kiln_mask *mask)
 bool kiln_mask_draw(kiln_context *ctx, const kiln_atlas *atlas, size_t chart,
                     const kiln_chart_placement *place, kiln_mask *mask)
 {
-    mask->width = (place->turns % 2 ? place->height : place->width) + 1 + 2 * place->padding;
-    mask->height = (place->turns % 2 ? place->width : place->height) + 1 + 2 * place->padding;
+    mask->width = kiln_placement_extent(place, 0);
+    mask->height = kiln_placement_extent(place, 1);
     const size_t count = (size_t)mask->width * (size_t)mask->height;
     if (!KILN_RESERVE(ctx, mask->cells, count))
         return false;

@@ -33,6 +33,12 @@ typedef struct {
 kiln_chart_placement kiln_placement_for(const kiln_chart_bounds *bounds, kiln_spacing spacing,
                                         int size);
 
+/* In texels, with its padding: the width for axis 0, and the height for 1. */
+static inline int kiln_placement_extent(const kiln_chart_placement *place, int axis)
+{
+    return (place->turns % 2 != axis ? place->height : place->width) + 1 + 2 * place->padding;
+}
+
 /* Where a point of the chart lies, in texels from the corner of its padded box. */
 kiln_uv kiln_placement_point(const kiln_chart_placement *place, kiln_uv point);
 

@@ -33,12 +33,7 @@ static double likely_texel(const kiln_atlas_request *request)
                                 : sqrt(needed_area(request) / ENOUGH_COVERAGE) / request->size;
 }
 
-static size_t most_pages(int size)
-{
-    return (size_t)kiln_min(KILN_ATLAS_MOST_PAGES, KILN_ATLAS_MOST_TEXELS / ((double)size * size));
-}
-
-static bool refuse_size(kiln_context *ctx, int size, size_t charts, int enough)
+bool kiln_atlas_refuse_size(kiln_context *ctx, int size, size_t charts, int enough)
 {
     if (enough > KILN_MAX_LIGHTMAP)
         return kiln_fail(
@@ -52,12 +47,12 @@ static bool refuse_size(kiln_context *ctx, int size, size_t charts, int enough)
                      size, charts, enough);
 }
 
-static bool refuse_density(kiln_context *ctx, const kiln_atlas_request *request, double enough)
+bool kiln_atlas_refuse_density(kiln_context *ctx, int size, double density, double enough)
 {
     return kiln_fail(ctx, KILN_ERR_ARGUMENT,
                      "--texels-per-unit %g would take more than the limit of %zu pages of %d; "
                      "--texels-per-unit %.2g would fit",
-                     request->density, most_pages(request->size), request->size, enough);
+                     density, kiln_atlas_most_pages(size), size, enough);
 }
 
 /* The charts change a little with the size, so each size that is tried gets its own. */
@@ -66,7 +61,7 @@ bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request)
     kiln_atlas_request trial = *request;
     size_t refused = 0;
     for (; trial.size <= KILN_MAX_LIGHTMAP; trial.size = 2 << (int)log2(trial.size)) {
-        const double pages = trial.density > 0 ? (double)most_pages(trial.size) : 1;
+        const double pages = trial.density > 0 ? (double)kiln_atlas_most_pages(trial.size) : 1;
         const double texels = pages * trial.size * trial.size;
         if (texels >= 2.0 * TEXELS_PER_CHART * (double)trial.mesh->element_count)
             break;
@@ -83,10 +78,11 @@ bool kiln_atlas_check(kiln_context *ctx, const kiln_atlas_request *request)
         refused = refused ? refused : charts;
     }
     if (refused)
-        return refuse_size(ctx, request->size, refused, trial.size);
-    const double densest =
-        request->size * sqrt(0.5 * (double)most_pages(request->size) / needed_area(request));
-    return request->density <= densest || refuse_density(ctx, request, 0.9 * densest);
+        return kiln_atlas_refuse_size(ctx, request->size, refused, trial.size);
+    const double densest = request->size * sqrt(0.5 * (double)kiln_atlas_most_pages(request->size) /
+                                                needed_area(request));
+    return request->density <= densest ||
+           kiln_atlas_refuse_density(ctx, request->size, request->density, 0.9 * densest);
 }
 
 static double longest_chart(const kiln_atlas *atlas, const kiln_chart_bounds *bounds)
@@ -125,7 +121,7 @@ static bool pack_one_page(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart
             memcpy(places, trial, atlas->chart_count * sizeof *places);
             atlas->density = spacing.density;
         } else if (ok && spacing.density * longest_chart(atlas, bounds) < 1) {
-            ok = refuse_size(ctx, atlas->size, atlas->chart_count, 2 * atlas->size);
+            ok = kiln_atlas_refuse_size(ctx, atlas->size, atlas->chart_count, 2 * atlas->size);
         }
         *(fits ? &low : &high) = lavishness;
         lavishness = low == 0 ? high / step : kiln_min(low * step, (low + high) / 2);
@@ -142,7 +138,7 @@ static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kil
     atlas->density = request->density;
     if (!kiln_pack(ctx, atlas, bounds,
                    (kiln_spacing){atlas->density, AMPLE_PADDING, FILTER_PADDING * atlas->size},
-                   most_pages(atlas->size), places, &fits))
+                   kiln_atlas_most_pages(atlas->size), places, &fits))
         return false;
     const double longest = longest_chart(atlas, bounds);
     if (fits && longest * atlas->density > 1.1 * atlas->size)
@@ -150,7 +146,20 @@ static bool pack_pages(kiln_context *ctx, const kiln_atlas_request *request, kil
                     "faces longer than a page got fewer texels than were asked for; the longest "
                     "needs a lightmap of %.0f",
                     longest * atlas->density);
-    return fits || refuse_density(ctx, request, request->density / 2);
+    return fits ||
+           kiln_atlas_refuse_density(ctx, request->size, request->density, request->density / 2);
+}
+
+/* To the chart's place on its page, in units of so many texels. */
+static void move_corners(kiln_atlas *atlas, size_t chart, const kiln_chart_placement *place,
+                         kiln_uv unit)
+{
+    for (uint32_t i = 3 * atlas->sides.first[chart]; i < 3 * atlas->sides.first[chart + 1]; i++) {
+        kiln_uv *corner = &atlas->corners[3 * atlas->sides.items[i / 3] + i % 3];
+        const kiln_uv at = kiln_placement_point(place, *corner);
+        *corner = (kiln_uv){(at.u + (float)place->x) / unit.u,
+                            (at.v + (float)(place->y % atlas->size)) / unit.v};
+    }
 }
 
 /* Gives each chart its texels, and moves its corners onto them. */
@@ -175,12 +184,7 @@ static bool settle(kiln_context *ctx, kiln_atlas *atlas, const kiln_chart_placem
             for (int x = mask.runs[i].from; x < mask.runs[i].to; x++)
                 atlas->owners[(size_t)(place->y + mask.runs[i].y) * atlas->size + place->x + x] =
                     chart;
-        for (uint32_t i = 3 * atlas->sides.first[chart]; i < 3 * atlas->sides.first[chart + 1];
-             i++) {
-            kiln_uv *corner = &atlas->corners[3 * atlas->sides.items[i / 3] + i % 3];
-            const kiln_uv at = kiln_placement_point(place, *corner);
-            *corner = (kiln_uv){at.u + (float)place->x, at.v + (float)(place->y % atlas->size)};
-        }
+        move_corners(atlas, chart, place, (kiln_uv){1, 1});
     }
     kiln_mask_free(&mask);
     return ok;
@@ -197,6 +201,85 @@ bool kiln_atlas_make(kiln_context *ctx, const kiln_atlas_request *request, kiln_
                                           : pack_one_page(ctx, atlas, bounds, places)) &&
                     settle(ctx, atlas, places);
     kiln_free(places);
+    kiln_free(bounds);
+    return ok;
+}
+
+typedef struct {
+    kiln_atlas *atlas;
+    const kiln_chart_bounds *bounds;
+    kiln_spacing spacing;
+    kiln_chart_placement *best, *trial;
+    int *extent; /* of the best; zero until one fits */
+} tile_search;
+
+static void keep_if_smaller(tile_search *s)
+{
+    int extent[2] = {1, 1};
+    for (const kiln_chart_placement *place = s->trial; place < s->trial + s->atlas->chart_count;
+         place++) {
+        extent[0] = (int)kiln_max(extent[0], place->x + kiln_placement_extent(place, 0));
+        extent[1] = (int)kiln_max(extent[1], place->y + kiln_placement_extent(place, 1));
+    }
+    if (s->extent[0] > 0 && extent[0] * extent[1] >= s->extent[0] * s->extent[1])
+        return;
+    memcpy(s->extent, extent, sizeof extent);
+    memcpy(s->best, s->trial, s->atlas->chart_count * sizeof *s->best);
+}
+
+/* Packs into ever larger squares, up to a page. A few charts fill some widths far better than
+ * others, so for those the search goes on past the first that holds them. */
+static bool search_squares(kiln_context *ctx, tile_search *s, int page)
+{
+    enum { FEW_CHARTS = 64, SMALLEST_SQUARE = 16 /* whose charts can be padded */ };
+    double area = 0, side = SMALLEST_SQUARE;
+    for (size_t chart = 0; chart < s->atlas->chart_count; chart++) {
+        const kiln_chart_placement place = kiln_placement_for(&s->bounds[chart], s->spacing, page);
+        const double width = kiln_placement_extent(&place, 0);
+        const double height = kiln_placement_extent(&place, 1);
+        area += width * height - (place.width * (double)place.height -
+                                  s->bounds[chart].area * pow(s->spacing.density, 2));
+        side = kiln_max(side, kiln_max(width, height));
+    }
+    side = kiln_max(side, sqrt(kiln_max(area, 0)));
+    for (int left = s->atlas->chart_count < FEW_CHARTS ? 6 : 1; left > 0; side *= 1.07) {
+        bool fits;
+        s->atlas->size = (int)kiln_min(side, page);
+        if (!kiln_pack(ctx, s->atlas, s->bounds, s->spacing, 1, s->trial, &fits))
+            return false;
+        if (fits)
+            keep_if_smaller(s);
+        left = s->atlas->size == page ? 0 : left - fits;
+    }
+    return true;
+}
+
+bool kiln_atlas_make_tile(kiln_context *ctx, const kiln_atlas_request *request, bool is_padded,
+                          kiln_atlas *atlas, int extent[2])
+{
+    if (!kiln_charts_grow(ctx, request, likely_texel(request), atlas))
+        return false;
+    kiln_chart_bounds *bounds = kiln_chart_bounds_fit(ctx, request, atlas);
+    tile_search s = {atlas, bounds, .extent = extent, .spacing.padding = is_padded,
+                     .spacing.density = request->density};
+    bool ok = bounds && KILN_NEW(ctx, s.best, atlas->chart_count) &&
+              KILN_NEW(ctx, s.trial, atlas->chart_count);
+    for (extent[0] = 0; ok && extent[0] == 0; s.spacing.density *= 0.9) {
+        atlas->density = s.spacing.density;
+        ok = search_squares(ctx, &s, request->size);
+        if (!ok || extent[0] > 0 || atlas->density * longest_chart(atlas, bounds) >= 1)
+            continue;
+        ok = s.spacing.padding > 0 ||
+             kiln_atlas_refuse_size(
+                 ctx, request->size, atlas->chart_count,
+                 (int)kiln_max(exp2(ceil(log2(3 * sqrt((double)atlas->chart_count)))),
+                               2 * request->size));
+        s.spacing.padding = 0;
+    }
+    for (size_t chart = 0; ok && chart < atlas->chart_count; chart++)
+        move_corners(atlas, chart, &s.best[chart], (kiln_uv){(float)extent[0], (float)extent[1]});
+    kiln_free(s.trial);
+    kiln_free(s.best);
     kiln_free(bounds);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "mesh/clip.h"
 #include "mesh/spatial/box_tree.h"
 
+#define COVERED 0.99
 #define LEAST_SHARE 1e-9 /* less is the rounding of two elements that only touch */
 
 static void clip(const kiln_shared_part *from, int axis, kiln_shared_part *to)
@@ -48,16 +49,24 @@ void kiln_overlay_clip(const kiln_mesh *coarse, size_t element, const kiln_mesh 
 typedef struct {
     kiln_context *ctx;
     const kiln_mesh *coarse, *fine;
-    kiln_box_tree tree; /* of the pieces of the faces that `coarse` cuts */
+    kiln_box_tree tree; /* of the pieces of the faces that `coarse` cuts, or of all */
     const kiln_model *model;
     uint32_t element, count;
     kiln_buckets *pieces;
+    bool is_borrowing;
 } overlay;
+
+static bool is_parallel(const overlay *o, size_t piece)
+{
+    return fabs(kiln_dot(kiln_side_normal(o->coarse, 2 * (size_t)o->element),
+                         kiln_side_normal(o->fine, 2 * piece))) > 1 - 1e-6;
+}
 
 static bool try_piece(void *user, uint32_t piece)
 {
     overlay *o = user;
-    if (o->fine->elements[piece].face != o->coarse->elements[o->element].face)
+    const bool is_own = o->fine->elements[piece].face == o->coarse->elements[o->element].face;
+    if (o->is_borrowing ? is_own || !is_parallel(o, piece) : !is_own)
         return true;
     kiln_shared_part part;
     kiln_overlay_clip(o->coarse, o->element, o->fine, piece, &part);
@@ -90,6 +99,20 @@ static void search(overlay *o)
     kiln_box_tree_search(&o->tree, &region, try_piece, o);
 }
 
+static void borrow(overlay *o)
+{
+    double share = 0;
+    for (uint32_t i = o->pieces->first[o->element]; i < o->count; i++) {
+        kiln_shared_part part;
+        kiln_overlay_clip(o->coarse, o->element, o->fine, o->pieces->items[i], &part);
+        share += part.share;
+    }
+    o->is_borrowing = true;
+    if (share < COVERED)
+        search(o);
+    o->is_borrowing = false;
+}
+
 static bool sort_by_face(kiln_context *ctx, const kiln_mesh *mesh, size_t face_count,
                          kiln_buckets *of_face)
 {
@@ -109,7 +132,7 @@ static bool is_cut(const kiln_buckets *of_face, uint32_t face)
 }
 
 bool kiln_overlay_find(kiln_context *ctx, const kiln_model *model, const kiln_mesh *coarse,
-                       const kiln_mesh *fine, kiln_buckets *pieces)
+                       const kiln_mesh *fine, bool borrows, kiln_buckets *pieces)
 {
     overlay o = {ctx, coarse, fine, .model = model, .pieces = pieces};
     kiln_buckets coarse_of = {0}, fine_of = {0};
@@ -119,7 +142,7 @@ bool kiln_overlay_find(kiln_context *ctx, const kiln_model *model, const kiln_me
               KILN_NEW(ctx, o.tree.entries, fine->element_count) &&
               KILN_NEW(ctx, pieces->first, coarse->element_count + 1);
     for (uint32_t i = 0; ok && i < fine->element_count; i++)
-        if (is_cut(&coarse_of, fine->elements[i].face))
+        if (borrows || is_cut(&coarse_of, fine->elements[i].face))
             o.tree.entries[o.tree.count++] = kiln_tree_entry_of(box_of(&o, fine, i), i, i);
     ok = ok && kiln_box_tree_build(ctx, &o.tree);
     for (; ok && o.element < coarse->element_count; o.element++) {
@@ -129,6 +152,8 @@ bool kiln_overlay_find(kiln_context *ctx, const kiln_model *model, const kiln_me
         else
             for (uint32_t i = fine_of.first[face]; ok && i < fine_of.first[face + 1]; i++)
                 ok = KILN_PUSH(ctx, pieces->items, o.count, fine_of.items[i]);
+        if (ok && borrows)
+            borrow(&o);
         pieces->first[o.element + 1] = o.count;
         ok = ctx->status == KILN_OK && (o.element % 4096 != 0 || kiln_still_wanted(ctx));
     }
@@ -136,4 +161,16 @@ bool kiln_overlay_find(kiln_context *ctx, const kiln_model *model, const kiln_me
     kiln_buckets_free(&fine_of);
     kiln_buckets_free(&coarse_of);
     return ok;
+}
+
+double kiln_overlay_mean(const kiln_mesh *coarse, size_t side, const kiln_mesh *fine,
+                         const kiln_buckets *pieces, const float *values)
+{
+    double sum = 0;
+    for (uint32_t i = pieces->first[side / 2]; i < pieces->first[side / 2 + 1]; i++) {
+        kiln_shared_part part;
+        kiln_overlay_clip(coarse, side / 2, fine, pieces->items[i], &part);
+        sum += part.share * values[kiln_overlay_side(coarse, side, fine, pieces->items[i])];
+    }
+    return sum;
 }

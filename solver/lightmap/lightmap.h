@@ -1,10 +1,11 @@
 /* A lightmap is a solution resampled into an atlas of the repaired mesh. Its layout depends on the
- * solution's geometry and importance alone, so every pass and mix of one bake has the same UVs. */
+ * scene's geometry alone, so every bake of it has the same UVs. */
 #pragma once
 
 #include "image/display.h"
 #include "kiln/lightmap.h"
-#include "mesh/atlas/atlas.h"
+#include "mesh/atlas/tiling.h"
+#include "mesh/spatial/overlay.h"
 #include "solution/solution.h"
 
 struct kiln_lightmap {
@@ -17,16 +18,26 @@ struct kiln_lightmap {
     kiln_atlas atlas;
     kiln_rgb *light; /* the pixels of all the pages */
     bool *is_extra;  /* per triangle: the back of a sheet, for viewers that cull back faces */
+
+    /* If the scene's document is handed back; else empty. */
+    kiln_tiling tiling;
+    bool *is_turned; /* per element: its front's texels hold the light of its back */
+
+    /* If the faces are not cut; else NULL. */
+    uint8_t *is_split; /* per texel: a wall stands on it, and it shows the light at its centre */
+    bool *is_buried; /* per side of the solution: it takes the light around it, if its chart ... */
+    bool *is_in_sight; /* ... has any that is not, which this says per chart */
 };
 
 void kiln_lightmap_destroy(kiln_lightmap *lightmap);
 
+/* In both, `own_uvs` are as in kiln_atlas_request. */
 bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
-                       const kiln_lightmap_options *options);
+                       const kiln_lightmap_options *options, const kiln_uv *own_uvs);
 
 /* Fills in a lightmap that holds only its solution, all but the light. */
 bool kiln_layout_make(kiln_context *ctx, const kiln_lightmap_options *options,
-                      kiln_lightmap *lightmap);
+                      const kiln_uv *own_uvs, kiln_lightmap *lightmap);
 
 bool kiln_lightmap_draw_light(kiln_context *ctx, kiln_lightmap *lightmap);
 
@@ -44,10 +55,9 @@ uint8_t *kiln_lightmap_expose(kiln_context *ctx, const kiln_lightmap *lightmap,
  * sharp as its textures are. 0 if nothing is textured. */
 double kiln_lightmap_blur(const kiln_lightmap *lightmap);
 
-/* The side of one of the solution's elements that faces the same way as a side of the lightmap. */
+/* The side of one of the solution's elements whose light a side of the lightmap holds. */
 static inline size_t kiln_piece_side(const kiln_lightmap *lightmap, size_t side, size_t piece)
 {
-    const bool is_turned = kiln_dot(kiln_element_area_normal(&lightmap->mesh, side / 2),
-                                    kiln_element_area_normal(&lightmap->solution->mesh, piece)) < 0;
-    return 2 * piece + (side % 2 != is_turned);
+    const bool is_turned = lightmap->is_turned && lightmap->is_turned[side / 2];
+    return kiln_overlay_side(&lightmap->mesh, side ^ is_turned, &lightmap->solution->mesh, piece);
 }

@@ -9,7 +9,9 @@ static void visit_fan(const kiln_texel_buffer *buffer, uint32_t side, uint32_t e
     const kiln_mesh *mesh = &lightmap->solution->mesh;
     kiln_atlas_piece piece = {.side = (uint32_t)kiln_piece_side(lightmap, side, element),
                               .chart = lightmap->atlas.chart_of[side]};
-    if (!kiln_side_exists(mesh, piece.side))
+    if (!kiln_side_exists(mesh, piece.side) ||
+        (lightmap->is_buried && lightmap->is_buried[piece.side] &&
+         lightmap->is_in_sight[piece.chart]))
         return;
     kiln_shared_part part;
     kiln_overlay_clip(&lightmap->mesh, side / 2, mesh, element, &part);

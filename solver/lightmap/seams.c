@@ -5,6 +5,7 @@
 #define STITCHES_PER_TEXEL 1.5
 #define GIVE 0.02f      /* of a stitch, against that of a texel inside a chart */
 #define EMPTY_AREA 0.2f /* a texel that nothing covers resists as if this much did */
+#define GREATEST_STEP 0.3f
 enum { SWEEPS = 8 };
 
 typedef struct {
@@ -137,6 +138,26 @@ static void tighten(const kiln_texel_buffer *buffer, stitch *s)
     s->slack[2] -= pull.b * give.b;
 }
 
+/* Uncut faces do not know of a wall that stands on their seam. A great step in the light shows it.
+ */
+static void drop_steps(const kiln_texel_buffer *buffer, sewing *s)
+{
+    size_t count = 0;
+    for (const stitch *each = s->stitches; each < s->stitches + s->count; each++) {
+        kiln_rgb read[2] = {0};
+        for (int side = 0; side < 2; side++) {
+            size_t texels[4];
+            float weights[4];
+            find_taps(&s->lightmap->atlas, each->page[side], each->at[side], 1, texels, weights);
+            for (int i = 0; i < 4; i++)
+                read[side] = kiln_rgb_add_scaled(read[side], buffer->colors[texels[i]], weights[i]);
+        }
+        if (is_alike(read[0], read[1], GREATEST_STEP))
+            s->stitches[count++] = *each;
+    }
+    s->count = count;
+}
+
 bool kiln_seams_stitch(kiln_context *ctx, const kiln_texel_buffer *buffer, bool has_materials)
 {
     const kiln_lightmap *lightmap = buffer->lightmap;
@@ -145,6 +166,8 @@ bool kiln_seams_stitch(kiln_context *ctx, const kiln_texel_buffer *buffer, bool 
     for (uint32_t side_half = 0; ok && side_half < 6 * lightmap->mesh.element_count; side_half++)
         ok = lightmap->adjacency[side_half] > side_half ||
              sew_edge(&s, side_half, lightmap->adjacency[side_half]);
+    if (ok && lightmap->is_split && s.count > 0)
+        drop_steps(buffer, &s);
     for (int sweep = 0; ok && sweep < SWEEPS; sweep++) {
         for (size_t i = 0; i < s.count; i++)
             tighten(buffer, &s.stitches[i]);

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "mesh/atlas/flat.h"
 
+#define CENTRE 0.01f     /* of a texel */
 #define FAINT_SPAN 1e-6f /* the area of the span that every triangle makes at its centre */
 
 void kiln_texel_buffer_free(kiln_texel_buffer *buffer)
@@ -13,11 +14,19 @@ void kiln_texel_buffer_free(kiln_texel_buffer *buffer)
     kiln_free(buffer->colors);
 }
 
+/* `away` leads from the texel's centre to the nearest point of the span. Bilinear filtering carries
+ * a texel one texel's width from its centre. So the light from one side of a wall reaches no
+ * farther past it, if a texel on the wall takes only what lies about its centre. */
 static void shade_span(const kiln_texel_buffer *buffer, uint32_t chart, size_t texel, kiln_uv at,
-                       float area, kiln_texel_shader *shader, const void *user)
+                       float area, kiln_uv away, kiln_texel_shader *shader, const void *user)
 {
     if (buffer->lightmap->atlas.owners[texel] != chart)
         return;
+    if (buffer->lightmap->is_split && buffer->lightmap->is_split[texel]) {
+        const float nearness =
+            CENTRE * CENTRE / (CENTRE * CENTRE + away.u * away.u + away.v * away.v);
+        area *= nearness * nearness;
+    }
     buffer->covered[texel] += area;
     shader(user, at, area, texel);
 }
@@ -34,7 +43,7 @@ void kiln_texel_buffer_rasterise(const kiln_texel_buffer *buffer, uint32_t chart
     shade_span(buffer, chart,
                page + (size_t)kiln_clamp(centre.v, 0, size - 1) * size +
                    (size_t)kiln_clamp(centre.u, 0, size - 1),
-               third, FAINT_SPAN, shader, user);
+               third, FAINT_SPAN, (kiln_uv){0.5f, 0.5f}, shader, user);
     const double area = kiln_flat_area(corners), scale = 0.5 / area;
     if (fabs(area) < FAINT_SPAN)
         return;
@@ -51,8 +60,10 @@ void kiln_texel_buffer_rasterise(const kiln_texel_buffer *buffer, uint32_t chart
             const double u = kiln_clamp(scale * (right * (c.v - a.v) - down * (c.u - a.u)), 0, 1);
             const double v =
                 kiln_clamp(scale * (down * (b.u - a.u) - right * (b.v - a.v)), 0, 1 - u);
+            const kiln_uv away = {kiln_clamp(x + 0.5, from, to) - (x + 0.5),
+                                  kiln_max(fabs(y - floor(y) - 0.5) - 0.5 / strips, 0)};
             shade_span(buffer, chart, page + (size_t)y * size + x, (kiln_uv){u, v},
-                       (float)((to - from) / strips), shader, user);
+                       (float)((to - from) / strips), away, shader, user);
         }
     }
 }

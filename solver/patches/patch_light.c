@@ -4,9 +4,11 @@
 #include "gather/grid.h"
 #include "light/estimate/reflected.h"
 #include "scene/repaired.h"
+#include "solver/importance/openness.h"
 
 #define FIRST_PATCHES 600.0
 #define PILOT_RAYS 96.0
+#define SURVEY_PATCHES 16.0 /* for each unit of importance */
 #define TOLERANCE 3e-4
 
 /* A rough solve knows where light comes from only to within a patch. So it is repeated while any
@@ -69,7 +71,9 @@ bool kiln_patch_light_solve(kiln_context *ctx, kiln_patch_light *light)
         kiln_spaces_measure(ctx, &light->world, &radiosity->patches, &radiosity->transport,
                             light->sheet_widths, kiln_seed_for(light->seed, 6));
     if (!light->spaces ||
-        !kiln_radiosity_light(ctx, &light->world, light->albedo_caps, &light->radiosity) ||
+        !(light->lines_room
+              ? kiln_openness_find(ctx, &light->world, light->lines_room, &light->radiosity)
+              : kiln_radiosity_light(ctx, &light->world, light->albedo_caps, &light->radiosity)) ||
         !kiln_importance_weigh(ctx, &light->world, radiosity, light->spaces, &light->importance))
         return false;
     light->ceiling = kiln_ceiling_for(&light->effort, light->importance.total);
@@ -178,6 +182,18 @@ static bool divide(kiln_context *ctx, const kiln_bake_options *options, dividing
                             .most_patches = kiln_lu_most_patches(options->quality, 0.6 * spare)});
 }
 
+static bool start_dividing(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *repaired,
+                           dividing_job *job)
+{
+    kiln_patch_light *light = job->light;
+    return kiln_world_start(ctx, scene, repaired, kiln_group_map_of(&light->groups),
+                            &light->world) &&
+           (light->sheet_widths = kiln_sheet_widths(ctx, &scene->model, repaired)) &&
+           kiln_refinement_open(ctx, repaired,
+                                (kiln_triangle_budget){.most = light->effort.most_triangles},
+                                &job->coarse);
+}
+
 bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
                               const kiln_bake_options *options, kiln_patch_light *light)
 {
@@ -203,12 +219,7 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     for (size_t i = 0; ok && i < scene->material_count; i++)
         light->albedo_caps[i] = 1;
     light->effort = kiln_effort_for(options, repaired->element_count);
-    ok = ok && kiln_stage(ctx, "surveying", 0.08) &&
-         kiln_world_start(ctx, scene, repaired, kiln_group_map_of(&light->groups), &light->world) &&
-         (light->sheet_widths = kiln_sheet_widths(ctx, &scene->model, repaired)) &&
-         kiln_refinement_open(ctx, repaired,
-                              (kiln_triangle_budget){.most = light->effort.most_triangles},
-                              &job.coarse);
+    ok = ok && kiln_stage(ctx, "surveying", 0.08) && start_dividing(ctx, scene, repaired, &job);
     /* A lightmap takes every cut, and a cap on the triangles may have left some out. */
     if (options->lightmap_size == 0 || options->max_triangles)
         kiln_mesh_free(repaired);
@@ -216,6 +227,50 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     kiln_free(job.widths);
     kiln_refinement_free(&job.coarse);
     return ok;
+}
+
+static bool find_linings(kiln_context *ctx, kiln_patch_light *light)
+{
+    const kiln_site site = kiln_world_site(&light->world);
+    kiln_rooms rooms = {0};
+    const bool ok = KILN_NEW(ctx, light->lines_room, site.scene->model.face_count) &&
+                    kiln_rooms_find(ctx, &site, &rooms);
+    for (size_t i = 0; ok && i < site.mesh->element_count; i++)
+        light->lines_room[site.mesh->elements[i].face] =
+            kiln_part_of(&site, &rooms, i)->holds_things[1];
+    kiln_rooms_free(&rooms);
+    return ok;
+}
+
+bool kiln_patch_light_survey(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *repaired,
+                             kiln_patch_light *light)
+{
+    const kiln_bake_options options = {.quality = KILN_QUALITY_DRAFT};
+    *light = (kiln_patch_light){.quality = options.quality,
+                                .effort = kiln_effort_for(&options, repaired->element_count)};
+    light->effort.patches = SURVEY_PATCHES;
+    light->effort.patch_rays = PILOT_RAYS;
+    dividing_job job = {.light = light};
+    const bool ok = start_dividing(ctx, scene, repaired, &job) &&
+                    kiln_world_set_mesh(ctx, &light->world, repaired) && find_linings(ctx, light) &&
+                    divide(ctx, &options, &job) &&
+                    kiln_radiosity_form_factors(ctx, &light->world, &light->radiosity) &&
+                    kiln_patch_light_solve(ctx, light);
+    kiln_free(job.widths);
+    kiln_refinement_free(&job.coarse);
+    return ok;
+}
+
+double kiln_typical_importance(const kiln_patch_light *light)
+{
+    double logs = 0, total = 0;
+    for (uint32_t patch = 0; patch < light->radiosity.patches.count; patch++) {
+        const double per_area = kiln_importance_of(light, patch);
+        const double weight = per_area * light->radiosity.transport.areas[patch];
+        logs += weight > 0 ? weight * log(per_area) : 0;
+        total += weight;
+    }
+    return total > 0 ? exp(logs / total) : 0;
 }
 
 bool kiln_side_is_secondary(const kiln_patch_light *light, size_t side)
@@ -238,6 +293,7 @@ void kiln_patch_light_free(kiln_patch_light *light)
 {
     kiln_free(light->importance.patches);
     kiln_free(light->spaces);
+    kiln_free(light->lines_room);
     kiln_free(light->albedo_caps);
     kiln_radiosity_free(&light->radiosity);
     kiln_world_free(&light->world);

@@ -21,12 +21,21 @@ typedef struct {
     kiln_space *spaces; /* per patch */
     kiln_importance importance;
     kiln_ceiling ceiling;
+    bool *lines_room; /* of a survey alone; per face: its back bounds a room */
 } kiln_patch_light;
 
 /* Repairs the scene and divides it into patches that matter equally, which takes a few rough
  * solves. The caller frees `light`, after failure too. */
 bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
                               const kiln_bake_options *options, kiln_patch_light *light);
+
+/* Divides and weighs a repaired mesh by solver/importance/openness.h in place of the light, with a
+ * fixed effort and seed. The caller frees `light`, after failure too. */
+bool kiln_patch_light_survey(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *repaired,
+                             kiln_patch_light *light);
+
+/* The geometric mean of importance per area, over what matters; 0 if nothing does. */
+double kiln_typical_importance(const kiln_patch_light *light);
 
 /* Lights the patches, once they have form factors, and weighs them. It may be repeated. */
 bool kiln_patch_light_solve(kiln_context *ctx, kiln_patch_light *light);

@@ -170,23 +170,24 @@ double kiln_along_rim(const kiln_mesh *mesh, uint32_t rim, size_t corner)
     return kiln_clamp(kiln_dot(out, along) / (kiln_dot(along, along) + 1e-300), 0, 1);
 }
 
-float kiln_side_brightness(const kiln_solution *solution, size_t side)
+float *kiln_sides_brightness(kiln_context *ctx, const kiln_solution *solution)
 {
     while (solution->mixed.source)
         solution = solution->mixed.source;
-    return kiln_rgb_mean(
-        kiln_side_irradiance(solution, side, (kiln_uv){1.0f / 3, 1.0f / 3}, KILN_ALL_LAYERS));
+    float *brightness = kiln_alloc(ctx, 2 * solution->mesh.element_count, sizeof *brightness);
+    for (size_t side = 0; brightness && side < 2 * solution->mesh.element_count; side++)
+        brightness[side] = kiln_rgb_mean(
+            kiln_side_irradiance(solution, side, (kiln_uv){1.0f / 3, 1.0f / 3}, KILN_ALL_LAYERS));
+    return brightness;
 }
 
 bool kiln_disguise_find(kiln_context *ctx, const kiln_solution *solution, kiln_disguise *disguise)
 {
     const size_t side_count = 2 * solution->mesh.element_count;
     *disguise = (kiln_disguise){0};
-    float *brightness;
-    if (!KILN_NEW(ctx, brightness, side_count))
+    float *brightness = kiln_sides_brightness(ctx, solution);
+    if (!brightness)
         return false;
-    for (size_t side = 0; side < side_count; side++)
-        brightness[side] = kiln_side_brightness(solution, side);
     kiln_rims rims;
     const bool ok = kiln_rims_find(ctx, solution, brightness, &rims) &&
                     (disguise->nodes =

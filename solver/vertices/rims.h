@@ -19,8 +19,9 @@ void kiln_rims_free(kiln_rims *rims);
 /* How far along a rim, from 0 to 1, the point lies that is nearest to a corner of a side. */
 double kiln_along_rim(const kiln_mesh *mesh, uint32_t rim, size_t corner);
 
-/* The light in the middle of a side, before any mix, so that all mixes have the same rims. */
-float kiln_side_brightness(const kiln_solution *solution, size_t side);
+/* The light in the middle of each side, for the caller to free. It is that before any mix, so that
+ * all mixes have the same rims. */
+float *kiln_sides_brightness(kiln_context *ctx, const kiln_solution *solution);
 
 /* The same for vertex colours. Free the result after failure too. */
 bool kiln_disguise_find(kiln_context *ctx, const kiln_solution *solution, kiln_disguise *disguise);

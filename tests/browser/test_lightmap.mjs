@@ -1,11 +1,9 @@
 // Runs the manual's lines for three.js, as they stand there, on a lightmap of two pages.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { launchBrowser } from "../../scripts/node/browser.js";
-import { serve } from "../../scripts/node/serve.js";
+import { assertShown, withFolder } from "./lightmap/wiring.mjs";
 
 // A floor of albedo 0.5 from x = 0 to 2, in two halves. A black roof shades its corner at the
 // origin from a sun of irradiance pi that stands straight above: the rest has a radiance of 0.5.
@@ -16,31 +14,7 @@ const square = (material, x, y, size) =>
 const SCENE = square("left", 0, 0, 1) + square("right", 1, 0, 1) + square("roof", 0, 0.5, 0.5);
 const EXPECTED = [[0.25, 0.25, 0], [0.75, 0.25, 0.5], [0.25, 0.75, 0.5], [1.25, 0.25, 0.5]];
 
-const manual = readFileSync(new URL("../../docs/lightmaps.md", import.meta.url), "utf8");
-const PROGRAM = `(async () => {
-  const THREE = await import("three");
-  const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
-  const { EXRLoader } = await import("three/addons/loaders/EXRLoader.js");
-  THREE.DefaultLoadingManager.setURLModifier((url) => "/model/" + url);
-  ${manual.match(/```js\n(.*?)```/s)[1]}
-  const renderer = new THREE.WebGLRenderer();
-  const target = new THREE.WebGLRenderTarget(1, 1);
-  renderer.setRenderTarget(target);
-  return ${JSON.stringify(EXPECTED)}.map(([x, z]) => {
-    const camera = new THREE.OrthographicCamera(-0.01, 0.01, 0.01, -0.01, 0, 1);
-    camera.position.set(x, 0.25, z);
-    camera.rotation.x = -Math.PI / 2;
-    renderer.render(model, camera);
-    const pixel = new Uint8Array(4);
-    renderer.readRenderTargetPixels(target, 0, 0, 1, 1, pixel);
-    return pixel[1] / 255;
-  });
-})()`;
-
-const folder = mkdtempSync(join(tmpdir(), "kiln-"));
-const server = await serve(folder);
-const browser = await launchBrowser();
-try {
+await withFolder(async (folder) => {
   writeFileSync(join(folder, "a.mtl"), MATERIALS);
   writeFileSync(join(folder, "a.obj"), `mtllib a.mtl\n${SCENE}`);
   const options = "--lightmap 64 --texels-per-unit 50 --light-only --quality draft --sun 0,1,0";
@@ -50,14 +24,5 @@ try {
     { cwd: folder },
   );
   assert.ok(existsSync(join(folder, "room-lightmap-2.exr")));
-  const page = await browser.newPage();
-  await page.goto(server.url);
-  const shown = await page.evaluate(PROGRAM);
-  // three.js takes a few percent of the diffuse light for its highlight.
-  EXPECTED.forEach(([x, z, exact], i) =>
-    assert.ok(Math.abs(shown[i] - exact) < 0.03, `${shown[i]} at ${x}, ${z}; exact ${exact}`));
-} finally {
-  await browser.close();
-  server.close();
-  rmSync(folder, { recursive: true });
-}
+  await assertShown(folder, "lightmaps.md", EXPECTED);
+});

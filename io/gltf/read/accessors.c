@@ -15,7 +15,7 @@ static size_t size_of(size_t type)
                                                                      : 0;
 }
 
-static size_t element_size(const kiln_accessor *accessor)
+size_t kiln_accessor_element_size(const kiln_accessor *accessor)
 {
     return size_of((size_t)accessor->type) * (size_t)accessor->width;
 }
@@ -65,7 +65,7 @@ static bool locate(kiln_gltf_store *store, bool is_packed, kiln_accessor *access
     if (!kiln_gltf_view(store, json, &bytes))
         return false;
     const cJSON *view = kiln_gltf_referent(asset, json, "bufferView", KILN_ASSET_VIEWS);
-    const size_t size = element_size(accessor);
+    const size_t size = kiln_accessor_element_size(accessor);
     const size_t offset = kiln_gltf_whole(asset, json, "byteOffset", 0, KILN_MAX_GLTF_BYTES);
     const size_t stride = kiln_gltf_whole(asset, view, "byteStride", 0, WIDEST_STRIDE);
     accessor->stride = stride == 0 || is_packed ? size : stride;
@@ -86,7 +86,7 @@ static bool substitute(kiln_gltf_store *store, const cJSON *sparse, const kiln_a
                        uint8_t **dense)
 {
     const kiln_asset *asset = store->asset;
-    const size_t count = count_of(asset, sparse), size = element_size(base);
+    const size_t count = count_of(asset, sparse), size = kiln_accessor_element_size(base);
     kiln_accessor indices = {kiln_gltf_object(asset, sparse, "indices"), .count = count,
                              .width = 1};
     kiln_accessor values = *base;
@@ -133,7 +133,7 @@ bool kiln_accessor_open(kiln_gltf_store *store, const cJSON *owner, const char *
     if (!store->dense[index] && !substitute(store, sparse, accessor, &store->dense[index]))
         return false;
     accessor->data = store->dense[index];
-    accessor->stride = element_size(accessor);
+    accessor->stride = kiln_accessor_element_size(accessor);
     return true;
 }
 

@@ -24,6 +24,9 @@ typedef struct {
     bool is_normalized;
 } kiln_accessor;
 
+/* In bytes, without padding. */
+size_t kiln_accessor_element_size(const kiln_accessor *accessor);
+
 /* The count of the accessor that the member `key` of `owner` refers to, with nothing read; or 0. */
 size_t kiln_accessor_count(const kiln_asset *asset, const cJSON *owner, const char *key);
 

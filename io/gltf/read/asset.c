@@ -160,6 +160,21 @@ static bool index_list(kiln_asset *asset, kiln_asset_list list)
     return true;
 }
 
+static bool read_json(kiln_asset *asset, kiln_slice text)
+{
+    bool ok = claim_json(asset, text) && parse(asset, text) && check_version(asset);
+    for (int list = 0; ok && list < KILN_ASSET_LISTS; list++)
+        ok = index_list(asset, list);
+    return ok;
+}
+
+bool kiln_asset_open_text(kiln_context *ctx, const char *path, kiln_slice text, kiln_slice binary,
+                          kiln_asset *asset)
+{
+    *asset = (kiln_asset){.ctx = ctx, .path = path, .binary = binary};
+    return read_json(asset, text);
+}
+
 bool kiln_asset_open(kiln_context *ctx, const char *path, kiln_asset *asset)
 {
     *asset = (kiln_asset){.ctx = ctx, .path = path};
@@ -167,11 +182,7 @@ bool kiln_asset_open(kiln_context *ctx, const char *path, kiln_asset *asset)
         return false;
     kiln_slice text = {asset->file.data, asset->file.size};
     const bool is_binary = text.size >= 4 && word_at(asset, 0) == KILN_GLB_MAGIC;
-    bool ok = (!is_binary || split_chunks(asset, &text)) && claim_json(asset, text) &&
-              parse(asset, text) && check_version(asset);
-    for (int list = 0; ok && list < KILN_ASSET_LISTS; list++)
-        ok = index_list(asset, list);
-    return ok;
+    return (!is_binary || split_chunks(asset, &text)) && read_json(asset, text);
 }
 
 void kiln_asset_close(kiln_asset *asset)

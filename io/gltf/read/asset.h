@@ -45,6 +45,9 @@ typedef struct {
 
 /* Close it after failure too. */
 bool kiln_asset_open(kiln_context *ctx, const char *path, kiln_asset *asset);
+/* The same for JSON and a binary chunk that outlive the asset. `path` is for messages. */
+bool kiln_asset_open_text(kiln_context *ctx, const char *path, kiln_slice text, kiln_slice binary,
+                          kiln_asset *asset);
 void kiln_asset_close(kiln_asset *asset);
 
 static inline bool kiln_asset_ok(const kiln_asset *asset)

@@ -89,8 +89,12 @@ bool kiln_gltf_view(kiln_gltf_store *store, const cJSON *owner, kiln_slice *byte
 {
     const kiln_asset *asset = store->asset;
     const uint32_t index = kiln_gltf_index(asset, owner, "bufferView", KILN_ASSET_VIEWS);
-    if (!kiln_gltf_needs(asset, owner, "bufferView"))
-        return false;
+    return kiln_gltf_needs(asset, owner, "bufferView") && kiln_gltf_view_at(store, index, bytes);
+}
+
+bool kiln_gltf_view_at(kiln_gltf_store *store, uint32_t index, kiln_slice *bytes)
+{
+    const kiln_asset *asset = store->asset;
     kiln_gltf_held *held = &store->views[index];
     if (!held->bytes.data &&
         !read_view(store, kiln_asset_item(asset, KILN_ASSET_VIEWS, index), held))

@@ -23,3 +23,4 @@ void kiln_gltf_store_close(kiln_gltf_store *store);
 
 /* The buffer view that the member "bufferView" of `owner`, which must have one, refers to. */
 bool kiln_gltf_view(kiln_gltf_store *store, const cJSON *owner, kiln_slice *bytes);
+bool kiln_gltf_view_at(kiln_gltf_store *store, uint32_t index, kiln_slice *bytes);

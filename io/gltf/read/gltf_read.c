@@ -54,12 +54,14 @@ static bool read_scene(kiln_gltf_reader *reader)
     kiln_context *ctx = reader->ctx;
     reader->is_by_kiln = strncmp(generator_of(reader->asset), "Kiln ", 5) == 0;
     if (!kiln_gltf_store_open(reader->asset, reader->options, &reader->store) ||
-        !kiln_gltf_check_extensions(reader) ||
-        !kiln_gltf_nodes_read(reader->asset, &reader->nodes) || !kiln_gltf_survey(reader) ||
-        !kiln_stage(ctx, "reading textures", 0.5) || !kiln_gltf_read_materials(reader) ||
-        !kiln_stage(ctx, "reading", 0.9) || !kiln_gltf_read_meshes(reader) ||
-        !kiln_gltf_place_meshes(reader) || !kiln_gltf_read_lights(reader) ||
-        !kiln_gltf_read_cameras(reader))
+        !kiln_gltf_check_extensions(reader) || !kiln_gltf_nodes_read(reader->asset, &reader->nodes))
+        return false;
+    kiln_gltf_leave_out_animated(reader);
+    if (!kiln_gltf_survey(reader) || !kiln_stage(ctx, "reading textures", 0.5) ||
+        !kiln_gltf_read_materials(reader) || !kiln_stage(ctx, "reading", 0.9) ||
+        !kiln_gltf_read_meshes(reader) || !kiln_gltf_place_meshes(reader) ||
+        !kiln_gltf_read_lights(reader) || !kiln_gltf_read_cameras(reader) ||
+        !kiln_gltf_keep_document(reader))
         return false;
     note_blenders_units(reader);
     return note_what_is_ignored(reader);

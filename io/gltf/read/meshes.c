@@ -286,6 +286,8 @@ static bool add_primitive(builder *b, kiln_gltf_source *source, const cJSON *jso
     if (ok) {
         finish_faces(model, primitive.triangle_count, material->number, &vertices, has_uvs);
         model->position_count += primitive.used_count;
+        source->face_count = model->face_count;
+        source->is_mirrored |= vertices.is_mirrored;
     }
     kiln_gltf_primitive_close(&primitive);
     return ok && kiln_still_wanted(reader->ctx);

@@ -4,6 +4,8 @@
 #include "io/gltf/read/fields.h"
 #include "mesh/model.h"
 
+#include <string.h>
+
 /* A quaternion q = (r, w) of any length turns v into v + 2 (w r x v + r x (r x v)) / |q|^2. */
 kiln_affine kiln_gltf_compose(const double translation[3], const double rotation[4],
                               const double scale[3])
@@ -90,11 +92,30 @@ static bool mark_roots(const kiln_asset *asset, kiln_gltf_node *nodes)
     return kiln_asset_ok(asset);
 }
 
+/* Kiln plays no animation, so a faulty one is passed over. */
+static void mark_animated(const kiln_asset *asset, kiln_gltf_node *nodes)
+{
+    const cJSON *animations = kiln_gltf_member(asset->root, "animations"), *animation, *channel;
+    cJSON_ArrayForEach (animation, animations) {
+        const cJSON *channels = kiln_gltf_member(animation, "channels");
+        cJSON_ArrayForEach (channel, channels) {
+            const cJSON *target = kiln_gltf_member(channel, "target");
+            const char *path = cJSON_GetStringValue(kiln_gltf_member(target, "path"));
+            const double index = cJSON_GetNumberValue(kiln_gltf_member(target, "node"));
+            if (!path || !(index >= 0 && index < asset->counts[KILN_ASSET_NODES]))
+                continue;
+            kiln_gltf_node *node = &nodes[(size_t)index];
+            *(strcmp(path, "weights") == 0 ? &node->morphs : &node->moves) = true;
+        }
+    }
+}
+
 /* Climbs from each node to one that is placed, and places the nodes on the way down. A tree may be
  * as deep as it is large, so there is no recursion. */
 static bool place_all(const kiln_asset *asset, kiln_gltf_node *nodes, uint32_t *climbed,
                       uint32_t *climb_of)
 {
+    mark_animated(asset, nodes);
     for (uint32_t start = 0; start < asset->counts[KILN_ASSET_NODES]; start++) {
         uint32_t depth = 0, at = start;
         for (; at != KILN_NONE && climb_of[at] == KILN_NONE; at = nodes[at].parent) {
@@ -110,6 +131,7 @@ static bool place_all(const kiln_asset *asset, kiln_gltf_node *nodes, uint32_t *
                 continue;
             node->matrix = kiln_affine_compose(&nodes[node->parent].matrix, &node->matrix);
             node->is_shown |= nodes[node->parent].is_shown;
+            node->moves |= nodes[node->parent].moves;
         }
     }
     return true;

@@ -7,7 +7,10 @@
 typedef struct {
     kiln_affine matrix; /* to the scene's coordinates; it may have overflowed */
     uint32_t parent;
-    bool is_shown; /* it is in the default scene */
+    bool is_shown;    /* it is in the default scene */
+    bool moves;       /* an animation moves it, or one of its ancestors */
+    bool morphs;      /* an animation changes its weights */
+    bool is_left_out; /* its mesh is not read */
 } kiln_gltf_node;
 
 /* One for each node of the asset. The caller frees them after failure too. */

@@ -4,8 +4,6 @@
 #include "io/gltf/read/fields.h"
 #include "mesh/model.h"
 
-#define DRACO "KHR_draco_mesh_compression"
-
 /* About what Draco holds for each triangle and each vertex, with our copies of the attributes. */
 enum { DRACO_BYTES = 160 };
 
@@ -84,7 +82,7 @@ bool kiln_gltf_primitive_open(kiln_gltf_store *store, const cJSON *json,
     const kiln_asset *asset = store->asset;
     *primitive = (kiln_gltf_primitive){store, json, mode_of(asset, json),
                                        .triangle_count = kiln_gltf_triangle_count(asset, json)};
-    const cJSON *draco = kiln_gltf_extension_of(asset, json, DRACO);
+    const cJSON *draco = kiln_gltf_extension_of(asset, json, KILN_DRACO);
     kiln_accessor *indices = &primitive->indices;
     return (draco ? decode_draco(primitive, draco)
                   : kiln_accessor_open(store, json, "indices", KILN_SCALAR, 0, indices)) &&
@@ -104,7 +102,7 @@ bool kiln_gltf_attribute(kiln_gltf_primitive *primitive, const char *name, int w
     const kiln_asset *asset = primitive->store->asset;
     const cJSON *attributes = kiln_gltf_member(primitive->json, "attributes");
     const cJSON *packed = kiln_gltf_object(
-        asset, kiln_gltf_extension_of(asset, primitive->json, DRACO), "attributes");
+        asset, kiln_gltf_extension_of(asset, primitive->json, KILN_DRACO), "attributes");
     const cJSON *item = kiln_gltf_member(packed, name);
     const size_t least = primitive->positions.count;
     if (!item)

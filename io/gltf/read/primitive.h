@@ -4,6 +4,8 @@
 #include "io/gltf/read/accessors.h"
 #include "io/gltf/read/draco.h"
 
+#define KILN_DRACO "KHR_draco_mesh_compression"
+
 typedef struct {
     kiln_gltf_store *store;
     const cJSON *json;

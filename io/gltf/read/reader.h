@@ -26,6 +26,8 @@ typedef struct {
     uint32_t mesh, node; /* the first node to show it */
     bool is_skinned;
     size_t triangle_count; /* as promised */
+    size_t face_count;     /* as found */
+    bool is_mirrored;      /* some of it, by its joints */
     kiln_model model;
 } kiln_gltf_source;
 
@@ -69,9 +71,11 @@ static inline void kiln_gltf_ignore(kiln_gltf_reader *reader, const char *what)
 
 /* The steps, in their order. */
 bool kiln_gltf_check_extensions(kiln_gltf_reader *reader);
+void kiln_gltf_leave_out_animated(kiln_gltf_reader *reader);
 bool kiln_gltf_survey(kiln_gltf_reader *reader);
 bool kiln_gltf_read_materials(kiln_gltf_reader *reader);
 bool kiln_gltf_read_meshes(kiln_gltf_reader *reader);
 bool kiln_gltf_place_meshes(kiln_gltf_reader *reader);
 bool kiln_gltf_read_lights(kiln_gltf_reader *reader);
 bool kiln_gltf_read_cameras(kiln_gltf_reader *reader);
+bool kiln_gltf_keep_document(kiln_gltf_reader *reader);

@@ -149,7 +149,7 @@ bool kiln_gltf_survey(kiln_gltf_reader *reader)
     for (size_t i = 0; ok && i < material_count; i++)
         reader->materials[i].number = KILN_NONE;
     for (uint32_t i = 0; ok && i < asset->counts[KILN_ASSET_NODES]; i++)
-        ok = !reader->nodes[i].is_shown || add_node(&job, i);
+        ok = !reader->nodes[i].is_shown || reader->nodes[i].is_left_out || add_node(&job, i);
     kiln_free(job.meshes);
     return ok && check_totals(&job);
 }

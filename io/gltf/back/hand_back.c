@@ -1,0 +1,137 @@
+#include "io/gltf/back/hand_back.h"
+
+#include "base/memory.h"
+#include "io/export/lightmap_files.h"
+#include "io/files/path.h"
+#include "io/gltf/back/split.h"
+#include "io/gltf/back/vacancies.h"
+#include "io/gltf/read/fields.h"
+
+typedef struct {
+    kiln_context *ctx;
+    const kiln_export_job *job;
+    kiln_kept_asset kept;
+    kiln_gltf_edit edit;
+    size_t *sets; /* per mesh: that of the lightmap */
+} returner;
+
+/* Extras may be of any type. What is no object is kept as the "value" of one. */
+static cJSON *extras_of(kiln_json *json, cJSON *owner)
+{
+    cJSON *extras = cJSON_GetObjectItemCaseSensitive(owner, "extras");
+    if (cJSON_IsObject(extras))
+        return extras;
+    cJSON *value = cJSON_DetachItemViaPointer(owner, extras);
+    extras = kiln_json_object(json, owner, "extras");
+    if (cJSON_IsNull(value) || !cJSON_AddItemToObjectCS(extras, "value", value))
+        cJSON_Delete(value);
+    return extras;
+}
+
+/* Engines look for a lightmap's UVs in the second set, so it is never the first. */
+static bool add_uv_sets(returner *r)
+{
+    const kiln_tiling *tiling = r->job->tiling;
+    const kiln_asset *asset = &r->kept.asset;
+    const size_t shape_count = r->job->scene->placed_count;
+    kiln_splitter splitter = {&r->edit, .accessor_count = asset->counts[KILN_ASSET_ACCESSORS]};
+    bool *is_rewritten;
+    if (!KILN_NEW(r->ctx, is_rewritten, asset->counts[KILN_ASSET_MESHES]))
+        return false;
+    for (size_t shape = 0; shape < shape_count; shape++)
+        if (tiling->tiles[shape].uvs)
+            is_rewritten[kiln_kept_mesh(&r->kept, shape)] = !tiling->keeps_uvs;
+    splitter.is_vacant = kiln_vacancies_find(&r->edit, is_rewritten);
+    bool ok = splitter.is_vacant != NULL;
+    for (size_t shape = 0; ok && shape < shape_count; shape++) {
+        const uint32_t mesh = kiln_kept_mesh(&r->kept, shape);
+        splitter.uvs = tiling->tiles[shape].uvs;
+        if (splitter.uvs && tiling->keeps_uvs)
+            r->sets[mesh] = kiln_kept_own_set(&r->kept, shape);
+        if (!splitter.uvs || !is_rewritten[mesh])
+            continue;
+        size_t least, most;
+        kiln_kept_count_sets(&r->kept, shape, &least, &most);
+        splitter.set = r->sets[mesh] = most > 0 ? most : 1;
+        is_rewritten[mesh] = false;
+        ok = kiln_kept_visit(&r->kept, shape, r->edit.items[KILN_ASSET_MESHES][mesh],
+                             kiln_split_primitive, &splitter);
+    }
+    kiln_free(splitter.is_vacant);
+    kiln_free(is_rewritten);
+    return ok;
+}
+
+/* The placed shapes from `begin` to `end` - 1 are the instances of one node. */
+static bool wire_node(returner *r, size_t begin, size_t end, const char *path)
+{
+    kiln_json *json = &r->edit.json;
+    const kiln_tile *tiles = r->job->tiling->tiles;
+    size_t lit = begin;
+    while (lit < end && tiles[lit].page == KILN_NONE)
+        lit++;
+    if (lit == end)
+        return true;
+    char *file = kiln_page_path(r->ctx, path, tiles[lit].page, ".exr");
+    if (!file)
+        return false;
+    cJSON *node = r->edit.items[KILN_ASSET_NODES][r->job->scene->document->shapes[lit].node];
+    cJSON *light = kiln_json_object(json, extras_of(json, node), "lightmap");
+    kiln_json_text(json, light, "file", kiln_file_name(file));
+    kiln_json_number(json, light, "texCoord", (double)r->sets[kiln_kept_mesh(&r->kept, lit)]);
+    if (kiln_gltf_member(kiln_gltf_member(node, "extensions"), "EXT_mesh_gpu_instancing")) {
+        for (size_t i = begin; i < end; i++) {
+            kiln_json_numbers(json, kiln_json_array(json, light, "scale"), NULL, tiles[i].scale, 2);
+            kiln_json_numbers(json, kiln_json_array(json, light, "offset"), NULL, tiles[i].offset,
+                              2);
+        }
+    } else {
+        kiln_json_numbers(json, light, "scale", tiles[lit].scale, 2);
+        kiln_json_numbers(json, light, "offset", tiles[lit].offset, 2);
+    }
+    kiln_free(file);
+    return true;
+}
+
+/* What an earlier bake wrote would name texels of another atlas. */
+static bool wire_nodes(returner *r, const char *path)
+{
+    const kiln_scene *scene = r->job->scene;
+    const kiln_document_shape *shapes = scene->document->shapes;
+    for (uint32_t i = 0; i < r->kept.asset.counts[KILN_ASSET_NODES]; i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(
+            cJSON_GetObjectItemCaseSensitive(r->edit.items[KILN_ASSET_NODES][i], "extras"),
+            "lightmap");
+    for (size_t begin = 0, end = 0; begin < scene->placed_count; begin = end) {
+        while (end < scene->placed_count && shapes[end].node == shapes[begin].node)
+            end++;
+        if (!wire_node(r, begin, end, path))
+            return false;
+    }
+    kiln_json *json = &r->edit.json;
+    cJSON *extras = extras_of(json, cJSON_GetObjectItemCaseSensitive(json->root, "asset"));
+    kiln_json_set_number(json, extras, "light_factor", r->job->display.gain);
+    return true;
+}
+
+bool kiln_gltf_hand_back(kiln_gltf *gltf, const char *path)
+{
+    returner r = {.ctx = gltf->ctx, .job = gltf->job};
+    kiln_bytes buffer = {0};
+    const bool ok = kiln_kept_open(r.ctx, r.job->scene, &r.kept) &&
+                    kiln_gltf_edit_open(&r.kept.store, &r.edit) &&
+                    KILN_NEW(r.ctx, r.sets, r.kept.asset.counts[KILN_ASSET_MESHES]) &&
+                    add_uv_sets(&r) && wire_nodes(&r, path) &&
+                    kiln_gltf_edit_pack(&r.edit, &buffer);
+    gltf->buffer = buffer.data;
+    gltf->buffer_size = buffer.size;
+    if (ok) {
+        const kiln_json spare = gltf->json;
+        gltf->json = r.edit.json;
+        r.edit.json = spare;
+    }
+    kiln_free(r.sets);
+    kiln_gltf_edit_close(&r.edit);
+    kiln_kept_close(&r.kept);
+    return ok;
+}
