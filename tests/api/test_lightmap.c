@@ -4,6 +4,7 @@
 #include "tests/support/contents.h"
 #include "tests/support/faults.h"
 #include "tests/support/lightmaps.h"
+#include "tests/support/loading.h"
 
 #include <string.h>
 
@@ -203,6 +204,30 @@ DRAFT_TEST(narrow_charts_on_a_crowded_page_have_room_for_a_mipmap, 1)
     baked_free(&result);
 }
 
+/* The box faces outward and holds only a lamp, which the layout does not know of. A point of a wall
+ * at the distance r from it has E / pi = cos / r^2 = 1 / r^3. */
+static void a_room_that_the_light_turns_inside_out_gets_its_texels(void **state)
+{
+    workspace *space = *state;
+    kiln_scene *scene = load_lua(
+        space,
+        "scene = { objects = { box { {-1, -1, -1}, {1, 1, 1}, material = { color = 0 } } },"
+        "lights = { light { {0, 0, 0}, intensity = math.pi } } }",
+        NULL);
+    baked result = bake_scene(space->ctx, scene, quick, KILN_SIDES_ONE);
+    kiln_lightmap *lightmap =
+        make(&(draft){.ctx = space->ctx}, &result, (kiln_lightmap_options){.size = 64});
+    assert_true(lightmap->data.coverage > 0.5);
+    for (size_t side = 1; side < 2 * lightmap->mesh.element_count; side += 2) {
+        const double distance = kiln_length(
+            kiln_add(kiln_element_centre(&lightmap->mesh, side / 2), scene->model.origin));
+        assert_near(read_side(lightmap, side, (kiln_uv){1 / 3.0f, 1 / 3.0f}), pow(distance, -3),
+                    0.03);
+    }
+    kiln_lightmap_free(lightmap);
+    baked_free(&result);
+}
+
 DRAFT_TEST(a_size_too_small_is_refused_with_one_that_works, 1)
 {
     for (int i = 0; i < 20; i++)
@@ -301,6 +326,7 @@ int main(void)
         context_test(a_buried_floor_gets_few_texels_and_casts_no_halo),
         context_test(charts_read_the_same_along_a_seam),
         context_test(narrow_charts_on_a_crowded_page_have_room_for_a_mipmap),
+        workspace_test(a_room_that_the_light_turns_inside_out_gets_its_texels),
         context_test(a_size_too_small_is_refused_with_one_that_works),
         workspace_test(a_saved_solution_gives_the_lightmap_of_the_mesh_that_a_bake_keeps),
         workspace_test(any_allocation_may_fail_and_any_stage_be_cancelled),

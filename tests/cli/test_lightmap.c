@@ -23,13 +23,6 @@ static void write_square(workspace *space, const char *faces)
     run_kiln(space, "bake", "a.obj", "--quality=draft", "--max-triangles=200", "--sky=3",          \
              __VA_ARGS__)
 
-static gltf_file read_glb(workspace *space, const char *name)
-{
-    size_t size;
-    char *bytes = workspace_read(space, name, &size);
-    return gltf_open(bytes, size);
-}
-
 static void the_default_glb_shows_the_lit_texture_with_no_wiring(void **state)
 {
     write_square(*state, NULL);
@@ -38,7 +31,7 @@ static void the_default_glb_shows_the_lit_texture_with_no_wiring(void **state)
     assert_null(strstr(result->err, "coarser"));
     assert_int_equal(workspace_count_files(*state), 4);
     assert_valid_gltf(*state, "out.glb");
-    gltf_file glb = read_glb(*state, "out.glb");
+    gltf_file glb = gltf_read(*state, "out.glb");
     const gltf_sight left = gltf_look_at(&glb, 0.25, 0.6);
     assert_near(left.color.g, 0.5 * 3 / 4, 0.01);
     assert_near(gltf_look_at(&glb, 0.75, 0.6).color.g, 0, 0.01);
@@ -71,7 +64,7 @@ static void light_only_keeps_the_materials_and_writes_the_light_beside_them(void
                       "-o", "out.gltf"),
                  0, "times 0.25");
     assert_valid_gltf(*state, "out.glb");
-    gltf_file glb = read_glb(*state, "out.glb");
+    gltf_file glb = gltf_read(*state, "out.glb");
     assert_near(json_number(glb.json, "asset/extras/light_factor"), 0.25, 0);
     assert_near(json_number(glb.json, "materials/0/pbrMetallicRoughness/baseColorFactor/1"), 0.5,
                 0);
@@ -91,17 +84,6 @@ static void light_only_keeps_the_materials_and_writes_the_light_beside_them(void
     char *library = workspace_read(*state, "out.mtl", NULL);
     assert_contains(library, "map_Kd out-lightmap.png");
     free(library);
-}
-
-static void assert_same_file(workspace *space, const char *name, const char *other)
-{
-    size_t sizes[2];
-    char *first = workspace_read(space, name, &sizes[0]);
-    char *second = workspace_read(space, other, &sizes[1]);
-    assert_int_equal(sizes[0], sizes[1]);
-    assert_memory_equal(first, second, sizes[0]);
-    free(second);
-    free(first);
 }
 
 static void a_saved_solution_gives_the_same_file_and_every_pass_the_same_uvs(void **state)
@@ -142,7 +124,7 @@ static void the_files_own_uvs_are_kept_or_refused_by_name(void **state)
     assert_ended(
         bake(*state, "--lightmap=32", "--lightmap-uv=keep", "--exposure=-2", "-o", "b.glb"), 0,
         "100%");
-    gltf_file glb = read_glb(*state, "b.glb");
+    gltf_file glb = gltf_read(*state, "b.glb");
     const cJSON *primitive = json_at(glb.json, "meshes/0/primitives/0");
     for (int v = 0; v < 4; v++)
         assert_near(1 - gltf_value(&glb, primitive, "TEXCOORD_0", v, 1),
@@ -172,6 +154,33 @@ static void bad_requests_are_refused_before_the_solve(void **state)
     assert_ended(bake(*state, "--lightmap=4", "-o", "b.glb"), 0, "");
 }
 
+/* A box stands in a corner, so the floor is cut, and part of it is buried. */
+#define BOX_IN_CORNER                                                                              \
+    "v 0 0 1\nv 1 0 1\nf 1 2 3 4\nf 1 5 6 2\nv .2 0 .2\nv .5 0 .2\nv .3 0 .5\nv .3 .4 .3\n"        \
+    "f 7 10 8\nf 8 10 9\nf 9 10 7\n"
+
+static void other_light_and_another_quality_give_the_same_uvs(void **state)
+{
+    write_square(*state, BOX_IN_CORNER);
+    workspace_write(*state, "1/keep", "");
+    workspace_write(*state, "2/keep", "");
+    assert_ended(bake(*state, "--lightmap=64", "--exposure=0", "-o", "1/b.obj"), 0, "");
+    assert_ended(run_kiln(*state, "bake", "a.obj", "--sky=0.2", "--sun=1,1,2", "--sun-irradiance=3",
+                          "--seed=5", "--max-triangles=400", "--lightmap=64", "--exposure=0", "-o",
+                          "2/b.obj"),
+                 0, "");
+    assert_same_file(*state, "1/b.obj", "2/b.obj");
+}
+
+static void keep_mesh_cuts_no_face(void **state)
+{
+    write_square(*state, BOX_IN_CORNER);
+    assert_ended(run_kiln(*state, "bake", "a.obj", "--quality=draft", "--lightmap=64",
+                          "--keep-mesh", "-o", "b.glb"),
+                 0, "unwrapped 7 triangles");
+    assert_valid_gltf(*state, "b.glb");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +190,8 @@ int main(void)
         workspace_test(light_only_keeps_the_materials_and_writes_the_light_beside_them),
         workspace_test(a_saved_solution_gives_the_same_file_and_every_pass_the_same_uvs),
         workspace_test(the_files_own_uvs_are_kept_or_refused_by_name),
+        workspace_test(other_light_and_another_quality_give_the_same_uvs),
+        workspace_test(keep_mesh_cuts_no_face),
         workspace_test(bad_requests_are_refused_before_the_solve),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,3 +88,14 @@ bool file_contains(workspace *space, const char *name, const char *words)
     free(bytes);
     return is_there;
 }
+
+void assert_same_file(workspace *space, const char *name, const char *other)
+{
+    size_t sizes[2];
+    char *first = workspace_read(space, name, &sizes[0]);
+    char *second = workspace_read(space, other, &sizes[1]);
+    assert_int_equal(sizes[0], sizes[1]);
+    assert_memory_equal(first, second, sizes[0]);
+    free(second);
+    free(first);
+}

@@ -8,6 +8,7 @@
 /* The file's bytes with a NUL after them, for the caller to free. `size` may be NULL. */
 char *workspace_read(workspace *space, const char *name, size_t *size);
 void assert_file_holds(workspace *space, const char *name, const char *text);
+void assert_same_file(workspace *space, const char *name, const char *other);
 bool file_contains(workspace *space, const char *name, const char *words);
 
 /* The JSON at the start of a viewer's payload, for the caller to delete. */

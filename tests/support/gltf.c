@@ -20,6 +20,13 @@ gltf_file gltf_open(char *bytes, size_t size)
     return file;
 }
 
+gltf_file gltf_read(workspace *space, const char *name)
+{
+    size_t size;
+    char *bytes = workspace_read(space, name, &size);
+    return gltf_open(bytes, size);
+}
+
 void gltf_close(gltf_file *file)
 {
     cJSON_Delete(file->json);
@@ -32,14 +39,18 @@ const uint8_t *gltf_view(const gltf_file *file, int view, size_t *size)
     return file->buffer + (size_t)json_number(file->json, "bufferViews/%d/byteOffset", view);
 }
 
-static double accessor_value(const gltf_file *file, int index, int item, int component)
+double gltf_accessor_value(const gltf_file *file, int index, int item, int component)
 {
     const cJSON *accessor = json_at(file->json, "accessors/%d", index);
     const char *shape = json_text(accessor, "type");
-    const int at = item * (shape[0] == 'V' ? shape[3] - '0' : 1) + component;
+    const int view = (int)json_number(accessor, "bufferView");
+    const double stride = json_number(file->json, "bufferViews/%d/byteStride", view);
+    const int at = (stride > 0 ? 0 : item * (shape[0] == 'V' ? shape[3] - '0' : 1)) + component;
     size_t size;
-    const void *values = gltf_view(file, (int)json_number(accessor, "bufferView"), &size);
+    const void *values = gltf_view(file, view, &size) + (stride > 0 ? item * (int)stride : 0);
     switch ((int)json_number(accessor, "componentType")) {
+    case 5121:
+        return ((const uint8_t *)values)[at] / (json_at(accessor, "normalized") ? 255.0 : 1);
     case 5123:
         return ((const uint16_t *)values)[at] / (json_at(accessor, "normalized") ? 65535.0 : 1);
     case 5125:
@@ -52,8 +63,8 @@ static double accessor_value(const gltf_file *file, int index, int item, int com
 double gltf_value(const gltf_file *file, const cJSON *primitive, const char *attribute, int vertex,
                   int component)
 {
-    return accessor_value(file, (int)json_number(primitive, "attributes/%s", attribute), vertex,
-                          component);
+    return gltf_accessor_value(file, (int)json_number(primitive, "attributes/%s", attribute),
+                               vertex, component);
 }
 
 typedef struct {
@@ -70,7 +81,8 @@ static bool find_spot(spot *at, double x, double y)
          first += 3) {
         kiln_vec3 to[3];
         for (int i = 0; i < 3; i++) {
-            const int v = at->vertices[i] = (int)accessor_value(at->file, indices, first + i, 0);
+            const int v = at->vertices[i] =
+                (int)gltf_accessor_value(at->file, indices, first + i, 0);
             to[i] = (kiln_vec3){gltf_value(at->file, at->primitive, "POSITION", v, 0) - x,
                                 gltf_value(at->file, at->primitive, "POSITION", v, 1) - y, 0};
         }

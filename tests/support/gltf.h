@@ -12,9 +12,12 @@ typedef struct {
 
 /* Takes over `bytes`. */
 gltf_file gltf_open(char *bytes, size_t size);
+gltf_file gltf_read(workspace *space, const char *name);
 void gltf_close(gltf_file *file);
 
 const uint8_t *gltf_view(const gltf_file *file, int view, size_t *size);
+
+double gltf_accessor_value(const gltf_file *file, int index, int item, int component);
 
 /* One component of one vertex's attribute. */
 double gltf_value(const gltf_file *file, const cJSON *primitive, const char *attribute, int vertex,
