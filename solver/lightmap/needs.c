@@ -42,12 +42,10 @@ static void weigh_sides(job *j)
 static float need_of_back(const job *j, size_t face, float need)
 {
     const uint32_t component = j->components.of_face[face];
-    if (j->survey.lines_room[face])
-        return need;
     const double *enclosed = j->tallies[component].enclosed;
-    return !j->components.is_open[component]          ? KILN_NEVER_SHOWN
-           : enclosed[1] >= STANDS_FREE * enclosed[0] ? need
-                                                      : 0;
+    if (!j->components.is_open[component])
+        return j->survey.lines_room[face] ? need : KILN_NEVER_SHOWN;
+    return enclosed[1] >= STANDS_FREE * enclosed[0] ? need : 0;
 }
 
 bool kiln_needs_find(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *repaired,

@@ -229,15 +229,17 @@ bool kiln_patch_light_prepare(kiln_context *ctx, const kiln_scene *scene,
     return ok;
 }
 
+/* Things are often sunk into a wall, so its back counts only if its front holds none. */
 static bool find_linings(kiln_context *ctx, kiln_patch_light *light)
 {
     const kiln_site site = kiln_world_site(&light->world);
     kiln_rooms rooms = {0};
     const bool ok = KILN_NEW(ctx, light->lines_room, site.scene->model.face_count) &&
                     kiln_rooms_find(ctx, &site, &rooms);
-    for (size_t i = 0; ok && i < site.mesh->element_count; i++)
-        light->lines_room[site.mesh->elements[i].face] =
-            kiln_part_of(&site, &rooms, i)->holds_things[1];
+    for (size_t i = 0; ok && i < site.mesh->element_count; i++) {
+        const bool *holds_things = kiln_part_of(&site, &rooms, i)->holds_things;
+        light->lines_room[site.mesh->elements[i].face] = holds_things[1] && !holds_things[0];
+    }
     kiln_rooms_free(&rooms);
     return ok;
 }

@@ -217,7 +217,8 @@ static void a_room_that_the_light_turns_inside_out_gets_its_texels(void **state)
     baked result = bake_scene(space->ctx, scene, quick, KILN_SIDES_ONE);
     kiln_lightmap *lightmap =
         make(&(draft){.ctx = space->ctx}, &result, (kiln_lightmap_options){.size = 64});
-    assert_true(lightmap->data.coverage > 0.5);
+    /* Six squares in three rows are 21 texels wide, less their padding. */
+    assert_true(lightmap->data.coverage > 6 * 16 * 16 / (64.0 * 64));
     for (size_t side = 1; side < 2 * lightmap->mesh.element_count; side += 2) {
         const double distance = kiln_length(
             kiln_add(kiln_element_centre(&lightmap->mesh, side / 2), scene->model.origin));
