@@ -99,13 +99,14 @@ static void search(overlay *o)
     kiln_box_tree_search(&o->tree, &region, try_piece, o);
 }
 
+/* A piece that has a twin covers only one side. */
 static void borrow(overlay *o)
 {
     double share = 0;
     for (uint32_t i = o->pieces->first[o->element]; i < o->count; i++) {
         kiln_shared_part part;
         kiln_overlay_clip(o->coarse, o->element, o->fine, o->pieces->items[i], &part);
-        share += part.share;
+        share += o->fine->elements[o->pieces->items[i]].twin == KILN_NONE ? part.share : 0;
     }
     o->is_borrowing = true;
     if (share < COVERED)

@@ -9,6 +9,8 @@
  * under this share of it. */
 #define LEAST_SEEN (1.0 / 3)
 
+#define LEAST_SHARE 0.25 /* of the full number of texels, or of those of the mean instance */
+
 /* A mesh of the document, in its own coordinates and the mean scale of its instances. */
 typedef struct {
     uint32_t original;
@@ -27,6 +29,7 @@ typedef struct {
     uint32_t *element_of; /* per face, in the request's mesh */
     shared_mesh *shared;
     kiln_tiled_instance *instances;
+    double *areas; /* per instance */
     kiln_tiling_job tiles;
 } job;
 
@@ -61,8 +64,9 @@ bool kiln_instances_mesh(kiln_context *ctx, const kiln_scene *scene, kiln_mesh *
     return true;
 }
 
-static double demand_of(const job *j, const kiln_placed_shape *placed)
+static double demand_of(const job *j, size_t shape)
 {
+    const kiln_placed_shape *placed = &j->scene->placed[shape];
     double area = 0, shares = 0, squares = 0;
     for (uint32_t face = placed->first_face; face < placed->first_face + placed->face_count;
          face++) {
@@ -75,23 +79,39 @@ static double demand_of(const job *j, const kiln_placed_shape *placed)
         shares += own * share;
         squares += own * share * share;
     }
+    j->areas[shape] = area;
     return shares > 0 ? kiln_min(area * squares / shares, shares / LEAST_SEEN) : 0;
+}
+
+/* A small thing far from the subject costs little, and would be a blur with what it needs. */
+static void raise_demands(const job *j)
+{
+    const size_t count = j->scene->placed_count;
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += j->instances[i].demand;
+    for (size_t i = 0; i < count; i++)
+        j->instances[i].demand = kiln_max(
+            j->instances[i].demand, LEAST_SHARE * kiln_min(j->areas[i], total / (double)count));
 }
 
 static bool list_instances(job *j)
 {
     const kiln_scene *scene = j->scene;
     uint32_t *mesh_of = kiln_indices_new(j->ctx, scene->placed_count); /* per original */
-    bool ok = mesh_of && KILN_NEW(j->ctx, j->instances, scene->placed_count);
+    bool ok = mesh_of && KILN_NEW(j->ctx, j->instances, scene->placed_count) &&
+              KILN_NEW(j->ctx, j->areas, scene->placed_count);
     for (size_t i = 0; ok && i < scene->placed_count; i++) {
         const kiln_document_shape shape = scene->document->shapes[i];
         kiln_tiled_instance *instance = &j->instances[i];
-        *instance = (kiln_tiled_instance){KILN_NONE, shape.node, demand_of(j, &scene->placed[i])};
+        *instance = (kiln_tiled_instance){KILN_NONE, shape.node, demand_of(j, i)};
         if (instance->demand > 0 && mesh_of[shape.original] == KILN_NONE)
             mesh_of[shape.original] = (uint32_t)j->tiles.mesh_count++;
         instance->mesh = instance->demand > 0 ? mesh_of[shape.original] : KILN_NONE;
     }
     kiln_free(mesh_of);
+    if (ok)
+        raise_demands(j);
     ok = ok && KILN_NEW(j->ctx, j->shared, j->tiles.mesh_count) &&
          KILN_NEW(j->ctx, j->tiles.meshes, j->tiles.mesh_count);
     for (uint32_t i = 0; ok && i < scene->placed_count; i++) {
@@ -283,6 +303,7 @@ static void free_job(job *j)
     }
     kiln_free(j->tiles.meshes);
     kiln_free(j->shared);
+    kiln_free(j->areas);
     kiln_free(j->instances);
     kiln_free(j->element_of);
 }

@@ -367,7 +367,7 @@ void kiln_lightmap_destroy(kiln_lightmap *lightmap)
         return;
     kiln_free(lightmap->is_in_sight);
     kiln_free(lightmap->is_buried);
-    kiln_free(lightmap->is_split);
+    kiln_free(lightmap->walls);
     kiln_free(lightmap->is_turned);
     kiln_tiling_free(&lightmap->tiling);
     kiln_free(lightmap->is_extra);

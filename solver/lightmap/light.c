@@ -38,7 +38,7 @@ static bool holds_wall(const kiln_lightmap *lightmap, size_t x, size_t y, size_t
     const size_t size = (size_t)lightmap->atlas.size, rows = size * lightmap->atlas.page_count;
     for (size_t row = y; row < y + stride && row < rows; row++)
         for (size_t column = x; column < x + stride && column < size; column++)
-            if (lightmap->is_split[row * size + column])
+            if (kiln_texel_is_split(lightmap, row * size + column))
                 return true;
     return false;
 }
@@ -51,9 +51,9 @@ static size_t cell_of(const drawing *job, uint32_t chart, size_t texel)
     const size_t size = (size_t)atlas->size, stride = job->grid.stride;
     const kiln_lightmap *lightmap = job->buffer.lightmap;
     if (stride == 1)
-        return lightmap->is_split && lightmap->is_split[texel] ? SIZE_MAX : texel;
+        return kiln_texel_is_split(lightmap, texel) ? SIZE_MAX : texel;
     const size_t x = texel % size / stride, y = texel / size / stride;
-    if (lightmap->is_split && holds_wall(lightmap, x * stride, y * stride, stride))
+    if (lightmap->walls && holds_wall(lightmap, x * stride, y * stride, stride))
         return SIZE_MAX;
     return atlas->owners[(y * size + x) * stride] == chart ? y * job->grid.width + x : SIZE_MAX;
 }

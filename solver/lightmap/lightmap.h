@@ -8,6 +8,13 @@
 #include "mesh/spatial/overlay.h"
 #include "solution/solution.h"
 
+typedef enum {
+    KILN_WALL_NONE,
+    KILN_WALL_BESIDE, /* its surface ends there */
+    KILN_WALL_ACROSS, /* its surface goes on behind the wall, and it shows the light at its centre
+                       */
+} kiln_texel_wall;
+
 struct kiln_lightmap {
     kiln_lightmap_data data;
     const kiln_solution *solution;
@@ -24,10 +31,15 @@ struct kiln_lightmap {
     bool *is_turned; /* per element: its front's texels hold the light of its back */
 
     /* If the faces are not cut; else NULL. */
-    uint8_t *is_split; /* per texel: a wall stands on it, and it shows the light at its centre */
-    bool *is_buried; /* per side of the solution: it takes the light around it, if its chart ... */
-    bool *is_in_sight; /* ... has any that is not, which this says per chart */
+    uint8_t *walls;    /* per texel: a kiln_texel_wall */
+    bool *is_buried;   /* per side of the solution; it takes the light around it if it can */
+    bool *is_in_sight; /* per chart: not all of it is buried */
 };
+
+static inline bool kiln_texel_is_split(const kiln_lightmap *lightmap, size_t texel)
+{
+    return lightmap->walls && lightmap->walls[texel] == KILN_WALL_ACROSS;
+}
 
 void kiln_lightmap_destroy(kiln_lightmap *lightmap);
 

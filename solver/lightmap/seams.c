@@ -138,21 +138,23 @@ static void tighten(const kiln_texel_buffer *buffer, stitch *s)
     s->slack[2] -= pull.b * give.b;
 }
 
-/* Uncut faces do not know of a wall that stands on their seam. A great step in the light shows it.
- */
+/* A wall may stand on the seam of two uncut faces, with other light on each side of it. */
 static void drop_steps(const kiln_texel_buffer *buffer, sewing *s)
 {
     size_t count = 0;
     for (const stitch *each = s->stitches; each < s->stitches + s->count; each++) {
         kiln_rgb read[2] = {0};
+        bool is_walled = false;
         for (int side = 0; side < 2; side++) {
             size_t texels[4];
             float weights[4];
             find_taps(&s->lightmap->atlas, each->page[side], each->at[side], 1, texels, weights);
-            for (int i = 0; i < 4; i++)
+            for (int i = 0; i < 4; i++) {
                 read[side] = kiln_rgb_add_scaled(read[side], buffer->colors[texels[i]], weights[i]);
+                is_walled |= s->lightmap->walls[texels[i]] != KILN_WALL_NONE;
+            }
         }
-        if (is_alike(read[0], read[1], GREATEST_STEP))
+        if (!is_walled || is_alike(read[0], read[1], GREATEST_STEP))
             s->stitches[count++] = *each;
     }
     s->count = count;
@@ -166,7 +168,7 @@ bool kiln_seams_stitch(kiln_context *ctx, const kiln_texel_buffer *buffer, bool 
     for (uint32_t side_half = 0; ok && side_half < 6 * lightmap->mesh.element_count; side_half++)
         ok = lightmap->adjacency[side_half] > side_half ||
              sew_edge(&s, side_half, lightmap->adjacency[side_half]);
-    if (ok && lightmap->is_split && s.count > 0)
+    if (ok && lightmap->walls && s.count > 0)
         drop_steps(buffer, &s);
     for (int sweep = 0; ok && sweep < SWEEPS; sweep++) {
         for (size_t i = 0; i < s.count; i++)

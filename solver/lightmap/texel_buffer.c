@@ -22,7 +22,7 @@ static void shade_span(const kiln_texel_buffer *buffer, uint32_t chart, size_t t
 {
     if (buffer->lightmap->atlas.owners[texel] != chart)
         return;
-    if (buffer->lightmap->is_split && buffer->lightmap->is_split[texel]) {
+    if (kiln_texel_is_split(buffer->lightmap, texel)) {
         const float nearness =
             CENTRE * CENTRE / (CENTRE * CENTRE + away.u * away.u + away.v * away.v);
         area *= nearness * nearness;

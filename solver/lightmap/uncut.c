@@ -139,8 +139,10 @@ bool kiln_uncut_find_walls(kiln_context *ctx, kiln_lightmap *lightmap)
                     find_buried(ctx, solution, f.is_buried) &&
                     kiln_parallel_aside(ctx, atlas->chart_count, 16, trace_charts, &f);
     for (size_t i = 0; ok && i < texel_count; i++)
-        f.headings[i] = (f.headings[i] & f.headings[i] >> 4) != 0;
-    lightmap->is_split = f.headings;
+        f.headings[i] = f.headings[i] & f.headings[i] >> 4 ? KILN_WALL_ACROSS
+                        : f.headings[i]                    ? KILN_WALL_BESIDE
+                                                           : KILN_WALL_NONE;
+    lightmap->walls = f.headings;
     lightmap->is_buried = f.is_buried;
     lightmap->is_in_sight = f.is_in_sight;
     kiln_free(f.adjacency);

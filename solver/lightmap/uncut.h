@@ -7,5 +7,5 @@
  * the light of the one that is meant to be seen. */
 bool kiln_uncut_choose_sides(kiln_context *ctx, kiln_lightmap *lightmap);
 
-/* Sets its `is_split`, `is_buried` and `is_in_sight`. */
+/* Sets its `walls`, `is_buried` and `is_in_sight`. */
 bool kiln_uncut_find_walls(kiln_context *ctx, kiln_lightmap *lightmap);

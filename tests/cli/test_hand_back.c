@@ -248,14 +248,18 @@ static void each_instance_has_its_own_light(void **state)
     close_back(&r);
 }
 
+/* The second lies back to back with the third, and a viewer shows either of them. */
 static void a_double_sided_face_holds_the_side_that_is_lit(void **state)
 {
     const gltf_text text = gltf_with_square(*state);
     gltf_write(&text, "a.glb",
-               BLACK_SQUARE(",'doubleSided':true") ",'nodes':[{'mesh':0,'rotation':[0,1,0,0]}]");
+               BLACK_SQUARE(",'doubleSided':true") ",'nodes':[{'mesh':0,'rotation':[0,1,0,0]},"
+                                                   "{'mesh':0,'translation':[3,0,0],'rotation':[0,"
+                                                   "1,0,0]},{'mesh':0,'translation':[2,0,0]}]");
     assert_ended(hand_back(*state, SUN), 0, "");
     returned r = read_back(*state);
-    assert_near(light_on(&r, 0, 0.3, 0.6), 0.8, 0.01);
+    for (int node = 0; node < 3; node++)
+        assert_near(light_on(&r, node, 0.3, 0.6), 0.8, 0.01);
     close_back(&r);
 }
 
