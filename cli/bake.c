@@ -182,8 +182,8 @@ static int run(char **arguments)
     if (!cli_camera_complete(&cli_bake, &camera))
         return CLI_FAILED;
     export.options.camera = camera.camera;
-    scene.options.keep_document = lightmap.options.hand_back || lightmap.options.keep_uvs ||
-                                  names_any(&export.paths, ".kiln");
+    scene.options.keep_document =
+        lightmap.options.keep_uvs || names_any(&export.paths, ".glb .gltf .kiln");
     scene.options.leave_out_animated =
         animated == ANIMATED_AUTO ? lightmap.options.hand_back : animated == ANIMATED_SKIP;
     if (job.mix.options.pass == KILN_PASS_AO)

@@ -4,6 +4,7 @@
 #include "io/assembly/motion.h"
 #include "io/export/export.h"
 #include "io/files/path.h"
+#include "io/gltf/back/tree.h"
 #include "io/saved/saved.h"
 #include "solution/lit_mesh.h"
 #include "solution/painted_decals.h"
@@ -210,6 +211,7 @@ bool kiln_solution_write(kiln_context *ctx, const kiln_solution *solution,
                      .options = options,
                      .start = start,
                      .job = {.scene = solution->scene,
+                             .finish_gltf = kiln_gltf_restore_tree,
                              .light_only = options->light_only,
                              .scale = options->scale != 0 ? options->scale : 1}};
     bool written = true;

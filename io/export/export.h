@@ -29,6 +29,7 @@ typedef struct {
     const kiln_tiling *tiling; /* NULL unless the lightmap was made to be handed back */
     /* If not NULL, it makes the JSON and the buffer of a glTF, in place of the mesh. */
     bool (*fill_gltf)(struct kiln_gltf *gltf, const char *path);
+    bool (*finish_gltf)(struct kiln_gltf *gltf); /* if not NULL, it changes them once made */
 } kiln_export_job;
 
 typedef bool kiln_mesh_writer(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,

@@ -68,14 +68,31 @@ static bool claim(kiln_json *json, const char *key, const cJSON *item)
     return true;
 }
 
+static bool attach(cJSON *parent, const char *key, cJSON *item)
+{
+    return key ? cJSON_AddItemToObjectCS(parent, key, item) : cJSON_AddItemToArray(parent, item);
+}
+
 static cJSON *add(kiln_json *json, cJSON *parent, const char *key, cJSON *item)
 {
-    if (!json->failed && item && claim(json, key, item) &&
-        (key ? cJSON_AddItemToObjectCS(parent, key, item) : cJSON_AddItemToArray(parent, item)))
+    if (!json->failed && item && claim(json, key, item) && attach(parent, key, item))
         return item;
     cJSON_Delete(item);
     json->failed = true;
     return NULL;
+}
+
+void kiln_json_add_copy(kiln_json *json, cJSON *parent, const char *key, const cJSON *item)
+{
+    if (!item || json->failed)
+        return;
+    kiln_json copy = kiln_json_copy(json->ctx, item);
+    json->claimed += copy.claimed;
+    json->text_size += copy.text_size;
+    if (!attach(parent, key, copy.root)) {
+        cJSON_Delete(copy.root);
+        json->failed = true;
+    }
 }
 
 cJSON *kiln_json_object(kiln_json *json, cJSON *parent, const char *key)

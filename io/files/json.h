@@ -30,6 +30,9 @@ void kiln_json_numbers(kiln_json *json, cJSON *parent, const char *key, const do
 /* The text is made printable, so it may be the user's own bytes. */
 void kiln_json_text(kiln_json *json, cJSON *parent, const char *key, const char *raw);
 
+/* A copy of a parsed item, unless that is NULL. */
+void kiln_json_add_copy(kiln_json *json, cJSON *parent, const char *key, const cJSON *item);
+
 /* Changes the member, or adds it. Here the key may be any text. */
 void kiln_json_set_number(kiln_json *json, cJSON *object, const char *key, double value);
 

@@ -47,9 +47,10 @@ static char *build(kiln_gltf *gltf, const char *path, const char *buffer_path)
     kiln_json *json = &gltf->json;
     *json = kiln_json_new(gltf->ctx);
     add_asset(json, gltf->job);
-    const bool built = gltf->job->fill_gltf  ? gltf->job->fill_gltf(gltf, path)
-                       : gltf->job->lightmap ? kiln_gltf_add_lightmapped(gltf, path)
-                                             : kiln_gltf_add_colored(gltf);
+    bool built = gltf->job->fill_gltf  ? gltf->job->fill_gltf(gltf, path)
+                 : gltf->job->lightmap ? kiln_gltf_add_lightmapped(gltf, path)
+                                       : kiln_gltf_add_colored(gltf);
+    built = built && (!gltf->job->finish_gltf || gltf->job->finish_gltf(gltf));
     cJSON *buffer = kiln_json_object(json, kiln_json_array(json, json->root, "buffers"), NULL);
     kiln_json_number(json, buffer, "byteLength", (double)gltf->buffer_size);
     if (buffer_path)

@@ -426,6 +426,45 @@ static void packed_meshes_come_back_plain(void **state)
     kiln_scene_free(scenes[1]);
 }
 
+/* In its node's own coordinates the mirrored mesh is the unit square again, and faces +Z. */
+static void vertex_colours_keep_the_tree(void **state)
+{
+    workspace *space = *state;
+    const gltf_text text = gltf_with_square(space);
+    gltf_write(
+        &text, "a.glb",
+        BLACK_SQUARE("") ",'scenes':[{'nodes':[1,3]}],'nodes':[{'mesh':0,'scale':[-2,3,1]},"
+                         "{'name':'root','children':[0,2],'translation':[0,0,5],'rotation':[0,1,0,"
+                         "0],'extras':{'a':[]}},"
+                         "{'camera':0},{'name':'flat','mesh':0,'scale':[1,1,0]}],"
+                         "'cameras':[{'type':'perspective','perspective':{'yfov':1,'znear':1}}]");
+    assert_ended(run_kiln(space, "bake", "a.glb", "--quality=draft", "--keep-mesh", "--sun=0,0,-1",
+                          "-o", "out.glb"),
+                 0, "");
+    assert_valid_gltf(space, "out.glb");
+    gltf_file before = gltf_read(space, "a.glb"), after = gltf_read(space, "out.glb");
+    static const char *const paths[] = {"nodes/0", "nodes/1", "nodes/2", "cameras"};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+        assert_true(cJSON_Compare(json_at(before.json, "%s", paths[i]),
+                                  json_at(after.json, "%s", paths[i]), true));
+    assert_near(json_number(after.json, "nodes/4/mesh"), 1, 0);
+    assert_near(json_number(after.json, "scenes/0/nodes/2"), 4, 0);
+    const cJSON *primitive = json_at(after.json, "meshes/0/primitives/0");
+    kiln_vec3 corners[3];
+    for (int i = 0; i < 3; i++) {
+        const int vertex = vertex_at(&after, primitive, i);
+        double at[3];
+        for (int k = 0; k < 3; k++) {
+            at[k] = gltf_value(&after, primitive, "POSITION", vertex, k);
+            assert_near(at[k] * (1 - at[k]), 0, 1e-6);
+        }
+        corners[i] = kiln_vec3_from(at);
+    }
+    assert_near(kiln_area_normal(corners).z, 0.5, 1e-6);
+    gltf_close(&before);
+    gltf_close(&after);
+}
+
 static void a_size_too_small_is_refused_with_one_that_works(void **state)
 {
     write_wall(*state, 0.4, 0.1);
@@ -465,6 +504,13 @@ static kiln_status make_and_export(kiln_context *ctx, void *user)
     return status;
 }
 
+static kiln_status export_colors(kiln_context *ctx, void *user)
+{
+    const run *r = user;
+    const char *path = workspace_path(r->space, "out.glb");
+    return kiln_export(ctx, r->solution, &path, 1, NULL, NULL);
+}
+
 static kiln_status check(kiln_context *ctx, void *user)
 {
     const run *r = user;
@@ -483,6 +529,7 @@ static void any_allocation_may_fail_and_any_stage_be_cancelled(void **state)
     assert_int_equal(kiln_bake(ctx, scene, &quick, &r.solution), KILN_OK);
     assert_true(fail_each_allocation(make_and_export, &r) > 100);
     assert_true(cancel_at_each_report(make_and_export, &r) > 5);
+    assert_true(fail_each_allocation(export_colors, &r) > 20);
     r.options.texels_per_unit = 4;
     assert_true(fail_each_allocation(check, &r) > 20);
     r.options = (kiln_lightmap_options){.size = 16, .hand_back = true, .keep_uvs = true};
@@ -505,6 +552,7 @@ int main(void)
         workspace_test(the_artists_second_set_is_kept),
         workspace_test(images_lose_their_metadata_and_obey_the_rule_on_folders),
         workspace_test(packed_meshes_come_back_plain),
+        workspace_test(vertex_colours_keep_the_tree),
         workspace_test(a_size_too_small_is_refused_with_one_that_works),
         workspace_test(any_allocation_may_fail_and_any_stage_be_cancelled),
     };

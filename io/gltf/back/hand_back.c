@@ -1,6 +1,7 @@
 #include "io/gltf/back/hand_back.h"
 
 #include "base/memory.h"
+#include "base/tally.h"
 #include "io/export/lightmap_files.h"
 #include "io/files/path.h"
 #include "io/gltf/back/split.h"
@@ -114,6 +115,18 @@ static bool wire_nodes(returner *r, const char *path)
     return true;
 }
 
+static void warn_of_outside_images(const kiln_asset *asset)
+{
+    kiln_tally outside = {0};
+    for (uint32_t i = 0; i < asset->counts[KILN_ASSET_IMAGES]; i++)
+        if (kiln_gltf_member(kiln_asset_item(asset, KILN_ASSET_IMAGES, i), "uri"))
+            kiln_tally_add(&outside,
+                           "%s: /images/%u is handed back as it stands, since it is missing, not "
+                           "allowed, or no PNG, JPEG, WebP or KTX2",
+                           asset->path, i);
+    kiln_tally_warn(asset->ctx, &outside, "unembedded-image");
+}
+
 bool kiln_gltf_hand_back(kiln_gltf *gltf, const char *path)
 {
     returner r = {.ctx = gltf->ctx, .job = gltf->job};
@@ -126,6 +139,7 @@ bool kiln_gltf_hand_back(kiln_gltf *gltf, const char *path)
     gltf->buffer = buffer.data;
     gltf->buffer_size = buffer.size;
     if (ok) {
+        warn_of_outside_images(&r.kept.asset);
         const kiln_json spare = gltf->json;
         gltf->json = r.edit.json;
         r.edit.json = spare;

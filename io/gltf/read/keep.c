@@ -51,14 +51,16 @@ static bool keep_image(keeper *job, uint32_t index)
 {
     const kiln_asset *asset = job->edit.store->asset;
     kiln_gltf_resource resource = {0};
-    if (!fetch_image(job->edit.store, kiln_asset_item(asset, KILN_ASSET_IMAGES, index), &resource))
+    const cJSON *image = kiln_asset_item(asset, KILN_ASSET_IMAGES, index);
+    if (!fetch_image(job->edit.store, image, &resource))
         return false;
     kiln_bytes *file = &resource.bytes;
     const char *media_type = file->data ? kiln_strip_web_image(file->data, &file->size) : NULL;
-    if (!media_type)
-        kiln_tally_add(&job->unread, "%s: /images/%u is handed back as it stands: %s", asset->path,
-                       index,
-                       file->data ? "it is no regular PNG, JPEG, WebP or KTX2" : resource.problem);
+    if (!media_type && !kiln_gltf_member(image, "uri"))
+        kiln_tally_add(&job->unread,
+                       "%s: /images/%u is no regular PNG, JPEG, WebP or KTX2, so it keeps any "
+                       "metadata if it is saved or handed back",
+                       asset->path, index);
     const bool ok = !media_type || embed(&job->edit, index, file, media_type);
     kiln_free(file->data);
     return ok && kiln_still_wanted(asset->ctx);
@@ -76,7 +78,7 @@ static bool keep_file(kiln_gltf_reader *reader, kiln_document *document)
     document->binary = buffer.data;
     document->binary_size = buffer.size;
     if (ok) {
-        kiln_tally_warn(reader->ctx, &job.unread, "unkept-image");
+        kiln_tally_warn(reader->ctx, &job.unread, "unstripped-image");
         kiln_json_object(json, kiln_json_array(json, json->root, "buffers"), NULL);
         char *text = kiln_json_print(json);
         document->json = (uint8_t *)text;
