@@ -163,6 +163,7 @@ static bool copy_model(const job *j, shared_mesh *shared, size_t instance_count)
     const kiln_affine dual = kiln_affine_dual(&map);
     const size_t corners = 3 * (size_t)placed->face_count;
     const bool mirrors = kiln_placed_mirrors(placed);
+    const kiln_uv *own_uvs = j->request->own_uvs;
     kiln_model *model = &shared->model;
     *model = (kiln_model){.bounds = kiln_box_empty(),
                           .position_count = corners,
@@ -171,7 +172,7 @@ static bool copy_model(const job *j, shared_mesh *shared, size_t instance_count)
     if (!KILN_NEW(j->ctx, model->positions, corners) ||
         !KILN_NEW(j->ctx, model->normals, corners) ||
         !KILN_NEW(j->ctx, model->faces, placed->face_count) ||
-        (j->request->own_uvs && !KILN_NEW(j->ctx, shared->own_uvs, corners)))
+        (own_uvs && !KILN_NEW(j->ctx, shared->own_uvs, corners)))
         return false;
     const kiln_vec3 start = whole->positions[whole->faces[placed->first_face].position[0]];
     for (uint32_t i = 0; i < corners; i++) {
@@ -187,8 +188,8 @@ static bool copy_model(const job *j, shared_mesh *shared, size_t instance_count)
         if (given->normal[0] != KILN_NONE)
             model->normals[i] =
                 kiln_unit(kiln_affine_vector(&dual, whole->normals[given->normal[from % 3]]));
-        if (shared->own_uvs)
-            shared->own_uvs[i] = j->request->own_uvs[from];
+        if (own_uvs)
+            shared->own_uvs[i] = own_uvs[from];
     }
     snap_positions(model);
     return true;

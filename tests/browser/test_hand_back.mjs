@@ -5,8 +5,8 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { assertShown, withFolder } from "./lightmap/wiring.mjs";
 
-// Unit squares of albedo 0.5 in a row along x, all of one mesh of two primitives: a node, a mirrored
-// child of it, and two GPU instances. Black roofs shade another quarter of three of them from a sun
+// Unit squares of albedo 0.5 in a row along x, all of one mesh of two primitives: a node, its
+// mirrored child, and two GPU instances. Black roofs shade a quarter of three of them from a sun
 // of irradiance pi that stands straight above. The rest has a radiance of 0.5.
 const FLOATS = [[0, 0, 0, 0, 0, 1, 1, 0, 1], [0, 0, 0, 1, 0, 1, 1, 0, 0], [4, 0, 0, 6, 0, 0]];
 const SHADED = [[0.25, 0.25], [2.75, 0.25], [6.25, 0.75]];
@@ -21,7 +21,8 @@ const DOCUMENT = {
   asset: { version: "2.0" },
   extensionsUsed: ["EXT_mesh_gpu_instancing"],
   buffers: [{ byteLength: bytes.length, uri: `data:;base64,${bytes.toString("base64")}` }],
-  bufferViews: FLOATS.map((it, i) => ({ buffer: 0, byteOffset: 36 * i, byteLength: 4 * it.length })),
+  bufferViews: FLOATS.map((it, i) => (
+    { buffer: 0, byteOffset: 36 * i, byteLength: 4 * it.length })),
   accessors: FLOATS.map((it, bufferView) => (
     { bufferView, componentType: 5126, type: "VEC3", count: it.length / 3 })),
   materials: [matte(0.5), matte(0)],
