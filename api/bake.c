@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "measure/error_estimate.h"
 #include "solution/lit_mesh.h"
+#include "solution/simplify.h"
 #include "solver/bake.h"
 #include "solver/vertices/rims.h"
 
@@ -33,6 +34,15 @@ void kiln_solution_free(kiln_solution *solution)
 kiln_bake_stats kiln_solution_stats(const kiln_solution *solution)
 {
     return solution->stats;
+}
+
+kiln_status kiln_solution_simplify(kiln_context *ctx, const kiln_solution *solution,
+                                   size_t max_triangles, kiln_solution **out)
+{
+    kiln_enter(ctx);
+    const bool ok = KILN_NEW(ctx, *out, 1) && kiln_stage(ctx, "simplifying", 1) &&
+                    kiln_simplify(ctx, solution, max_triangles, *out);
+    return KILN_LEAVE_WITH(ctx, ok, out, kiln_solution_free);
 }
 
 kiln_status kiln_solution_mesh(kiln_context *ctx, const kiln_solution *solution, kiln_sides sides,

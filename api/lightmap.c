@@ -4,6 +4,7 @@
 #include "io/write_lightmap.h"
 #include "io/write_solution.h"
 #include "solver/lightmap/lightmap.h"
+#include "solver/lightmap/sharp_textures.h"
 
 kiln_status kiln_lightmap_check(kiln_context *ctx, const kiln_scene *scene,
                                 const kiln_lightmap_options *options)
@@ -20,6 +21,7 @@ kiln_status kiln_lightmap_make(kiln_context *ctx, const kiln_solution *solution,
     bool ok = KILN_NEW(ctx, *out, 1);
     if (ok) {
         (*out)->solution = solution;
+        (*out)->options = *options;
         ok = kiln_stage(ctx, "unwrapping", 0.2) && kiln_layout_make(ctx, options, *out) &&
              kiln_lightmap_draw_light(ctx, *out);
     }
@@ -50,6 +52,7 @@ kiln_status kiln_lightmap_export(kiln_context *ctx, const kiln_lightmap *lightma
     kiln_export_job job = {.scene = lightmap->solution->scene,
                            .mesh = &lightmap->data.mesh,
                            .light_only = chosen.light_only,
+                           .compress = chosen.compress,
                            .scale = chosen.scale != 0 ? chosen.scale : 1,
                            .lightmap = &lightmap->data,
                            .is_extra = lightmap->is_extra};
@@ -60,12 +63,23 @@ kiln_status kiln_lightmap_export(kiln_context *ctx, const kiln_lightmap *lightma
         (!chosen.display.false_color ||
          kiln_fail(ctx, KILN_ERR_ARGUMENT, "false colour is for vertices, not for lightmaps")) &&
         kiln_stage(ctx, "painting", 0.4);
+    kiln_sharp_surfaces sharp = {0};
+    const bool may_part =
+        checked && !chosen.fold_textures && kiln_lightmap_has_format(paths, path_count, true);
+    const bool parted =
+        checked &&
+        (chosen.light_only ||
+         kiln_sharp_surfaces_find(ctx, lightmap, may_part,
+                                  kiln_lightmap_has_format(paths, path_count, false), &sharp));
+    job.is_colored = sharp.of_material;
+    job.colored = &sharp.mesh;
     int channels;
     uint8_t *texels =
-        checked ? kiln_lightmap_expose(ctx, lightmap, &chosen, &job.display, &channels) : NULL;
+        parted ? kiln_lightmap_expose(ctx, lightmap, &chosen, &job.display, &channels) : NULL;
     const bool written =
         texels && kiln_lightmap_write(ctx, job, texels, channels, paths, path_count, set);
     kiln_free(texels);
+    kiln_sharp_surfaces_free(&sharp);
     return kiln_leave(ctx, kiln_output_end(ctx, set, written));
 }
 
@@ -73,6 +87,6 @@ kiln_status kiln_lightmap_expect(kiln_context *ctx, kiln_outputs *outputs, const
                                  size_t path_count, const kiln_export_options *options)
 {
     kiln_enter(ctx);
-    const bool light_only = options && options->light_only;
-    return kiln_leave(ctx, kiln_lightmap_reserve(ctx, outputs, paths, path_count, light_only));
+    const kiln_export_options chosen = options ? *options : (kiln_export_options){0};
+    return kiln_leave(ctx, kiln_lightmap_reserve(ctx, outputs, paths, path_count, &chosen));
 }

@@ -22,6 +22,9 @@ static const cli_option export_options[] = {
     {.name = "two-sided",
      .field = offsetof(export_settings, options.two_sided),
      .help = "both sides of every face"},
+    {.name = "compress",
+     .field = offsetof(export_settings, options.compress),
+     .help = "small glTF for the web: meshopt and WebP"},
     {.name = "scale",
      .type = &cli_number,
      .value = "FACTOR",
@@ -31,6 +34,11 @@ static const cli_option export_options[] = {
      .help = "metres per unit of the scene, for glTF",
      .by_default = "1"},
     {0}};
+
+static const cli_option folding_options[] = {{.name = "fold-textures",
+                                              .field = offsetof(kiln_export_options, fold_textures),
+                                              .help = "into the lightmap, even if that blurs them"},
+                                             {0}};
 
 static const cli_option group_options[] = {
     {.name = "light-groups",
@@ -150,6 +158,7 @@ static int run(char **arguments)
         cli_false_color_group(&export.options.display),
         {NULL, pass_options, &job.mix.options},
         cli_lightmap_group(&lightmap),
+        {NULL, folding_options, &export.options},
         {"", cli_camera_group(&camera).options, &camera},
         cli_scene_group(&scene),
         cli_dim_group(&job.mix),

@@ -124,6 +124,12 @@ bool cli_job_solve(cli_job *job, const kiln_bake_options *options)
     const kiln_mix_options mix = cli_mix_options(&job->mix);
     kiln_bake_options solve = *options;
     solve.light_groups |= mix.dimmer_count > 0;
+    if (job->solution && !job->loaded && solve.max_triangles > 0) {
+        job->loaded = job->solution;
+        if (!cli_job_ok(job, kiln_solution_simplify(job->ctx, job->loaded, solve.max_triangles,
+                                                    &job->solution)))
+            return false;
+    }
     if (!job->solution &&
         !(cli_job_ok(job, kiln_mix_check(job->ctx, job->scene, &mix)) &&
           cli_job_ok(job, kiln_bake(job->ctx, job->scene, &solve, &job->solution))))
@@ -147,8 +153,9 @@ void cli_job_drop_light(cli_job *job)
     kiln_scene_free(job->dimmed);
     kiln_solution_free(job->solution);
     kiln_solution_free(job->unmixed);
+    kiln_solution_free(job->loaded);
     job->dimmed = NULL;
-    job->solution = job->unmixed = NULL;
+    job->solution = job->unmixed = job->loaded = NULL;
 }
 
 bool cli_job_read_points(cli_job *job, const char *path, kiln_probes **probes)

@@ -18,6 +18,7 @@ typedef struct {
     const kiln_scene *scene;
     kiln_scene *own_scene; /* the same, unless it came with a saved solution */
     kiln_solution *solution;
+    kiln_solution *loaded;  /* what was simplified, if anything was */
     kiln_solution *unmixed; /* what `solution` is a mix of, if it is one */
     kiln_scene *dimmed;     /* the scene under --dim, for a method that needs no solution */
     cJSON *report;          /* a command may add to it */

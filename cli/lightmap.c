@@ -36,6 +36,8 @@ const char *cli_lightmap_plan(cli_lightmap *lightmap, const cli_path_list *paths
                               const kiln_export_options *export, kiln_bake_options *solve)
 {
     kiln_lightmap_options *options = &lightmap->options;
+    if (export->fold_textures && (options->size == 0 || export->light_only))
+        return "--fold-textures is for a --lightmap without --light-only";
     if (options->size == 0)
         return options->keep_uvs || options->texels_per_unit > 0
                    ? "--texels-per-unit and --lightmap-uv need a size, as in --lightmap 2048"
@@ -90,6 +92,7 @@ bool cli_lightmap_export(cli_job *job, const cli_lightmap *lightmap, const cli_p
     if (only_saves)
         for_others = (kiln_export_options){.camera = export->camera};
     for_others.scale = 0;
+    for_others.compress = false;
     if (others.count > 0)
         for_lightmap.camera = (kiln_camera){0};
     kiln_lightmap *made;

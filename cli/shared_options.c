@@ -71,7 +71,6 @@ static const cli_option solve_options[] = {
      .choices = (const char *const[]){"normal", "draft", "final", NULL},
      .help = "detail against time"},
     {.name = "max-triangles",
-     .effect = CLI_SETS_SOLVE,
      .type = &cli_size,
      .value = "N",
      .field = offsetof(kiln_bake_options, max_triangles),

@@ -5,7 +5,9 @@
 #include "io/export/lightmap_files.h"
 #include "io/files/path.h"
 #include "io/image/image_write.h"
+#include "io/image/rgbm.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static kiln_mesh_writer *writer_of(const char *path)
@@ -21,6 +23,14 @@ bool kiln_is_lightmap_format(const char *path)
     return writer_of(path) != NULL;
 }
 
+bool kiln_lightmap_has_format(const char *const *paths, size_t count, bool gltf)
+{
+    for (size_t i = 0; i < count; i++)
+        if ((writer_of(paths[i]) != kiln_write_obj) == gltf)
+            return true;
+    return false;
+}
+
 bool kiln_lightmap_paths_check(kiln_context *ctx, const char *const *paths, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -30,16 +40,27 @@ bool kiln_lightmap_paths_check(kiln_context *ctx, const char *const *paths, size
     return true;
 }
 
-/* Whether the pages go beside this path. Meshes that differ only in their format share them. */
-static bool brings_pages(const char *const *paths, size_t index, bool light_only)
+enum { EXR, PNG, WEBP, PAGE_FORMATS };
+
+static const char *const page_extensions[PAGE_FORMATS] = {".exr", ".png", ".webp"};
+
+/* The formats of the pages that a mesh needs beside it, as bits. */
+static unsigned formats_for(const char *path, bool light_only, bool compress)
+{
+    const bool is_obj = writer_of(path) == kiln_write_obj;
+    return light_only ? 1u << EXR | 1u << (compress && !is_obj ? WEBP : PNG)
+                      : (unsigned)is_obj << PNG;
+}
+
+/* Those that this path brings. Meshes that differ only in their format share their pages. */
+static unsigned formats_of(const char *const *paths, size_t index, bool light_only, bool compress)
 {
     const size_t stem = (size_t)(strrchr(paths[index], '.') - paths[index]);
+    unsigned formats = formats_for(paths[index], light_only, compress);
     for (size_t i = 0; i < index; i++)
-        if (strrchr(paths[i], '.') == paths[i] + stem &&
-            memcmp(paths[i], paths[index], stem) == 0 &&
-            (light_only || writer_of(paths[i]) == kiln_write_obj))
-            return false;
-    return light_only || writer_of(paths[index]) == kiln_write_obj;
+        if (strrchr(paths[i], '.') == paths[i] + stem && memcmp(paths[i], paths[index], stem) == 0)
+            formats &= ~formats_for(paths[i], light_only, compress);
+    return formats;
 }
 
 /* Takes over the path. */
@@ -51,39 +72,57 @@ static bool expect_beside(kiln_context *ctx, kiln_outputs *outputs, char *path)
 }
 
 bool kiln_lightmap_reserve(kiln_context *ctx, kiln_outputs *outputs, const char *const *paths,
-                           size_t path_count, bool light_only)
+                           size_t path_count, const kiln_export_options *options)
 {
     bool ok = kiln_lightmap_paths_check(ctx, paths, path_count);
     for (size_t i = 0; ok && i < path_count; i++) {
         if (writer_of(paths[i]) == kiln_write_obj)
             ok = expect_beside(ctx, outputs, kiln_obj_library_path(ctx, paths[i]));
-        if (ok && brings_pages(paths, i, light_only))
-            ok = expect_beside(ctx, outputs, kiln_page_path(ctx, paths[i], 0, ".png")) &&
-                 (!light_only ||
-                  expect_beside(ctx, outputs, kiln_page_path(ctx, paths[i], 0, ".exr")));
+        const unsigned formats = formats_of(paths, i, options->light_only, options->compress);
+        for (int format = 0; ok && format < PAGE_FORMATS; format++)
+            if (formats >> format & 1)
+                ok = expect_beside(ctx, outputs,
+                                   kiln_page_path(ctx, paths[i], 0, page_extensions[format]));
     }
     return ok;
 }
 
-static bool write_page(kiln_context *ctx, const kiln_export_job *job, size_t page,
-                       kiln_outputs *outputs, const char *mesh_path)
+static bool write_page(kiln_context *ctx, const kiln_export_job *job, size_t page, int format,
+                       kiln_outputs *outputs, const char *path)
 {
-    char *png = kiln_page_path(ctx, mesh_path, page, ".png");
-    char *exr = kiln_page_path(ctx, mesh_path, page, ".exr");
-    bool ok = png && exr &&
-              kiln_output_whole(ctx, outputs, png, job->pngs[page].data, job->pngs[page].size);
-    if (ok && job->light_only) {
-        const kiln_image_job picture = {.image = &job->lightmap->pages[page]};
-        kiln_output *file = kiln_output_open(ctx, outputs, exr);
-        ok = file && kiln_image_format_of(ctx, exr)->write(ctx, &picture, file) &&
-             kiln_output_close(ctx, file);
-    }
-    if (ok && page == 0)
-        kiln_report(ctx, KILN_NOTE_INFO, "lightmap-files", "the lightmap is %s%s%s%s",
-                    job->light_only ? exr : "", job->light_only ? " and " : "", png,
+    if (format == PNG)
+        return kiln_output_whole(ctx, outputs, path, job->pngs[page].data, job->pngs[page].size);
+    const kiln_image *image = &job->lightmap->pages[page];
+    kiln_bytes file;
+    const bool ok =
+        (format == WEBP
+             ? kiln_rgbm_encode(ctx, image, job->display.gain, &file)
+             : kiln_exr_encode(ctx, image->pixels, image->width, image->height,
+                               job->compress ? KILN_EXR_ROUNDED_HALVES : KILN_EXR_FLOATS, &file)) &&
+        kiln_output_whole(ctx, outputs, path, file.data, file.size);
+    kiln_free(file.data);
+    return ok;
+}
+
+static bool write_pages(kiln_context *ctx, const kiln_export_job *job, unsigned formats,
+                        kiln_outputs *outputs, const char *mesh_path)
+{
+    char names[KILN_MESSAGE_SIZE] = "";
+    bool ok = true;
+    for (int format = 0; format < PAGE_FORMATS; format++)
+        for (size_t page = 0; ok && formats >> format & 1 && page < job->lightmap->page_count;
+             page++) {
+            char *path = kiln_page_path(ctx, mesh_path, page, page_extensions[format]);
+            ok = path && write_page(ctx, job, page, format, outputs, path);
+            const size_t length = strlen(names);
+            if (ok && page == 0)
+                snprintf(names + length, sizeof names - length, "%s%s", length ? " and " : "",
+                         path);
+            kiln_free(path);
+        }
+    if (ok && formats)
+        kiln_report(ctx, KILN_NOTE_INFO, "lightmap-files", "the lightmap is %s%s", names,
                     job->lightmap->page_count > 1 ? "; later pages are numbered from -2" : "");
-    kiln_free(exr);
-    kiln_free(png);
     return ok;
 }
 
@@ -119,10 +158,9 @@ bool kiln_lightmap_write(kiln_context *ctx, kiln_export_job job, const uint8_t *
               kiln_parallel_for(ctx, page_count, 1, encode_pages, &encoding);
     for (size_t i = 0; ok && i < count; i++) {
         ok = kiln_stage(ctx, "exporting", 0.8 + 0.2 * (double)(i + 1) / (double)count) &&
-             writer_of(paths[i])(ctx, &job, outputs, paths[i]);
-        for (size_t page = 0; ok && page < page_count && brings_pages(paths, i, job.light_only);
-             page++)
-            ok = write_page(ctx, &job, page, outputs, paths[i]);
+             writer_of(paths[i])(ctx, &job, outputs, paths[i]) &&
+             write_pages(ctx, &job, formats_of(paths, i, job.light_only, job.compress), outputs,
+                         paths[i]);
     }
     for (size_t page = 0; page < page_count; page++)
         kiln_free(pngs[page].data);

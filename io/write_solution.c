@@ -101,6 +101,9 @@ bool kiln_export_check(kiln_context *ctx, const char *const *paths, size_t count
     if (options->scale != 0 && options->scale != 1 && !of_kind[GLTF_MESH])
         kiln_report(ctx, KILN_NOTE_WARNING, "unused-scale",
                     "--scale is for glTF; PLY and OBJ keep the input's coordinates");
+    if (options->compress && !of_kind[GLTF_MESH])
+        kiln_report(ctx, KILN_NOTE_WARNING, "unused-compress",
+                    "--compress is for .glb and .gltf files");
     return kiln_display_options_check(ctx, &options->display);
 }
 
@@ -211,6 +214,7 @@ bool kiln_solution_write(kiln_context *ctx, const kiln_solution *solution,
                      .start = start,
                      .job = {.scene = solution->scene,
                              .light_only = options->light_only,
+                             .compress = options->compress,
                              .scale = options->scale != 0 ? options->scale : 1}};
     bool written = true;
     double done = 0;

@@ -62,6 +62,13 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
 void kiln_solution_free(kiln_solution *solution);
 kiln_bake_stats kiln_solution_stats(const kiln_solution *solution);
 
+/* Makes a copy whose refined mesh has at most `max_triangles`, by removing the vertices whose light
+ * matters least. No surface changes its shape, so the input's own triangles stay; if they are too
+ * many, the failure is KILN_ERR_ARGUMENT and names the fewest. `solution` must be no mix, and must
+ * outlive *out, which the caller frees with kiln_solution_free. On failure *out is NULL. */
+kiln_status kiln_solution_simplify(kiln_context *ctx, const kiln_solution *solution,
+                                   size_t max_triangles, kiln_solution **out);
+
 typedef enum {
     KILN_SIDES_ONE,    /* the side of each face that is meant to be seen */
     KILN_SIDES_SHEETS, /* and both sides of free-standing sheets that are lit on both */

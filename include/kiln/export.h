@@ -15,6 +15,12 @@ typedef struct {
     bool two_sided;     /* both sides of every face */
     double scale;       /* metres per unit of the input, for glTF; 0 is 1 */
     kiln_camera camera; /* where an .html page starts */
+    /* Small glTF files, with meshopt geometry and WebP images. Beside those with `light_only`, a
+     * lightmap's EXR has half floats, and NAME-lightmap.webp, in RGBM, replaces its PNG. */
+    bool compress;
+    /* For the colours to be seen in a lightmap: fold in even the textures that it blurs. By default
+     * their surfaces get vertex colours in glTF. */
+    bool fold_textures;
 } kiln_export_options;
 
 /* Writes each path in the format of its extension: .ply, .glb, .gltf (with a .bin), .obj, .html or

@@ -44,6 +44,17 @@ bool kiln_export_is_far(const kiln_export_job *job, kiln_vec3 *centre)
     return far;
 }
 
+/* About 16 bits across the model's detail, but fine enough to keep decals off their backings. */
+double kiln_export_position_step(const kiln_export_job *job)
+{
+    const kiln_model *model = &job->scene->model;
+    double step = 16 * model->tolerance.low;
+    for (size_t face = 0; model->stacking && face < model->face_count; face++)
+        if (model->stacking[face].shift != 0)
+            step = kiln_min(step, fabsf(model->stacking[face].shift) / 8);
+    return step * job->scale;
+}
+
 void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const char *comment)
 {
     kiln_output_print(file, "%s " KILN_EXPORT_MARK " %s\n", comment, KILN_VERSION);

@@ -16,13 +16,16 @@ typedef struct {
     const kiln_scene *scene;
     const kiln_lit_mesh *mesh;
     kiln_display display; /* with `light_only`: the factor, and KILN_TONEMAP_CLIP */
-    bool light_only;
+    bool light_only, compress;
     double scale;                      /* metres per unit */
     const kiln_lux_scale *false_color; /* if not NULL, it gives the colours */
     /* NULL for vertex colours. Otherwise `mesh` is its mesh, and the rest is set too. */
     const kiln_lightmap_data *lightmap;
     const kiln_bytes *pngs; /* per page */
     const bool *is_extra;   /* per triangle: it is only for viewers that cull back faces */
+    /* Per material, or NULL: glTF takes its triangles from `colored`, with vertex colours. */
+    const bool *is_colored;
+    const kiln_lit_mesh *colored;
 } kiln_export_job;
 
 typedef bool kiln_mesh_writer(kiln_context *ctx, const kiln_export_job *job, kiln_outputs *outputs,
@@ -58,6 +61,9 @@ kiln_rgb *kiln_export_colors(kiln_context *ctx, const kiln_export_job *job);
 /* Whether the model's detail lies so far from zero that floats would err by a quarter of its
  * tolerance. If so, `centre` becomes the model's origin, and otherwise zero. */
 bool kiln_export_is_far(const kiln_export_job *job, kiln_vec3 *centre);
+
+/* The grid that compressed positions are rounded to, in metres. */
+double kiln_export_position_step(const kiln_export_job *job);
 
 /* States how the colours were scaled, in lines that start with `comment`. */
 void kiln_export_describe(const kiln_export_job *job, kiln_output *file, const char *comment);

@@ -7,6 +7,12 @@
  * goes with a mesh's. The caller frees it. */
 char *kiln_page_path(kiln_context *ctx, const char *mesh_path, size_t page, const char *extension);
 
+/* Of the pages that a glTF file with `light_only` names. */
+static inline const char *kiln_page_extension(const kiln_export_job *job)
+{
+    return job->compress ? ".webp" : ".exr";
+}
+
 /* The path of the MTL file that goes with an OBJ file, for the caller to free. */
 char *kiln_obj_library_path(kiln_context *ctx, const char *path);
 

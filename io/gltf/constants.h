@@ -14,6 +14,15 @@ enum {
     KILN_GL_FLOAT = 5126,
 };
 
+/* In bytes; 0 if it is none of those. */
+static inline size_t kiln_gl_size(size_t type)
+{
+    return type == KILN_GL_BYTE || type == KILN_GL_UNSIGNED_BYTE     ? 1
+           : type == KILN_GL_SHORT || type == KILN_GL_UNSIGNED_SHORT ? 2
+           : type == KILN_GL_UNSIGNED_INT || type == KILN_GL_FLOAT   ? 4
+                                                                     : 0;
+}
+
 enum { KILN_GL_TRIANGLES = 4, KILN_GL_TRIANGLE_STRIP = 5, KILN_GL_TRIANGLE_FAN = 6 };
 enum { KILN_GL_NEAREST = 9728, KILN_GL_LINEAR = 9729, KILN_GL_LINEAR_MIPMAP_LINEAR = 9987 };
 

@@ -65,18 +65,23 @@ void kiln_gltf_refer(kiln_gltf *gltf, cJSON *owner, const char *key, uint32_t te
 void kiln_gltf_set_alpha_mode(kiln_gltf *gltf, cJSON *object, const kiln_material *material,
                               bool has_own_alpha);
 
-/* The variants of the materials that the triangles use. */
+/* The variants of the materials that the triangles of a job's mesh use. */
 typedef struct {
+    const kiln_export_job *job;
     size_t count;
-    const uint32_t *of_triangle;
+    const uint32_t *of_triangle; /* KILN_NONE leaves it out */
     bool (*add_material)(kiln_gltf *gltf, void *user, uint32_t variant);
     void *user;
     const kiln_variants *colors; /* NULL with a lightmap */
 } kiln_gltf_variants;
 
-/* Adds a material for each variant in use, and a node and a mesh for each object. */
-bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_gltf_variants *variants);
+/* Adds a material for each variant in use, and a node and a mesh for each object. An object may
+ * have triangles in both sets, of which the second may be NULL. */
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_gltf_variants *first,
+                           const kiln_gltf_variants *second);
 
-/* Each adds the textures, the materials and the objects. The file is written to `path`. */
-bool kiln_gltf_add_colored(kiln_gltf *gltf);
+/* Each adds the textures, the materials and the objects. The first shows the mesh of `job` with
+ * vertex colours, together with `others` unless that is NULL. The file is written to `path`. */
+bool kiln_gltf_add_colored(kiln_gltf *gltf, const kiln_export_job *job,
+                           const kiln_gltf_variants *others);
 bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const char *path);

@@ -10,6 +10,7 @@ typedef struct {
     const char *path;
     kiln_merged_texture *textures; /* with `light_only`, these are all of the document's */
     size_t texture_count;
+    uint32_t *page_textures; /* otherwise, per page: KILN_NONE if no triangle shows it */
 } material_writer;
 
 /* Refers to the colour and opacity maps of `inputs` under `key`, if it has any. */
@@ -51,7 +52,7 @@ static bool add_emission(kiln_gltf *gltf, material_writer *w, const kiln_materia
 static bool name_page(kiln_gltf *gltf, const char *mesh_path, size_t page, cJSON *object)
 {
     kiln_json *json = &gltf->json;
-    char *path = kiln_page_path(gltf->ctx, mesh_path, page, ".exr");
+    char *path = kiln_page_path(gltf->ctx, mesh_path, page, kiln_page_extension(gltf->job));
     if (path)
         kiln_json_text(json, kiln_json_object(json, object, "extras"), "lightmap",
                        kiln_file_name(path));
@@ -90,7 +91,7 @@ static bool add_material(kiln_gltf *gltf, void *user, uint32_t index)
     if (!gltf->job->light_only) {
         kiln_gltf_extend(gltf, object, KILN_GLTF_UNLIT);
         kiln_json_number(json, kiln_json_object(json, pbr, "baseColorTexture"), "index",
-                         variant.page);
+                         w->page_textures[variant.page]);
         return true;
     }
     kiln_json_number(json, pbr, "roughnessFactor", kiln_material_mean_roughness(material));
@@ -99,18 +100,39 @@ static bool add_material(kiln_gltf *gltf, void *user, uint32_t index)
            (!variant.emits || add_emission(gltf, w, material, object));
 }
 
+/* Leaves out the triangles that get vertex colours instead, and embeds the pages of the others. */
+static bool add_pages(kiln_gltf *gltf, uint32_t *variants, material_writer *w)
+{
+    const kiln_export_job *job = gltf->job;
+    bool ok = (w->page_textures = kiln_indices_new(gltf->ctx, job->lightmap->page_count)) != NULL;
+    for (size_t t = 0; ok && t < job->mesh->triangle_count; t++)
+        if (job->is_colored && job->is_colored[job->mesh->triangles[t].material])
+            variants[t] = KILN_NONE;
+        else
+            w->page_textures[job->lightmap->page_of[t]] = 0;
+    for (size_t page = 0; ok && page < job->lightmap->page_count; page++)
+        if (w->page_textures[page] != KILN_NONE) {
+            w->page_textures[page] = gltf->counts[KILN_GLTF_TEXTURES];
+            ok = kiln_gltf_add_texture(gltf, "lightmap", job->pngs[page].data, job->pngs[page].size,
+                                       NULL);
+        }
+    return ok;
+}
+
 bool kiln_gltf_add_lightmapped(kiln_gltf *gltf, const char *path)
 {
     const kiln_export_job *job = gltf->job;
     material_writer w = {.path = path};
     uint32_t *variants = kiln_page_variants(gltf->ctx, job, job->light_only);
-    bool ok = variants != NULL;
-    for (size_t page = 0; ok && !job->light_only && page < job->lightmap->page_count; page++)
-        ok = kiln_gltf_add_texture(gltf, "lightmap", job->pngs[page].data, job->pngs[page].size,
-                                   NULL);
-    const kiln_gltf_variants used = {kiln_page_variant_count(job), variants, add_material, &w,
+    const kiln_gltf_variants used = {job, kiln_page_variant_count(job), variants, add_material, &w,
                                      NULL};
-    ok = ok && kiln_gltf_add_objects(gltf, &used);
+    kiln_export_job colored = *job;
+    colored.mesh = job->colored;
+    colored.lightmap = NULL;
+    const bool ok = variants && (job->light_only || add_pages(gltf, variants, &w)) &&
+                    (job->is_colored ? kiln_gltf_add_colored(gltf, &colored, &used)
+                                     : kiln_gltf_add_objects(gltf, &used, NULL));
+    kiln_free(w.page_textures);
     kiln_free(w.textures);
     kiln_free(variants);
     return ok;

@@ -127,15 +127,16 @@ static bool add_material(kiln_gltf *gltf, void *variants, uint32_t variant)
     return true;
 }
 
-bool kiln_gltf_add_colored(kiln_gltf *gltf)
+bool kiln_gltf_add_colored(kiln_gltf *gltf, const kiln_export_job *job,
+                           const kiln_gltf_variants *others)
 {
     kiln_variants variants;
-    bool ok = kiln_variants_make(gltf->ctx, gltf->job, &variants);
+    bool ok = kiln_variants_make(gltf->ctx, job, &variants);
     for (size_t i = 0; ok && i < KILN_EXPOSURES * variants.texture_count; i++)
         ok = !variants.exposures[i].merged || kiln_gltf_add_exposed(gltf, &variants.exposures[i]);
-    const kiln_gltf_variants used = {variants.variant_count, variants.of_triangle, add_material,
-                                     &variants, &variants};
-    ok = ok && kiln_gltf_add_objects(gltf, &used);
+    const kiln_gltf_variants used = {
+        job, variants.variant_count, variants.of_triangle, add_material, &variants, &variants};
+    ok = ok && kiln_gltf_add_objects(gltf, &used, others);
     kiln_variants_free(&variants);
     return ok;
 }

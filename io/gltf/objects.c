@@ -9,6 +9,9 @@ enum { ARRAY_BUFFER = 34962, ELEMENT_ARRAY_BUFFER = 34963 };
 typedef struct {
     kiln_gltf *gltf;
     const kiln_variants *variants;
+    kiln_export_entry *entries;
+    size_t done;           /* of the entries */
+    uint32_t *material_of; /* per variant */
     const kiln_export_job *job;
     kiln_vec3 centre;   /* positions are relative to this, and nodes are moved by it */
     uint32_t *slot_of;  /* per vertex of the mesh: its index in the primitive, if it is in it */
@@ -96,7 +99,8 @@ static bool add_normals(object_writer *writer)
 static bool add_uvs(object_writer *writer, bool textured)
 {
     bool wanted = textured;
-    for (uint32_t i = 0; !wanted && i < writer->vertex_count; i++)
+    const bool keeps_spare = !writer->job->compress || writer->job->light_only;
+    for (uint32_t i = 0; keeps_spare && !wanted && i < writer->vertex_count; i++)
         wanted = vertex_at(writer, i)->uv[0] != 0 || vertex_at(writer, i)->uv[1] != 0;
     if (!wanted)
         return true;
@@ -172,8 +176,9 @@ static bool add_primitive(object_writer *writer, cJSON *primitives, uint32_t mat
     cJSON *primitive = kiln_json_object(json, primitives, NULL);
     writer->attributes = kiln_json_object(json, primitive, "attributes");
     kiln_json_number(json, primitive, "material", material);
+    /* Only an engine that brings its own materials has a use for normals. */
     if (!add_indices(writer, primitive, entries, count) || !add_positions(writer) ||
-        !add_normals(writer))
+        (writer->job->light_only && !add_normals(writer)))
         return false;
     const uint32_t own = writer->job->mesh->triangles[entries->triangle].material;
     if (writer->job->lightmap)
@@ -203,44 +208,87 @@ static cJSON *add_node(object_writer *writer, cJSON *roots, const char *name)
     return kiln_json_array(json, mesh, "primitives");
 }
 
-bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_gltf_variants *variants)
+/* Adds the materials. Close the writer after failure too. */
+static bool open_writer(kiln_gltf *gltf, const kiln_gltf_variants *variants, object_writer *writer)
 {
     kiln_context *ctx = gltf->ctx;
-    kiln_json *json = &gltf->json;
-    const kiln_export_job *job = gltf->job;
-    const kiln_lit_mesh *mesh = job->mesh;
-    object_writer writer = {.gltf = gltf, .variants = variants->colors, .job = job};
-    kiln_export_is_far(job, &writer.centre);
-    kiln_export_entry *entries = kiln_export_order(ctx, mesh, variants->of_triangle);
-    uint32_t *material_of = kiln_indices_new(ctx, variants->count);
-    bool added = entries && material_of && KILN_NEW(ctx, writer.slot_of, mesh->vertex_count) &&
-                 KILN_NEW(ctx, writer.vertices, mesh->vertex_count);
+    const kiln_lit_mesh *mesh = variants->job->mesh;
+    *writer = (object_writer){.gltf = gltf, .variants = variants->colors, .job = variants->job};
+    kiln_export_is_far(writer->job, &writer->centre);
+    bool added = (writer->entries = kiln_export_order(ctx, mesh, variants->of_triangle)) &&
+                 (writer->material_of = kiln_indices_new(ctx, variants->count)) &&
+                 KILN_NEW(ctx, writer->slot_of, mesh->vertex_count) &&
+                 KILN_NEW(ctx, writer->vertices, mesh->vertex_count);
     for (size_t t = 0; added && t < mesh->triangle_count; t++) {
         const uint32_t variant = variants->of_triangle[t];
-        if (material_of[variant] == KILN_NONE) {
-            material_of[variant] = gltf->counts[KILN_GLTF_MATERIALS];
+        if (variant != KILN_NONE && writer->material_of[variant] == KILN_NONE) {
+            writer->material_of[variant] = gltf->counts[KILN_GLTF_MATERIALS];
             added = variants->add_material(gltf, variants->user, variant);
         }
     }
+    return added;
+}
+
+static void close_writer(object_writer *writer)
+{
+    kiln_free(writer->vertices);
+    kiln_free(writer->slot_of);
+    kiln_free(writer->material_of);
+    kiln_free(writer->entries);
+}
+
+/* KILN_NONE at the end, and for a writer that was never opened. */
+static uint32_t next_object(const object_writer *writer)
+{
+    return writer->job && writer->done < writer->job->mesh->triangle_count
+               ? writer->entries[writer->done].object
+               : KILN_NONE;
+}
+
+/* Adds the writer's primitives of the object. *primitives is NULL until the object has a node. */
+static bool add_object(object_writer *writer, uint32_t object, cJSON *roots, cJSON **primitives)
+{
+    while (next_object(writer) == object) {
+        const size_t begin = writer->done;
+        const kiln_export_entry *first = &writer->entries[begin];
+        while (next_object(writer) == object &&
+               writer->entries[writer->done].variant == first->variant)
+            writer->done++;
+        if (first->variant == KILN_NONE)
+            continue;
+        if (!*primitives)
+            *primitives = add_node(writer, roots, writer->job->scene->model.names[object]);
+        if (!add_primitive(writer, *primitives, writer->material_of[first->variant], first,
+                           writer->done - begin))
+            return false;
+    }
+    return true;
+}
+
+bool kiln_gltf_add_objects(kiln_gltf *gltf, const kiln_gltf_variants *first,
+                           const kiln_gltf_variants *second)
+{
+    kiln_json *json = &gltf->json;
+    object_writer writers[2] = {0};
+    bool added = open_writer(gltf, first, &writers[0]) &&
+                 (!second || open_writer(gltf, second, &writers[1]));
     kiln_gltf_list_extensions(gltf);
 
     kiln_json_number(json, json->root, "scene", 0);
     cJSON *scene = kiln_json_object(json, kiln_json_array(json, json->root, "scenes"), NULL);
-    cJSON *roots = kiln_json_array(json, scene, "nodes"), *primitives = NULL;
-    for (size_t begin = 0, end = 0; added && begin < mesh->triangle_count; begin = end) {
-        const kiln_export_entry *first = &entries[begin];
-        while (end < mesh->triangle_count && entries[end].object == first->object &&
-               entries[end].variant == first->variant)
-            end++;
-        if (begin == 0 || first[-1].object != first->object)
-            primitives = add_node(&writer, roots, job->scene->model.names[first->object]);
+    cJSON *roots = kiln_json_array(json, scene, "nodes");
+    const size_t total =
+        first->job->mesh->triangle_count + (second ? second->job->mesh->triangle_count : 0);
+    while (added && writers[0].done + writers[1].done < total) {
+        const uint32_t next[2] = {next_object(&writers[0]), next_object(&writers[1])};
+        const uint32_t object = next[next[1] < next[0]];
+        cJSON *primitives = NULL;
         added =
-            add_primitive(&writer, primitives, material_of[first->variant], first, end - begin) &&
-            kiln_progress(ctx, (double)end / (double)mesh->triangle_count);
+            add_object(&writers[0], object, roots, &primitives) &&
+            add_object(&writers[1], object, roots, &primitives) &&
+            kiln_progress(gltf->ctx, (double)(writers[0].done + writers[1].done) / (double)total);
     }
-    kiln_free(writer.vertices);
-    kiln_free(writer.slot_of);
-    kiln_free(material_of);
-    kiln_free(entries);
+    close_writer(&writers[1]);
+    close_writer(&writers[0]);
     return added;
 }

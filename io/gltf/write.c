@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "io/files/path.h"
+#include "io/gltf/compress.h"
 #include "io/gltf/constants.h"
 
 #include <limits.h>
@@ -41,19 +42,28 @@ static void add_asset(kiln_json *json, const kiln_export_job *job)
         kiln_json_number(json, extras, "exposure", log2f(job->display.gain));
 }
 
+static bool compress(kiln_gltf *gltf)
+{
+    kiln_bytes buffer = {gltf->buffer, gltf->buffer_size};
+    const bool ok = kiln_gltf_compress(&gltf->json, &buffer, kiln_export_position_step(gltf->job));
+    gltf->buffer = buffer.data;
+    gltf->buffer_size = buffer.size;
+    return ok;
+}
+
 /* Fills the buffer and returns the JSON, for the caller to free with kiln_free. */
 static char *build(kiln_gltf *gltf, const char *path, const char *buffer_path)
 {
     kiln_json *json = &gltf->json;
     *json = kiln_json_new(gltf->ctx);
     add_asset(json, gltf->job);
-    const bool built =
-        gltf->job->lightmap ? kiln_gltf_add_lightmapped(gltf, path) : kiln_gltf_add_colored(gltf);
+    const bool built = gltf->job->lightmap ? kiln_gltf_add_lightmapped(gltf, path)
+                                           : kiln_gltf_add_colored(gltf, gltf->job, NULL);
     cJSON *buffer = kiln_json_object(json, kiln_json_array(json, json->root, "buffers"), NULL);
     kiln_json_number(json, buffer, "byteLength", (double)gltf->buffer_size);
     if (buffer_path)
         add_uri(json, buffer, buffer_path);
-    char *text = built ? kiln_json_print(json) : NULL;
+    char *text = built && (!gltf->job->compress || compress(gltf)) ? kiln_json_print(json) : NULL;
     kiln_json_free(json);
     return text;
 }

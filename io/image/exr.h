@@ -31,11 +31,17 @@ typedef struct {
 
 kiln_exr_status kiln_exr_read(const uint8_t *file, size_t size, kiln_exr_reader *reader);
 
+typedef enum {
+    KILN_EXR_FLOATS,
+    KILN_EXR_EXACT_HALVES,   /* if they hold every value exactly, and otherwise floats */
+    KILN_EXR_ROUNDED_HALVES, /* if their range suits the values, and otherwise floats */
+} kiln_exr_precision;
+
 typedef struct {
     void *user;
     /* `at` is never past the end of what has been put. */
     bool (*put)(void *user, size_t at, const void *bytes, size_t size);
-    bool may_use_halves; /* where they hold every value exactly */
+    kiln_exr_precision precision;
 } kiln_exr_writer;
 
 kiln_exr_status kiln_exr_write(const float *pixels, int width, int height,

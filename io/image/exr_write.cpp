@@ -66,6 +66,18 @@ void write_file(const float *pixels, int width, int height, Imf::PixelType type,
     }
 }
 
+/* Halves lose precision below 2^-14, so under this peak they would span fewer than ten stops. */
+constexpr float least_peak = 1.0f / 16;
+
+bool halves_serve(const float *begin, const float *end, kiln_exr_precision precision)
+{
+    if (precision != KILN_EXR_ROUNDED_HALVES)
+        return precision == KILN_EXR_EXACT_HALVES &&
+               std::all_of(begin, end, [](float value) { return float(half(value)) == value; });
+    const float peak = *std::max_element(begin, end);
+    return peak >= least_peak && peak <= float(HALF_MAX);
+}
+
 } // namespace
 
 kiln_exr_status kiln_exr_write(const float *pixels, int width, int height,
@@ -73,9 +85,7 @@ kiln_exr_status kiln_exr_write(const float *pixels, int width, int height,
 {
     try {
         callback_output out(*writer);
-        const auto is_half = [](float value) { return float(half(value)) == value; };
-        if (writer->may_use_halves &&
-            std::all_of(pixels, pixels + 3 * size_t(width) * size_t(height), is_half))
+        if (halves_serve(pixels, pixels + 3 * size_t(width) * size_t(height), writer->precision))
             write_file<half>(pixels, width, height, Imf::HALF, out);
         else
             write_file<float>(pixels, width, height, Imf::FLOAT, out);

@@ -3,7 +3,6 @@
 #include "base/machine.h"
 #include "base/memory.h"
 #include "io/files/path.h"
-#include "io/image/exr.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,7 +96,8 @@ static bool write_exr(kiln_context *ctx, const kiln_image_job *job, kiln_output 
 {
     const kiln_image *image = job->image;
     kiln_bytes bytes;
-    const bool ok = kiln_exr_encode(ctx, image->pixels, image->width, image->height, false, &bytes);
+    const bool ok =
+        kiln_exr_encode(ctx, image->pixels, image->width, image->height, KILN_EXR_FLOATS, &bytes);
     if (ok)
         kiln_output_write(file, bytes.data, bytes.size);
     kiln_free(bytes.data);
@@ -143,10 +143,10 @@ static void append_in_memory(void *user, void *bytes, int size)
 }
 
 bool kiln_exr_encode(kiln_context *ctx, const float *pixels, int width, int height,
-                     bool may_use_halves, kiln_bytes *file)
+                     kiln_exr_precision precision, kiln_bytes *file)
 {
     *file = (kiln_bytes){0};
-    const kiln_exr_writer writer = {&(memory_file){ctx, file}, put_in_memory, may_use_halves};
+    const kiln_exr_writer writer = {&(memory_file){ctx, file}, put_in_memory, precision};
     return encoded(ctx, kiln_exr_write(pixels, width, height, &writer) == KILN_EXR_DONE);
 }
 

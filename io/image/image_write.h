@@ -4,6 +4,7 @@
 #include "image/display.h"
 #include "io/files/input.h"
 #include "io/files/output.h"
+#include "io/image/exr.h"
 #include "kiln/render.h"
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
  * caller frees `file->data`, after failure too. */
 bool kiln_texels_encode(kiln_context *ctx, kiln_texels texels, int jpeg_quality, kiln_bytes *file);
 
-/* Makes an EXR file that holds the three floats of each pixel exactly: in halves, if it may and
- * they suffice. The caller frees `file->data`, after failure too. */
+/* Makes an EXR file of three floats to a pixel. The caller frees `file->data`, after failure too.
+ */
 bool kiln_exr_encode(kiln_context *ctx, const float *pixels, int width, int height,
-                     bool may_use_halves, kiln_bytes *file);
+                     kiln_exr_precision precision, kiln_bytes *file);

@@ -53,8 +53,8 @@ bool kiln_saved_images_make(kiln_context *ctx, const kiln_solution *solution,
     const kiln_environment *map = scene->sky.environment;
     return kiln_parallel_for(ctx, count, 1, encode_textures,
                              &(encoding_job){ctx, scene->textures, images->pngs}) &&
-           (!map || kiln_exr_encode(ctx, &map->texels->r, map->width, map->height, true,
-                                    &images->panorama));
+           (!map || kiln_exr_encode(ctx, &map->texels->r, map->width, map->height,
+                                    KILN_EXR_EXACT_HALVES, &images->panorama));
 }
 
 void kiln_saved_images_free(kiln_saved_images *images)

@@ -1,5 +1,6 @@
 // The browser's half of screenshot.js: a plain viewer, with no lights and no tone mapping.
 import * as THREE from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 /**
@@ -35,7 +36,7 @@ function cameraFor(view, bounds) {
  * @param {string} url
  */
 export async function load(url) {
-  const model = (await new GLTFLoader().loadAsync(url)).scene;
+  const model = (await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).loadAsync(url)).scene;
   const bounds = new THREE.Box3().setFromObject(model).getBoundingSphere(new THREE.Sphere());
   const scene = new THREE.Scene().add(model);
   const renderer = new THREE.WebGLRenderer({ antialias: true });

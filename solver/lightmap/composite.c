@@ -106,20 +106,42 @@ static double fineness(const kiln_map *map)
     return sqrt((double)image->width * image->height * fabsf(map->scale.u * map->scale.v));
 }
 
-/* Faces count by their texels, so the hidden ones hardly do. */
-double kiln_lightmap_blur(const kiln_lightmap *lightmap)
+/* Of the atlas's sides that are listed. They count by their texels, so the hidden ones hardly do.
+ */
+static float blur_of(const kiln_lightmap *lightmap, const uint32_t *sides, size_t count)
 {
-    const kiln_atlas *atlas = &lightmap->atlas;
     kiln_histogram blur = {0};
-    for (uint32_t i = 0; i < atlas->sides.first[atlas->chart_count]; i++) {
-        const uint32_t side = atlas->sides.items[i];
-        const side_material c = material_of(lightmap, side);
+    for (size_t i = 0; i < count; i++) {
+        const side_material c = material_of(lightmap, sides[i]);
         const kiln_material *material = &lightmap->solution->scene->materials[c.material];
         const double finest =
             kiln_max(kiln_max(fineness(&material->albedo_map), fineness(&material->opacity_map)),
                      c.emits ? fineness(&material->emission_map) : 0);
-        const double texels = finest > 0 ? fabs(kiln_flat_area(&atlas->corners[3 * side])) : 0;
+        const double texels =
+            finest > 0 ? fabs(kiln_flat_area(&lightmap->atlas.corners[3 * sides[i]])) : 0;
         kiln_histogram_add(&blur, finest * c.width, texels);
     }
-    return kiln_histogram_quantile(&blur, 0.9);
+    return (float)kiln_histogram_quantile(&blur, 0.9);
+}
+
+float *kiln_lightmap_blur(kiln_context *ctx, const kiln_lightmap *lightmap)
+{
+    const kiln_atlas *atlas = &lightmap->atlas;
+    const kiln_scene *scene = lightmap->solution->scene;
+    const size_t side_count = 2 * lightmap->mesh.element_count;
+    uint32_t *materials = kiln_indices_new(ctx, side_count);
+    for (uint32_t i = 0; materials && i < atlas->sides.first[atlas->chart_count]; i++) {
+        const uint32_t side = atlas->sides.items[i];
+        materials[side] = scene->model.faces[lightmap->mesh.elements[side / 2].face].material;
+    }
+    kiln_buckets sides = {0};
+    float *blur = NULL;
+    if (materials && kiln_buckets_fill(ctx, materials, side_count, scene->material_count, &sides) &&
+        KILN_NEW(ctx, blur, scene->material_count))
+        for (size_t i = 0; i < scene->material_count; i++)
+            blur[i] = blur_of(lightmap, sides.items + sides.first[i],
+                              sides.first[i + 1] - sides.first[i]);
+    kiln_buckets_free(&sides);
+    kiln_free(materials);
+    return blur;
 }

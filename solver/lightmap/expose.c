@@ -20,29 +20,17 @@ static float fitting_factor(const kiln_lightmap *lightmap)
 }
 
 static uint8_t *bare_light(kiln_context *ctx, const kiln_lightmap *lightmap,
-                           const kiln_display_options *options, kiln_display *display)
+                           const kiln_export_options *options, kiln_display *display)
 {
     const float factor =
-        options->has_exposure ? exp2f(options->exposure) : fitting_factor(lightmap);
+        options->display.has_exposure ? exp2f(options->display.exposure) : fitting_factor(lightmap);
     *display = (kiln_display){factor, KILN_TONEMAP_CLIP};
     kiln_report(ctx, KILN_NOTE_INFO, "light-factor",
-                "the EXR lightmap holds E / pi; the PNG holds that times %.9g, in sRGB", factor);
+                "the EXR lightmap holds E / pi; the %s holds that times %.9g, in %s",
+                options->compress ? "WebP" : "PNG", factor, options->compress ? "RGBM" : "sRGB");
     kiln_image pages = lightmap->data.pages[0];
     pages.height *= (int)lightmap->data.page_count;
     return kiln_image_bytes(ctx, &pages, display);
-}
-
-static void report_blur(kiln_context *ctx, const kiln_lightmap *lightmap)
-{
-    const double blur = kiln_lightmap_blur(lightmap);
-    if (blur <= 1.2)
-        return;
-    const double size =
-        exp2(ceil(log2(blur * lightmap->atlas.size * sqrt((double)lightmap->data.page_count))));
-    kiln_report(ctx, KILN_NOTE_WARNING, "blurred-textures",
-                "folded into the lightmap, textures are up to %.2g times coarser; a size of %.0f%s "
-                "would keep them sharp, as --light-only and vertex colours do",
-                blur, size, size > KILN_MAX_LIGHTMAP ? ", which is past the limit," : "");
 }
 
 uint8_t *kiln_lightmap_expose(kiln_context *ctx, const kiln_lightmap *lightmap,
@@ -51,8 +39,7 @@ uint8_t *kiln_lightmap_expose(kiln_context *ctx, const kiln_lightmap *lightmap,
 {
     *channels = 3;
     if (options->light_only)
-        return bare_light(ctx, lightmap, &options->display, display);
+        return bare_light(ctx, lightmap, options, display);
     *display = kiln_display_choose(ctx, &options->display, lightmap->data.mesh.typical_radiance);
-    report_blur(ctx, lightmap);
     return kiln_lightmap_composite(ctx, lightmap, display, channels);
 }

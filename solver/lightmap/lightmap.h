@@ -10,6 +10,7 @@
 struct kiln_lightmap {
     kiln_lightmap_data data;
     const kiln_solution *solution;
+    kiln_lightmap_options options;
     kiln_mesh mesh;
     uint32_t *adjacency, *nodes;
     size_t node_count;
@@ -40,9 +41,9 @@ uint8_t *kiln_lightmap_expose(kiln_context *ctx, const kiln_lightmap *lightmap,
                               const kiln_export_options *options, kiln_display *display,
                               int *channels);
 
-/* How many times denser the lightmap would have to be to keep nine tenths of the textured area as
- * sharp as its textures are. 0 if nothing is textured. */
-double kiln_lightmap_blur(const kiln_lightmap *lightmap);
+/* Per material, for the caller to free: how many times denser the lightmap would have to be to keep
+ * nine tenths of its area as sharp as its textures are. 0 if it has none. */
+float *kiln_lightmap_blur(kiln_context *ctx, const kiln_lightmap *lightmap);
 
 /* The side of one of the solution's elements that faces the same way as a side of the lightmap. */
 static inline size_t kiln_piece_side(const kiln_lightmap *lightmap, size_t side, size_t piece)

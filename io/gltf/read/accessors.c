@@ -7,17 +7,9 @@
 enum { WIDEST_ELEMENT = 64, WIDEST_STRIDE = 256 };
 
 /* 0 if glTF has no such type. */
-static size_t size_of(size_t type)
-{
-    return type == KILN_GL_BYTE || type == KILN_GL_UNSIGNED_BYTE     ? 1
-           : type == KILN_GL_SHORT || type == KILN_GL_UNSIGNED_SHORT ? 2
-           : type == KILN_GL_UNSIGNED_INT || type == KILN_GL_FLOAT   ? 4
-                                                                     : 0;
-}
-
 static size_t element_size(const kiln_accessor *accessor)
 {
-    return size_of((size_t)accessor->type) * (size_t)accessor->width;
+    return kiln_gl_size((size_t)accessor->type) * (size_t)accessor->width;
 }
 
 static size_t count_of(const kiln_asset *asset, const cJSON *json)
@@ -37,7 +29,7 @@ static bool read_type(const kiln_asset *asset, kiln_accessor *accessor)
     const size_t type = kiln_gltf_whole(asset, accessor->json, "componentType", 0, INT32_MAX);
     accessor->type = (int)type;
     return kiln_gltf_needs(asset, accessor->json, "componentType") &&
-           (size_of(type) > 0 ||
+           (kiln_gl_size(type) > 0 ||
             kiln_asset_fail(asset, kiln_gltf_member(accessor->json, "componentType"),
                             "%zu is no type of component that glTF has", type));
 }
@@ -150,7 +142,7 @@ bool kiln_accessor_check_indices(const kiln_asset *asset, const kiln_accessor *a
 static double integer_at(const kiln_accessor *accessor, size_t element, size_t component)
 {
     const bool is_signed = accessor->type == KILN_GL_BYTE || accessor->type == KILN_GL_SHORT;
-    const size_t size = size_of((size_t)accessor->type);
+    const size_t size = kiln_gl_size((size_t)accessor->type);
     const double range = (double)((uint64_t)1 << 8 * size);
     kiln_accessor bits = *accessor;
     bits.type += is_signed; /* each unsigned type follows its signed one */
