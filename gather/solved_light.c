@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "light/estimate/ratio_estimator.h"
 #include "solution/mix.h"
 
 /* The solution blurs the light over this many widths of an element. A point that is nearer than
@@ -9,10 +10,30 @@
 #define TOO_NEAR 1
 
 typedef struct {
+    const kiln_world *world;
     const kiln_solution *solution;
     size_t group_count;
     kiln_reflected_light *reflected;
 } reflecting_job;
+
+/* A solution holds the light that is seen, which lacks the direct light of lamps that are bounce
+ * only. Adds what the side reflects of that, and returns its irradiance. */
+static float reflect_bounce_lamps(const reflecting_job *job, size_t side, kiln_rgb albedo,
+                                  float ambient, kiln_rgb *radiance)
+{
+    const kiln_direct_effort effort = {
+        .least = 32, .most = 256, .tolerance = 0.02, .ambient = ambient};
+    kiln_rgb quarters[KILN_QUARTERS * KILN_MOST_GROUPS];
+    kiln_bounce_lamps_on_side(job->world, &job->solution->mesh, side, effort, side, quarters);
+    float irradiance = 0;
+    for (size_t i = 0; i < KILN_QUARTERS * job->group_count; i++) {
+        kiln_rgb *sum = &radiance[i % job->group_count];
+        *sum = kiln_rgb_add_scaled(*sum, kiln_rgb_mul(albedo, quarters[i]),
+                                   (float)(1 / (KILN_QUARTERS * KILN_PI)));
+        irradiance += kiln_rgb_mean(quarters[i]) / KILN_QUARTERS;
+    }
+    return irradiance;
+}
 
 static void reflect_side(const reflecting_job *job, size_t side, kiln_rgb albedo)
 {
@@ -33,6 +54,11 @@ static void reflect_side(const reflecting_job *job, size_t side, kiln_rgb albedo
                 caustic +=
                     kiln_rgb_mean(solution->caustics[node * solution->group_count + group]) / 3;
         }
+    if (job->world->bounce_lamps.count > 0) {
+        const float unseen = reflect_bounce_lamps(job, side, albedo, all, radiance);
+        direct += unseen;
+        all += unseen;
+    }
     if (job->reflected->too_near && !kiln_has_caustics(caustic, all))
         job->reflected->too_near[side] =
             (float)(TOO_NEAR * sqrt(kiln_element_area(&solution->mesh, side / 2)));
@@ -70,8 +96,9 @@ bool kiln_solution_reflect(kiln_context *ctx, const kiln_world *world,
          !KILN_NEW(ctx, reflected->too_near, 2 * count)))
         return false;
     reflected->radiance = reflected->own_radiance;
-    return kiln_parallel_aside(ctx, count, 4096, reflect_block,
-                               &(reflecting_job){solution, world->groups.count, reflected}) &&
+    return kiln_parallel_aside(
+               ctx, count, 4096, reflect_block,
+               &(reflecting_job){world, solution, world->groups.count, reflected}) &&
            kiln_reflected_light_finish(ctx, world, reflected);
 }
 

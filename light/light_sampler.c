@@ -132,20 +132,47 @@ static bool sample_sky(const kiln_world *world, const kiln_light_query *query,
     return set_direction(query->point, sky.direction, INFINITY, sample);
 }
 
+/* A sphere of intensity I has the radiance I / (pi r^2), and fills a cone of 2 pi (1 - cos) with
+ * sin = r / d. Their product is I / d^2 times 2 / (1 + cos), and that factor goes in *gain. Returns
+ * where a uniform direction in the cone meets the sphere. From inside, the lamp is a point. */
+static kiln_vec3 point_on_sphere(const kiln_point_lamp *lamp, kiln_vec3 from, kiln_uv uniform,
+                                 double *gain)
+{
+    const kiln_vec3 toward = kiln_sub(lamp->position, from);
+    const double squared = kiln_dot(toward, toward), widest = lamp->radius * lamp->radius / squared;
+    if (!(widest < 1))
+        return lamp->position;
+    *gain = 2 / (1 + sqrt(1 - widest));
+    const double drop = uniform.u * widest * *gain / 2, sine_squared = drop * (2 - drop);
+    const double turn = 2 * KILN_PI * uniform.v, sine = sqrt(sine_squared);
+    const kiln_frame frame = kiln_frame_about(kiln_unit(toward));
+    return kiln_add_scaled(
+        from, kiln_from_frame(&frame, (kiln_vec3){sine * cos(turn), sine * sin(turn), 1 - drop}),
+        sqrt(squared) * (1 - drop - sqrt(kiln_max(widest - sine_squared, 0))));
+}
+
 /* A point lamp is a delta light, of weight I / (distance^2 probability). It may be mounted on a
  * surface, so the shadow ray stops short of it. */
-static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, double probability,
-                         double photon_area, const kiln_shading_point *point,
+static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, kiln_uv uniform,
+                         double probability, double photon_area, const kiln_shading_point *point,
                          kiln_light_sample *sample)
 {
-    if (!set_target(point, lamp->position, sample))
+    double gain = 1;
+    const bool is_sphere = lamp->radius > 0;
+    if (!set_target(point,
+                    is_sphere ? point_on_sphere(lamp, point->position, uniform, &gain)
+                              : lamp->position,
+                    sample))
         return false;
     sample->ray.tmax -= kiln_point_lamp_gap(world, lamp);
     sample->pdf = INFINITY;
-    const double squared = sample->distance * sample->distance;
-    const float weight = kiln_receiver_weight(photon_area, kiln_point_lamp_spread(lamp) * squared);
+    const double to_centre =
+        is_sphere ? kiln_distance(lamp->position, point->position) : sample->distance;
+    const double squared = to_centre * to_centre;
+    const float weight = kiln_receiver_weight(
+        photon_area, kiln_point_lamp_spread(lamp) * (sample->distance * sample->distance));
     sample->weight = kiln_rgb_scale(kiln_point_lamp_toward(lamp, kiln_scale(sample->direction, -1)),
-                                    (float)(weight / (squared * probability)));
+                                    (float)(gain * weight / (squared * probability)));
     sample->group = (uint32_t)kiln_point_lamp_group(world, lamp);
     return sample->ray.tmax > 0 && kiln_rgb_peak(sample->weight) > 0;
 }
@@ -153,7 +180,7 @@ static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, d
 /* A place on a lamp. */
 typedef struct {
     const kiln_lamp *lamp;
-    kiln_uv at;
+    kiln_uv at;         /* barycentric; for a point lamp, two uniform numbers */
     double probability; /* of the lamp */
     double solid_angle; /* of the lamp, if the place is even over that; else 0 */
 } lamp_spot;
@@ -176,7 +203,8 @@ static lamp_spot sample_spot(const kiln_light_sampler *sampler, const kiln_light
         spot.solid_angle = kiln_spherical_triangle_sample(
             spot.lamp->corners, query->point->position, u, query->v, &spot.at);
     if (spot.solid_angle == 0)
-        spot.at = kiln_sample_triangle(u, query->v);
+        spot.at = spot.lamp->point ? (kiln_uv){(float)u, (float)query->v}
+                                   : kiln_sample_triangle(u, query->v);
     return spot;
 }
 
@@ -186,8 +214,8 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
 {
     const kiln_lamp *lamp = spot->lamp;
     if (lamp->point)
-        return sample_point(world, lamp->point, spot->probability, sampler->photon_area, point,
-                            sample);
+        return sample_point(world, lamp->point, spot->at, spot->probability, sampler->photon_area,
+                            point, sample);
     /* The rounding of the ray's origin moves its end too. */
     const kiln_vec3 target =
         kiln_lamp_point(lamp, spot->at, KILN_HIT_ERROR * kiln_length(point->position));

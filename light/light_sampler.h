@@ -29,6 +29,16 @@ bool kiln_light_sampler_for(const kiln_world *world, kiln_source source,
 bool kiln_lamp_sampler_for(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_sampler *sampler);
 
+/* The same for the lamps that are bounce only. No photons and no BSDF samples come from those. */
+static inline bool kiln_bounce_sampler_for(const kiln_world *world,
+                                           const kiln_receiver_bounds *receiver,
+                                           kiln_light_sampler *sampler)
+{
+    return world->bounce_lamps.count > 0 &&
+           kiln_lamp_sampler_for(&world->bounce_lamps, receiver, KILN_MOST_CUT_NODES, false,
+                                 sampler);
+}
+
 static inline kiln_receiver_bounds kiln_point_bounds(const kiln_shading_point *point)
 {
     return (kiln_receiver_bounds){point->position, point->normal, 0, 0};

@@ -211,7 +211,7 @@ static bool bounce(const kiln_world *world, kiln_specular_path *path, bool must_
     path->is_deflected |= lobe->deflects;
     path->ray = lobe->ray;
     path->ray.seed = (uint32_t)(kiln_random(&path->random) * 0x1p32);
-    kiln_rays_cast(world->rays, &path->ray, 1, &path->hit);
+    (path->is_sight ? kiln_rays_look : kiln_rays_cast)(world->rays, &path->ray, 1, &path->hit);
     path->length += path->hit.distance;
     return true;
 }

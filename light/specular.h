@@ -38,6 +38,7 @@ typedef struct {
     double length;       /* from the start to the hit */
     int bounces;
     bool is_deflected; /* it has done more than cross panes */
+    bool is_sight;     /* its rays are lines of sight, as in kiln_rays_look */
     kiln_media media;
     uint64_t random;
 } kiln_specular_path;

@@ -49,7 +49,8 @@ bool kiln_world_start(kiln_context *ctx, const kiln_scene *scene, const kiln_mes
     if (world->has_gloss)
         kiln_ggx_table_fill(&world->ggx_table);
     return KILN_NEW(ctx, world->ray_count, 1) &&
-           kiln_lamps_collect(ctx, scene, mesh, &world->lamps);
+           kiln_lamps_collect(ctx, scene, mesh, &world->lamps) &&
+           kiln_lamps_collect_bounce_only(ctx, scene, mesh, &world->bounce_lamps);
 }
 
 bool kiln_world_set_mesh(kiln_context *ctx, kiln_world *world, const kiln_mesh *mesh)
@@ -100,6 +101,7 @@ void kiln_shading_point_refine(const kiln_world *world, const kiln_ray *ray, kil
 void kiln_world_free(kiln_world *world)
 {
     drop_mesh(world);
+    kiln_lamps_free(&world->bounce_lamps);
     kiln_lamps_free(&world->lamps);
     kiln_free(world->ray_count);
     *world = (kiln_world){0};

@@ -37,6 +37,7 @@ typedef struct {
     const kiln_scene *scene;
     kiln_group_map groups;
     kiln_lamps lamps;
+    kiln_lamps bounce_lamps;  /* sampled only where the light goes on to another surface */
     kiln_ggx_table ggx_table; /* filled only if a material is glossy */
     kiln_mesh mesh;           /* its own copy, which hits refer to */
     kiln_rays *rays;

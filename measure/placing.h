@@ -34,5 +34,5 @@ static inline kiln_hit kiln_cast_from(const kiln_world *world, kiln_vec3 origin,
 static inline bool kiln_side_is_seen(const kiln_solution *solution, size_t side)
 {
     return solution->mesh.elements[side / 2].twin != KILN_NONE ||
-           kiln_side_is_shown(solution, KILN_SIDES_SHEETS, side);
+           kiln_side_is_outer(solution, KILN_SIDES_SHEETS, side);
 }

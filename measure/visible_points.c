@@ -14,8 +14,9 @@ static kiln_specular_path follow(const kiln_world *world, kiln_vec3 origin, kiln
 {
     const kiln_ray ray = {origin, direction, INFINITY, (uint32_t)(kiln_random(random) * 0x1p32)};
     kiln_hit hit;
-    kiln_rays_cast(world->rays, &ray, 1, &hit);
+    kiln_rays_look(world->rays, &ray, 1, &hit);
     kiln_specular_path path = kiln_specular_path_start(&ray, hit);
+    path.is_sight = true;
     while (kiln_hit_is_specular(world, path.hit) && path.bounces < MOST_BOUNCES &&
            kiln_specular_bounce(world, &path))
         continue;

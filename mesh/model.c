@@ -7,6 +7,7 @@ void kiln_model_free(kiln_model *model)
     for (size_t i = 0; i < model->name_count; i++)
         kiln_free(model->names[i]);
     kiln_free(model->names);
+    kiln_free(model->controls);
     kiln_free(model->stacking);
     kiln_free(model->faces);
     kiln_free(model->second_uvs);

@@ -4,6 +4,7 @@
 #include "base/color.h"
 #include "base/context.h"
 #include "base/vec.h"
+#include "mesh/controls.h"
 
 enum {
     KILN_MAX_TRIANGLES = 50000000,
@@ -49,11 +50,24 @@ typedef struct {
     kiln_face *faces;
     kiln_stacking *stacking; /* per face; NULL if there are no decals */
     char **names;            /* of objects and groups; distinct, with the input's own bytes */
+    size_t control_count;
+    kiln_controls *controls; /* of the objects with the first names; the others have none */
 } kiln_model;
 
 void kiln_model_free(kiln_model *model);
 
 kiln_box kiln_faces_bounds(const kiln_model *model, size_t first, size_t count);
+
+static inline kiln_controls kiln_object_controls(const kiln_model *model, size_t name)
+{
+    return name < model->control_count ? model->controls[name] : (kiln_controls){0};
+}
+
+static inline kiln_controls kiln_face_controls(const kiln_model *model, size_t face)
+{
+    return model->controls ? kiln_object_controls(model, model->faces[face].object)
+                           : (kiln_controls){0};
+}
 
 static inline double kiln_face_clearance(const kiln_model *model, size_t face)
 {

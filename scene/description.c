@@ -55,6 +55,12 @@ uint64_t kiln_material_spec_digest(const kiln_material_spec *spec)
     return digest;
 }
 
+static void mix_controls(uint64_t *hash, kiln_controls controls)
+{
+    if (kiln_controls_are_set(controls))
+        MIX(hash, controls.texel_scale, controls.casts_no_shadow, controls.is_shadow_only);
+}
+
 static void mix_light(uint64_t *hash, const kiln_light *light)
 {
     MIX(hash, light->kind, light->power.r, light->power.g, light->power.b, light->angle,
@@ -65,6 +71,9 @@ static void mix_light(uint64_t *hash, const kiln_light *light)
         mix_numbers(hash, light->sides[i], KILN_AXES);
     mix_text(hash, light->name);
     mix_text(hash, light->file);
+    mix_controls(hash, light->controls.object);
+    if (light->controls.radius > 0 || light->controls.is_bounce_only)
+        MIX(hash, light->controls.radius, light->controls.is_bounce_only);
 }
 
 uint64_t kiln_description_digest(const kiln_description *description)
@@ -91,6 +100,7 @@ uint64_t kiln_description_digest(const kiln_description *description)
             mix_numbers(&hash, object->transform.axes[k], KILN_AXES);
         mix_numbers(&hash, object->transform.origin, KILN_AXES);
         mix_text(&hash, object->name);
+        mix_controls(&hash, object->controls);
     }
     for (size_t i = 0; i < description->light_count; i++)
         mix_light(&hash, &description->lights[i]);

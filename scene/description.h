@@ -5,6 +5,7 @@
 
 #include "base/transform.h"
 #include "kiln/render.h"
+#include "scene/controls.h"
 #include "scene/material.h"
 
 #define KILN_MAX_SKY_ROTATION 1e6 /* degrees */
@@ -47,6 +48,7 @@ typedef struct {
     uint32_t shape;
     uint32_t material_spec;   /* its own, or else the nearest group's, or KILN_NONE */
     kiln_transform transform; /* never singular in four dimensions */
+    kiln_controls controls;
 } kiln_object;
 
 typedef enum {
@@ -71,6 +73,7 @@ typedef struct {
     double blend; /* the share of a spot's angle over which it fades */
     bool gradient;
     const char *file;
+    kiln_stated_controls controls;
 } kiln_light;
 
 typedef struct {

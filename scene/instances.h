@@ -37,13 +37,15 @@ typedef struct {
     kiln_affine matrix; /* from the original to the instance, in the model's coordinates */
 } kiln_instance;
 
-/* A lamp with no size. A spot's light fades smoothly between two angles from its axis. */
+/* A lamp that is never seen. A spot's light fades smoothly between two angles from its axis. */
 typedef struct {
     char *name;
     kiln_vec3 position; /* in the model's coordinates */
     kiln_rgb intensity;
     kiln_vec3 axis; /* zero unless it is a spot */
     double inner_cosine, outer_cosine;
+    double radius;       /* of a glowing sphere of that intensity; 0 for a point */
+    bool is_bounce_only; /* its light counts only once a diffuse surface has reflected it */
 } kiln_point_lamp;
 
 /* The radiant intensity in a unit direction away from the lamp. */

@@ -68,6 +68,24 @@ static inline const kiln_material *kiln_face_material(const kiln_scene *scene, s
     return &scene->materials[scene->model.faces[face].material];
 }
 
+/* Whether light meets it. Rays must find a lamp, so that always casts a shadow. */
+static inline bool kiln_face_casts_shadow(const kiln_scene *scene, size_t face)
+{
+    return !kiln_face_controls(&scene->model, face).casts_no_shadow ||
+           kiln_material_emits(kiln_face_material(scene, face));
+}
+
+/* Whether the eye meets it, and exports hold it. */
+static inline bool kiln_face_is_in_sight(const kiln_scene *scene, size_t face)
+{
+    return !kiln_face_controls(&scene->model, face).is_shadow_only;
+}
+
+static inline bool kiln_face_meets_all_rays(const kiln_scene *scene, size_t face)
+{
+    return kiln_face_casts_shadow(scene, face) && kiln_face_is_in_sight(scene, face);
+}
+
 /* What the vertex colours multiply the albedo of `material` by, at barycentric `at` on a face. */
 static inline kiln_rgb kiln_vertex_color(const kiln_scene *scene, const kiln_material *material,
                                          size_t face, kiln_uv at)

@@ -98,7 +98,7 @@ static bool add_side(kiln_context *ctx, builder *b, size_t side)
     return true;
 }
 
-bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side)
+bool kiln_side_is_outer(const kiln_solution *solution, kiln_sides sides, size_t side)
 {
     const kiln_element *element = &solution->mesh.elements[side / 2];
     const uint8_t shown = solution->shown[element->face];

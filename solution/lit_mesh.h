@@ -15,7 +15,14 @@ static inline bool kiln_vertex_uvs_agree(kiln_uv a, kiln_uv b)
            fabsf(a.v - b.v) <= 2e-6f * (1 + fabsf(a.v));
 }
 
-bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side);
+/* Whether it is the side of its face that is meant to be seen, if the face is in sight at all. */
+bool kiln_side_is_outer(const kiln_solution *solution, kiln_sides sides, size_t side);
+
+static inline bool kiln_side_is_shown(const kiln_solution *solution, kiln_sides sides, size_t side)
+{
+    return kiln_face_is_in_sight(solution->scene, solution->mesh.elements[side / 2].face) &&
+           kiln_side_is_outer(solution, sides, side);
+}
 
 /* How an export hides the sides that cannot be seen. */
 typedef struct {

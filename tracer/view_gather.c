@@ -39,7 +39,7 @@ static bool follow_strongest(const kiln_world *world, kiln_specular_path *path)
     path->ray = best->ray;
     path->media = best->media;
     path->throughput = kiln_rgb_mul(path->throughput, best->weight);
-    kiln_rays_cast(world->rays, &path->ray, 1, &path->hit);
+    kiln_rays_look(world->rays, &path->ray, 1, &path->hit);
     path->length += path->hit.distance;
     return true;
 }
@@ -83,7 +83,7 @@ static void view_block(void *user, size_t begin, size_t end)
         kiln_hit hits[KILN_RAY_BATCH];
         for (size_t i = 0; i < count; i++)
             rays[i] = middle_ray(job, first + i);
-        kiln_rays_cast(job->world->rays, rays, count, hits);
+        kiln_rays_look(job->world->rays, rays, count, hits);
         for (size_t i = 0; i < count; i++)
             job->cells[first + i] = cell_of(job, &rays[i], hits[i]);
     }

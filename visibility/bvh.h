@@ -9,7 +9,7 @@
 /* Elements go into one Embree geometry per class, so that solid ones pay for no callback. */
 typedef enum {
     SOLID,
-    MASKED,      /* has a cut-out map, or a twin that stands for its back */
+    MASKED, /* has a cut-out map, a twin that stands for its back, or lets one kind of ray by */
     TRANSPARENT, /* a pane, or evenly see-through: it dims shadow rays */
     CLASS_COUNT,
     TESSELLATED = CLASS_COUNT /* of a quadric: only in the BVH of tessellations */

@@ -29,7 +29,7 @@ static void tally_faces(const kiln_scene *scene, uint32_t number, uint32_t *of_f
         kiln_face_corners(&scene->model, face, corners);
         tally->faces += kiln_length(kiln_area_normal(corners));
         tally->is_plain = !kiln_material_emits(material) && !kiln_material_has_alpha(material) &&
-                          !kiln_face_is_pane(scene, face);
+                          !kiln_face_is_pane(scene, face) && kiln_face_meets_all_rays(scene, face);
     }
 }
 

@@ -12,7 +12,8 @@ enum { PACKET = 16, SMALLEST_PACKET = 4, MOST_LAYERS = 64 };
 enum {
     ALL_CLASSES = (1 << CLASS_COUNT) - 1,
     TRANSPARENT_ONLY = 1 << TRANSPARENT,
-    UNFILTERED = 1 << CLASS_COUNT
+    UNFILTERED = 1 << CLASS_COUNT,
+    SIGHT = UNFILTERED << 1
 };
 
 static kiln_element_class class_of(const kiln_rays *rays, size_t element)
@@ -27,7 +28,8 @@ static kiln_element_class class_of(const kiln_rays *rays, size_t element)
         return MASKED;
     if (material->opacity < 1)
         return TRANSPARENT;
-    return piece->twin != KILN_NONE ? MASKED : SOLID;
+    return piece->twin != KILN_NONE || !kiln_face_meets_all_rays(rays->scene, piece->face) ? MASKED
+                                                                                           : SOLID;
 }
 
 static float opacity_at(const kiln_rays *rays, const kiln_element *element, kiln_uv at)
@@ -56,6 +58,9 @@ static bool stops_ray(const struct RTCFilterFunctionNArguments *query, unsigned 
     const kiln_element *element = &rays->mesh->elements[run->first + hit.primID];
     if (element->twin != KILN_NONE &&
         hit.Ng_x * ray.dir_x + hit.Ng_y * ray.dir_y + hit.Ng_z * ray.dir_z > 0)
+        return false;
+    if (!(ray.mask & SIGHT ? kiln_face_is_in_sight(rays->scene, element->face)
+                           : kiln_face_casts_shadow(rays->scene, element->face)))
         return false;
     if (ray.mask & UNFILTERED)
         return true;
@@ -262,12 +267,13 @@ static kiln_hit cast_one(const kiln_rays *rays, const kiln_ray *ray, double star
     return hit_of(rays, ray, &query.hit, query.ray.tfar);
 }
 
-static void cast_packet(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits)
+static void cast_packet(const kiln_rays *rays, const kiln_ray *batch, size_t count, unsigned mask,
+                        kiln_hit *hits)
 {
     _Alignas(64) int used[PACKET];
     struct RTCRayHit16 query;
     const struct RTCHit16 *hit = &query.hit;
-    fill_packet(batch, count, ALL_CLASSES, used, &query.ray);
+    fill_packet(batch, count, mask, used, &query.ray);
     for (size_t i = 0; i < PACKET; i++)
         query.hit.geomID[i] = query.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
     QUERY(rtcIntersect16, rays->own.bvh, &query, used, );
@@ -284,13 +290,24 @@ static void cast_packet(const kiln_rays *rays, const kiln_ray *batch, size_t cou
     }
 }
 
-void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits)
+static void cast_all(const kiln_rays *rays, const kiln_ray *batch, size_t count, unsigned mask,
+                     kiln_hit *hits)
 {
     size_t i = 0;
     for (; i + SMALLEST_PACKET <= count; i += PACKET)
-        cast_packet(rays, batch + i, count - i < PACKET ? count - i : PACKET, hits + i);
+        cast_packet(rays, batch + i, count - i < PACKET ? count - i : PACKET, mask, hits + i);
     for (; i < count; i++)
-        hits[i] = cast_one(rays, &batch[i], 0, ALL_CLASSES);
+        hits[i] = cast_one(rays, &batch[i], 0, mask);
+}
+
+void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits)
+{
+    cast_all(rays, batch, count, ALL_CLASSES, hits);
+}
+
+void kiln_rays_look(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits)
+{
+    cast_all(rays, batch, count, ALL_CLASSES | SIGHT, hits);
 }
 
 static kiln_rgb transmittance(const kiln_rays *rays, const kiln_ray *ray)

@@ -17,8 +17,11 @@ kiln_rays *kiln_rays_new_exact(kiln_context *ctx, const kiln_scene *scene, kiln_
 /* The shape that rays meet in place of this face, or NULL. */
 const kiln_quadric *kiln_rays_quadric(const kiln_rays *rays, size_t face);
 
-/* The first surface on each ray, glass included. */
+/* The first surface on each ray of light, glass included. What casts no shadow is not met. */
 void kiln_rays_cast(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits);
+
+/* The same for lines of sight, which meet that, and pass what is shadow only. */
+void kiln_rays_look(const kiln_rays *rays, const kiln_ray *batch, size_t count, kiln_hit *hits);
 
 /* The transmittance along each ray. Panes tint it; mirrors and solid glass stop it. */
 void kiln_rays_transmit(const kiln_rays *rays, const kiln_ray *batch, size_t count,

@@ -73,6 +73,7 @@ static const kiln_model *model_of(const kiln_assembly *job, const kiln_piece *pi
 static bool seek_original(kiln_assembly *job, kiln_name_set *originals, kiln_piece *piece)
 {
     if (!piece->object || piece->primitive != KILN_PRIMITIVE_FACES ||
+        kiln_controls_are_set(piece->object->controls) ||
         kiln_affine_handedness(&piece->matrix) == 0)
         return true;
     if (!kiln_assembly_dress(job, piece))
@@ -139,6 +140,23 @@ static bool name_parts(kiln_assembly *job, kiln_source_mesh *source, uint32_t pl
     return true;
 }
 
+/* `names` has the scene's name for each of the source's. A source with no parts has one name. */
+static bool add_controls(kiln_assembly *job, const kiln_piece *piece, const uint32_t *names)
+{
+    const kiln_model *source = model_of(job, piece);
+    const kiln_controls outer =
+        piece->lamp ? piece->lamp->controls.object : piece->object->controls;
+    const bool has_parts = job->sources[piece->source].has_parts;
+    bool ok = true;
+    for (size_t i = 0; ok && i < (has_parts ? source->name_count : 1); i++) {
+        const kiln_controls own =
+            has_parts ? kiln_object_controls(source, i) : kiln_face_controls(source, 0);
+        ok = kiln_controls_set(job->ctx, &job->scene->model, names[i],
+                               kiln_controls_within(own, outer));
+    }
+    return ok;
+}
+
 static bool add_placed(kiln_assembly *job, kiln_flattener *flattener, kiln_piece *piece)
 {
     kiln_scene *scene = job->scene;
@@ -154,7 +172,8 @@ static bool add_placed(kiln_assembly *job, kiln_flattener *flattener, kiln_piece
     const bool ok = KILN_RESERVE(job->ctx, scene->placed, scene->placed_count + 1) &&
                     KILN_NEW(job->ctx, names, model_of(job, piece)->name_count + 1) &&
                     kiln_name_set_add_unique(job->ctx, &job->names, name, &placed.name) &&
-                    name_parts(job, source, placed.name, names) && kiln_assembly_dress(job, piece);
+                    name_parts(job, source, placed.name, names) &&
+                    add_controls(job, piece, names) && kiln_assembly_dress(job, piece);
     if (ok) {
         kiln_flatten_add(flattener, model_of(job, piece), &piece->matrix, job->materials, names);
         placed.face_count = (uint32_t)scene->model.face_count - placed.first_face;
@@ -212,7 +231,9 @@ static bool add_point_lamps(kiln_assembly *job)
                               light->power,
                               kiln_vec3_from(light->direction),
                               is_spot ? cos(half_angle * (1 - light->blend)) : -1,
-                              is_spot ? cos(half_angle) : -1};
+                              is_spot ? cos(half_angle) : -1,
+                              light->controls.radius,
+                              light->controls.is_bounce_only};
         if (!name)
             return false;
     }

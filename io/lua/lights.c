@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define LIGHT_FIELDS "color name " KILN_TRANSFORM_FIELDS
+#define LIGHT_FIELDS "color name left_out " KILN_TRANSFORM_FIELDS
 
 static bool read_power(const kiln_item *item, const char *name, kiln_light *light)
 {
@@ -102,18 +102,21 @@ static void place_light(const kiln_item *item, const kiln_transform *outer, kiln
 }
 
 void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_transform *outer,
-                     const char *group_name)
+                     const char *group_name, kiln_stated_controls handed_down)
 {
     static const struct {
         const char *fields;
         int ordered;
         void (*read)(const kiln_item *item, kiln_light *light);
     } forms[] = {
-        [KILN_LIGHT_POINT] = {"position intensity " LIGHT_FIELDS, 2, read_point},
-        [KILN_LIGHT_SPOT] = {"position target intensity angle blend " LIGHT_FIELDS, 3, read_spot},
-        [KILN_LIGHT_RECTANGLE] = {"position target radiance size " LIGHT_FIELDS, 3, read_rectangle},
+        [KILN_LIGHT_POINT] = {"position intensity " KILN_LAMP_CONTROLS LIGHT_FIELDS, 2, read_point},
+        [KILN_LIGHT_SPOT] =
+            {"position target intensity angle blend " KILN_LAMP_CONTROLS LIGHT_FIELDS, 3,
+             read_spot},
+        [KILN_LIGHT_RECTANGLE] = {"position target radiance size shadow_only " LIGHT_FIELDS, 3,
+                                  read_rectangle},
         [KILN_LIGHT_SUN] = {"direction irradiance angle " LIGHT_FIELDS, 2, read_sun},
-        [KILN_LIGHT_SKY] = {"radiance rotate name ", 1, read_sky},
+        [KILN_LIGHT_SKY] = {"radiance rotate name left_out ", 1, read_sky},
     };
     const kiln_description *description = item->reader->description;
     lua_State *lua = item->reader->lua;
@@ -129,6 +132,9 @@ void kiln_read_light(kiln_item *item, kiln_light_kind kind, const kiln_transform
         light.power = kiln_rgb_mul(light.power, color);
     if (kind != KILN_LIGHT_SKY)
         place_light(item, outer, &light);
+    light.controls = kiln_read_controls(item, handed_down);
+    if (light.controls.is_left_out)
+        return;
     for (size_t i = 0; kind >= KILN_LIGHT_SUN && i < description->light_count; i++)
         if (description->lights[i].kind == kind)
             kiln_lua_fail(lua, item->line, "a second %s, after that of line %d; a scene has one",

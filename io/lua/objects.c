@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define OBJECT_FIELDS "material name " KILN_TRANSFORM_FIELDS
+#define OBJECT_FIELDS "material name left_out " KILN_OBJECT_CONTROLS KILN_TRANSFORM_FIELDS
 
 /* A material or a shape is read once, however often it is used. KILN_NONE if it is new. */
 static uint32_t recall(const kiln_item *item)

@@ -19,6 +19,7 @@ typedef struct lineage {
     kiln_transform transform;
     const char *name;
     uint32_t material_spec;
+    kiln_stated_controls controls;
 } lineage;
 
 static void take_member(const kiln_item *owner, const char *field, const lineage *group);
@@ -30,7 +31,8 @@ static lineage descend(const kiln_item *item, const lineage *parent)
                    parent->depth + 1,
                    kiln_read_transform(item, &parent->transform),
                    kiln_item_name(item),
-                   parent->material_spec};
+                   parent->material_spec,
+                   kiln_read_controls(item, parent->controls)};
     if (!own.name)
         own.name = parent->name;
     if (kiln_field_push(item, "material"))
@@ -42,7 +44,8 @@ static lineage descend(const kiln_item *item, const lineage *parent)
 static void read_group(kiln_item *item, const lineage *parent)
 {
     lua_State *lua = item->reader->lua;
-    item->fields = "material name " KILN_TRANSFORM_FIELDS;
+    item->fields =
+        "material name left_out " KILN_OBJECT_CONTROLS KILN_LAMP_CONTROLS KILN_TRANSFORM_FIELDS;
     item->ordered = KILN_ANY_COUNT;
     const lua_Integer last = kiln_item_check(item);
     const lineage own = descend(item, parent);
@@ -69,7 +72,10 @@ static void read_object(kiln_item *item, kiln_shape_kind kind, const lineage *gr
 {
     const uint32_t shape = kiln_read_shape(item, kind);
     const lineage own = descend(item, group);
-    const kiln_object object = {own.name, shape, own.material_spec, own.transform};
+    const kiln_object object = {own.name, shape, own.material_spec, own.transform,
+                                own.controls.object};
+    if (kiln_object_is_left_out(&own.controls))
+        return;
     if (item->reader->description->object_count == KILN_MAX_OBJECTS)
         kiln_lua_fail(item->reader->lua, item->line, "too many objects; the limit is %d",
                       KILN_MAX_OBJECTS);
@@ -88,7 +94,7 @@ static void take_member(const kiln_item *owner, const char *field, const lineage
         read_object(&item, (kiln_shape_kind)tag, group);
     else if (tag < KILN_TAG_GROUP)
         kiln_read_light(&item, (kiln_light_kind)(tag - KILN_TAG_LIGHT), &group->transform,
-                        group->name);
+                        group->name, group->controls);
     else if (tag == KILN_TAG_CAMERA)
         kiln_read_camera(&item, &group->transform, NULL);
     else

@@ -24,7 +24,7 @@ typedef struct {
     kiln_solution_section *move_solution;
 } section;
 
-enum { SECTION_COUNT = 22 };
+enum { SECTION_COUNT = 23 };
 
 typedef struct {
     section at[SECTION_COUNT];
@@ -52,6 +52,8 @@ static section_table sections_of(const kiln_solution *solution)
         {"TURN", "rotation of the panorama", 2, panorama && panorama->turns != 0,
          kiln_section_rotation, NULL},
         {"LAMP", "list of point lamps", 1, scene->point_lamp_count, kiln_section_point_lamps, NULL},
+        {"CTRL", "table of controls", 2, kiln_section_controls_needed(scene), kiln_section_controls,
+         NULL},
         {"inst", "list of instances", 1, scene->placed_count, kiln_section_placed, NULL},
         {"cams", "list of cameras", 1, scene->camera_count, kiln_section_cameras, NULL},
         {"MESH", "mesh", 1, true, NULL, kiln_section_mesh},

@@ -22,6 +22,33 @@ void kiln_section_point_lamps(kiln_archive *a, kiln_scene *scene)
     }
 }
 
+bool kiln_section_controls_needed(const kiln_scene *scene)
+{
+    for (size_t i = 0; i < scene->point_lamp_count; i++)
+        if (scene->point_lamps[i].radius > 0 || scene->point_lamps[i].is_bounce_only)
+            return true;
+    return scene->model.control_count > 0;
+}
+
+void kiln_section_controls(kiln_archive *a, kiln_scene *scene)
+{
+    kiln_model *model = &scene->model;
+    KILN_ARCHIVE_LIST(a, model->controls, &model->control_count, 6);
+    kiln_archive_require(a, model->control_count <= model->name_count, "has too many objects");
+    for (size_t i = 0; i < model->control_count; i++) {
+        kiln_controls *own = &model->controls[i];
+        kiln_archive_f32(a, &own->texel_scale, 0, KILN_MOST_TEXEL_SCALE);
+        kiln_archive_require(a, kiln_texel_scale(*own) >= (float)KILN_LEAST_TEXEL_SCALE,
+                             "has a texel scale that is too small");
+        kiln_archive_flag(a, &own->casts_no_shadow);
+        kiln_archive_flag(a, &own->is_shadow_only);
+    }
+    for (size_t i = 0; i < scene->point_lamp_count; i++) {
+        kiln_archive_f64(a, &scene->point_lamps[i].radius, 0, KILN_MAX_COORDINATE);
+        kiln_archive_flag(a, &scene->point_lamps[i].is_bounce_only);
+    }
+}
+
 void kiln_section_placed(kiln_archive *a, kiln_scene *scene)
 {
     const kiln_model *model = &scene->model;

@@ -77,18 +77,19 @@ static void queue_light(gather_batch *batch, size_t ray, const kiln_light_sample
         flush_lights(batch);
 }
 
-/* Next-event estimation at a vertex of a traced path: one sample of each source, and then one of
- * the secondary lamps. */
+/* Next-event estimation at a vertex of a traced path: one sample of each source, one of the
+ * secondary lamps, and one of those that are bounce only. */
 static void light_vertex(gather_batch *batch, size_t ray, const kiln_shading_point *point,
                          kiln_specular_path *path)
 {
     const kiln_receiver_bounds bounds = kiln_point_bounds(point);
     const kiln_rgb throughput = kiln_rgb_scale(path->throughput, (float)(1 / KILN_PI));
-    for (kiln_source source = 0; source <= KILN_SOURCE_COUNT; source++) {
-        const kiln_lamps *lamps = source == KILN_SOURCE_LAMPS ? &batch->world->lamps
-                                  : source == KILN_SOURCE_COUNT
-                                      ? &batch->options->reflected->secondary
-                                      : NULL;
+    const kiln_lamps *const sets[] = {[KILN_SOURCE_LAMPS] = &batch->world->lamps,
+                                      [KILN_SOURCE_COUNT] = &batch->options->reflected->secondary,
+                                      &batch->world->bounce_lamps};
+    const unsigned count = KILN_SOURCE_COUNT + 1 + (batch->world->bounce_lamps.count > 0);
+    for (unsigned source = 0; source < count; source++) {
+        const kiln_lamps *lamps = sets[source];
         kiln_light_sampler sampler;
         if (lamps ? !kiln_lamp_sampler_for(lamps, &bounds, VERTEX_CUT_NODES, true, &sampler)
                   : !kiln_light_sampler_for(batch->world, source, &bounds, &sampler))

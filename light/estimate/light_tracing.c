@@ -44,12 +44,15 @@ static emitted_photon emit_from_point(const kiln_world *world, const kiln_point_
     const kiln_vec3 direction = kiln_from_frame(
         &frame, (kiln_vec3){ring * cos(2 * KILN_PI * u[1]), ring * sin(2 * KILN_PI * u[1]), z});
     const double spread = kiln_point_lamp_spread(lamp);
-    return (emitted_photon){
-        {kiln_add_scaled(lamp->position, direction, kiln_point_lamp_gap(world, lamp)), direction,
-         INFINITY, 0},
-        kiln_rgb_scale(kiln_point_lamp_toward(lamp, direction), (float)spread),
-        spread,
-        0};
+    /* A sphere shines evenly from the disc that it shows in that direction. */
+    const kiln_frame ahead = kiln_frame_about(direction);
+    const kiln_vec3 origin = kiln_add_scaled(
+        lamp->position, kiln_from_frame(&ahead, kiln_sample_cosine(u[2], u[3])), lamp->radius);
+    return (emitted_photon){{kiln_add_scaled(origin, direction, kiln_point_lamp_gap(world, lamp)),
+                             direction, INFINITY, 0},
+                            kiln_rgb_scale(kiln_point_lamp_toward(lamp, direction), (float)spread),
+                            spread,
+                            0};
 }
 
 static emitted_photon emit_from_triangle(const kiln_world *world, const kiln_lamp *lamp,

@@ -144,7 +144,10 @@ static void shoot_at_side(photon_batch *batch, uint32_t side, size_t count)
 
 static double specular_area(const kiln_world *world, uint32_t side)
 {
-    return world->traits[side / 2] & KILN_SPECULAR ? kiln_element_area(&world->mesh, side / 2) : 0;
+    return world->traits[side / 2] & KILN_SPECULAR &&
+                   kiln_face_casts_shadow(world->scene, world->mesh.elements[side / 2].face)
+               ? kiln_element_area(&world->mesh, side / 2)
+               : 0;
 }
 
 /* Makes one light sampler for all the specular sides of a patch. Returns their area, or 0 if none

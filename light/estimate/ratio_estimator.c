@@ -56,7 +56,7 @@ static receiving_side bound_side(const kiln_world *world, const kiln_mesh *mesh,
 static bool shines_evenly(const kiln_point_lamp *lamp, const kiln_receiver_bounds *side)
 {
     const kiln_vec3 path = kiln_sub(side->centre, lamp->position);
-    const double spread = side->radius / kiln_length(path);
+    const double spread = (side->radius + lamp->radius) / kiln_length(path);
     return spread < 0.25 && (lamp->inner_cosine == -1 ||
                              acos(kiln_min(kiln_dot(kiln_unit(path), lamp->axis), 1)) + spread <
                                  acos(lamp->inner_cosine));
@@ -64,14 +64,15 @@ static bool shines_evenly(const kiln_point_lamp *lamp, const kiln_receiver_bound
 
 /* Lambert's formula serves a few plain lamps that are too far off to have a BSDF weight, or to vary
  * much over a quarter of the side. */
-static bool formula_fits(const kiln_world *world, const kiln_light_cut *cut,
+static bool formula_fits(const kiln_world *world, const kiln_light_sampler *sampler,
                          const kiln_receiver_bounds *side)
 {
+    const kiln_light_cut *cut = &sampler->cut;
     if (cut->count > KILN_FEW_LAMPS || side->slack > 0.3)
         return false;
     for (size_t i = 0; i < cut->count; i++) {
-        const kiln_light_bvh_node *node = &world->lamps.nodes[cut->nodes[i]];
-        const kiln_lamp *lamp = &world->lamps.lamps[node->first];
+        const kiln_light_bvh_node *node = &sampler->lamps->nodes[cut->nodes[i]];
+        const kiln_lamp *lamp = &sampler->lamps->lamps[node->first];
         if (lamp->point) {
             if (node->count > 1 || !shines_evenly(lamp->point, side))
                 return false;
@@ -89,12 +90,13 @@ static bool formula_fits(const kiln_world *world, const kiln_light_cut *cut,
     return true;
 }
 
-static double unshadowed_irradiance(const kiln_world *world, const kiln_light_cut *cut,
+static double unshadowed_irradiance(const kiln_light_sampler *sampler,
                                     const kiln_shading_point *point)
 {
+    const kiln_light_cut *cut = &sampler->cut;
     double irradiance = 0;
     for (size_t i = 0; i < cut->count; i++) {
-        const kiln_lamp *lamp = &world->lamps.lamps[world->lamps.nodes[cut->nodes[i]].first];
+        const kiln_lamp *lamp = &sampler->lamps->lamps[sampler->lamps->nodes[cut->nodes[i]].first];
         if (lamp->point)
             irradiance += kiln_rgb_mean(
                 kiln_point_lamp_irradiance(lamp->point, point->position, point->normal));
@@ -177,7 +179,7 @@ static void know_controls(const kiln_world *world, const kiln_offset_triangle *t
             continue;
         const kiln_shading_point centre =
             point_in_quarter(world, triangle, quarter, (kiln_uv){1.0f / 3, 1.0f / 3});
-        sums->known = tally->exact ? unshadowed_irradiance(world, &sampler->cut, &centre) : 1;
+        sums->known = tally->exact ? unshadowed_irradiance(sampler, &centre) : 1;
     }
 }
 
@@ -212,39 +214,60 @@ static void add_estimate(const sample_tally *tally, size_t group_count, kiln_rgb
     }
 }
 
+/* Adds one source's light to the quarters, and its mean to the effort's ambient light. Returns the
+ * noise. */
+static double add_source(const kiln_world *world, const receiving_side *receiver,
+                         const kiln_light_sampler *sampler, kiln_direct_effort *effort,
+                         uint64_t seed, kiln_rgb *quarters)
+{
+    const kiln_source source = sampler->source;
+    sample_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source)),
+                          .exact = source == KILN_SOURCE_LAMPS &&
+                                   formula_fits(world, sampler, &receiver->bounds)};
+    double mean, noise;
+    size_t count = effort->least / KILN_QUARTERS;
+    const size_t most = source == KILN_SOURCE_SUN && effort->most < SUN_EDGE_SAMPLES
+                            ? SUN_EDGE_SAMPLES
+                            : effort->most;
+    if (source == KILN_SOURCE_SUN && count > SUN_SAMPLES / KILN_QUARTERS)
+        count = SUN_SAMPLES / KILN_QUARTERS;
+    if (source == KILN_SOURCE_LAMPS && !tally.exact)
+        add_samples(world, &receiver->triangle, sampler, count / 2, &tally);
+    do {
+        add_samples(world, &receiver->triangle, sampler, count, &tally);
+        know_controls(world, &receiver->triangle, sampler, &tally);
+        noise = noise_of(&tally, source, &mean);
+        count *= 2;
+    } while (KILN_QUARTERS * count <= most && noise > effort->tolerance * (mean + effort->ambient));
+    add_estimate(&tally, world->groups.count, quarters);
+    effort->ambient += mean;
+    *world->ray_count += KILN_QUARTERS * tally.count;
+    return noise;
+}
+
 double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
                            const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters)
 {
     const receiving_side receiver = bound_side(world, mesh, side);
-    const size_t group_count = world->groups.count;
-    double variance = 0, ambient = effort->ambient;
-    memset(quarters, 0, KILN_QUARTERS * group_count * sizeof *quarters);
+    kiln_direct_effort running = *effort;
+    double variance = 0;
+    memset(quarters, 0, KILN_QUARTERS * world->groups.count * sizeof *quarters);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
         kiln_light_sampler sampler;
         if (!kiln_light_sampler_for(world, source, &receiver.bounds, &sampler))
             continue;
-        sample_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source)),
-                              .exact = source == KILN_SOURCE_LAMPS &&
-                                       formula_fits(world, &sampler.cut, &receiver.bounds)};
-        double mean, noise;
-        size_t count = effort->least / KILN_QUARTERS;
-        const size_t most = source == KILN_SOURCE_SUN && effort->most < SUN_EDGE_SAMPLES
-                                ? SUN_EDGE_SAMPLES
-                                : effort->most;
-        if (source == KILN_SOURCE_SUN && count > SUN_SAMPLES / KILN_QUARTERS)
-            count = SUN_SAMPLES / KILN_QUARTERS;
-        if (source == KILN_SOURCE_LAMPS && !tally.exact)
-            add_samples(world, &receiver.triangle, &sampler, count / 2, &tally);
-        do {
-            add_samples(world, &receiver.triangle, &sampler, count, &tally);
-            know_controls(world, &receiver.triangle, &sampler, &tally);
-            noise = noise_of(&tally, source, &mean);
-            count *= 2;
-        } while (KILN_QUARTERS * count <= most && noise > effort->tolerance * (mean + ambient));
-        add_estimate(&tally, group_count, quarters);
+        const double noise = add_source(world, &receiver, &sampler, &running, seed, quarters);
         variance += noise * noise;
-        ambient += mean;
-        *world->ray_count += KILN_QUARTERS * tally.count;
     }
     return sqrt(variance);
+}
+
+void kiln_bounce_lamps_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
+                               kiln_direct_effort effort, uint64_t seed, kiln_rgb *quarters)
+{
+    const receiving_side receiver = bound_side(world, mesh, side);
+    kiln_light_sampler sampler;
+    memset(quarters, 0, KILN_QUARTERS * world->groups.count * sizeof *quarters);
+    if (kiln_bounce_sampler_for(world, &receiver.bounds, &sampler))
+        add_source(world, &receiver, &sampler, &effort, seed, quarters);
 }

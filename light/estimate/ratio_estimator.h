@@ -16,3 +16,7 @@ typedef struct {
  * scene, at quarters[quarter * group count + group]. Returns the noise of their mean. */
 double kiln_direct_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
                            const kiln_direct_effort *effort, uint64_t seed, kiln_rgb *quarters);
+
+/* The same for the lamps that are bounce only. */
+void kiln_bounce_lamps_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
+                               kiln_direct_effort effort, uint64_t seed, kiln_rgb *quarters);

@@ -10,7 +10,8 @@ static bool add_secondary(kiln_context *ctx, const kiln_world *world, size_t sid
     for (size_t group = 0; group < world->groups.count; group++)
         lamp.peak += kiln_rgb_mean(light->radiance[side * world->groups.count + group]);
     lamp.power = lamp.area * lamp.peak;
-    if (!(lamp.power > 0) || kiln_material_has_alpha(kiln_face_material(world->scene, lamp.face))) {
+    if (!(lamp.power > 0) || kiln_material_has_alpha(kiln_face_material(world->scene, lamp.face)) ||
+        !kiln_face_casts_shadow(world->scene, lamp.face)) {
         light->roles[side] = KILN_SIDE_PLAIN;
         return true;
     }

@@ -123,7 +123,8 @@ static bool add_faces(kiln_context *ctx, collector *c)
     return true;
 }
 
-static bool add_point_lamps(kiln_context *ctx, const kiln_scene *scene, kiln_lamps *lamps)
+static bool add_point_lamps(kiln_context *ctx, const kiln_scene *scene, bool bounce_only,
+                            kiln_lamps *lamps)
 {
     if (!KILN_RESERVE(ctx, lamps->lamps, lamps->count + scene->point_lamp_count))
         return false;
@@ -136,8 +137,19 @@ static bool add_point_lamps(kiln_context *ctx, const kiln_scene *scene, kiln_lam
                         .face = KILN_NONE,
                         .side = KILN_NONE,
                         .point = point};
-        lamps->count += lamps->lamps[lamps->count].power > 0;
+        lamps->count +=
+            lamps->lamps[lamps->count].power > 0 && point->is_bounce_only == bounce_only;
     }
+    return true;
+}
+
+bool kiln_lamps_collect_bounce_only(kiln_context *ctx, const kiln_scene *scene,
+                                    const kiln_mesh *mesh, kiln_lamps *lamps)
+{
+    *lamps = (kiln_lamps){0};
+    for (size_t i = 0; i < scene->point_lamp_count; i++)
+        if (scene->point_lamps[i].is_bounce_only)
+            return add_point_lamps(ctx, scene, true, lamps) && kiln_lamps_build(ctx, mesh, lamps);
     return true;
 }
 
@@ -149,7 +161,7 @@ bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_m
     const bool ok = KILN_NEW(ctx, lamps->of_element, mesh->element_count) &&
                     KILN_NEW(ctx, lamps->surface_power, scene->model.face_count) &&
                     find_faces(ctx, &c) && add_faces(ctx, &c) &&
-                    add_point_lamps(ctx, scene, lamps) && kiln_lamps_build(ctx, mesh, lamps);
+                    add_point_lamps(ctx, scene, false, lamps) && kiln_lamps_build(ctx, mesh, lamps);
     for (const kiln_lamp *lamp = lamps->lamps; ok && lamp < lamps->lamps + lamps->count; lamp++)
         if (!lamp->point)
             lamps->surface_power[lamp->face] = (float)lamp->surface_power;

@@ -77,7 +77,8 @@ static kiln_light_bvh_node bound_node(const kiln_lamp *lamps, uint32_t first, ui
             cutoff < 0 ? -1 : kiln_min(node.cone_cosine, kiln_dot(node.axis, lamp->normal));
         node.cutoff_cosine = kiln_clamp(cutoff, 0, node.cutoff_cosine);
         for (int i = 0; i < 3; i++)
-            node.radius = kiln_max(node.radius, kiln_distance(node.centre, lamp->corners[i]));
+            node.radius = kiln_max(node.radius, kiln_distance(node.centre, lamp->corners[i]) +
+                                                    (lamp->point ? lamp->point->radius : 0));
     }
     return node;
 }

@@ -48,11 +48,15 @@ typedef struct {
     float *surface_power; /* per face */
 } kiln_lamps;
 
-/* The lamps of a scene. Free them after failure too. */
+/* The lamps of a scene, but for those that are bounce only, which the second collects. Free them
+ * after failure too. */
 bool kiln_lamps_collect(kiln_context *ctx, const kiln_scene *scene, const kiln_mesh *mesh,
                         kiln_lamps *lamps);
+bool kiln_lamps_collect_bounce_only(kiln_context *ctx, const kiln_scene *scene,
+                                    const kiln_mesh *mesh, kiln_lamps *lamps);
 
-/* Its last step, for lamps of positive power that the caller has listed on the sides of `mesh`. */
+/* Their last step, for lamps of positive power that the caller has listed on the sides of `mesh`.
+ */
 bool kiln_lamps_build(kiln_context *ctx, const kiln_mesh *mesh, kiln_lamps *lamps);
 void kiln_lamps_free(kiln_lamps *lamps);
 

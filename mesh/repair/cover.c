@@ -98,6 +98,11 @@ static bool outranks(const kiln_element_info *a, const kiln_element_info *b)
 kiln_overlap kiln_overlap_of(const kiln_analysis *analysis, uint32_t other, uint32_t element)
 {
     const kiln_element_info *theirs = &analysis->info[other], *own = &analysis->info[element];
+    const kiln_controls a = kiln_controls_of(analysis->job, other);
+    const kiln_controls b = kiln_controls_of(analysis->job, element);
+    /* No ray meets both a shape and the stand-in that casts its shadow. */
+    if ((a.casts_no_shadow && b.is_shadow_only) || (a.is_shadow_only && b.casts_no_shadow))
+        return KILN_OVERLAP_NONE;
     if (kiln_dot(theirs->normal, own->normal) < 0) {
         if (theirs->transmits == own->transmits)
             return KILN_OVERLAP_BACKS;

@@ -75,9 +75,18 @@ static inline const kiln_face *kiln_face_of(const kiln_repair_job *job, size_t e
     return &job->model->faces[job->mesh->elements[element].face];
 }
 
+static inline kiln_controls kiln_controls_of(const kiln_repair_job *job, size_t element)
+{
+    return kiln_face_controls(job->model, job->mesh->elements[element].face);
+}
+
+/* What lets either light or the eye through hides nothing, just as glass does not. */
 static inline kiln_material_role kiln_role_of(const kiln_repair_job *job, size_t element)
 {
-    return job->options->roles[kiln_face_of(job, element)->material];
+    const kiln_controls controls = kiln_controls_of(job, element);
+    kiln_material_role role = job->options->roles[kiln_face_of(job, element)->material];
+    role.transmits |= (controls.casts_no_shadow && !role.emits) || controls.is_shadow_only;
+    return role;
 }
 
 static inline void kiln_mark_fault(kiln_repair_job *job, size_t element, kiln_fault fault)

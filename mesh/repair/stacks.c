@@ -41,6 +41,7 @@ static double find_bin(const kiln_repair_job *job, size_t element, uint64_t *bin
     const kiln_vec3 normal = kiln_scale(kiln_unit(kiln_area_normal(c)), 64);
     const kiln_material_role role = kiln_role_of(job, element);
     *bin = (uint64_t)power << 2 | role.emits << 1 | role.transmits;
+    *bin ^= (uint64_t)kiln_controls_of(job, element).is_shadow_only << 32;
     for (int axis = 0; axis < 3; axis++)
         *bin = kiln_hash_key(*bin) +
                ((uint64_t)(int64_t)floor(kiln_component(centre, axis) + 0.37) << 8) +

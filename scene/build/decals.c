@@ -34,9 +34,11 @@ typedef struct {
     kiln_stacking beneath; /* the highest level and shift under its polygon */
 } lifter;
 
-static bool may_be_decal(const kiln_material *material)
+static bool may_be_decal(const kiln_scene *scene, size_t face)
 {
-    return kiln_material_has_alpha(material) && material->kind != KILN_MATERIAL_GLASS &&
+    const kiln_material *material = kiln_face_material(scene, face);
+    return (kiln_material_has_alpha(material) || !kiln_face_casts_shadow(scene, face)) &&
+           kiln_face_is_in_sight(scene, face) && material->kind != KILN_MATERIAL_GLASS &&
            material->kind != KILN_MATERIAL_HIDDEN;
 }
 
@@ -99,7 +101,7 @@ static bool plant_tree(lifter *l)
 {
     const kiln_model *model = &l->scene->model;
     for (uint32_t face = 0; face < model->face_count; face++) {
-        if (!may_be_decal(kiln_face_material(l->scene, face)))
+        if (!may_be_decal(l->scene, face))
             continue;
         if (!KILN_RESERVE(l->ctx, l->tree.entries, l->tree.count + 1))
             return false;
@@ -134,7 +136,8 @@ static bool find_contacts(lifter *l)
     bool ok = KILN_NEW(l->ctx, l->errors, model->face_count);
     for (uint32_t face = 0; ok && face < model->face_count; face++) {
         const kiln_material *material = kiln_face_material(l->scene, face);
-        if (!kiln_material_transmits(material) && material->kind != KILN_MATERIAL_HIDDEN)
+        if (!kiln_material_transmits(material) && material->kind != KILN_MATERIAL_HIDDEN &&
+            kiln_face_meets_all_rays(l->scene, face))
             ok = search_near(l, face, try_decal);
     }
     return ok;

@@ -97,7 +97,8 @@ bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
     bool ok = KILN_NEW(ctx, trial, 1) && start_plan(ctx, scene, options, trial, &p);
     if (ok && trial->mesh.element_count > 0) { /* the solve refuses an empty scene */
         for (size_t side = 0; side < 2 * trial->mesh.element_count; side += 2 - options->two_sided)
-            if (kiln_side_exists(&trial->mesh, side))
+            if (kiln_side_exists(&trial->mesh, side) &&
+                kiln_face_is_in_sight(scene, trial->mesh.elements[side / 2].face))
                 add_side(scene, side, 1, &p);
         ok = options->keep_uvs ? kiln_atlas_adopt(ctx, &p.request, &trial->atlas)
                                : kiln_atlas_check(ctx, &p.request);

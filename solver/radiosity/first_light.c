@@ -29,8 +29,12 @@ typedef struct {
     float weights[KILN_RAY_BATCH], areas[KILN_RAY_BATCH];
 } sample_batch;
 
+/* No photon lands on what casts no shadow, so its own samples must find all its light. */
 static double photon_area(const lighting_job *job, size_t patch)
 {
+    const uint32_t side = kiln_cluster_first(&job->out->patches, patch);
+    if (!kiln_face_casts_shadow(job->world->scene, job->world->mesh.elements[side / 2].face))
+        return 0;
     return job->photons_per_lamp * job->out->patches.shapes[patch].area /
            job->out->ray_counts[patch];
 }
@@ -110,17 +114,19 @@ static void light_patch(const lighting_job *job, size_t patch)
             job->irradiance[receiver.sides[i] * group_count + group] = found;
     }
     const kiln_receiver_bounds bounds = kiln_receiver_bounds_of(world, &receiver);
-    for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
+    for (kiln_source source = 0; source <= KILN_SOURCE_COUNT; source++) {
+        const bool is_bounce_only = source == KILN_SOURCE_COUNT;
         sample_batch batch;
-        if (!kiln_light_sampler_for(world, source, &bounds, &batch.sampler))
+        if (is_bounce_only ? !kiln_bounce_sampler_for(world, &bounds, &batch.sampler)
+                           : !kiln_light_sampler_for(world, source, &bounds, &batch.sampler))
             continue;
         batch.job = job;
-        batch.sampler.photon_area = gather.photon_area;
+        batch.sampler.photon_area = is_bounce_only ? 0 : gather.photon_area;
         batch.flux = 0;
         batch.count = 0;
         sample_source(&batch, &receiver, patch, kiln_seed_for(seed, source + 1));
-        if (source == KILN_SOURCE_LAMPS)
-            out->lamp_light[patch] = (float)(batch.flux / out->patches.shapes[patch].area);
+        if (batch.sampler.source == KILN_SOURCE_LAMPS)
+            out->lamp_light[patch] += (float)(batch.flux / out->patches.shapes[patch].area);
     }
 }
 

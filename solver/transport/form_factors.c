@@ -90,6 +90,8 @@ static double opacity_of(const kiln_world *world, size_t side, int points)
     const kiln_scene *scene = world->scene;
     const kiln_element *element = &world->mesh.elements[side / 2];
     const kiln_material *material = kiln_face_material(scene, element->face);
+    if (!kiln_face_casts_shadow(scene, element->face))
+        return 0;
     if (!material->opacity_map.texture && !kiln_face_is_stacked(&scene->model, element->face))
         return material->opacity;
     kiln_vec3 corners[3];

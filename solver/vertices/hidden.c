@@ -69,7 +69,7 @@ static void look_from(const survey *s, const uint32_t *side, const uint32_t *end
                        kiln_from_frame(&frame, kiln_sample_cosine(u[0], u[1])), INFINITY, 0};
     }
     view->count = count;
-    kiln_rays_cast(s->site.rays, view->rays, count, view->hits);
+    kiln_rays_look(s->site.rays, view->rays, count, view->hits);
 }
 
 /* Whether a ray leaves more solids than it enters before it comes to the light. It leaves one by a
@@ -90,7 +90,7 @@ static bool starts_inside(const survey *s, kiln_ray ray, kiln_hit hit)
         if (depth < 0)
             return true;
         ray.origin = kiln_side_point(&s->site, hit.side ^ 1, hit.at);
-        kiln_rays_cast(s->site.rays, &ray, 1, &hit);
+        kiln_rays_look(s->site.rays, &ray, 1, &hit);
     }
     return false;
 }
@@ -166,7 +166,7 @@ static kiln_sight sight_by_gap(const survey *s, uint32_t side)
         const double gap =
             kiln_min(kiln_pixel_at(&s->site.scene->model, point), gap_beside(s, side));
         kiln_hit hit;
-        kiln_rays_cast(s->site.rays, &(kiln_ray){point, normal, gap, 0}, 1, &hit);
+        kiln_rays_look(s->site.rays, &(kiln_ray){point, normal, gap, 0}, 1, &hit);
         if (!is_opaque(s, hit.side) || hit.distance > gap_beside(s, hit.side))
             return KILN_SIGHT_OPEN;
         if (hit.distance > HAIRLINE * gap)

@@ -52,7 +52,7 @@ static kiln_vec3 facing_opening(const kiln_frame *axes, kiln_vec3 opening)
 static double distance_along(const kiln_world *world, kiln_vec3 from, kiln_vec3 direction)
 {
     kiln_hit hit;
-    kiln_rays_cast(world->rays, &(kiln_ray){from, direction, INFINITY, 0}, 1, &hit);
+    kiln_rays_look(world->rays, &(kiln_ray){from, direction, INFINITY, 0}, 1, &hit);
     return hit.side == KILN_NONE ? INFINITY : hit.distance;
 }
 
@@ -69,7 +69,7 @@ static double rate_view(const kiln_world *world, kiln_vec3 eye, kiln_vec3 forwar
             kiln_add_scaled(kiln_scale(right, aspect * (column - 3.5) / 4), up, (row - 3.5) / 4);
         rays[i] = (kiln_ray){eye, kiln_unit(kiln_add_scaled(forward, off, slope)), INFINITY, 0};
     }
-    kiln_rays_cast(world->rays, rays, KILN_RAY_BATCH, hits);
+    kiln_rays_look(world->rays, rays, KILN_RAY_BATCH, hits);
     uint64_t things = 0;
     double depth = 0;
     for (int i = 0; i < KILN_RAY_BATCH; i++) {

@@ -11,7 +11,7 @@ static void add_light(kiln_wavefront *wave, const kiln_path_state *path, kiln_so
                              kiln_filtered_lobe(source, KILN_LOBE_DIFFUSE));
 }
 
-/* One shadow ray gives all of a point lamp's light, with no noise. */
+/* One shadow ray gives all of a point lamp's light, with no noise outside its penumbra. */
 static void add_point_lamps(kiln_wavefront *wave, const kiln_path_state *path,
                             const kiln_shading_point *point, kiln_rgb brdf)
 {

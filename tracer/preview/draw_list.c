@@ -11,7 +11,7 @@ static uint8_t traits_of(const kiln_scene *scene, size_t face)
     const kiln_material *material = kiln_face_material(scene, face);
     const uint8_t glows = kiln_material_emits(material) ? KILN_DRAW_EMITS : 0;
     if (material->kind == KILN_MATERIAL_HIDDEN || material->opacity < LEAST_OPACITY ||
-        kiln_face_is_pane(scene, face))
+        kiln_face_is_pane(scene, face) || !kiln_face_is_in_sight(scene, face))
         return glows;
     return glows | KILN_DRAW_SOLID | (material->opacity_map.texture ? KILN_DRAW_CUTOUT : 0);
 }

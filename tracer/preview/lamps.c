@@ -140,7 +140,9 @@ static bool add_point_lamps(kiln_context *ctx, const kiln_scene *scene, kiln_pre
     if (!KILN_NEW(ctx, strengths, scene->point_lamp_count))
         return false;
     for (size_t i = 0; i < scene->point_lamp_count; i++)
-        strengths[i] = kiln_rgb_peak(scene->point_lamps[i].intensity);
+        strengths[i] = scene->point_lamps[i].is_bounce_only
+                           ? 0
+                           : kiln_rgb_peak(scene->point_lamps[i].intensity);
     size_t count = 0;
     uint32_t *order = kiln_rank(ctx, strengths, scene->point_lamp_count, &count);
     const bool ok = order != NULL;

@@ -80,6 +80,22 @@ bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
     return kiln_sample_light(world, sampler, point, at.u, at.v, light);
 }
 
+/* No BSDF sample finds such a lamp, so there is no MIS weight. */
+static void add_bounce_lamps(kiln_wavefront *wave, const kiln_path_state *path,
+                             const kiln_shading_point *point, const kiln_bsdf *bsdf)
+{
+    const kiln_world *world = &wave->renderer->world;
+    const kiln_receiver_bounds bounds = kiln_point_bounds(point);
+    const kiln_pair at = kiln_sample_pair(path->sample, KILN_USE_LIGHTS + KILN_SOURCE_COUNT);
+    kiln_light_sampler sampler;
+    kiln_light_sample light;
+    if (kiln_bounce_sampler_for(world, &bounds, &sampler) &&
+        kiln_sample_light(world, &sampler, point, at.u, at.v, &light))
+        kiln_wavefront_add_light(wave, path, &light,
+                                 kiln_bsdf_eval(bsdf, light.direction, &(double){0}),
+                                 KILN_LOBE_DIFFUSE);
+}
+
 void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
                               const kiln_surface *surface, const kiln_bsdf *bsdf)
 {
@@ -95,6 +111,8 @@ void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
                                  kiln_rgb_scale(value, power_heuristic(light.pdf, bsdf_pdf)),
                                  kiln_filtered_lobe(source, lobe));
     }
+    if (path->is_diffused && wave->renderer->world.bounce_lamps.count > 0)
+        add_bounce_lamps(wave, path, &surface->point, bsdf);
 }
 
 kiln_rgb kiln_emitted_radiance(const kiln_wavefront *wave, const kiln_path_state *path,

@@ -91,6 +91,24 @@ static void shade_hit(kiln_wavefront *wave, const kiln_path_state *path, kiln_hi
     integrator->shade(wave, path, &surface);
 }
 
+/* A path is a line of sight until a rough lobe scatters it. From there on it must meet what shadow
+ * rays meet. */
+static void cast_batch(const kiln_world *world, const kiln_path_state *paths, const kiln_ray *rays,
+                       size_t count, kiln_hit *hits)
+{
+    if (world->scene->model.control_count == 0) {
+        kiln_rays_cast(world->rays, rays, count, hits);
+        return;
+    }
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+        const bool is_sight = paths[begin].first_lobe == KILN_LOBE_NONE;
+        while (end < count && (paths[end].first_lobe == KILN_LOBE_NONE) == is_sight)
+            end++;
+        (is_sight ? kiln_rays_look : kiln_rays_cast)(world->rays, rays + begin, end - begin,
+                                                     hits + begin);
+    }
+}
+
 void kiln_wavefront_run(kiln_wavefront *wave)
 {
     while (wave->path_count > 0) {
@@ -104,7 +122,7 @@ void kiln_wavefront_run(kiln_wavefront *wave)
             rays[i] = batch[i].ray;
             rays[i].seed = ~kiln_sample_bits(batch[i].sample);
         }
-        kiln_rays_cast(wave->renderer->world.rays, rays, count, hits);
+        cast_batch(&wave->renderer->world, batch, rays, count, hits);
         for (size_t i = 0; i < count; i++)
             shade_hit(wave, &batch[i], hits[i]);
     }

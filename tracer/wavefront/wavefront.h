@@ -15,7 +15,8 @@ enum {
     KILN_USE_LENS,
     KILN_USE_CHOICE, /* of a BSDF lobe, and for Russian roulette */
     KILN_USE_SCATTER,
-    KILN_USE_LIGHTS /* and onward, one for each kiln_source */
+    KILN_USE_LIGHTS /* and onward, one for each kiln_source, and one for lamps that are bounce only
+                     */
 };
 
 /* Light that BSDF sampling finds could also have been found by light sampling from the same point.

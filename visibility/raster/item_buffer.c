@@ -95,7 +95,8 @@ static bool draw_element(void *user, uint32_t element)
     kiln_element_corners(mesh, element, corners);
     const uint32_t side = 2 * element + (kiln_dot(kiln_area_normal(corners),
                                                   kiln_sub(corners[0], pass->view->origin)) > 0);
-    if (!kiln_side_exists(mesh, side))
+    if (!kiln_side_exists(mesh, side) ||
+        !kiln_face_casts_shadow(pass->bvh->scene, mesh->elements[element].face))
         return true;
     const bool has_alpha =
         kiln_material_has_alpha(kiln_face_material(pass->bvh->scene, mesh->elements[element].face));

@@ -47,12 +47,20 @@ static bool read_light(kiln_gltf_reader *reader, uint32_t index, size_t *sun_cou
     const int type = kiln_gltf_choice(asset, light, "type", types);
     const kiln_affine *matrix = &reader->nodes[index].matrix;
     const kiln_vec3 back = kiln_unit(matrix->axes[2]);
-    kiln_point_lamp lamp = {NULL, matrix->origin, power_of(asset, light), {0, 0, 0}, -1, -1};
+    const kiln_stated_controls *controls = &reader->nodes[index].controls;
+    kiln_point_lamp lamp = {.position = matrix->origin,
+                            .intensity = power_of(asset, light),
+                            .inner_cosine = -1,
+                            .outer_cosine = -1,
+                            .radius = controls->radius,
+                            .is_bounce_only = controls->is_bounce_only};
     if (!kiln_gltf_needs(asset, light, "type") || kiln_rgb_peak(lamp.intensity) == 0 ||
         (type != POINT && !(fabs(kiln_length(back) - 1) < 1e-10))) /* it is scaled to nothing */
         return kiln_asset_ok(asset);
     if (type == DIRECTIONAL) {
         ++*sun_count;
+        if (lamp.radius > 0 || lamp.is_bounce_only)
+            kiln_gltf_ignore(reader, "kiln_radius and kiln_bounce_only on a directional light");
         kiln_sky_offer_sun(&reader->scene->sky, back, lamp.intensity);
         return true;
     }

@@ -1,6 +1,7 @@
 #include "io/gltf/read/nodes.h"
 
 #include "base/memory.h"
+#include "io/gltf/read/controls.h"
 #include "io/gltf/read/fields.h"
 #include "mesh/model.h"
 
@@ -106,13 +107,18 @@ static bool place_all(const kiln_asset *asset, kiln_gltf_node *nodes, uint32_t *
                                    "it is its own ancestor; the nodes form a cycle");
         while (depth > 0) {
             kiln_gltf_node *node = &nodes[climbed[--depth]];
-            if (node->parent == KILN_NONE)
-                continue;
-            node->matrix = kiln_affine_compose(&nodes[node->parent].matrix, &node->matrix);
-            node->is_shown |= nodes[node->parent].is_shown;
+            if (node->parent != KILN_NONE) {
+                node->matrix = kiln_affine_compose(&nodes[node->parent].matrix, &node->matrix);
+                node->is_shown |= nodes[node->parent].is_shown;
+                node->controls = nodes[node->parent].controls;
+            }
+            kiln_gltf_read_controls(asset, kiln_asset_item(asset, KILN_ASSET_NODES, climbed[depth]),
+                                    &node->controls);
         }
     }
-    return true;
+    for (uint32_t i = 0; i < asset->counts[KILN_ASSET_NODES]; i++)
+        nodes[i].is_shown &= !kiln_object_is_left_out(&nodes[i].controls);
+    return kiln_asset_ok(asset);
 }
 
 bool kiln_gltf_nodes_read(const kiln_asset *asset, kiln_gltf_node **nodes)

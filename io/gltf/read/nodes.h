@@ -3,11 +3,13 @@
 
 #include "base/transform.h"
 #include "io/gltf/read/asset.h"
+#include "scene/controls.h"
 
 typedef struct {
     kiln_affine matrix; /* to the scene's coordinates; it may have overflowed */
     uint32_t parent;
-    bool is_shown; /* it is in the default scene */
+    bool is_shown; /* it is in the default scene, and not left out */
+    kiln_stated_controls controls;
 } kiln_gltf_node;
 
 /* One for each node of the asset. The caller frees them after failure too. */

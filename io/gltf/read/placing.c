@@ -20,10 +20,16 @@ static bool can_be_instanced(const kiln_scene *scene, const kiln_model *model)
     return true;
 }
 
+static kiln_controls controls_of(const placer *job, const kiln_gltf_placement *placement)
+{
+    return job->reader->nodes[placement->node].controls.object;
+}
+
 /* Whether it is an instance, or else the original that later placements are instances of. */
 static bool is_shared(const placer *job, const kiln_gltf_placement *placement)
 {
-    return job->may_share[placement->source] && kiln_affine_handedness(&placement->matrix) != 0;
+    return job->may_share[placement->source] && kiln_affine_handedness(&placement->matrix) != 0 &&
+           !kiln_controls_are_set(controls_of(job, placement));
 }
 
 static bool check_placement(kiln_gltf_reader *reader, const kiln_gltf_placement *placement)
@@ -70,7 +76,9 @@ static bool name_node(placer *job, const kiln_gltf_placement *placement, uint32_
             kiln_asset_item(asset, KILN_ASSET_MESHES, reader->sources[placement->source].mesh));
     char numbered[32];
     snprintf(numbered, sizeof numbered, "node %u", placement->node);
-    return kiln_name_set_add_unique(reader->ctx, &job->names, name ? name : numbered, number);
+    return kiln_name_set_add_unique(reader->ctx, &job->names, name ? name : numbered, number) &&
+           kiln_controls_set(reader->ctx, &reader->scene->model, *number,
+                             controls_of(job, placement));
 }
 
 static bool place(placer *job, const kiln_gltf_placement *placement, uint32_t name)
