@@ -6,6 +6,6 @@
 #include "io/files/json.h"
 
 /* `buffer` holds the bytes of the document's first buffer, and is replaced. Positions are rounded
- * to multiples of at most `position_step`, in their mesh's own coordinates. What the step does not
+ * to multiples of at most `position_step`, as the nodes place them. What the step does not
  * understand is kept as it is, and so is all of a document that has several buffers. */
 bool kiln_gltf_compress(kiln_json *json, kiln_bytes *buffer, double position_step);

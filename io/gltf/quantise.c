@@ -267,6 +267,47 @@ static double most_tiles(const cJSON *parent)
     return most;
 }
 
+/* A bound on how much the node's own transform magnifies. */
+static double own_scale(const cJSON *node)
+{
+    const cJSON *scale = kiln_packing_member(node, "scale");
+    const cJSON *list = scale ? scale : kiln_packing_member(node, "matrix");
+    double most = list ? 0 : 1;
+    int i = 0;
+    for (const cJSON *item = list ? list->child : NULL; item && i < 12; item = item->next, i++)
+        most = kiln_max(most, fabs(item->valuedouble) * (scale ? 1 : sqrt(3)));
+    return most;
+}
+
+/* The most that any node magnifies the error of positions; at least 1. Each round doubles the
+ * number of ancestors that a node has taken in, so a deep tree needs no recursion. */
+static bool find_most_scale(const kiln_packing *packing, double *most)
+{
+    const cJSON *nodes = kiln_packing_member(packing->json->root, "nodes");
+    const size_t count = (size_t)cJSON_GetArraySize(nodes);
+    uint32_t *above = kiln_indices_new(packing->ctx, count + 1), i = 0;
+    double *scales = NULL;
+    const bool ok = above && KILN_NEW(packing->ctx, scales, count);
+    for (const cJSON *node = ok && nodes ? nodes->child : NULL; node; node = node->next, i++) {
+        const cJSON *children = kiln_packing_member(node, "children");
+        for (const cJSON *child = children ? children->child : NULL; child; child = child->next)
+            above[kiln_packing_whole(child, count)] = i;
+        scales[i] = own_scale(node);
+    }
+    for (size_t reach = 1; ok && reach < count; reach *= 2)
+        for (i = 0; i < count; i++)
+            if (above[i] != KILN_NONE) {
+                scales[i] *= scales[above[i]];
+                above[i] = above[above[i]];
+            }
+    *most = 1;
+    for (i = 0; ok && i < count; i++)
+        *most = fmax(*most, scales[i]);
+    kiln_free(scales);
+    kiln_free(above);
+    return ok;
+}
+
 static precision in_steps_of(double step)
 {
     return (precision){MOST_BITS, (int)kiln_clamp(floor(log2(step)), LEAST_EXPONENT, 100)};
@@ -274,8 +315,11 @@ static precision in_steps_of(double step)
 
 bool kiln_packing_quantise(kiln_packing *packing, double position_step)
 {
+    double scale;
+    if (!find_most_scale(packing, &scale))
+        return false;
     const double tiles = most_tiles(kiln_packing_member(packing->json->root, "materials"));
-    const quantiser job = {packing, in_steps_of(position_step),
+    const quantiser job = {packing, in_steps_of(position_step / scale),
                            in_steps_of(ldexp(1 / tiles, UV_EXPONENT))};
     return for_primitives(&job, count_users) && for_primitives(&job, quantise_primitive);
 }

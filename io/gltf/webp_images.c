@@ -9,8 +9,12 @@
 
 #include <string.h>
 
-enum { AS_COLOR = 1, AS_DATA = 2, AS_SHARP_TEXELS = 4 };
-enum { QUALITY = 90, LARGEST_LOSSLESS = 256 * 256 };
+enum { AS_COLOR = 1, AS_DATA = 2, AS_SHARP_TEXELS = 4, AS_ATLAS = 8 };
+enum { LARGEST_LOSSLESS = 256 * 256 };
+
+/* A lightmap is magnified, and its errors show as seams between the charts. It is known by having
+ * no mipmaps. */
+enum { QUALITY = 82, ATLAS_QUALITY = 96 };
 
 typedef struct {
     cJSON *json;
@@ -73,6 +77,8 @@ static bool find_uses(converter *job)
     for (size_t i = 0; sampler; sampler = sampler->next, i++)
         if (cJSON_GetNumberValue(kiln_packing_member(sampler, "magFilter")) == KILN_GL_NEAREST)
             job->sampler_uses[i] = AS_SHARP_TEXELS;
+        else if (cJSON_GetNumberValue(kiln_packing_member(sampler, "minFilter")) == KILN_GL_LINEAR)
+            job->sampler_uses[i] = AS_ATLAS;
     find_references(job, first_of(packing, "materials", &(size_t){0}));
     for (size_t i = 0; texture; texture = texture->next, i++) {
         image *source = source_of(job, texture);
@@ -95,7 +101,8 @@ static void convert(kiln_context *ctx, const image *source)
         level.width <= KILN_MAX_WEBP_SIDE && level.height <= KILN_MAX_WEBP_SIDE) {
         const bool is_lossless =
             source->uses & AS_SHARP_TEXELS || level.width * level.height <= LARGEST_LOSSLESS;
-        if (kiln_webp_encode(ctx, &level, is_lossless ? 0 : QUALITY, &file) &&
+        const int quality = source->uses & AS_ATLAS ? ATLAS_QUALITY : QUALITY;
+        if (kiln_webp_encode(ctx, &level, is_lossless ? 0 : quality, &file) &&
             file.size < view->size) {
             kiln_packing_replace(view, file.data, file.size);
             file.data = NULL;

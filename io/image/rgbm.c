@@ -6,7 +6,6 @@
 /* A filter blends the colour and the multiplier apart. That errs by the square of the multiplier's
  * relative step, so dark texels keep this one, and a darker colour. */
 enum { LEAST_MULTIPLIER = 8 };
-enum { QUALITY = 95 };
 
 static void encode_texel(kiln_rgb light, uint8_t bytes[4])
 {
@@ -29,7 +28,7 @@ bool kiln_rgbm_encode(kiln_context *ctx, const kiln_image *image, float factor, 
     for (size_t i = 0; i < count; i++)
         encode_texel(kiln_rgb_scale(kiln_rgb_of(image->pixels + 3 * i), factor),
                      texels.rgba + 4 * i);
-    const bool encoded = kiln_webp_encode(ctx, &texels, QUALITY, file);
+    const bool encoded = kiln_webp_encode(ctx, &texels, 0, file);
     kiln_free(texels.rgba);
     return encoded;
 }

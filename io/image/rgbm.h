@@ -6,6 +6,7 @@
 #include "io/files/input.h"
 #include "kiln/render.h"
 
-/* Makes a WebP file of the image times `factor`. The caller frees `file->data`, after failure too.
+/* Makes a lossless WebP file of the image times `factor`. The caller frees `file->data`, after
+ * failure too.
  */
 bool kiln_rgbm_encode(kiln_context *ctx, const kiln_image *image, float factor, kiln_bytes *file);

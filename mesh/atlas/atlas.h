@@ -42,6 +42,13 @@ static inline double kiln_texel_share(double need)
     return kiln_min(kiln_min(need, 10 * need * need), 1);
 }
 
+/* The factor that the user has set on a side's density. */
+static inline double kiln_side_texel_scale(const kiln_atlas_request *request, size_t side)
+{
+    return kiln_texel_scale(
+        kiln_face_controls(request->model, request->mesh->elements[side / 2].face));
+}
+
 static inline size_t kiln_atlas_page_texels(const kiln_atlas *atlas)
 {
     return (size_t)atlas->size * (size_t)atlas->size;

@@ -82,7 +82,9 @@ static void fit_bounds(void *user, size_t begin, size_t end)
                 corners[k] = (kiln_uv){at.x / width, at.y / height};
             }
         }
-        const double share = sqrt(kiln_texel_share(need / area));
+        const double share =
+            sqrt(kiln_texel_share(need / area)) *
+            kiln_side_texel_scale(job->request, atlas->sides.items[atlas->sides.first[chart]]);
         const double scale = share * sqrt(kiln_min(area / flat_area, 4));
         job->bounds[chart] =
             (kiln_chart_bounds){scale * width, scale * height, share * share * area, share};

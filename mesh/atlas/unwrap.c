@@ -22,8 +22,9 @@ static double needed_area(const kiln_atlas_request *request)
     double area = 0;
     for (size_t side = 0; side < 2 * request->mesh->element_count; side++)
         if (request->kinds[side] != KILN_NONE)
-            area +=
-                kiln_element_area(request->mesh, side / 2) * kiln_texel_share(request->needs[side]);
+            area += kiln_element_area(request->mesh, side / 2) *
+                    kiln_texel_share(request->needs[side]) *
+                    pow(kiln_side_texel_scale(request, side), 2);
     return area;
 }
 

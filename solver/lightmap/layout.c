@@ -83,7 +83,10 @@ static void add_side(const kiln_scene *scene, size_t side, double need, plan *p)
     const uint32_t index = scene->model.faces[p->request.mesh->elements[side / 2].face].material;
     const kiln_material *material = &scene->materials[index];
     const bool emits = side % 2 == 0 && kiln_material_emits(material);
-    p->kinds[side] = 2 * index + emits;
+    /* A chart has one density, so an object with a texel scale shares none either. */
+    const size_t object = scene->model.faces[p->request.mesh->elements[side / 2].face].object;
+    const size_t apart = kiln_side_texel_scale(&p->request, side) != 1 ? 1 + object : 0;
+    p->kinds[side] = 2 * (uint32_t)((apart * scene->material_count + index) % INT32_MAX) + emits;
     /* A screen shows its picture in the dark too. */
     p->needs[side] =
         (float)(emits && material->emission_map.texture ? 1 : kiln_max(need, LEAST_NEED));

@@ -16,13 +16,14 @@ const square = (material, x, y, size) =>
 const SCENE = square("left", 0, 0, 1) + square("right", 1, 0, 1) + square("roof", 0, 0.5, 0.5);
 const EXPECTED = [[0.25, 0.25, 0], [0.75, 0.25, 0.5], [0.25, 0.75, 0.5], [1.25, 0.25, 0.5]];
 
-const manual = readFileSync(new URL("../../docs/lightmaps.md", import.meta.url), "utf8");
-const PROGRAM = `(async () => {
+const manual = (page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8");
+const program = (page) => `(async () => {
   const THREE = await import("three");
   const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
   const { EXRLoader } = await import("three/addons/loaders/EXRLoader.js");
+  const { MeshoptDecoder } = await import("three/addons/libs/meshopt_decoder.module.js");
   THREE.DefaultLoadingManager.setURLModifier((url) => "/model/" + url);
-  ${manual.match(/```js\n(.*?)```/s)[1]}
+  ${[...manual(page).matchAll(/```js\n(.*?)```/gs)].map((block) => block[1]).join("")}
   const renderer = new THREE.WebGLRenderer();
   const target = new THREE.WebGLRenderTarget(1, 1);
   renderer.setRenderTarget(target);
@@ -44,18 +45,20 @@ try {
   writeFileSync(join(folder, "a.mtl"), MATERIALS);
   writeFileSync(join(folder, "a.obj"), `mtllib a.mtl\n${SCENE}`);
   const options = "--lightmap 64 --texels-per-unit 50 --light-only --quality draft --sun 0,1,0";
-  execFileSync(
-    process.env.KILN,
-    ["bake", "a.obj", ...options.split(" "), `--sun-irradiance=${Math.PI}`, "-q", "-o", "room.glb"],
-    { cwd: folder },
-  );
-  assert.ok(existsSync(join(folder, "room-lightmap-2.exr")));
-  const page = await browser.newPage();
-  await page.goto(server.url);
-  const shown = await page.evaluate(PROGRAM);
-  // three.js takes a few percent of the diffuse light for its highlight.
-  EXPECTED.forEach(([x, z, exact], i) =>
-    assert.ok(Math.abs(shown[i] - exact) < 0.03, `${shown[i]} at ${x}, ${z}; exact ${exact}`));
+  const ways = [["lightmaps.md", [], "exr"], ["web.md", ["--compress"], "webp"]];
+  for (const [manualPage, extra, extension] of ways) {
+    const words = [...options.split(" "), ...extra, `--sun-irradiance=${Math.PI}`];
+    execFileSync(process.env.KILN, ["bake", "a.obj", ...words, "-q", "-o", "room.glb"], {
+      cwd: folder,
+    });
+    assert.ok(existsSync(join(folder, `room-lightmap-2.${extension}`)));
+    const page = await browser.newPage();
+    await page.goto(server.url);
+    const shown = await page.evaluate(program(manualPage));
+    // three.js takes a few percent of the diffuse light for its highlight.
+    EXPECTED.forEach(([x, z, exact], i) =>
+      assert.ok(Math.abs(shown[i] - exact) < 0.03, `${shown[i]} at ${x}, ${z}; exact ${exact}`));
+  }
 } finally {
   await browser.close();
   server.close();

@@ -61,7 +61,33 @@ static void an_option_that_one_of_the_outputs_uses_gets_no_warning(void **state)
 static void blurred_textures_get_the_size_that_would_keep_them(void **state)
 {
     write_square(*state, "vt 100 0\nvt 100 100\nvt 0 100\nf 1/1 2/5 3/6 4/7\n");
-    assert_ended(bake(*state, "--lightmap=32", "-o", "out.glb"), 0, "a size of 512 would keep");
+    assert_ended(bake(*state, "--lightmap=32", "--fold-textures", "-o", "out.glb"), 0,
+                 "so would a size of 512");
+    assert_ended(bake(*state, "--lightmap=32", "-o", "out.obj"), 0, "so would a size of 512");
+    write_square(*state, "vt 9000 0\nvt 9000 9000\nvt 0 9000\nf 1/1 2/5 3/6 4/7\n");
+    const process_result *result = bake(*state, "--lightmap=32", "-o", "out.obj");
+    assert_ended(result, 0, "coarser");
+    assert_null(strstr(result->err, "a size of"));
+    assert_ended(bake(*state, "--fold-textures", "-o", "out.glb"), 2, "is for a --lightmap");
+}
+
+/* A texel of the lightmap spans four tiles. The same object has a plain triangle too. */
+static void tiled_textures_stay_sharp_beside_the_lightmap(void **state)
+{
+    write_square(*state, "vt 100 0\nvt 100 100\nvt 0 100\nf 1/1 2/5 3/6 4/7\n"
+                         "usemtl plain\nv 2 0 0\nv 3 0 0\nv 2 1 0\nf 5 6 7\n");
+    workspace_write(*state, "a.mtl", "newmtl paint\nKd 0.5\nmap_Kd a.png\nnewmtl plain\nKd 0.2\n");
+    const process_result *result = bake(*state, "--lightmap=32", "--exposure=-2", "-o", "out.glb");
+    assert_ended(result, 0, "gives those vertex colours");
+    assert_null(strstr(result->err, "warning"));
+    assert_valid_gltf(*state, "out.glb");
+    gltf_file glb = read_glb(*state, "out.glb");
+    assert_int_equal(cJSON_GetArraySize(json_at(glb.json, "nodes")), 1);
+    assert_near(gltf_look_at(&glb, 0.5025, 0.6).color.g, 0.5 * 3 / 4, 0.01);
+    assert_near(gltf_look_at(&glb, 0.5075, 0.6).color.g, 0, 0.01);
+    assert_near(gltf_look_at(&glb, 2.2, 0.2).color.g, 0.2 * 3 / 4, 0.01);
+    assert_string_equal(json_text(glb.json, "images/0/name"), "lightmap");
+    gltf_close(&glb);
 }
 
 static void light_only_keeps_the_materials_and_writes_the_light_beside_them(void **state)
@@ -177,6 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         workspace_test(the_default_glb_shows_the_lit_texture_with_no_wiring),
         workspace_test(an_option_that_one_of_the_outputs_uses_gets_no_warning),
+        workspace_test(tiled_textures_stay_sharp_beside_the_lightmap),
         workspace_test(blurred_textures_get_the_size_that_would_keep_them),
         workspace_test(light_only_keeps_the_materials_and_writes_the_light_beside_them),
         workspace_test(a_saved_solution_gives_the_same_file_and_every_pass_the_same_uvs),

@@ -88,20 +88,41 @@ static void options_that_need_a_new_solve_are_refused(void **state)
                                           "--up=y",
                                           "--material=a=glass",
                                           "--keep-mesh",
-                                          "--max-triangles=9",
                                           "--form-factors=hemicube",
                                           "--solver=direct",
                                           "--quality=normal",
                                           "--seed=0"};
     const char *saved = KILN_SOURCE_DIR "/tests/data/saved/format-1.kiln";
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < 11; i++) {
         assert_ended(run_kiln(*state, "bake", options[i], saved, "-o", "a.ply"), 2,
                      "already solved");
         /* The last two also say how a picture is sampled. */
         assert_ended(run_kiln(*state, "render", saved, options[i], VIEW, "-o", "a.png"),
-                     i < 10 ? 2 : 0, i < 10 ? "already solved" : "");
+                     i < 9 ? 2 : 0, i < 9 ? "already solved" : "");
     }
     assert_int_equal(workspace_count_files(*state), 1);
+}
+
+static void a_saved_solution_takes_fewer_triangles_and_compresses_alike_on_any_threads(void **state)
+{
+    write_scene(*state);
+    assert_ended(run_kiln(*state, "bake", "a.obj", SOLVE, "--light-groups", "-o", "a.kiln"), 0, "");
+    for (int i = 0; i < 2; i++)
+        assert_ended(run_kiln(*state, "bake", "a.kiln", "--max-triangles=100", "--dim=lamp=0.5",
+                              "--compress", i ? "--threads=3" : "--threads=1", "--report=r.json",
+                              "-o", i ? "2.glb" : "1.glb"),
+                     0, "");
+    assert_same_bytes(*state, "glb");
+    char *text = workspace_read(*state, "r.json", NULL);
+    cJSON *report = cJSON_Parse(text);
+    assert_in_range(json_number(report, "triangles"), 95, 100);
+    cJSON_Delete(report);
+    free(text);
+    assert_ended(run_kiln(*state, "bake", "a.kiln", "--max-triangles=3", "-o", "1.glb"), 2,
+                 "to keep the shape");
+    assert_same_bytes(*state, "glb");
+    assert_ended(run_kiln(*state, "bake", "a.kiln", "--compress", "-o", "a.ply"), 0,
+                 "--compress is for");
 }
 
 static void inputs_are_never_overwritten(void **state)
@@ -121,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         workspace_test(a_saved_solution_stands_alone_and_gives_the_same_bytes),
         workspace_test(options_that_need_a_new_solve_are_refused),
+        workspace_test(a_saved_solution_takes_fewer_triangles_and_compresses_alike_on_any_threads),
         workspace_test(inputs_are_never_overwritten),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

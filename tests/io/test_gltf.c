@@ -192,6 +192,7 @@ static void z_up_is_turned_and_scaled_to_metres(void **state)
     tiles_add_whole(row, 0, kiln_grey(1));
     row->scene->up = (kiln_vec3){0, 0, 1};
     row->job.scale = 0.25;
+    row->job.light_only = true; /* which has normals */
     gltf_file glb = export_glb(row);
     const cJSON *primitive = json_at(glb.json, "meshes/0/primitives/0");
     for (int axis = 0; axis < 3; axis++) {
