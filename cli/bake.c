@@ -162,10 +162,10 @@ static int run(char **arguments)
         {"", cli_camera_group(&camera).options, &camera},
         cli_scene_group(&scene),
         cli_dim_group(&job.mix),
-        cli_solve_group(&solve),
+        {"Solving and running", cli_solve_group(&solve).options, &solve},
         {NULL, group_options, &solve},
         cli_verify_group(&verification),
-        cli_job_group(&job.settings),
+        {NULL, cli_job_group(&job.settings).options, &job.settings},
         {0}};
     int status;
     if (!cli_parse(&cli_bake, groups, arguments, &job.scene_path, &status))

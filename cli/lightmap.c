@@ -29,7 +29,7 @@ static const cli_option lightmap_options[] = {
 
 cli_group cli_lightmap_group(cli_lightmap *lightmap)
 {
-    return (cli_group){"Lightmap", lightmap_options, &lightmap->options};
+    return (cli_group){NULL, lightmap_options, &lightmap->options};
 }
 
 const char *cli_lightmap_plan(cli_lightmap *lightmap, const cli_path_list *paths,
