@@ -4,6 +4,7 @@
 
 #define STRAIGHT 1e-7 /* the sine of an angle that is only rounding */
 #define THINNEST 1e-3 /* the least share of its area that a triangle may keep */
+#define PIXEL 0.02    /* as a share of the length of a triangle that is seen */
 #define DARK 0.05     /* share of the typical light, under which errors count as absolute */
 
 /* An element of the fan, from its corner at the fan's vertex. */
@@ -143,15 +144,20 @@ static bool locate(const plan *p, const blade *b, double weights[3])
     return true;
 }
 
-/* Light groups count apart, so that the error stays small however they are dimmed. */
-static double relative_change(const plan *p, const blade *b, int back, const double weights[3])
+/* Those of a blade's side as it will be, at the target and the two ends. */
+static void future_nodes(const plan *p, const blade *b, int back, uint32_t nodes[3])
 {
-    const kiln_solution *solution = p->solution;
     const blade *donor = &p->blades[b->donor];
-    const uint32_t own = *node_of(p, b, back, b->corner);
-    const uint32_t nodes[3] = {*node_of(p, donor, back, target_corner(p, donor)),
-                               *node_of(p, b, back, (b->corner + 1) % 3),
-                               *node_of(p, b, back, (b->corner + 2) % 3)};
+    nodes[0] = *node_of(p, donor, back, target_corner(p, donor));
+    for (int i = 1; i < 3; i++)
+        nodes[i] = *node_of(p, b, back, (b->corner + i) % 3);
+}
+
+/* How far a blend of three nodes is from one. Light groups count apart, so that the error stays
+ * small however they are dimmed. */
+static double relative_change(const kiln_solution *solution, uint32_t own, const uint32_t nodes[3],
+                              const double weights[3])
+{
     double change = 0, level = DARK * solution->typical_irradiance;
     for (size_t group = 0; group < solution->group_count; group++) {
         kiln_rgb before = {0}, after = {0};
@@ -168,6 +174,41 @@ static double relative_change(const plan *p, const blade *b, int back, const dou
     return level > 0 ? change / level : 0;
 }
 
+static double importance_of(const kiln_solution *solution, const blade *b, int back)
+{
+    return solution->importance ? solution->importance[2 * (size_t)b->index + back] : 1;
+}
+
+/* With multisampling, a viewer shades a triangle at the middle of a pixel that it may only graze.
+ * The slope across a sliver is then carried far past its edge, and shows as a row of specks. */
+static double speck_cost(const plan *p, const blade *b)
+{
+    const kiln_vec3 *positions = p->solution->mesh.positions;
+    const kiln_vec3 corners[3] = {positions[p->target], positions[b->ends[0]],
+                                  positions[b->ends[1]]};
+    const double length = kiln_longest_edge(corners), area = kiln_length(kiln_area_normal(corners));
+    const double overshoot = PIXEL * length * length / (2 * area); /* a pixel over the height */
+    if (overshoot < 1)
+        return 0;
+    int apex = 0;
+    while (apex < 2 && kiln_dot(kiln_sub(corners[(apex + 1) % 3], corners[apex]),
+                                kiln_sub(corners[(apex + 2) % 3], corners[apex])) > 0)
+        apex++;
+    double foot[3] = {0}, cost = 0;
+    foot[(apex + 1) % 3] =
+        kiln_min(kiln_distance(corners[apex], corners[(apex + 2) % 3]) / length, 1);
+    foot[(apex + 2) % 3] = 1 - foot[(apex + 1) % 3];
+    for (int back = 0;
+         back < 2 && kiln_side_exists(&p->solution->mesh, 2 * (size_t)b->index + back); back++) {
+        uint32_t nodes[3];
+        future_nodes(p, b, back, nodes);
+        const double error =
+            kiln_min(overshoot * relative_change(p->solution, nodes[apex], nodes, foot), 1);
+        cost += importance_of(p->solution, b, back) * area * error * error;
+    }
+    return cost;
+}
+
 /* The change is a tent over the sector, with its peak at the vertex. A tent's mean square is a
  * sixth of its peak's. */
 double kiln_collapse_cost(const kiln_solution *solution, const kiln_fan *fan, uint32_t target)
@@ -179,17 +220,17 @@ double kiln_collapse_cost(const kiln_solution *solution, const kiln_fan *fan, ui
         const blade *holder; /* in which the vertex will lie */
         double weights[3], depth, importance[2];
     } sectors[KILN_LARGEST_FAN] = {0}; /* by their donors */
+    double cost = 0;
     for (const blade *b = p.blades; b < p.blades + p.count; b++) {
         const double area = kiln_element_area(&solution->mesh, b->index);
         for (int back = 0; back < 2; back++)
-            sectors[b->donor].importance[back] +=
-                area *
-                (solution->importance ? solution->importance[2 * (size_t)b->index + back] : 1);
+            sectors[b->donor].importance[back] += area * importance_of(solution, b, back);
         double weights[3];
         if (vanishes(&p, b))
             continue;
         if (!locate(&p, b, weights))
             return INFINITY;
+        cost += speck_cost(&p, b);
         const double depth = kiln_min(weights[0], kiln_min(weights[1], weights[2]));
         if (!sectors[b->donor].holder || depth > sectors[b->donor].depth) {
             sectors[b->donor].holder = b;
@@ -197,14 +238,17 @@ double kiln_collapse_cost(const kiln_solution *solution, const kiln_fan *fan, ui
             memcpy(sectors[b->donor].weights, weights, sizeof weights);
         }
     }
-    double cost = 0;
     for (int i = 0; i < p.count; i++) {
         const blade *holder = sectors[p.blades[i].donor].holder;
         if (!holder)
             return INFINITY;
         for (int back = 0; p.blades[i].donor == i && back < 2; back++)
             if (kiln_side_exists(&solution->mesh, 2 * (size_t)holder->index + back)) {
-                const double change = relative_change(&p, holder, back, sectors[i].weights);
+                uint32_t nodes[3];
+                future_nodes(&p, holder, back, nodes);
+                const double change =
+                    relative_change(solution, *node_of(&p, holder, back, holder->corner), nodes,
+                                    sectors[i].weights);
                 cost += sectors[i].importance[back] * change * change / 6;
             }
     }

@@ -14,7 +14,8 @@ typedef struct {
 } kiln_fan;
 
 /* The integral over the fan of the squared change of the light, relative to the light and weighted
- * by importance, if its vertex moves to `target`. Infinite if it may not. */
+ * by importance, if its vertex moves to `target`, and that of the specks which new slivers would
+ * show. Infinite if it may not. */
 double kiln_collapse_cost(const kiln_solution *solution, const kiln_fan *fan, uint32_t target);
 
 /* For an allowed collapse. The elements that vanish get the face KILN_NONE; returns their number.
