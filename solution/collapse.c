@@ -1,7 +1,5 @@
 #include "solution/collapse.h"
 
-#include <string.h>
-
 #define STRAIGHT 1e-7 /* the sine of an angle that is only rounding */
 #define THINNEST 1e-3 /* the least share of its area that a triangle may keep */
 #define PIXEL 0.02    /* as a share of the length of a triangle that is seen */
@@ -125,132 +123,146 @@ static bool keeps_borders(const plan *p)
     return true;
 }
 
-/* The barycentric weights of the vertex in the blade as it will be, for the target and the two
- * ends. False if the blade would turn over or become a sliver. */
-static bool locate(const plan *p, const blade *b, double weights[3])
+/* A blade with its first corner at the fan's vertex, as it is now, or at the target. */
+typedef struct {
+    const blade *blade;
+    bool has_moved;
+    kiln_vec3 corners[3];
+} shape;
+
+static shape shape_of(const plan *p, const blade *b, bool has_moved)
 {
-    const kiln_vec3 *positions = p->solution->mesh.positions, from = positions[p->vertex];
-    const kiln_vec3 to[3] = {kiln_sub(positions[p->target], from),
-                             kiln_sub(positions[b->ends[0]], from),
-                             kiln_sub(positions[b->ends[1]], from)};
-    const kiln_vec3 normal = kiln_cross(to[1], to[2]);
-    for (int i = 0; i < 3; i++)
-        weights[i] = kiln_dot(normal, kiln_cross(to[(i + 1) % 3], to[(i + 2) % 3]));
-    const double sum = weights[0] + weights[1] + weights[2];
-    if (!(sum > THINNEST * weights[0]))
-        return false;
-    for (int i = 0; i < 3; i++)
-        weights[i] /= sum;
-    return true;
+    const kiln_vec3 *positions = p->solution->mesh.positions;
+    return (shape){b,
+                   has_moved,
+                   {positions[has_moved ? p->target : p->vertex], positions[b->ends[0]],
+                    positions[b->ends[1]]}};
 }
 
-/* Those of a blade's side as it will be, at the target and the two ends. */
-static void future_nodes(const plan *p, const blade *b, int back, uint32_t nodes[3])
-{
-    const blade *donor = &p->blades[b->donor];
-    nodes[0] = *node_of(p, donor, back, target_corner(p, donor));
-    for (int i = 1; i < 3; i++)
-        nodes[i] = *node_of(p, b, back, (b->corner + i) % 3);
-}
+/* A point in a shape, by its barycentric weights. */
+typedef struct {
+    const shape *in;
+    double weights[3];
+} place;
 
-/* How far a blend of three nodes is from one. Light groups count apart, so that the error stays
- * small however they are dimmed. */
-static double relative_change(const kiln_solution *solution, uint32_t own, const uint32_t nodes[3],
-                              const double weights[3])
+/* In the shape of the sector that holds the point best. `in` is NULL if the sector has none. */
+static place locate(const shape *shapes, int count, int donor, kiln_vec3 point)
 {
-    double change = 0, level = DARK * solution->typical_irradiance;
-    for (size_t group = 0; group < solution->group_count; group++) {
-        kiln_rgb before = {0}, after = {0};
-        for (int layer = 0; layer < KILN_LAYER_COUNT; layer++) {
-            before = kiln_rgb_add(before, kiln_node_layers(solution, own, group)[layer]);
-            for (int i = 0; i < 3; i++)
-                after = kiln_rgb_add_scaled(
-                    after, kiln_node_layers(solution, nodes[i], group)[layer], (float)weights[i]);
+    place best = {0};
+    double deepest = -INFINITY;
+    for (const shape *s = shapes; s < shapes + count && deepest < 0; s++) {
+        if (s->blade->donor != donor)
+            continue;
+        const kiln_vec3 normal = kiln_area_normal(s->corners);
+        place here = {s, {0}};
+        for (int i = 0; i < 3; i++)
+            here.weights[i] =
+                kiln_dot(normal, kiln_cross(kiln_sub(s->corners[(i + 1) % 3], point),
+                                            kiln_sub(s->corners[(i + 2) % 3], point))) /
+                (2 * kiln_dot(normal, normal));
+        const double depth = kiln_min(here.weights[0], kiln_min(here.weights[1], here.weights[2]));
+        if (depth > deepest) {
+            deepest = depth;
+            best = here;
         }
-        const kiln_rgb most = kiln_rgb_max(before, after);
-        change += kiln_rgb_peak(kiln_rgb_sub(most, kiln_rgb_min(before, after)));
-        level += kiln_rgb_peak(most);
     }
-    return level > 0 ? change / level : 0;
+    return best;
 }
 
-static double importance_of(const kiln_solution *solution, const blade *b, int back)
+static kiln_rgb light_at(const plan *p, const place *at, int back, size_t group)
 {
-    return solution->importance ? solution->importance[2 * (size_t)b->index + back] : 1;
+    const blade *b = at->in->blade, *donor = &p->blades[b->donor];
+    kiln_rgb sum = {0};
+    for (int i = 0; i < 3; i++) {
+        const uint32_t node = i == 0 && at->in->has_moved
+                                  ? *node_of(p, donor, back, target_corner(p, donor))
+                                  : *node_of(p, b, back, (b->corner + i) % 3);
+        for (int layer = 0; at->weights[i] != 0 && layer < KILN_LAYER_COUNT; layer++)
+            sum = kiln_rgb_add_scaled(sum, kiln_node_layers(p->solution, node, group)[layer],
+                                      (float)at->weights[i]);
+    }
+    return sum;
+}
+
+/* The square of `gain` times the relative difference between two places, up to 1, weighted by the
+ * importance of each side. Light groups count apart, so that it stays small however they are
+ * dimmed. */
+static double mismatch(const plan *p, place first, place second, double gain)
+{
+    const kiln_solution *solution = p->solution;
+    if (!first.in || !second.in)
+        return INFINITY;
+    const size_t front = 2 * (size_t)first.in->blade->index;
+    double sum = 0;
+    for (int back = 0; back < 2 && kiln_side_exists(&solution->mesh, front + back); back++) {
+        double change = 0, level = DARK * solution->typical_irradiance;
+        for (size_t group = 0; group < solution->group_count; group++) {
+            const kiln_rgb a = light_at(p, &first, back, group),
+                           b = light_at(p, &second, back, group);
+            change += kiln_rgb_peak(kiln_rgb_sub(kiln_rgb_max(a, b), kiln_rgb_min(a, b)));
+            level += kiln_rgb_peak(kiln_rgb_max(a, b));
+        }
+        const double error = level > 0 ? kiln_min(gain * change / level, 1) : 0;
+        sum += error * error * (solution->importance ? solution->importance[front + back] : 1);
+    }
+    return sum;
 }
 
 /* With multisampling, a viewer shades a triangle at the middle of a pixel that it may only graze.
  * The slope across a sliver is then carried far past its edge, and shows as a row of specks. */
-static double speck_cost(const plan *p, const blade *b)
+static double speck_error(const plan *p, const shape *s, double area)
 {
-    const kiln_vec3 *positions = p->solution->mesh.positions;
-    const kiln_vec3 corners[3] = {positions[p->target], positions[b->ends[0]],
-                                  positions[b->ends[1]]};
-    const double length = kiln_longest_edge(corners), area = kiln_length(kiln_area_normal(corners));
+    const kiln_vec3 *corners = s->corners;
+    const double length = kiln_longest_edge(corners);
     const double overshoot = PIXEL * length * length / (2 * area); /* a pixel over the height */
     if (overshoot < 1)
         return 0;
-    int apex = 0;
-    while (apex < 2 && kiln_dot(kiln_sub(corners[(apex + 1) % 3], corners[apex]),
-                                kiln_sub(corners[(apex + 2) % 3], corners[apex])) > 0)
-        apex++;
-    double foot[3] = {0}, cost = 0;
-    foot[(apex + 1) % 3] =
-        kiln_min(kiln_distance(corners[apex], corners[(apex + 2) % 3]) / length, 1);
-    foot[(apex + 2) % 3] = 1 - foot[(apex + 1) % 3];
-    for (int back = 0;
-         back < 2 && kiln_side_exists(&p->solution->mesh, 2 * (size_t)b->index + back); back++) {
-        uint32_t nodes[3];
-        future_nodes(p, b, back, nodes);
-        const double error =
-            kiln_min(overshoot * relative_change(p->solution, nodes[apex], nodes, foot), 1);
-        cost += importance_of(p->solution, b, back) * area * error * error;
-    }
-    return cost;
+    int widest = 0;
+    while (widest < 2 &&
+           kiln_distance(corners[(widest + 1) % 3], corners[(widest + 2) % 3]) < 0.999 * length)
+        widest++;
+    place apex = {s, {0}}, foot = {s, {0}};
+    const double along = kiln_distance(corners[widest], corners[(widest + 1) % 3]) / length;
+    apex.weights[widest] = 1;
+    foot.weights[(widest + 1) % 3] = 1 - along;
+    foot.weights[(widest + 2) % 3] = along;
+    return mismatch(p, apex, foot, overshoot);
 }
 
-/* The change is a tent over the sector, with its peak at the vertex. A tent's mean square is a
- * sixth of its peak's. */
+/* The light changes most at the vertex, and where new edges cross old ones. So it is compared
+ * there, and in the middle of each new edge. Around each it changes by a tent, whose mean square is
+ * a sixth of its peak's. */
 double kiln_collapse_cost(const kiln_solution *solution, const kiln_fan *fan, uint32_t target)
 {
     plan p;
     if (!make_plan(solution, fan, target, &p) || !keeps_borders(&p))
         return INFINITY;
-    struct {
-        const blade *holder; /* in which the vertex will lie */
-        double weights[3], depth, importance[2];
-    } sectors[KILN_LARGEST_FAN] = {0}; /* by their donors */
-    double cost = 0;
-    for (const blade *b = p.blades; b < p.blades + p.count; b++) {
-        const double area = kiln_element_area(&solution->mesh, b->index);
-        for (int back = 0; back < 2; back++)
-            sectors[b->donor].importance[back] += area * importance_of(solution, b, back);
-        double weights[3];
-        if (vanishes(&p, b))
-            continue;
-        if (!locate(&p, b, weights))
-            return INFINITY;
-        cost += speck_cost(&p, b);
-        const double depth = kiln_min(weights[0], kiln_min(weights[1], weights[2]));
-        if (!sectors[b->donor].holder || depth > sectors[b->donor].depth) {
-            sectors[b->donor].holder = b;
-            sectors[b->donor].depth = depth;
-            memcpy(sectors[b->donor].weights, weights, sizeof weights);
-        }
-    }
+    shape before[KILN_LARGEST_FAN], after[KILN_LARGEST_FAN];
+    double sector_areas[KILN_LARGEST_FAN] = {0}, cost = 0; /* by their donors */
+    int count = 0;
     for (int i = 0; i < p.count; i++) {
-        const blade *holder = sectors[p.blades[i].donor].holder;
-        if (!holder)
+        before[i] = shape_of(&p, &p.blades[i], false);
+        const kiln_vec3 normal = kiln_area_normal(before[i].corners);
+        sector_areas[p.blades[i].donor] += kiln_length(normal);
+        if (vanishes(&p, &p.blades[i]))
+            continue;
+        after[count] = shape_of(&p, &p.blades[i], true);
+        if (!(kiln_dot(kiln_area_normal(after[count++].corners), normal) >
+              THINNEST * kiln_dot(normal, normal)))
             return INFINITY;
-        for (int back = 0; p.blades[i].donor == i && back < 2; back++)
-            if (kiln_side_exists(&solution->mesh, 2 * (size_t)holder->index + back)) {
-                uint32_t nodes[3];
-                future_nodes(&p, holder, back, nodes);
-                const double change =
-                    relative_change(solution, *node_of(&p, holder, back, holder->corner), nodes,
-                                    sectors[i].weights);
-                cost += sectors[i].importance[back] * change * change / 6;
-            }
+    }
+    for (int i = 0; i < p.count; i++)
+        if (p.blades[i].donor == i)
+            cost += sector_areas[i] / 6 *
+                    mismatch(&p, (place){&before[i], {1, 0, 0}},
+                             locate(after, count, i, before[i].corners[0]), 1);
+    for (const shape *s = after; s < after + count; s++) {
+        const double area = kiln_length(kiln_area_normal(s->corners));
+        const kiln_vec3 middle = kiln_scale(kiln_add(s->corners[0], s->corners[1]), 0.5);
+        cost += area * speck_error(&p, s, area) +
+                area / 3 *
+                    mismatch(&p, (place){s, {0.5, 0.5, 0}},
+                             locate(before, p.count, s->blade->donor, middle), 1);
     }
     return cost;
 }
