@@ -22,6 +22,9 @@ static const cli_option export_options[] = {
     {.name = "two-sided",
      .field = offsetof(export_settings, options.two_sided),
      .help = "both sides of every face"},
+    {.name = "compress",
+     .field = offsetof(export_settings, options.compress),
+     .help = "small glTF for the web: meshopt and WebP"},
     {.name = "scale",
      .type = &cli_number,
      .value = "FACTOR",
@@ -31,6 +34,11 @@ static const cli_option export_options[] = {
      .help = "metres per unit of the scene, for glTF",
      .by_default = "1"},
     {0}};
+
+static const cli_option folding_options[] = {{.name = "fold-textures",
+                                              .field = offsetof(kiln_export_options, fold_textures),
+                                              .help = "into the lightmap, even if that blurs them"},
+                                             {0}};
 
 static const cli_option group_options[] = {
     {.name = "light-groups",
@@ -162,14 +170,15 @@ static int run(char **arguments)
         cli_false_color_group(&export.options.display),
         {NULL, pass_options, &job.mix.options},
         cli_lightmap_group(&lightmap),
+        {"", folding_options, &export.options}, /* the note sharp-textures names it */
         {"", cli_camera_group(&camera).options, &camera},
         cli_scene_group(&scene),
         {NULL, animated_options, &animated},
         cli_dim_group(&job.mix),
-        cli_solve_group(&solve),
+        {"Solving and running", cli_solve_group(&solve).options, &solve},
         {NULL, group_options, &solve},
         cli_verify_group(&verification),
-        cli_job_group(&job.settings),
+        {NULL, cli_job_group(&job.settings).options, &job.settings},
         {0}};
     int status;
     if (!cli_parse(&cli_bake, groups, arguments, &job.scene_path, &status))

@@ -64,6 +64,13 @@ bool kiln_instances_mesh(kiln_context *ctx, const kiln_scene *scene, kiln_mesh *
     return true;
 }
 
+/* What an instance's controls multiply its number of texels by. */
+static double controlled_share(const kiln_scene *scene, const kiln_placed_shape *placed)
+{
+    const kiln_controls controls = kiln_object_controls(&scene->model, placed->name);
+    return controls.is_shadow_only ? 0 : pow(kiln_texel_scale(controls), 2);
+}
+
 static double demand_of(const job *j, size_t shape)
 {
     const kiln_placed_shape *placed = &j->scene->placed[shape];
@@ -79,8 +86,10 @@ static double demand_of(const job *j, size_t shape)
         shares += own * share;
         squares += own * share * share;
     }
-    j->areas[shape] = area;
-    return shares > 0 ? kiln_min(area * squares / shares, shares / LEAST_SEEN) : 0;
+    j->areas[shape] = area * controlled_share(j->scene, placed);
+    return shares > 0 ? controlled_share(j->scene, placed) *
+                            kiln_min(area * squares / shares, shares / LEAST_SEEN)
+                      : 0;
 }
 
 /* A small thing far from the subject costs little, and would be a blur with what it needs. */
@@ -209,9 +218,10 @@ static void weigh_sides(const job *j, shared_mesh *shared, kiln_tiled_mesh *tile
         tiled->area += kiln_element_area(&shared->mesh, i) * kiln_texel_share(shared->needs[2 * i]);
     }
     tiled->area = kiln_max(tiled->area, 1e-60);
-    tiled->demand = is_alone ? tiled->area : tiled->demand / (double)tiled->instance_count;
+    tiled->demand = is_alone ? tiled->area * controlled_share(j->scene, j->scene->placed)
+                             : tiled->demand / (double)tiled->instance_count;
     if (is_alone)
-        j->instances->demand = tiled->area;
+        j->instances->demand = tiled->demand;
 }
 
 static bool prepare_mesh(const job *j, shared_mesh *shared, kiln_tiled_mesh *tiled)

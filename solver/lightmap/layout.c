@@ -102,7 +102,10 @@ static void add_side(const kiln_scene *scene, size_t side, double need, plan *p)
     const uint32_t index = scene->model.faces[p->request.mesh->elements[side / 2].face].material;
     const kiln_material *material = &scene->materials[index];
     const bool emits = side % 2 == 0 && kiln_material_emits(material);
-    p->kinds[side] = 2 * index + emits;
+    /* A chart has one density, so an object with a texel scale shares none either. */
+    const size_t object = scene->model.faces[p->request.mesh->elements[side / 2].face].object;
+    const size_t apart = kiln_side_texel_scale(&p->request, side) != 1 ? 1 + object : 0;
+    p->kinds[side] = 2 * (uint32_t)((apart * scene->material_count + index) % INT32_MAX) + emits;
     /* A screen shows its picture in the dark too. */
     p->needs[side] =
         (float)(emits && material->emission_map.texture ? 1 : kiln_max(need, LEAST_NEED));
@@ -116,7 +119,8 @@ bool kiln_layout_check(kiln_context *ctx, const kiln_scene *scene,
     bool ok = KILN_NEW(ctx, trial, 1) && start_plan(ctx, scene, options, own_uvs, trial, &p);
     if (ok && trial->mesh.element_count > 0) { /* the solve refuses an empty scene */
         for (size_t side = 0; side < 2 * trial->mesh.element_count; side += 2 - options->two_sided)
-            if (kiln_side_exists(&trial->mesh, side))
+            if (kiln_side_exists(&trial->mesh, side) &&
+                kiln_face_is_in_sight(scene, trial->mesh.elements[side / 2].face))
                 add_side(scene, side, 1, &p);
         ok = p.hands_back ? kiln_instances_unwrap(ctx, scene, &p.request, &trial->tiling, NULL)
              : options->keep_uvs ? kiln_atlas_adopt(ctx, &p.request, &trial->atlas)

@@ -14,15 +14,17 @@ const square = (material, x, y, size) =>
 const SCENE = square("left", 0, 0, 1) + square("right", 1, 0, 1) + square("roof", 0, 0.5, 0.5);
 const EXPECTED = [[0.25, 0.25, 0], [0.75, 0.25, 0.5], [0.25, 0.75, 0.5], [1.25, 0.25, 0.5]];
 
-await withFolder(async (folder) => {
-  writeFileSync(join(folder, "a.mtl"), MATERIALS);
-  writeFileSync(join(folder, "a.obj"), `mtllib a.mtl\n${SCENE}`);
-  const options = "--lightmap 64 --texels-per-unit 50 --light-only --quality draft --sun 0,1,0";
-  execFileSync(
-    process.env.KILN,
-    ["bake", "a.obj", ...options.split(" "), `--sun-irradiance=${Math.PI}`, "-q", "-o", "room.glb"],
-    { cwd: folder },
-  );
-  assert.ok(existsSync(join(folder, "room-lightmap-2.exr")));
-  await assertShown(folder, "lightmaps.md", EXPECTED);
-});
+for (const [page, extension] of [["lightmaps.md", "exr"], ["web.md", "webp"]])
+  await withFolder(async (folder) => {
+    writeFileSync(join(folder, "a.mtl"), MATERIALS);
+    writeFileSync(join(folder, "a.obj"), `mtllib a.mtl\n${SCENE}`);
+    const options = "--lightmap 64 --texels-per-unit 50 --light-only --quality draft --sun 0,1,0";
+    const words = [...options.split(" "), ...(extension === "webp" ? ["--compress"] : [])];
+    execFileSync(
+      process.env.KILN,
+      ["bake", "a.obj", ...words, `--sun-irradiance=${Math.PI}`, "-q", "-o", "room.glb"],
+      { cwd: folder },
+    );
+    assert.ok(existsSync(join(folder, `room-lightmap-2.${extension}`)));
+    await assertShown(folder, page, EXPECTED);
+  });

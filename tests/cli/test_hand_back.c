@@ -426,6 +426,36 @@ static void packed_meshes_come_back_plain(void **state)
     kiln_scene_free(scenes[1]);
 }
 
+static void controls_and_compression_hold_too(void **state)
+{
+    const gltf_text text = gltf_with_square(*state);
+    gltf_write(
+        &text, "a.glb",
+        BLACK_SQUARE("") ",'nodes':[{'mesh':0},"
+                         "{'mesh':0,'translation':[3,0,0],'extras':{'kiln_texel_scale':0.5}},"
+                         "{'mesh':0,'translation':[-0.8,0,0.4],'extras':{'kiln_shadow_only':true}},"
+                         "{'mesh':0,'translation':[2.7,0,0.4],'extras':{'kiln_left_out':true}}]");
+    assert_ended(hand_back(*state, SUN), 0, "");
+    returned r = read_back(*state);
+    assert_near(light_on(&r, 0, 0.2, 0.5), 0, 0.01);
+    assert_near(light_on(&r, 0, 0.8, 0.5), 0.8, 0.01);
+    assert_near(light_on(&r, 1, 0.5, 0.5), 0.8, 0.01);
+    assert_near(json_number(r.glb.json, "nodes/1/extras/lightmap/scale/0") /
+                    json_number(r.glb.json, "nodes/0/extras/lightmap/scale/0"),
+                0.5, 0.05);
+    for (int node = 2; node < 4; node++) {
+        assert_non_null(json_at(r.glb.json, "nodes/%d/mesh", node));
+        assert_null(json_at(r.glb.json, "nodes/%d/extras/lightmap", node));
+    }
+    close_back(&r);
+    assert_ended(hand_back(*state, SUN, "--compress"), 0, "");
+    assert_valid_gltf(*state, "out.glb");
+    gltf_file glb = gltf_read(*state, "out.glb");
+    assert_string_equal(json_text(glb.json, "nodes/0/extras/lightmap/file"), "out-lightmap.webp");
+    assert_non_null(json_at(glb.json, "buffers/1/extensions/EXT_meshopt_compression"));
+    gltf_close(&glb);
+}
+
 /* In its node's own coordinates the mirrored mesh is the unit square again, and faces +Z. */
 static void vertex_colours_keep_the_tree(void **state)
 {
@@ -552,6 +582,7 @@ int main(void)
         workspace_test(the_artists_second_set_is_kept),
         workspace_test(images_lose_their_metadata_and_obey_the_rule_on_folders),
         workspace_test(packed_meshes_come_back_plain),
+        workspace_test(controls_and_compression_hold_too),
         workspace_test(vertex_colours_keep_the_tree),
         workspace_test(a_size_too_small_is_refused_with_one_that_works),
         workspace_test(any_allocation_may_fail_and_any_stage_be_cancelled),

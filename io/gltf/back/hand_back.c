@@ -73,7 +73,7 @@ static bool wire_node(returner *r, size_t begin, size_t end, const char *path)
         lit++;
     if (lit == end)
         return true;
-    char *file = kiln_page_path(r->ctx, path, tiles[lit].page, ".exr");
+    char *file = kiln_page_path(r->ctx, path, tiles[lit].page, kiln_page_extension(r->job));
     if (!file)
         return false;
     cJSON *node = r->edit.items[KILN_ASSET_NODES][r->job->scene->document->shapes[lit].node];

@@ -1,4 +1,4 @@
-// Runs the first lines of JavaScript on a page of the manual, and looks down on their `model`.
+// Runs the lines of JavaScript on a page of the manual, and looks down on their `model`.
 import assert from "node:assert/strict";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,8 +10,9 @@ const program = (manual, expected) => `(async () => {
   const THREE = await import("three");
   const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
   const { EXRLoader } = await import("three/addons/loaders/EXRLoader.js");
+  const { MeshoptDecoder } = await import("three/addons/libs/meshopt_decoder.module.js");
   THREE.DefaultLoadingManager.setURLModifier((url) => "/model/" + url);
-  ${manual.match(/```js\n(.*?)```/s)[1]}
+  ${[...manual.matchAll(/```js\n(.*?)```/gs)].map((block) => block[1]).join("")}
   const renderer = new THREE.WebGLRenderer();
   const target = new THREE.WebGLRenderTarget(1, 1);
   renderer.setRenderTarget(target);
