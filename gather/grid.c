@@ -15,9 +15,10 @@
 /* Of the cache's kernel: records this small are noisier than they are blurred. */
 #define WIDENING 1.15
 
-/* For each unit of effort. A room with ordinary windows asks for about the smaller number, and a
- * church with small, distant ones for the larger. A lightmap already takes several units. */
-#define MOST_ATLAS_RAYS 18e6
+/* For each unit of effort. A view of a room with ordinary windows asks for about 16 million, and
+ * one of a church with small, distant ones for twice that. A lightmap takes several units, and
+ * mostly asks for more than it gets. */
+#define MOST_ATLAS_RAYS 27e6
 #define MOST_VIEW_RAYS 36e6
 
 /* The solution is expected to be off by the first share of the light, and by the second share of
