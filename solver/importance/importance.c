@@ -29,6 +29,7 @@ typedef struct {
     float *shown; /* from HIDDEN_BACK to 1 */
     float *scratch[2];
     kiln_importance *out;
+    double widest_room; /* that a lamp may bound; 0 until the other surfaces have been measured */
 } weighing;
 
 static double area_of(const weighing *w, size_t patch)
@@ -82,10 +83,18 @@ static double quantile_of_light(const weighing *w, const float *weights, double 
     return kiln_histogram_quantile(&histogram, quantile);
 }
 
-/* A dome sees the ground from far off, and would pass for the wall of a vast room. */
-static double bounding_area(const weighing *w, size_t patch)
+/* A lamp may be the wall of a room. But a sky dome, which sees the ground from far off, must not
+ * pass for the wall of a vast one. */
+static bool is_dome(const weighing *w, size_t patch)
 {
-    return w->spaces[patch].is_lamp ? 0 : area_of(w, patch);
+    return w->spaces[patch].is_lamp && w->spaces[patch].size > w->widest_room;
+}
+
+static double volume_before(const weighing *w, size_t patch)
+{
+    return is_dome(w, patch)
+               ? 0
+               : area_of(w, patch) * pow(enclosure_of(w, patch), 3) * w->spaces[patch].size;
 }
 
 /* A viewer stands anywhere in the enclosed volume. Where there is none, the area decides. */
@@ -94,13 +103,11 @@ static void weigh_by_volume(const weighing *w, float *weights)
     double area = 0, volume = 0;
     for (size_t i = 0; i < w->count; i++) {
         area += area_of(w, i);
-        volume += bounding_area(w, i) * pow(enclosure_of(w, i), 3) * w->spaces[i].size;
+        volume += volume_before(w, i);
     }
     for (size_t i = 0; i < w->count; i++)
-        weights[i] = (float)(1e-7 * area_of(w, i) / area +
-                             (volume > 0 ? bounding_area(w, i) * pow(enclosure_of(w, i), 3) *
-                                               w->spaces[i].size / volume
-                                         : 0));
+        weights[i] =
+            (float)(1e-7 * area_of(w, i) / area + (volume > 0 ? volume_before(w, i) / volume : 0));
 }
 
 /* Sets the typical irradiance, that of the dimmer places. Returns the one to expose for: that of
@@ -126,10 +133,9 @@ static double mean_size(const weighing *w, double least)
 {
     double logs = 0, weights = 0;
     for (size_t i = 0; i < w->count; i++) {
-        const double weight = bounding_area(w, i) *
-                              pow(kiln_max(enclosure_of(w, i) - least, 0), 3) *
+        const double weight = area_of(w, i) * pow(kiln_max(enclosure_of(w, i) - least, 0), 3) *
                               (lit_share(w->light[i], w->out->irradiance) + 1e-6);
-        if (w->spaces[i].size > 0) {
+        if (w->spaces[i].size > 0 && !is_dome(w, i)) {
             logs += weight * logf(w->spaces[i].size);
             weights += weight;
         }
@@ -309,12 +315,13 @@ bool kiln_importance_weigh(kiln_context *ctx, const kiln_world *world,
     *importance = (kiln_importance){0};
     if (!KILN_NEW(ctx, importance->patches, count) || !KILN_NEW(ctx, arrays, 4 * count))
         return false;
-    const weighing w = {radiosity, spaces,         count,
-                        arrays,    arrays + count, {arrays + 2 * count, arrays + 3 * count},
-                        importance};
+    weighing w = {
+        radiosity,  spaces, count, arrays, arrays + count, {arrays + 2 * count, arrays + 3 * count},
+        importance, 0};
     for (size_t i = 0; i < count; i++)
         w.light[i] = kiln_rgb_mean(radiosity->irradiance[i]);
     find_shown(world, &w);
+    w.widest_room = FARTHEST_FOREGROUND * typical_size(&w);
     const double exposed = find_typical_light(&w), size = typical_size(&w);
     find_usual_light(&w, size);
     weigh_by_size(&w, size, kiln_box_diagonal(world->scene->model.inner_bounds));
