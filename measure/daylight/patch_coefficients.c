@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "measure/daylight/reveals.h"
 #include "measure/daylight/slats.h"
 #include "measure/placing.h"
 #include "measure/probes.h"
@@ -61,6 +62,7 @@ static bool make_patches(kiln_context *ctx, const kiln_probes *probes, uint64_t 
                          kiln_patch_coefficients *out)
 {
     kiln_world world = {0};
+    kiln_cuts cuts = {0};
     kiln_mesh mesh = {0};
     bool ok = kiln_probe_world_open(ctx, out->scene, NULL, &world) &&
               (world.mesh.element_count > 0 ||
@@ -69,7 +71,10 @@ static bool make_patches(kiln_context *ctx, const kiln_probes *probes, uint64_t 
               KILN_NEW(ctx, out->is_banded, out->scene->model.face_count) &&
               kiln_parallel_aside(ctx, probes->count, 256, place_block,
                                   &(placing_job){&world, probes->items, out->sensors}) &&
-              kiln_slats_cut(ctx, &world, out->effort.bands, &mesh, out->is_banded);
+              kiln_cuts_open(ctx, &world, &cuts) &&
+              kiln_slats_cut(ctx, &cuts, out->effort.bands, out->is_banded) &&
+              kiln_reveals_cut(ctx, &cuts) && kiln_cuts_apply(ctx, &cuts, &mesh);
+    kiln_cuts_free(&cuts);
     kiln_world_free(&world);
     const kiln_effort effort = {.patches = out->effort.patches,
                                 .patch_rays = out->effort.patch_rays,

@@ -3,14 +3,13 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "light/estimate/hemisphere.h"
-#include "measure/daylight/bands.h"
-#include "solver/importance/space.h"
 
 #define LEAST_LENGTH 3   /* of a slat, in widths */
 #define WIDEST_GAP 2.5   /* how far, in widths, a ray may go to meet the next slat */
 #define LEAST_FACED 0.2  /* the share of one side's view that other slats must fill */
 #define LEAST_SKY 0.02   /* and the sky, for it or for the slat that it faces */
 #define MOST_BANDS 20000 /* in all: those of about 100 blinds */
+#define END 0.1          /* of a slat's length */
 #define PARALLEL 0.95    /* a cosine */
 
 typedef struct {
@@ -20,11 +19,14 @@ typedef struct {
     bool sees_sky;
     uint32_t first_slat; /* that runs up to it, or KILN_NONE */
     double farthest;     /* from that slat, of the others that do */
+    kiln_plane blind;    /* through the middle of those slats */
+    double depth;        /* of the blind, across that plane */
 } sheet_facts;
 
 typedef struct {
     const kiln_world *world;
-    kiln_clusters sheets;
+    const kiln_clusters *sheets;
+    kiln_cuts *cuts;
     sheet_facts *facts;
 } finding_job;
 
@@ -32,9 +34,9 @@ typedef struct {
 static sheet_facts measure_sheet(const finding_job *job, size_t sheet)
 {
     const kiln_mesh *mesh = &job->world->mesh;
-    const kiln_cluster *shape = &job->sheets.shapes[sheet];
-    const uint32_t *begin = &job->sheets.members.items[job->sheets.members.first[sheet]];
-    const uint32_t *end = &job->sheets.members.items[job->sheets.members.first[sheet + 1]];
+    const kiln_cluster *shape = &job->sheets->shapes[sheet];
+    const uint32_t *begin = &job->sheets->members.items[job->sheets->members.first[sheet]];
+    const uint32_t *end = &job->sheets->members.items[job->sheets->members.first[sheet + 1]];
     const kiln_frame frame = kiln_frame_about(shape->normal);
     double difference = 0, product = 0;
     for (const uint32_t *side = begin; side < end; side++) {
@@ -82,7 +84,7 @@ static uint32_t neighbour_met(const finding_job *job, const sheet_facts *own, ki
 {
     if (hit.side == KILN_NONE || hit.distance > WIDEST_GAP * width_of(own))
         return KILN_NONE;
-    const uint32_t sheet = job->sheets.of_side[hit.side & ~1u];
+    const uint32_t sheet = kiln_sheet_met(job->cuts, hit);
     const sheet_facts *other = &job->facts[sheet];
     const bool is_like = other != own && width_of(other) > width_of(own) / 2 &&
                          fabs(kiln_dot(other->along, own->along)) > PARALLEL &&
@@ -93,7 +95,7 @@ static uint32_t neighbour_met(const finding_job *job, const sheet_facts *own, ki
 static void look_from(const finding_job *job, size_t sheet, bool is_back)
 {
     const kiln_world *world = job->world;
-    const kiln_receiver receiver = kiln_receiver_over(&world->mesh, &job->sheets, sheet);
+    const kiln_receiver receiver = kiln_receiver_over(&world->mesh, job->sheets, sheet);
     sheet_facts *own = &job->facts[sheet];
     kiln_sobol sobol = kiln_sobol_start(sheet);
     kiln_ray rays[KILN_RAY_BATCH];
@@ -130,7 +132,7 @@ static void look_block(void *user, size_t begin, size_t end)
 {
     const finding_job *job = user;
     for (size_t sheet = begin; sheet < end; sheet++) {
-        const uint32_t side = kiln_cluster_first(&job->sheets, sheet);
+        const uint32_t side = kiln_cluster_first(job->sheets, sheet);
         if (!(width_of(&job->facts[sheet]) > 0) || job->world->traits[side / 2] & KILN_SPECULAR)
             continue;
         if (job->world->mesh.elements[side / 2].twin == KILN_NONE)
@@ -147,7 +149,7 @@ static bool is_slat(const finding_job *job, size_t sheet)
 
 static kiln_vec3 centre_of(const finding_job *job, size_t sheet)
 {
-    return job->sheets.shapes[sheet].centre;
+    return job->sheets->shapes[sheet].centre;
 }
 
 /* From one slat toward another, at right angles to the first. */
@@ -157,9 +159,8 @@ static kiln_vec3 step_between(const finding_job *job, size_t slat, size_t other)
     return kiln_add_scaled(step, job->facts[slat].along, -kiln_dot(step, job->facts[slat].along));
 }
 
-/* The reveal around a blind is lit on its outer side too. So a sheet that slats run up to is cut in
- * the blind's middle, and at both of its faces. The farthest slat gives the truest plane. */
-static void cut_around(const finding_job *job, size_t slat, size_t sheet, kiln_cuts *cuts)
+/* A slat runs up to the sheet. The farthest one gives the truest plane. */
+static void note_blind(const finding_job *job, size_t slat, size_t sheet)
 {
     sheet_facts *own = &job->facts[sheet];
     if (own->first_slat == KILN_NONE)
@@ -172,16 +173,15 @@ static void cut_around(const finding_job *job, size_t slat, size_t sheet, kiln_c
         fabs(kiln_dot(kiln_unit(step), kiln_unit(near))) < PARALLEL)
         return;
     own->farthest = kiln_length(step);
-    const kiln_vec3 axis = kiln_unit(kiln_cross(first->along, step));
-    const double half = width_of(first) * kiln_max(fabs(kiln_dot(first->across, axis)), 0.5) / 2;
-    cuts[sheet] =
-        (kiln_cuts){axis, kiln_dot(centre_of(job, own->first_slat), axis) - half, half, 3};
+    own->blind =
+        kiln_plane_through(centre_of(job, own->first_slat), kiln_cross(first->along, step));
+    own->depth = width_of(first) * kiln_max(fabs(kiln_dot(first->across, own->blind.normal)), 0.5);
 }
 
-static void cut_surroundings(const finding_job *job, size_t slat, kiln_cuts *cuts)
+static void find_surroundings(const finding_job *job, size_t slat)
 {
     const sheet_facts *own = &job->facts[slat];
-    const kiln_cluster *shape = &job->sheets.shapes[slat];
+    const kiln_cluster *shape = &job->sheets->shapes[slat];
     const double width = width_of(own);
     if (kiln_length(step_between(job, slat, own->faced)) == 0)
         return;
@@ -194,36 +194,70 @@ static void cut_surroundings(const finding_job *job, size_t slat, kiln_cuts *cut
                              WIDEST_GAP * width + (i < 2 ? shape->area / width / 2 : 0), 0};
     kiln_rays_cast(job->world->rays, rays, 4, hits);
     for (int i = 0; i < 4; i++)
-        if (hits[i].side != KILN_NONE && !is_slat(job, job->sheets.of_side[hits[i].side & ~1u]))
-            cut_around(job, slat, job->sheets.of_side[hits[i].side & ~1u], cuts);
+        if (hits[i].side != KILN_NONE && !is_slat(job, kiln_sheet_met(job->cuts, hits[i])))
+            note_blind(job, slat, kiln_sheet_met(job->cuts, hits[i]));
 }
 
-bool kiln_slats_cut(kiln_context *ctx, const kiln_world *world, int most_bands, kiln_mesh *mesh,
-                    bool *is_banded)
+/* The reveal around a blind is lit on its outer side too. So it is cut in the blind's middle, and
+ * at both of its faces. */
+static bool cut_reveal(kiln_context *ctx, const finding_job *job, size_t sheet)
 {
-    finding_job job = {.world = world};
-    kiln_cuts *cuts = NULL;
-    bool ok = kiln_sheets_find(ctx, &world->scene->model, &world->mesh, &job.sheets) &&
-              KILN_NEW(ctx, job.facts, job.sheets.count) && KILN_NEW(ctx, cuts, job.sheets.count) &&
-              kiln_parallel_aside(ctx, job.sheets.count, 256, measure_block, &job) &&
-              kiln_parallel_for(ctx, job.sheets.count, 64, look_block, &job);
+    const sheet_facts *own = &job->facts[sheet];
+    bool ok = true;
+    for (int i = -1; ok && own->depth > 0 && i <= 1; i++)
+        ok = kiln_cuts_add(ctx, job->cuts, sheet,
+                           (kiln_plane){own->blind.normal, own->blind.offset + i * own->depth / 2},
+                           own->depth / 2);
+    return ok;
+}
+
+static bool cut_bands(kiln_context *ctx, const finding_job *job, size_t slat, int bands)
+{
+    const sheet_facts *own = &job->facts[slat];
+    const double step = width_of(own) / bands;
+    bool ok = true;
+    for (int i = 1; ok && i < bands; i++)
+        ok = kiln_cuts_add(ctx, job->cuts, slat,
+                           (kiln_plane){own->across, own->span.low + i * step}, step);
+    return ok;
+}
+
+/* The patches on a band are long, and the jambs shade its ends. */
+static bool cut_ends(kiln_context *ctx, const finding_job *job, size_t slat)
+{
+    const sheet_facts *own = &job->facts[slat];
+    const double length = job->sheets->shapes[slat].area / width_of(own);
+    const double middle = kiln_dot(centre_of(job, slat), own->along);
+    bool ok = true;
+    for (int sign = -1; ok && sign <= 1; sign += 2)
+        ok = kiln_cuts_add(ctx, job->cuts, slat,
+                           (kiln_plane){own->along, middle + sign * (0.5 - END) * length},
+                           END * length);
+    return ok;
+}
+
+bool kiln_slats_cut(kiln_context *ctx, kiln_cuts *cuts, int most_bands, bool *is_banded)
+{
+    const kiln_mesh *mesh = &cuts->world->mesh;
+    const size_t count = cuts->sheets.count;
+    finding_job job = {cuts->world, &cuts->sheets, cuts, NULL};
+    bool ok = KILN_NEW(ctx, job.facts, count) &&
+              kiln_parallel_aside(ctx, count, 256, measure_block, &job) &&
+              kiln_parallel_for(ctx, count, 64, look_block, &job);
     double slats = 0;
-    for (size_t sheet = 0; ok && sheet < job.sheets.count; sheet++)
-        slats += is_slat(&job, sheet);
+    for (size_t sheet = 0; ok && sheet < count; sheet++)
+        if (is_slat(&job, sheet)) {
+            slats++;
+            find_surroundings(&job, sheet);
+        }
     const int bands = (int)kiln_clamp(MOST_BANDS / (slats + 1), 2, most_bands);
-    for (size_t sheet = 0; ok && sheet < job.sheets.count; sheet++) {
-        if (!is_slat(&job, sheet))
-            continue;
-        const sheet_facts *slat = &job.facts[sheet];
-        const double step = width_of(slat) / bands;
-        cuts[sheet] = (kiln_cuts){slat->across, slat->span.low + step, step, bands - 1};
-        cut_surroundings(&job, sheet, cuts);
-    }
-    for (size_t i = 0; ok && i < world->mesh.element_count; i++)
-        is_banded[world->mesh.elements[i].face] |= is_slat(&job, job.sheets.of_side[2 * i]);
-    ok = ok && kiln_bands_cut(ctx, &world->mesh, &job.sheets, cuts, mesh);
-    kiln_free(cuts);
+    const bool cuts_ends = 2 * slats * most_bands <= MOST_BANDS;
+    for (size_t sheet = 0; ok && sheet < count; sheet++)
+        ok = is_slat(&job, sheet)
+                 ? cut_bands(ctx, &job, sheet, bands) && (!cuts_ends || cut_ends(ctx, &job, sheet))
+                 : cut_reveal(ctx, &job, sheet);
+    for (size_t i = 0; ok && i < mesh->element_count; i++)
+        is_banded[mesh->elements[i].face] |= is_slat(&job, cuts->sheets.of_side[2 * i]);
     kiln_free(job.facts);
-    kiln_clusters_free(&job.sheets);
     return ok;
 }

@@ -243,37 +243,74 @@ static void a_mirror_throws_the_sun_onto_a_ceiling(void **state)
         assert_lux(year->lux[0][hour], factor * 0.5 * 0.9 * global_lux(year, hour), 0.05);
 }
 
-/* No formula gives this, so it is path traced. The sun lights only the outer part of each slat. */
+/* No formula gives these, so they are path traced, in one hour that has the sun alone. */
+static void assert_as_paths_find(workspace *space, FILE *obj, size_t hour, kiln_probe *sensors,
+                                 size_t count, double share)
+{
+    const result *year = simulate(space, obj, black_ground, KILN_QUALITY_NORMAL, sensors, count);
+    kiln_scene *scene;
+    kiln_scene_options sunny = {.z_up = true, .has_sun = true, .has_sun_irradiance = true};
+    const kiln_daylight_state *outdoors = &year->outdoors[SUN_ALONE + hour];
+    kiln_vec3_store(outdoors->sun, sunny.sun);
+    kiln_vec3_store(kiln_scale((kiln_vec3){1, 1, 1}, outdoors->lux.direct), sunny.sun_irradiance);
+    assert_int_equal(
+        kiln_scene_load(space->ctx, workspace_path(space, "scene.obj"), &sunny, &scene), KILN_OK);
+    assert_int_equal(kiln_probes_trace(space->ctx, scene, &(kiln_probe_options){.samples = 1 << 17},
+                                       &(kiln_probes){.count = count, .items = sensors}),
+                     KILN_OK);
+    for (size_t i = 0; i < count; i++)
+        assert_lux(year->lux[i][SUN_ALONE + hour], sensors[i].illuminance, share);
+    kiln_scene_free(scene);
+}
+
+/* It is 2 wide and 1 high, and runs from its open side at y = `front` to y = 2. */
+static FILE *open_room(workspace *space, double front)
+{
+    const kiln_vec3 x = {2, 0, 0}, y = {0, 2 - front, 0}, z = {0, 0, 1}, origin = {0, front, 0};
+    FILE *obj = obj_open(space, "scene",
+                         "newmtl wall\nKd 0.5\nnewmtl slat\nKd 0.7\n"
+                         "newmtl tinted\nillum 7\nKd 0\nNi 1\nTf 0.1\n");
+    add_quad(obj, "wall", origin, x, y);
+    add_quad(obj, "wall", kiln_add(origin, z), y, x);
+    add_quad(obj, "wall", origin, y, z);
+    add_quad(obj, "wall", kiln_add(origin, x), z, y);
+    add_quad(obj, "wall", kiln_add(origin, y), x, z);
+    return obj;
+}
+
+static void add_blind(FILE *obj)
+{
+    for (int i = 0; i < 15; i++)
+        add_quad(obj, "slat", (kiln_vec3){0, -0.07, 0.07 * i - 0.03}, (kiln_vec3){2, 0, 0},
+                 (kiln_vec3){0, 0.07, 0.05});
+}
+
+/* The sun lights only the outer part of each slat. */
 static void a_blind_keeps_the_sun_out_as_paths_find(void **state)
 {
-    workspace *space = *state;
-    const kiln_vec3 x = {2, 0, 0}, y = {0, 2, 0}, z = {0, 0, 1}, origin = {0, 0, 0};
-    FILE *obj =
-        obj_open(space, "scene", "newmtl wall\nKd 0.5 0.5 0.5\nnewmtl slat\nKd 0.7 0.7 0.7\n");
-    add_quad(obj, "wall", origin, x, y);
-    add_quad(obj, "wall", z, y, x);
-    add_quad(obj, "wall", origin, y, z);
-    add_quad(obj, "wall", x, z, y);
-    add_quad(obj, "wall", y, x, z);
-    for (int i = 0; i < 15; i++)
-        add_quad(obj, "slat", (kiln_vec3){0, -0.07, 0.07 * i - 0.03}, x,
-                 (kiln_vec3){0, 0.07, 0.05});
+    FILE *obj = open_room(*state, 0);
+    add_blind(obj);
     kiln_probe sensors[] = {{{1, 0.5, 0.3}, .normal = {0, 0, 1}},
                             {{1, 1.5, 0.5}, .normal = {0, -1, 0}}};
-    const result *year = simulate(space, obj, black_ground, KILN_QUALITY_NORMAL, sensors, 2);
-    kiln_scene *scene;
-    kiln_scene_options noon = {.z_up = true, .has_sun = true, .has_sun_irradiance = true};
-    const kiln_daylight_state *outdoors = &year->outdoors[SUN_ALONE + 12];
-    kiln_vec3_store(outdoors->sun, noon.sun);
-    kiln_vec3_store(kiln_scale((kiln_vec3){1, 1, 1}, outdoors->lux.direct), noon.sun_irradiance);
-    assert_int_equal(kiln_scene_load(space->ctx, workspace_path(space, "scene.obj"), &noon, &scene),
-                     KILN_OK);
-    assert_int_equal(kiln_probes_trace(space->ctx, scene, &(kiln_probe_options){.samples = 1 << 17},
-                                       &(kiln_probes){.count = 2, .items = sensors}),
-                     KILN_OK);
-    for (size_t i = 0; i < 2; i++)
-        assert_lux(year->lux[i][SUN_ALONE + 12], sensors[i].illuminance, 0.05);
-    kiln_scene_free(scene);
+    assert_as_paths_find(*state, obj, 12, sensors, 2, 0.05);
+}
+
+static void the_end_of_a_blind_is_dark_in_the_shadow_of_its_jamb(void **state)
+{
+    FILE *obj = open_room(*state, -0.25);
+    add_blind(obj);
+    kiln_probe sensors[] = {{{1.9, 0.3, 0.3}, .normal = {0, -1, 0}},
+                            {{1.9, 0.3, 0.1}, .normal = {0, 0, 1}}};
+    assert_as_paths_find(*state, obj, 9, sensors, 2, 0.04);
+}
+
+static void the_sun_on_a_sill_does_not_pass_under_a_tinted_pane(void **state)
+{
+    FILE *obj = open_room(*state, -0.1);
+    add_quad(obj, "tinted", (kiln_vec3){0, 0, 0}, (kiln_vec3){2, 0, 0}, (kiln_vec3){0, 0, 1});
+    kiln_probe sensors[] = {{{1, 0.5, 0.8}, .normal = {0, 0, -1}},
+                            {{1, 1.5, 0.5}, .normal = {0, -1, 0}}};
+    assert_as_paths_find(*state, obj, 12, sensors, 2, 0.04);
 }
 
 /* Two layers that reflect r and transmit t let t^2 / (1 - r^2) through. */
@@ -304,6 +341,8 @@ int main(void)
         workspace_test(a_mirror_shows_the_sun_and_the_sky_but_gives_no_direct_sun),
         workspace_test(a_mirror_throws_the_sun_onto_a_ceiling),
         workspace_test(a_blind_keeps_the_sun_out_as_paths_find),
+        workspace_test(the_end_of_a_blind_is_dark_in_the_shadow_of_its_jamb),
+        workspace_test(the_sun_on_a_sill_does_not_pass_under_a_tinted_pane),
         workspace_test(two_shades_pass_their_share_of_each_hour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
