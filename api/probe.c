@@ -8,7 +8,7 @@
 #include "measure/rooms/rooms.h"
 #include "measure/rooms/work_plane.h"
 #include "measure/traced_probes.h"
-#include "measure/verify.h"
+#include "measure/verify/verify.h"
 
 void kiln_probes_free(kiln_probes *probes)
 {
@@ -158,11 +158,10 @@ kiln_status kiln_verify(kiln_context *ctx, const kiln_solution *solution, const 
     kiln_enter(ctx);
     *verdict = (kiln_verdict){0};
     kiln_renderer renderer = {.solution = solution};
-    const bool ok =
-        (!points || kiln_probes_check(ctx, points)) &&
-        kiln_probe_world_open(ctx, solution->scene, solution, &renderer.world) &&
-        kiln_verify_solution(ctx, &renderer, points, seed,
-                             points ? KILN_PATHS_FOR_GIVEN : KILN_PATHS_FOR_VISIBLE, verdict);
+    const bool ok = (!points || kiln_probes_check(ctx, points)) &&
+                    kiln_probe_world_open(ctx, solution->scene, solution, &renderer.world) &&
+                    kiln_verify_solution(ctx, &renderer, points, seed,
+                                         kiln_verify_budget(solution, points), verdict);
     kiln_world_free(&renderer.world);
     return kiln_leave(ctx, ok);
 }

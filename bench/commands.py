@@ -6,7 +6,7 @@ Usage: bench/commands.py BUILD_FOLDER [PATTERN]
 The inputs are halls with skylights, columns and lamps: a tiny one, a usual one, and one with ten
 times the usual's bays and triangles. Each row gives CPU seconds and peak MiB for the three, and how
 much the last grew. PATTERN is a regular expression that chooses rows. The whole is slow, mostly
-for path tracing and --verify.
+for path tracing.
 """
 
 import calendar

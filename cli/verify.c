@@ -31,6 +31,7 @@ bool cli_verify(cli_job *job, cli_verification *settings, uint64_t seed)
     cJSON_AddNumberToObject(report, "points", (double)verdict->points);
     cJSON_AddNumberToObject(report, "paths", (double)verdict->paths);
     cJSON_AddNumberToObject(report, "mean_error", verdict->mean_error);
+    cJSON_AddNumberToObject(report, "uncertainty", verdict->uncertainty);
     cJSON_AddNumberToObject(report, "p95_error", verdict->high_error);
     cJSON_AddNumberToObject(report, "bias", verdict->bias);
     cJSON_AddNumberToObject(report, "noise", verdict->noise);
@@ -41,8 +42,9 @@ void cli_say_verdict(const cli_verification *settings)
 {
     const kiln_verdict *verdict = &settings->verdict;
     if (settings->wanted)
-        cli_say("verified: mean error %.2f%% (95th percentile %.1f%%, bias %+.2f%%), against path "
+        cli_say("verified: mean error %.2f%% +/- %.2f (95th percentile %.1f%%, bias %+.2f%%), "
+                "against path "
                 "tracing with noise %.2f%% at %s points",
-                100 * verdict->mean_error, 100 * verdict->high_error, 100 * verdict->bias,
-                100 * verdict->noise, cli_count(verdict->points).text);
+                100 * verdict->mean_error, 100 * verdict->uncertainty, 100 * verdict->high_error,
+                100 * verdict->bias, 100 * verdict->noise, cli_count(verdict->points).text);
 }

@@ -3,10 +3,10 @@
 #include "gather/solved_light.h"
 #include "light/estimate/gather.h"
 #include "light/light_sampler.h"
+#include "measure/point_guide.h"
 
 /* Bounced light is only as good as the solution, so it may keep this many times the noise. */
 #define BOUNCE_SLACK 4
-#define EVEN_SHARE 0.3 /* of a guided gather's rays */
 
 enum { LEAST_ROUNDS = 6, DARK_ROUNDS = 12 };
 
@@ -77,7 +77,6 @@ typedef struct {
     series direct, gathered;
     double bounced; /* the part of gathered.sum */
     kiln_guide guide;
-    float least[KILN_BINS_ACROSS][KILN_BINS_ACROSS], most[KILN_BINS_ACROSS][KILN_BINS_ACROSS];
 } metering;
 
 /* The mean of `count` light samples, which is a multiple of KILN_RAY_BATCH. */
@@ -134,43 +133,20 @@ static void gather_again(metering *m, const kiln_guide *guide, kiln_gather_sampl
     m->bounced += (m->gathered.weight - before) * kiln_luminance(bands[KILN_BOUNCE].irradiance);
 }
 
-/* Each ray widens the range of radiance that its own bin and those around it are known to hold. */
-static void note_sample(metering *m, const kiln_gather_sample *sample)
-{
-    const kiln_vec3 local = kiln_to_frame(&m->receiver.frame, sample->direction);
-    const kiln_uv bin = kiln_bin_of((float)local.x, (float)local.y);
-    for (int i = 0; i < 9; i++) {
-        const int column = (int)bin.u + i % 3 - 1, row = (int)bin.v + i / 3 - 1;
-        if (column < 0 || column >= KILN_BINS_ACROSS || row < 0 || row >= KILN_BINS_ACROSS)
-            continue;
-        m->least[row][column] = (float)kiln_min(m->least[row][column], sample->radiance);
-        m->most[row][column] = (float)kiln_max(m->most[row][column], sample->radiance);
-    }
-}
-
-/* The first rounds are unguided, and show where the radiance changes. Only there is it noisy, so
- * path guiding sends the later rays there. */
+/* The first rounds are unguided, and teach the guide for the later ones. */
 static void pilot_pass(metering *m)
 {
     enum { PILOT_RAYS = KILN_BINS / 2 };
-    for (int bin = 0; bin < KILN_BINS; bin++)
-        m->least[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS] = INFINITY;
+    kiln_radiance_ranges ranges;
+    kiln_ranges_clear(&ranges);
     while (growth(&m->gathered) == 1) {
         kiln_gather_sample samples[PILOT_RAYS];
         gather_again(m, NULL, samples);
         for (int i = 0; i < PILOT_RAYS; i++)
-            note_sample(m, &samples[i]);
+            kiln_ranges_note(&ranges, kiln_to_frame(&m->receiver.frame, samples[i].direction),
+                             samples[i].radiance);
     }
-    double total = 0;
-    for (int row = 0; row < KILN_BINS_ACROSS; row++)
-        for (int column = 0; column < KILN_BINS_ACROSS; column++)
-            total += m->guide.pdf[row][column] =
-                (float)kiln_max(m->most[row][column] - m->least[row][column], 0);
-    const double gain = total > 0 ? (1 - EVEN_SHARE) * KILN_BINS / total : 0;
-    for (int bin = 0; bin < KILN_BINS; bin++) {
-        float *pdf = &m->guide.pdf[bin / KILN_BINS_ACROSS][bin % KILN_BINS_ACROSS];
-        *pdf = (float)(EVEN_SHARE + gain * *pdf);
-    }
+    kiln_ranges_guide(&ranges, &m->guide);
 }
 
 /* Takes one more round where it does most good. Returns false if none is needed, or left. */

@@ -1,19 +1,22 @@
 /* The path integrator, started at a point instead of a camera. It follows the model that a bake
- * solves: no bumps, albedos as capped, and only a diffuse term at the point itself. */
+ * solves: no bumps, and only a diffuse term at the point itself. */
 #pragma once
 
-#include "light/estimate/reflected.h"
 #include "tracer/wavefront/wavefront.h"
 
+static inline kiln_surface kiln_surface_unbumped(const kiln_world *world, kiln_surface surface)
+{
+    if (surface.material->bump_map.texture)
+        surface.point = kiln_hit_point(world, surface.hit);
+    return surface;
+}
+
 typedef struct {
-    kiln_wavefront wave; /* first, so that the integrator can find the rest */
+    kiln_wavefront wave;
     kiln_surface start;
-    /* For the caller to set; may be NULL. Its secondary lamps only say where to aim paths, which
-     * find the light there for themselves. So the result stays unbiased. */
-    const kiln_reflected_light *guide;
 } kiln_point_paths;
 
-/* `renderer` needs a world, and may lack a solution. An `albedo` of 1 gives irradiance over pi. */
+/* `renderer` needs only its world. An `albedo` of 1 gives irradiance over pi. */
 void kiln_point_paths_start(const kiln_renderer *renderer, const kiln_shading_point *point,
                             kiln_rgb albedo, kiln_point_paths *paths);
 

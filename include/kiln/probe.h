@@ -112,9 +112,11 @@ typedef struct {
     double mean_error, high_error; /* the second is the 95th percentile */
     double bias;                   /* the median signed error; positive if the bake is too bright */
     double noise;                  /* the mean error of the path tracer itself */
+    double uncertainty;            /* the standard error of mean_error */
 } kiln_verdict;
 
-/* Compares the solution's radiance with path tracing, at points of its surfaces, until the noise is
- * well under the error. NULL `points` takes some that a viewer would see. */
+/* Compares the solution's radiance with path tracing, at points of its surfaces, in about the time
+ * that the bake took, or less. The noise is taken out of the errors. NULL `points` takes some that
+ * a viewer would see. */
 kiln_status kiln_verify(kiln_context *ctx, const kiln_solution *solution, const kiln_probes *points,
                         uint64_t seed, kiln_verdict *verdict);

@@ -27,7 +27,7 @@ static const char *const order[] = {
     "tracer/hyper", "tracer/framing", "tracer/preview", "tracer/wavefront", "tracer/integrators",
     "tracer",
     "measure", "measure/rooms", "measure/daylight",
-    "measure/engine",
+    "measure/engine", "measure/verify",
     "io/files", "io/tables", "io/weather", "io/image", "io/export", "io/obj", "io/ply", "io/gltf", "io/gltf/read", "io/gltf/back", "io/lua", "io/photometry", "io/assembly",
     "io/saved", "io/view3d", "io/viewer", "io/animation", "io/report", "io",
     "api",

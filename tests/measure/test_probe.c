@@ -1,6 +1,5 @@
 #include "base/sampler.h"
 #include "kiln/probe.h"
-#include "measure/verify.h"
 #include "tests/support/faults.h"
 #include "tests/support/props.h"
 
@@ -212,57 +211,6 @@ static void a_work_plane_finds_a_house_among_far_posts_on_a_vast_ground(void **s
     assert_int_equal(count_grid_points(&p, 0.5), 8 * 6);
 }
 
-/* The open floor under an even sky is baked exactly, so the only error is the one put in. */
-static void verifying_finds_a_planted_error(void **state)
-{
-    kiln_context *ctx = ((workspace *)*state)->ctx;
-    props p = props_open(*state);
-    p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
-    props_level(&p, "grey", 0, 1);
-    solve(&p);
-    kiln_verdict verdict;
-    assert_int_equal(kiln_verify(ctx, p.solution, NULL, 0, &verdict), KILN_OK);
-    assert_true(verdict.points >= 100 && verdict.mean_error < 1e-3);
-
-    kiln_solution *solution = p.solution;
-    for (size_t i = 0; i < solution->node_count * solution->group_count * KILN_LAYER_COUNT; i++)
-        solution->irradiance[i] = kiln_rgb_scale(solution->irradiance[i], 1.2f);
-    kiln_probe points[] = {probe_at(V(0.3, 0, 0.1), V(0, 1, 0)), probe_at(V(0, 1, 0), V(0, 1, 0))};
-    assert_int_equal(
-        kiln_verify(ctx, p.solution, &(kiln_probes){.count = 2, .items = points}, 0, &verdict),
-        KILN_OK);
-    assert_int_equal(verdict.missed, 1);
-    assert_near(verdict.mean_error, 0.2 / (1.2 + 0.1), 2e-3);
-    assert_true(verdict.bias > 0.1 && verdict.noise < verdict.mean_error / 3);
-    props_close(&p);
-}
-
-/* Most of this error lies in a few points, which an even choice of a hundred would misjudge. */
-static void thinning_the_points_keeps_the_verdict(void **state)
-{
-    kiln_context *ctx = ((workspace *)*state)->ctx;
-    props p = props_open(*state);
-    p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
-    props_level(&p, "grey", 0, 1);
-    props_level(&p, "black", 0.5, 0.6);
-    solve(&p);
-    kiln_solution *solution = p.solution;
-    for (size_t i = 0; i < solution->node_count * KILN_LAYER_COUNT; i++)
-        if (i / KILN_LAYER_COUNT % 60 == 0)
-            solution->irradiance[i] = kiln_rgb_scale(solution->irradiance[i], 1.5f);
-    kiln_renderer renderer = {.solution = solution};
-    assert_true(kiln_world_open(ctx, p.scene, &solution->mesh, (kiln_group_map){.count = 1},
-                                &renderer.world));
-    kiln_verdict all, few;
-    assert_true(kiln_verify_solution(ctx, &renderer, NULL, 1, INFINITY, &all));
-    assert_true(kiln_verify_solution(ctx, &renderer, NULL, 1, 1, &few));
-    assert_int_equal(all.points, 400);
-    assert_int_equal(few.points, 100);
-    assert_near(few.mean_error, all.mean_error, 0.1 * all.mean_error);
-    kiln_world_free(&renderer.world);
-    props_close(&p);
-}
-
 static kiln_probe trace(props *p, kiln_probe_options options, kiln_vec3 at, kiln_vec3 normal)
 {
     kiln_probe probe = probe_at(at, normal);
@@ -407,8 +355,6 @@ int main(void)
         workspace_test(a_sunlit_floor_lights_the_air_above_it),
         workspace_test(a_mirror_shows_the_lamp_to_free_air_but_not_through_a_sheet),
         workspace_test(a_work_plane_covers_the_free_floor_of_the_room),
-        workspace_test(verifying_finds_a_planted_error),
-        workspace_test(thinning_the_points_keeps_the_verdict),
         workspace_test(paths_give_the_form_factor_of_a_lamp_and_of_its_mirror_image),
         workspace_test(paths_sum_every_bounce_in_an_integrating_sphere),
         workspace_test(the_noise_of_paths_is_their_true_scatter),

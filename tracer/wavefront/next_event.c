@@ -22,9 +22,9 @@ static void choose_lamps(const kiln_wavefront *wave, const kiln_receiver_bounds 
 static bool can_share(const kiln_receiver_bounds *bounds, const kiln_shading_point *point,
                       double reach)
 {
-    return bounds->radius < 2 * reach &&
-           kiln_distance(bounds->centre, point->position) < bounds->radius &&
-           kiln_distance(bounds->normal, point->normal) < bounds->slack;
+    return bounds->radius <= 2 * reach &&
+           kiln_distance(bounds->centre, point->position) <= bounds->radius &&
+           kiln_distance(bounds->normal, point->normal) <= bounds->slack;
 }
 
 void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surface)
@@ -37,7 +37,7 @@ void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surf
     *bounds =
         (kiln_receiver_bounds){point->position, point->normal, reach, reach > 0 ? SHARED_SLACK : 0};
     choose_lamps(wave, bounds, &wave->lamps);
-    wave->close.bounds.radius = 0;
+    wave->close.bounds = (kiln_receiver_bounds){0};
 }
 
 void kiln_wavefront_narrow_lights(kiln_wavefront *wave, const kiln_surface *surface)
@@ -81,8 +81,8 @@ bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
 }
 
 /* No BSDF sample finds such a lamp, so there is no MIS weight. */
-static void add_bounce_lamps(kiln_wavefront *wave, const kiln_path_state *path,
-                             const kiln_shading_point *point, const kiln_bsdf *bsdf)
+void kiln_next_event_bounce_lamps(kiln_wavefront *wave, const kiln_path_state *path,
+                                  const kiln_shading_point *point, const kiln_bsdf *bsdf)
 {
     const kiln_world *world = &wave->renderer->world;
     const kiln_receiver_bounds bounds = kiln_point_bounds(point);
@@ -112,7 +112,7 @@ void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
                                  kiln_filtered_lobe(source, lobe));
     }
     if (path->is_diffused && wave->renderer->world.bounce_lamps.count > 0)
-        add_bounce_lamps(wave, path, &surface->point, bsdf);
+        kiln_next_event_bounce_lamps(wave, path, &surface->point, bsdf);
 }
 
 kiln_rgb kiln_emitted_radiance(const kiln_wavefront *wave, const kiln_path_state *path,

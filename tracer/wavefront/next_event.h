@@ -29,6 +29,10 @@ static inline kiln_lobe kiln_filtered_lobe(kiln_source source, kiln_lobe lobe)
 void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
                               const kiln_surface *surface, const kiln_bsdf *bsdf);
 
+/* The part of that for the lamps that are bounce only. */
+void kiln_next_event_bounce_lamps(kiln_wavefront *wave, const kiln_path_state *path,
+                                  const kiln_shading_point *point, const kiln_bsdf *bsdf);
+
 /* What a path finds on the front of a lamp, and when it escapes, with the MIS weight of BSDF
  * sampling. */
 kiln_rgb kiln_emitted_radiance(const kiln_wavefront *wave, const kiln_path_state *path,

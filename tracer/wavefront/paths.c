@@ -74,7 +74,7 @@ static void note_first_surface(const kiln_path_state *path, const kiln_surface *
     first->weight += weight;
 }
 
-static void shade_hit(kiln_wavefront *wave, const kiln_path_state *path, kiln_hit hit)
+void kiln_wavefront_shade_hit(kiln_wavefront *wave, const kiln_path_state *path, kiln_hit hit)
 {
     const kiln_integrator *integrator = wave->integrator;
     if (hit.side == KILN_NONE) {
@@ -125,7 +125,7 @@ void kiln_wavefront_run(kiln_wavefront *wave)
         }
         cast_batch(&wave->renderer->world, batch, rays, count, hits);
         for (size_t i = 0; i < count; i++)
-            shade_hit(wave, &batch[i], hits[i]);
+            kiln_wavefront_shade_hit(wave, &batch[i], hits[i]);
     }
     kiln_wavefront_flush(wave);
 }

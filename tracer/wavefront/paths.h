@@ -6,6 +6,9 @@
 /* Follows the queued paths, and adds what they find to `radiance`. */
 void kiln_wavefront_run(kiln_wavefront *wave);
 
+/* One step of that, for a path whose ray the caller has cast. */
+void kiln_wavefront_shade_hit(kiln_wavefront *wave, const kiln_path_state *path, kiln_hit hit);
+
 /* Queues a path that goes on by a specular lobe, chosen with that probability. `number` tells it
  * from its siblings. There is always room for the first of them. */
 void kiln_wavefront_bounce(kiln_wavefront *wave, const kiln_path_state *parent,
