@@ -46,6 +46,7 @@ void kiln_viewer_add_geometry(kiln_payload *payload, const kiln_viewer_layout *l
     kiln_json *json = &payload->json;
     kiln_json_number(json, json->root, "vertexCount", (double)layout->vertex_count);
     kiln_json_number(json, json->root, "spotCount", (double)layout->spot_count);
+    kiln_json_number(json, json->root, "lightCount", (double)layout->light_count);
     kiln_json_number(json, json->root, "triangleCount", (double)layout->triangle_count);
     add_vertices(payload, layout);
     add_triangles(payload, layout);
@@ -87,6 +88,8 @@ void kiln_viewer_add_parts(kiln_payload *payload, const kiln_viewer_layout *layo
         kiln_json_number(json, item, "firstSpot", part->first_spot);
         kiln_json_number(json, item, "firstTriangle", part->first_triangle);
         kiln_json_number(json, item, "triangleCount", part->triangle_count);
+        if (part->first_backlight)
+            kiln_json_number(json, item, "firstBacklight", part->first_backlight);
         if (part->emits)
             kiln_json_true(json, item, "emits");
         if (part->owner != part->instance)

@@ -225,6 +225,16 @@ static bool add_movers(builder *b)
     return ok;
 }
 
+static void place_backlights(kiln_viewer_layout *layout)
+{
+    layout->light_count = layout->spot_count;
+    for (kiln_part *part = layout->parts; part < layout->parts + layout->part_count; part++)
+        if (kiln_material_is_shade(&layout->solution->scene->materials[part->material])) {
+            part->first_backlight = (uint32_t)layout->light_count;
+            layout->light_count += part->vertex_count;
+        }
+}
+
 bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution,
                              const kiln_disguise *disguise, kiln_sides sides,
                              const kiln_motion *motion, kiln_viewer_layout *layout)
@@ -234,6 +244,8 @@ bool kiln_viewer_layout_make(kiln_context *ctx, const kiln_solution *solution,
     const bool ok = list_entries(&b, sides, motion) &&
                     KILN_NEW(ctx, b.latest, solution->node_count) && add_parts(&b, 0) &&
                     add_movers(&b);
+    if (ok)
+        place_backlights(layout);
     kiln_free(b.earlier);
     kiln_free(b.latest);
     kiln_free(b.starts);

@@ -18,23 +18,34 @@ static kiln_rgb add_node(const kiln_solution *solution, size_t node, size_t grou
     return sum;
 }
 
-/* Irradiance / pi. */
-static kiln_rgb light_of_set(const kiln_viewer_layout *layout, kiln_spot spot, size_t group,
-                             kiln_pass pass)
+/* Irradiance / pi: what falls on the spot, or else what it shows of the light behind it. */
+static kiln_rgb light_at(const kiln_viewer_layout *layout, kiln_spot spot, bool is_backlight,
+                         size_t group, kiln_pass pass)
 {
     const kiln_solution *solution = layout->solution;
     const float shares[3] = {1 - spot.at.u - spot.at.v, spot.at.u, spot.at.v};
+    const kiln_rgb ratio =
+        is_backlight ? kiln_side_backlighting(solution, spot.side) : kiln_grey(1);
     kiln_rgb sum = {0};
     for (size_t i = 0, corner = 3 * (size_t)spot.side; i < 3; i++, corner++) {
-        const float share = shares[i] / (float)KILN_PI;
-        const uint32_t behind = kiln_node_behind(solution, corner);
-        sum =
-            add_node(solution, layout->disguise->nodes[corner], group, pass, kiln_grey(share), sum);
-        if (behind != KILN_NONE)
-            sum = add_node(solution, behind, group, pass,
-                           kiln_rgb_scale(kiln_side_backlighting(solution, spot.side), share), sum);
+        const uint32_t node =
+            is_backlight ? kiln_node_behind(solution, corner) : layout->disguise->nodes[corner];
+        if (node != KILN_NONE)
+            sum = add_node(solution, node, group, pass,
+                           kiln_rgb_scale(ratio, shares[i] / (float)KILN_PI), sum);
     }
     return sum;
+}
+
+static void fill_set(const kiln_viewer_layout *layout, size_t group, kiln_pass pass,
+                     kiln_rgb *light)
+{
+    for (size_t i = 0; i < layout->spot_count; i++)
+        light[i] = light_at(layout, layout->spots[i], false, group, pass);
+    for (const kiln_part *part = layout->parts; part < layout->parts + layout->part_count; part++)
+        for (size_t i = 0; part->first_backlight && i < part->vertex_count; i++)
+            light[part->first_backlight + i] =
+                light_at(layout, layout->spots[part->first_spot + i], true, group, pass);
 }
 
 void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layout, kiln_pass pass)
@@ -42,13 +53,12 @@ void kiln_viewer_add_light(kiln_payload *payload, const kiln_viewer_layout *layo
     const kiln_solution *solution = layout->solution;
     kiln_json_number(&payload->json, payload->json.root, "setCount", (double)solution->group_count);
     kiln_rgb *light;
-    if (!KILN_NEW(payload->ctx, light, layout->spot_count))
+    if (!KILN_NEW(payload->ctx, light, layout->light_count))
         return;
     for (size_t group = 0; group < solution->group_count && kiln_still_wanted(payload->ctx);
          group++) {
-        for (size_t i = 0; i < layout->spot_count; i++)
-            light[i] = light_of_set(layout, layout->spots[i], group, pass);
-        kiln_payload_light(payload, light, layout->spot_count);
+        fill_set(layout, group, pass, light);
+        kiln_payload_light(payload, light, layout->light_count);
     }
     kiln_free(light);
 }

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t instance; /* KILN_NONE if the part stands still */
     uint32_t owner;    /* the instance at whose place the vertices lie */
     uint32_t first_vertex, vertex_count, first_spot;
+    uint32_t first_backlight; /* where the light from behind its spots is; 0 unless it is a shade */
     uint32_t first_triangle, triangle_count;
 } kiln_part;
 
@@ -23,6 +24,7 @@ typedef struct {
     const kiln_solution *solution;
     const kiln_disguise *disguise;
     size_t vertex_count, spot_count, triangle_count, part_count;
+    size_t light_count;           /* in each set: one for each spot, and then the backlights */
     kiln_viewer_vertex *vertices; /* in the order of their first use */
     kiln_spot *spots;
     uint32_t *corners; /* three per triangle, counted from the part's first vertex */

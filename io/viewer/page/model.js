@@ -6,6 +6,7 @@ import { Payload } from "./payload.js";
  * @property {number} material
  * @property {number} firstVertex
  * @property {number} firstSpot where the light and the label of its first vertex are
+ * @property {number} [firstBacklight] of a shade: where the light from behind that vertex is
  * @property {number} firstTriangle
  * @property {number} triangleCount
  * @property {boolean} [emits]
@@ -43,6 +44,7 @@ import { Payload } from "./payload.js";
  * @property {boolean} [hasColors] each spot has a vertex colour, which multiplies its albedo
  * @property {number} vertexCount
  * @property {number} spotCount
+ * @property {number} lightCount in each set: one for each spot, and then the backlights
  * @property {number} triangleCount
  * @property {number} trackCount
  * @property {number} frameCount
@@ -89,7 +91,7 @@ export async function readModel(base64) {
     uvs: payload.table(2, header.vertexCount, header.uvStep),
     corners: readCorners(payload, header),
     tracks: new Float32Array(payload.bytes(48 * header.trackCount * header.frameCount).buffer),
-    sets: Array.from({ length: header.setCount }, () => payload.light(header.spotCount)),
+    sets: Array.from({ length: header.setCount }, () => payload.light(header.lightCount)),
     colors: header.hasColors ? [payload.light(header.spotCount)] : [],
     panorama: payload.light(skySize ? skySize[0] * skySize[1] : 0),
     bitmaps: await Promise.all(

@@ -181,6 +181,7 @@ export class Renderer {
         emission: product(material.emission,
           part.emits && showsLamps ? look.factors[material.set] : [0, 0, 0]),
         firstSpot: part.firstSpot,
+        firstBacklight: part.firstBacklight ?? 0,
       });
       gl.bindBuffer(gl.ARRAY_BUFFER, this.positions);
       gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 12 * part.firstVertex);

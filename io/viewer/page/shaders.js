@@ -25,6 +25,8 @@ const float PI = 3.14159265;
 uniform float gain;
 uniform int tonemap, view, glassPass;
 
+float luminance(vec3 color) { return dot(color, vec3(${LUMINANCE})); }
+
 vec3 decode(uvec3 code) {
   return exp2((vec3(code) - ${CODE_OF_ONE}.0) / ${STEPS_PER_OCTAVE}.0) * sign(vec3(code));
 }
@@ -50,21 +52,32 @@ layout(location = 1) in vec2 vertexUv;
 uniform mat4x3 toEye;
 uniform mat4 projection;
 uniform usampler2DArray sets;
-uniform int setCount, firstSpot;
+uniform int setCount, firstSpot, firstBacklight;
 uniform bool hasColors; // in the layer after the sets
 uniform vec3 factors[16];
 centroid out vec3 light, vertexColor;
+centroid out float illuminance; // leaves out the light that a shade shows from behind
 out vec2 uv;
 out vec3 seen;
 flat out int spot;
 
+vec3 stored(int index, int layer) {
+  ivec3 texel = ivec3(index % ${LIGHT_WIDTH}, index / ${LIGHT_WIDTH}, layer);
+  return decode(texelFetch(sets, texel, 0).rgb);
+}
+
+vec3 mixed(int index) {
+  vec3 sum = vec3(0);
+  for (int set = 0; set < setCount; set++) sum += factors[set] * stored(index, set);
+  return sum;
+}
+
 void place(bool isLine) {
   spot = firstSpot + gl_VertexID;
-  ivec2 texel = ivec2(spot % ${LIGHT_WIDTH}, spot / ${LIGHT_WIDTH});
-  light = vec3(0);
-  for (int set = 0; set < setCount; set++)
-    light += factors[set] * decode(texelFetch(sets, ivec3(texel, set), 0).rgb);
-  vertexColor = hasColors ? decode(texelFetch(sets, ivec3(texel, setCount), 0).rgb) : vec3(1);
+  light = mixed(spot);
+  illuminance = PI * luminance(light);
+  if (firstBacklight > 0) light += mixed(firstBacklight + gl_VertexID);
+  vertexColor = hasColors ? stored(spot, setCount) : vec3(1);
   seen = toEye * vec4(position, 1);
   uv = vertexUv;
   gl_Position = projection * vec4(seen, 1);
@@ -97,6 +110,7 @@ uniform vec4 albedoPlacing, emissionPlacing, opacityPlacing;
 uniform vec3 albedo, sheen, emission;
 uniform float cap, coverage, cutoff;
 centroid in vec3 light, vertexColor;
+centroid in float illuminance;
 in vec2 uv;
 in vec3 seen;
 flat in int spot;
@@ -112,7 +126,6 @@ vec3 radiance() {
 }
 
 float opacity() { return coverage * mapped(opacityMap, opacityPlacing).r; }
-float luminance(vec3 color) { return dot(color, vec3(${LUMINANCE})); }
 `;
 
 export const SURFACE_FRAGMENT = `${SURFACE}
@@ -135,7 +148,7 @@ float relief() {
 
 void main() {
   color = vec4(display(view == SHADED ? radiance() : grey * light), opacity());
-  if (view == LUX) color.rgb = relief() * falseColor(PI * luminance(light));
+  if (view == LUX) color.rgb = relief() * falseColor(illuminance);
   if (view >= MESH) color.rgb = 0.25 + 0.75 * color.rgb;
   if (view == WIRES) color.rgb *= vec3(0.3, 0.42, 0.6);
   if (color.a < cutoff) discard;
@@ -175,7 +188,7 @@ export const READING_FRAGMENT = `${SURFACE}
 out uvec4 reading;
 
 void main() {
-  vec3 values = vec3(PI * luminance(light), luminance(radiance()), seen.z);
+  vec3 values = vec3(illuminance, luminance(radiance()), seen.z);
   reading = uvec4(floatBitsToUint(values), spot);
   if (opacity() < 0.5) discard;
 }`;

@@ -53,6 +53,22 @@ await check("a surface has the colour of its band in the legend", async () => {
   }
 });
 
+// The sky gives each side 100 pi lux, and the sun 1,000 more to the far one.
+await check("a shade reads the lux on the side in view, and shows the light behind it", async () => {
+  write("shade.scene", `scene = { objects = { mesh { "named.obj",
+    material = { color = 0.5, shade = 0.25 } } } }`);
+  bake("shade.scene --sky 100 --sun 0,0,-1 --sun-irradiance 1000 --light-groups " +
+    "--eye 500009,0,7.4 --look-at 500009,0,0 -o shade.html");
+  await open("shade.html");
+  const { numbers: [lux, luminance] } = await tapToRead(page, 232, 78);
+  assertNear(lux, 100 * Math.PI, 3);
+  assertNear(luminance, 0.5 * 100 + 0.25 * (100 + 1000 / Math.PI), 2);
+  await choose(page, "lux");
+  const band = (await bands()).find(({ top }) => top > 100 * Math.PI);
+  const shown = pixelOf(await picture(page), 150, 130);
+  band.color.forEach((value, channel) => assertNear(shown[channel], value, 1));
+});
+
 await check("the lux scale follows the sliders and --dim, unless it is held", async (t) => {
   shell("bake room.kiln --false-color -o lux.html");
   const full = await open("lux.html"), fullBands = await bands();
