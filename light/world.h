@@ -52,7 +52,7 @@ typedef struct {
     atomic_ullong *ray_count;
 } kiln_world;
 
-/* Refuses a scene in which nothing gives light. */
+/* Refuses a scene in which nothing gives light, or whose luminaires need a unit that it lacks. */
 bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene);
 
 /* A world must not move. Free it after failure too. */

@@ -8,7 +8,13 @@
 #define FLUSH 0.005        /* a middle this close to a surface is on it, whichever side it is on */
 #define DEEPEST_RECESS 0.3 /* of a middle above the underside of its ceiling */
 #define HEADROOM 1.8
+
+/* In units. No mast is that many metres high, and few rooms are under 7 feet. */
 #define HIGHEST_MAST 60
+#define LOWEST_IN_FEET 7
+
+/* A floor is at most this many times as far below a ceiling as a desk or a counter is. */
+#define PAST_FURNITURE 1.7
 
 /* What the faces around one luminaire have shown. */
 typedef struct {
@@ -16,6 +22,7 @@ typedef struct {
     /* Along the vertical through its middle. The ceiling is the lowest face within DEEPEST_RECESS
      * below it, and the floor the highest that is farther down. */
     double to_ceiling, to_floor, to_above;
+    double past_furniture; /* to the floor, if `to_floor` ends on a desk */
     kiln_vec3 pushes[3]
                     [2]; /* the longest that any face asks for, mainly along each axis and back */
 } survey;
@@ -45,20 +52,25 @@ static bool face_holds(const mounting_job *job, kiln_vec3 point)
     return true;
 }
 
-static void plumb(const mounting_job *job, survey *found)
+/* How far the face is below the luminaire's middle; NAN if it is steep, or to one side. */
+static double depth_of_face(const mounting_job *job, const survey *found)
 {
     const kiln_vec3 middle = found->lamp->position, up = job->scene->up;
     const double slope = kiln_dot(job->normal, up);
     if (fabs(slope) < 0.5)
-        return;
+        return NAN;
     const double depth = kiln_dot(kiln_sub(middle, job->corners[0]), job->normal) / slope;
-    if (!face_holds(job, kiln_add_scaled(middle, up, -depth)))
-        return;
+    return face_holds(job, kiln_add_scaled(middle, up, -depth)) ? depth : NAN;
+}
+
+static void plumb(const mounting_job *job, survey *found)
+{
+    const double depth = depth_of_face(job, found);
     if (depth > DEEPEST_RECESS * job->metre)
         found->to_floor = kiln_min(found->to_floor, depth);
     else if (depth >= 0)
         found->to_ceiling = kiln_max(found->to_ceiling, depth);
-    else
+    else if (depth < 0)
         found->to_above = kiln_min(found->to_above, -depth);
 }
 
@@ -201,9 +213,8 @@ static bool survey_faces(mounting_job *job, size_t count, double height, face_vi
 static void lower_recessed(const mounting_job *job, size_t count)
 {
     size_t lowered = 0;
-    double deepest = 0, lowest = INFINITY;
+    double deepest = 0;
     for (const survey *found = job->surveys; found < job->surveys + count; found++) {
-        lowest = kiln_min(lowest, found->to_floor);
         if (!is_recessed(job, found))
             continue;
         found->lamp->position =
@@ -216,32 +227,93 @@ static void lower_recessed(const mounting_job *job, size_t count)
                     "lowered %zu recessed luminaire%s by up to %.0f mm, to the underside of the "
                     "ceiling",
                     lowered, lowered == 1 ? "" : "s", 1000 * deepest / job->metre);
-    if (job->scene->unit == 0 && isfinite(lowest) && lowest > HIGHEST_MAST)
-        kiln_report(job->ctx, KILN_NOTE_WARNING, "luminaire-unit",
-                    "the luminaires hang %.4g units or more above the floor, and a unit is taken "
-                    "for a metre; if it is not, say so, as in scene = { unit = \"mm\" }",
-                    lowest);
+}
+
+/* Free the surveys after failure too. */
+static bool start_job(kiln_context *ctx, const kiln_scene *scene, size_t count, mounting_job *job)
+{
+    *job = (mounting_job){.ctx = ctx, .scene = scene, .metre = 1 / kiln_scene_unit(scene)};
+    if (!KILN_NEW(ctx, job->surveys, count))
+        return false;
+    survey *next = job->surveys;
+    for (size_t i = 0; i < scene->point_lamp_count; i++)
+        if (scene->point_lamps[i].luminaire.photometry)
+            *next++ = (survey){
+                .lamp = &scene->point_lamps[i], .to_floor = INFINITY, .to_above = INFINITY};
+    return survey_faces(job, count, kiln_box_diagonal(scene->model.bounds), plumb);
 }
 
 bool kiln_luminaires_mount(kiln_context *ctx, kiln_scene *scene)
 {
     const size_t count = kiln_luminaire_count(scene);
-    mounting_job job = {.ctx = ctx, .scene = scene, .metre = 1 / kiln_scene_unit(scene)};
     if (count == 0)
         return true;
-    if (!KILN_NEW(ctx, job.surveys, count))
-        return false;
-    survey *next = job.surveys;
-    for (size_t i = 0; i < scene->point_lamp_count; i++)
-        if (scene->point_lamps[i].luminaire.photometry)
-            *next++ = (survey){
-                .lamp = &scene->point_lamps[i], .to_floor = INFINITY, .to_above = INFINITY};
-    bool ok = survey_faces(&job, count, kiln_box_diagonal(scene->model.bounds), plumb);
+    mounting_job job;
+    bool ok = start_job(ctx, scene, count, &job);
     if (ok)
         lower_recessed(&job, count);
     ok = ok && survey_faces(&job, count, 0, push_clear);
     for (const survey *found = job.surveys; ok && found < job.surveys + count; found++)
         found->lamp->position = kiln_add(found->lamp->position, total_push(found));
+    kiln_free(job.surveys);
+    return ok;
+}
+
+static double height_above(const survey *found)
+{
+    return isfinite(found->to_above) ? found->to_above : 0;
+}
+
+static void look_past_furniture(const mounting_job *job, survey *found)
+{
+    const double depth = depth_of_face(job, found), above = height_above(found);
+    if (depth > found->past_furniture &&
+        depth + above <= PAST_FURNITURE * (found->to_floor + above))
+        found->past_furniture = depth;
+}
+
+/* A room of 9 feet and a hall of 9 metres have the same file, and the light in one is 11 times that
+ * in the other. Outdoors such a height is that of any street lamp. */
+static bool judge_heights(const mounting_job *job, size_t count)
+{
+    size_t floored = 0, high = 0, refused = 0;
+    double lowest = INFINITY;
+    for (const survey *found = job->surveys; found < job->surveys + count; found++) {
+        if (isinf(found->to_floor))
+            continue;
+        const double height = found->past_furniture + height_above(found);
+        floored++;
+        if (height < LOWEST_IN_FEET)
+            continue;
+        high++;
+        refused += isfinite(found->to_above) || height > HIGHEST_MAST;
+        lowest = kiln_min(lowest, height);
+    }
+    static const char advice[] = "the light of luminaires depends on it, so state it with --unit, "
+                                 "or as in scene = { unit = \"ft\" }: m, cm, mm, in or ft";
+    if (2 * refused > floored)
+        return kiln_fail(job->ctx, KILN_ERR_INPUT,
+                         "a height of %.4g units at the luminaires leaves the model's unit in "
+                         "doubt; %s",
+                         lowest, advice);
+    if (2 * high > floored)
+        kiln_report(job->ctx, KILN_NOTE_WARNING, "luminaire-unit",
+                    "the luminaires are %.4g units above the ground, and the unit is taken for a "
+                    "metre; %s",
+                    lowest, advice);
+    return true;
+}
+
+bool kiln_luminaires_check_unit(kiln_context *ctx, const kiln_scene *scene)
+{
+    const size_t count = kiln_luminaire_count(scene);
+    if (scene->unit > 0 || count == 0)
+        return true;
+    mounting_job job;
+    const bool ok =
+        start_job(ctx, scene, count, &job) &&
+        survey_faces(&job, count, kiln_box_diagonal(scene->model.bounds), look_past_furniture) &&
+        judge_heights(&job, count);
     kiln_free(job.surveys);
     return ok;
 }

@@ -168,6 +168,48 @@ static void luminaires_in_a_model_in_feet_need_its_unit(void **state)
     assert_ended(run_kiln(*state, "probe", SHELLS, "--unit", "ft"), 0, "found 1 room");
 }
 
+/* A black room of 9 feet, with a desk 2.5 feet high. The luminaire has 99 cd. */
+static void every_command_that_lights_a_room_in_feet_asks_for_its_unit(void **state)
+{
+    write_shells(*state);
+    workspace_write(*state, "feet.obj",
+                    "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nv -9 -9 9\nv 9 -9 9\nv 0 9 9\n"
+                    "v -1 -1 2.5\nv 1 -1 2.5\nv 0 1 2.5\nf 1 2 3\nf 6 5 4\nf 7 8 9\n");
+    workspace_write(
+        *state, "feet.scene",
+        "scene = { up = 'z', objects = { mesh { 'feet.obj', material = { color = 0 } } },\n"
+        "  lights = { luminaire { 'globe.ies', {0, 0, 8} } } }");
+    workspace_write(*state, "desk.txt", "0 0 2.5 0 0 1\n");
+#define ON_THE_DESK "probe", "feet.scene", "--points", "desk.txt", "-o", "a.csv"
+    static const char doubt[] = "a height of 9 units at the luminaires";
+    assert_ended(run_kiln(*state, ON_THE_DESK), 1, doubt);
+    assert_ended(run_kiln(*state, ON_THE_DESK, "--method", "path"), 1, doubt);
+    assert_ended(run_kiln(*state, "bake", "feet.scene", "-o", "a.html"), 1, doubt);
+    assert_ended(run_kiln(*state, "render", "feet.scene", "-o", "a.png"), 1, doubt);
+    assert_ended(run_kiln(*state, "render", "feet.scene", "--method", "path", "-o", "a.png"), 1,
+                 doubt);
+    const char *const units[] = {"ft", "m"};
+    for (int i = 0; i < 2; i++) {
+        const process_result *result =
+            run_kiln(*state, ON_THE_DESK, "--method", "path", "--unit", units[i]);
+        const double exact = 99 / pow(5.5 * (i ? 1 : 0.3048), 2);
+        assert_ended(result, 0, "mean ");
+        assert_near(strtod(strstr(result->err, "mean ") + 5, NULL), exact, 0.01 * exact);
+    }
+}
+
+static void a_street_lamp_is_taken_to_be_in_metres_with_a_warning(void **state)
+{
+    write_shells(*state);
+    workspace_write(*state, "street.scene",
+                    "scene = { up = 'z', objects = { plane { size = 40 } },\n"
+                    "  lights = { luminaire { 'globe.ies', {0, 0, 8} } } }");
+    workspace_write(*state, "point.txt", "0 0 0 0 0 1\n");
+    assert_ended(run_kiln(*state, "probe", "street.scene", "--points", "point.txt", "--method",
+                          "path", "-o", "a.csv"),
+                 0, "8 units above the ground");
+}
+
 static void a_mistake_is_named_and_costs_no_file(void **state)
 {
     write_rooms(*state);
@@ -196,6 +238,8 @@ int main(void)
         workspace_test(a_grid_that_falls_back_to_the_ground_says_so),
         workspace_test(a_bake_takes_the_unit),
         workspace_test(luminaires_in_a_model_in_feet_need_its_unit),
+        workspace_test(every_command_that_lights_a_room_in_feet_asks_for_its_unit),
+        workspace_test(a_street_lamp_is_taken_to_be_in_metres_with_a_warning),
         workspace_test(a_mistake_is_named_and_costs_no_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "io/files/input.h"
 #include "light/lambert.h"
 #include "light/light_sampler.h"
+#include "scene/luminaires.h"
 #include "scene/repaired.h"
 #include "tests/support/faults.h"
 #include "tests/support/saved.h"
@@ -163,9 +164,11 @@ static void a_unit_that_cannot_be_a_metre_is_questioned(void **state)
     workspace *space = *state;
     static const char text[] = "scene = { objects = { plane { size = 4000 },\n"
                                "luminaire { '" DATA "disc.ies', {0, 2500, 0} } } }";
-    kiln_scene_free(load_lua(space, text, NULL));
-    assert_noted(space->ctx, "luminaire-unit", "unit = \"mm\"");
-    kiln_scene *scene = load_lua(space, text, &(kiln_scene_options){.unit = 0.001});
+    kiln_scene *scene = load_lua(space, text, NULL);
+    assert_false(kiln_luminaires_check_unit(space->ctx, scene));
+    assert_non_null(strstr(kiln_context_error(space->ctx), "a height of 2500 units"));
+    kiln_scene_free(scene);
+    scene = load_lua(space, text, &(kiln_scene_options){.unit = 0.001});
     assert_near(scene->point_lamps->luminaire.half.x, 400, 1e-9);
     assert_near(candela_toward(scene, XYZ(0, -1, 0)), 1e9, 1e3);
     kiln_scene_free(scene);
