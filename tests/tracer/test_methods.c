@@ -152,6 +152,24 @@ static void a_bump_map_tilts_the_normal_down_its_slope(void **state)
     studio_close(&set);
 }
 
+/* A black wall hides half of an even sky of radiance 1. A normal that is tilted by t toward the
+ * other half gets pi (cos t + sin t) / 2, and one that is tilted away gets pi (1 - sin t) / 2. The
+ * gather keeps only the light's mean direction, so it is held to a quarter of the change. */
+static void a_bump_map_shows_under_soft_light(void **state)
+{
+    const double tilt = atan(0.2 * 4 / 3), flat = 0.5 / 2;
+    for (int side = -1; side <= 1; side += 2) {
+        studio set = open_ground(*state, "ramp");
+        studio_quad(&set, "black", XYZ(0, 500, side), XYZ(500, 0, 0), XYZ(0, 500, 0));
+        studio_load(&set, &(kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}});
+        const kiln_render_options options = {
+            .camera = camera_at(XYZ(0, 2, 0), XYZ(0, 0, 0), 20), .width = 16, .height = 16};
+        const double exact = 0.5 * (side > 0 ? cos(tilt) + sin(tilt) : 1 - sin(tilt)) / 2;
+        assert_near(image_mean(studio_render(&set, &options)).g, exact, fabs(exact - flat) / 4);
+        studio_close(&set);
+    }
+}
+
 static void samples_go_to_the_edges_and_make_them_smooth(void **state)
 {
     studio set = open_ground(*state, "grey");
@@ -179,6 +197,7 @@ int main(void)
         workspace_test(a_prism_turns_the_view_by_total_reflection),
         workspace_test(a_lamp_within_glass_is_seen_where_snell_and_fresnel_put_it),
         workspace_test(a_bump_map_tilts_the_normal_down_its_slope),
+        workspace_test(a_bump_map_shows_under_soft_light),
         workspace_test(samples_go_to_the_edges_and_make_them_smooth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
