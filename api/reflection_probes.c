@@ -3,16 +3,19 @@
 #include "base/memory.h"
 #include "io/write_probes.h"
 #include "measure/engine/reflection_probes.h"
+#include "measure/probes.h"
 
 kiln_status kiln_reflection_probes_check(kiln_context *ctx, const kiln_scene *scene,
+                                         kiln_quality quality,
                                          const kiln_reflection_probe_options *options)
 {
     kiln_enter(ctx);
     const kiln_reflection_probe_options chosen =
         options ? *options : (kiln_reflection_probe_options){0};
     return kiln_leave(ctx, kiln_reflection_probe_options_check(ctx, &chosen) &&
+                               kiln_quality_check(ctx, quality) &&
                                kiln_scene_check_3d(ctx, scene) &&
-                               kiln_reflection_probes_foresee(ctx, scene, &chosen));
+                               kiln_reflection_probes_foresee(ctx, scene, quality, &chosen));
 }
 
 kiln_status kiln_reflection_probes_make(kiln_context *ctx, const kiln_solution *solution,

@@ -163,17 +163,14 @@ bool cli_engine_probes_read(cli_job *job, cli_engine_probes *probes)
 
 bool cli_engine_probes_check(cli_job *job, const cli_engine_probes *probes, kiln_quality quality)
 {
-    /* The defaults that kiln/reflection_probes.h states. With no solution it cannot choose one. */
-    static const int widths[] = {
-        [KILN_QUALITY_DRAFT] = 256, [KILN_QUALITY_NORMAL] = 512, [KILN_QUALITY_FINAL] = 1024};
     const kiln_light_probe_options light = light_options(probes);
-    kiln_reflection_probe_options reflection = reflection_options(probes);
-    reflection.width = reflection.width ? reflection.width : widths[quality];
+    const kiln_reflection_probe_options reflection = reflection_options(probes);
     const bool has_long_solve = !job->solution && !job->is_draft;
     return (!probes->light.is_wanted ||
             cli_job_ok(job, kiln_light_probes_check(job->ctx, job->scene, &light))) &&
            (!probes->reflection.is_wanted || !has_long_solve ||
-            cli_job_ok(job, kiln_reflection_probes_check(job->ctx, job->scene, &reflection)));
+            cli_job_ok(job,
+                       kiln_reflection_probes_check(job->ctx, job->scene, quality, &reflection)));
 }
 
 static bool write_light_probes(cli_job *job, const cli_engine_probes *probes)

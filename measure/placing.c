@@ -1,8 +1,7 @@
 #include "measure/placing.h"
 
-/* In tolerances. The first is a millimetre in a small room. A point may really be
- * that close before a surface, so it passes through a visible one only within the second. */
-#define ROUNDING 200
+/* In tolerances. A point may really be within KILN_PROBE_ROUNDING before a surface, so it passes
+ * through a visible one only within this. */
 #define FINE_ROUNDING 10
 
 typedef struct {
@@ -45,7 +44,7 @@ static kiln_vec3 step_clear(placing *p, uint32_t side)
     const double height =
         kiln_dot(kiln_sub(p->position, mesh->positions[element->vertex[0]]), outward);
     const bool is_sure = has_two_sides ? fabs(facing) > 0.5 : !turns;
-    const double deepest = (is_sure ? ROUNDING : FINE_ROUNDING) * p->tolerance;
+    const double deepest = (is_sure ? KILN_PROBE_ROUNDING : FINE_ROUNDING) * p->tolerance;
     if (height < -deepest)
         return (kiln_vec3){0, 0, 0};
     const double clear =
@@ -88,7 +87,7 @@ kiln_shading_point kiln_point_clear_of_surfaces(const kiln_world *world,
                  normal,
                  kiln_tolerance_at(model, position),
                  kiln_ray_offset_at(model, position)};
-    const double tmax = ROUNDING * p.tolerance;
+    const double tmax = KILN_PROBE_ROUNDING * p.tolerance;
     /* Twice, since that line may miss a floor until it is clear of the wall. */
     step_along_normal(&p, tmax);
     step_sideways(&p);

@@ -73,3 +73,7 @@ static inline double kiln_ray_offset_at(const kiln_model *model, kiln_vec3 point
 {
     return kiln_tolerance_at(model, point) / 2;
 }
+
+/* In tolerances: how far behind its surface a probe may lie, when its coordinates are rounded. That
+ * is a millimetre in a small room. */
+#define KILN_PROBE_ROUNDING 200

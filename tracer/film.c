@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "light/sources/sky.h"
-#include "tracer/pixel_ray.h"
 #include "tracer/pixels.h"
 #include "tracer/wavefront/paths.h"
+#include "visibility/pixel_ray.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "base/sampler.h"
 #include "light/specular.h"
-#include "tracer/pixel_ray.h"
+#include "visibility/pixel_ray.h"
 
 #define CONTACT 5      /* times more effort where things touch, which a picture is judged by */
 #define MOST_STRETCH 8 /* of a pixel's footprint, by a grazing angle */

@@ -37,8 +37,10 @@ typedef struct {
     size_t sky_group; /* if there are groups */
 } kiln_reflection_probes;
 
-/* Checks the options, and that the scene has not too many rooms, ahead of a long solve. */
+/* Checks the options, and that the scene has not too many rooms, ahead of a long solve at that
+ * quality. */
 kiln_status kiln_reflection_probes_check(kiln_context *ctx, const kiln_scene *scene,
+                                         kiln_quality quality,
                                          const kiln_reflection_probe_options *options);
 
 /* The solution must outlive the probes. It may be a mix, but they show every pass. The caller frees

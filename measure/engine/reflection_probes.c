@@ -30,6 +30,11 @@ bool kiln_reflection_probe_options_check(kiln_context *ctx,
                                    KILN_MAX_REFLECTION_PROBES);
 }
 
+static int width_for(const kiln_reflection_probe_options *options, kiln_quality quality)
+{
+    return options->width ? options->width : efforts[quality].width;
+}
+
 static bool expect_panoramas(kiln_context *ctx, size_t probe_count, size_t group_count, int width)
 {
     const int height = width / 2;
@@ -39,6 +44,7 @@ static bool expect_panoramas(kiln_context *ctx, size_t probe_count, size_t group
 }
 
 bool kiln_reflection_probes_foresee(kiln_context *ctx, const kiln_scene *scene,
+                                    kiln_quality quality,
                                     const kiln_reflection_probe_options *options)
 {
     size_t count = options->positions ? options->positions->count : 0;
@@ -50,9 +56,7 @@ bool kiln_reflection_probes_foresee(kiln_context *ctx, const kiln_scene *scene,
     ctx->muted = false;
     const size_t group_count = groups.count;
     kiln_groups_free(&groups);
-    return ok &&
-           expect_panoramas(ctx, count, group_count,
-                            options->width ? options->width : efforts[KILN_QUALITY_DRAFT].width);
+    return ok && expect_panoramas(ctx, count, group_count, width_for(options, quality));
 }
 
 typedef struct {
@@ -165,7 +169,7 @@ bool kiln_reflection_probes_bake(kiln_context *ctx, const kiln_solution *solutio
 {
     kiln_rgb weights[KILN_MAX_LIGHT_GROUPS][KILN_LAYER_COUNT];
     const kiln_solution *solved = kiln_mix_weights(solution, weights);
-    const int width = options->width ? options->width : efforts[solved->quality].width;
+    const int width = width_for(options, solved->quality);
     rendering job = {.ctx = ctx,
                      .solved = solved,
                      .map = kiln_space_map_of(solved->scene, options->space),

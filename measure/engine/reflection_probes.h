@@ -7,9 +7,9 @@
 bool kiln_reflection_probe_options_check(kiln_context *ctx,
                                          const kiln_reflection_probe_options *options);
 
-/* Ahead of the solve, refuses too many rooms, or panoramas that cannot fit the budget. The quality
- * is not known, so a width of 0 counts as the narrowest default. */
+/* Ahead of the solve, refuses too many rooms, or panoramas that cannot fit the budget. */
 bool kiln_reflection_probes_foresee(kiln_context *ctx, const kiln_scene *scene,
+                                    kiln_quality quality,
                                     const kiln_reflection_probe_options *options);
 
 /* Fills the zeroed `probes`, for options that have been checked. Free them after failure too. */

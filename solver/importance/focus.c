@@ -4,12 +4,11 @@
 #include "base/sampler.h"
 #include "kiln/probe.h"
 #include "light/specular.h"
-#include "scene/camera.h"
 #include "solver/importance/sensors.h"
+#include "visibility/pixel_ray.h"
 
 #define LEAST_SHARE 0.02f /* of a viewer's importance */
 #define WIDEST_FOV 60     /* of those that framing chooses */
-#define ROUNDING 2e-4     /* of its surroundings: a probe may lie that far behind its surface */
 
 enum { SIGHT_LINES = 1024 };
 
@@ -24,7 +23,8 @@ static size_t place_probes(const kiln_world *world, const kiln_probes *probes,
         /* Measuring will refuse the others. */
         if (kiln_length(position) <= 2 * KILN_MAX_COORDINATE && kiln_length(normal) > 0)
             points[count++] = kiln_point_in_air(
-                kiln_add_scaled(position, normal, ROUNDING * kiln_surroundings_at(model, position)),
+                kiln_add_scaled(position, normal,
+                                KILN_PROBE_ROUNDING * kiln_tolerance_at(model, position)),
                 normal);
     }
     return count;
@@ -44,9 +44,9 @@ static size_t place_in_view(const kiln_world *world, const kiln_render_options *
     for (uint32_t line = 0; line < SIGHT_LINES; line++) {
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
-        kiln_ray ray = {.tmax = INFINITY, .seed = line};
-        kiln_view_ray(&view, u[0] * view.width, u[1] * view.height, (kiln_vec3){0}, &ray.origin,
-                      &ray.direction);
+        kiln_ray ray = {.seed = line};
+        kiln_pixel_ray(&world->scene->model, &view, u[0] * view.width, u[1] * view.height,
+                       (kiln_vec3){0}, &ray);
         kiln_hit hit;
         kiln_rays_look(world->rays, &ray, 1, &hit);
         kiln_specular_path path = kiln_specular_path_start(&ray, hit);

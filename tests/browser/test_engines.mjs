@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { launchBrowser } from "../../scripts/node/browser.js";
 import { serve } from "../../scripts/node/serve.js";
 import { assertScenesShown, recipe } from "./lightmap/engines.mjs";
+import { lookDownAt } from "./lightmap/wiring.mjs";
 
 const TOOLS = "/tools/node_modules";
 
@@ -48,17 +49,7 @@ const asInHubs = (points) => `(async () => {
     material.lightMapIntensity = intensity;
   }
   const renderer = new THREE.WebGLRenderer();
-  const target = new THREE.WebGLRenderTarget(1, 1);
-  renderer.setRenderTarget(target);
-  return ${JSON.stringify(points)}.map(([x, z]) => {
-    const camera = new THREE.OrthographicCamera(-0.01, 0.01, 0.01, -0.01, 0, 1);
-    camera.position.set(x, 0.25, z);
-    camera.rotation.x = -Math.PI / 2;
-    renderer.render(scene, camera);
-    const pixel = new Uint8Array(4);
-    renderer.readRenderTargetPixels(target, 0, 0, 1, 1, pixel);
-    return [...pixel].map((byte) => byte / 255);
-  });
+  ${lookDownAt(points)}
 })()`;
 
 // The validator knows no RGBE, and may warn of nothing else.

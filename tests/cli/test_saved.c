@@ -30,17 +30,10 @@ static void write_scene(workspace *space)
 
 static void assert_same_bytes(workspace *space, const char *extension)
 {
-    char *bytes[2];
-    size_t sizes[2];
-    for (int i = 0; i < 2; i++) {
-        char name[16];
-        snprintf(name, sizeof name, "%d.%s", i + 1, extension);
-        bytes[i] = workspace_read(space, name, &sizes[i]);
-    }
-    assert_int_equal(sizes[0], sizes[1]);
-    assert_true(memcmp(bytes[0], bytes[1], sizes[0]) == 0);
-    free(bytes[0]);
-    free(bytes[1]);
+    char names[2][16];
+    for (int i = 0; i < 2; i++)
+        snprintf(names[i], sizeof names[i], "%d.%s", i + 1, extension);
+    assert_same_file(space, names[0], names[1]);
 }
 
 static void a_saved_solution_stands_alone_and_gives_the_same_bytes(void **state)

@@ -72,17 +72,6 @@ static void write_room(workspace *space)
         "usemtl mirror\nf 1 4 7 5\nusemtl lamp\nf 8 9 10\n");
 }
 
-static void assert_same_files(workspace *space, const char *first, const char *second)
-{
-    size_t sizes[2];
-    char *a = workspace_read(space, first, &sizes[0]),
-         *b = workspace_read(space, second, &sizes[1]);
-    assert_int_equal(sizes[0], sizes[1]);
-    assert_memory_equal(a, b, sizes[0]);
-    free(a);
-    free(b);
-}
-
 static void assert_said_once(const process_result *result, int status, const char *words)
 {
     assert_ended(result, status, words);
@@ -96,14 +85,14 @@ static void three_ranks_give_the_bytes_of_one_process(void **state)
     assert_said_once(
         run_ranks(*state, "-n", "3", KILN_COMMAND, "bake", "room.obj", SMALL, "-o", "three.kiln"),
         0, "wrote");
-    assert_same_files(*state, "one.kiln", "three.kiln");
+    assert_same_file(*state, "one.kiln", "three.kiln");
     assert_ended(run_kiln(*state, "render", "one.kiln", "--size", "48x32", "--quality", "draft",
                           "-o", "one.pfm"),
                  0, "");
     assert_said_once(run_ranks(*state, "-n", "3", KILN_COMMAND, "render", "one.kiln", "--size",
                                "48x32", "--quality", "draft", "-o", "three.pfm"),
                      0, "wrote");
-    assert_same_files(*state, "one.pfm", "three.pfm");
+    assert_same_file(*state, "one.pfm", "three.pfm");
 }
 
 static void two_ranks_make_the_frames_of_one_process(void **state)
@@ -112,7 +101,7 @@ static void two_ranks_make_the_frames_of_one_process(void **state)
     write_room(*state);
     assert_ended(run_kiln(*state, TURN, "-o", "one"), 0, "");
     assert_ended(run_ranks(*state, "-n", "2", KILN_COMMAND, TURN, "-o", "two"), 0, "");
-    assert_same_files(*state, "one/frame01.png", "two/frame01.png");
+    assert_same_file(*state, "one/frame01.png", "two/frame01.png");
 }
 
 static void two_ranks_trace_the_probes_of_one_process(void **state)
@@ -121,7 +110,7 @@ static void two_ranks_trace_the_probes_of_one_process(void **state)
     write_room(*state);
     assert_ended(run_kiln(*state, GRID, "--threads", "1", "-o", "one.csv"), 0, "16 points");
     assert_ended(run_ranks(*state, "-n", "2", KILN_COMMAND, GRID, "-o", "two.csv"), 0, "");
-    assert_same_files(*state, "one.csv", "two.csv");
+    assert_same_file(*state, "one.csv", "two.csv");
 }
 
 #define TINY "--quality=draft --max-triangles=200"
@@ -169,8 +158,8 @@ static void separate_jobs_run_side_by_side(void **state)
         "-o", "b.kiln", ":", "-n", "1", KILN_COMMAND, "bake", "lost.obj", "-o", "c.kiln");
     assert_said_once(result, 1, "lost.obj");
     assert_null(strstr(result->err, "only waits"));
-    assert_same_files(*state, "one.kiln", "a.kiln");
-    assert_same_files(*state, "two.kiln", "b.kiln");
+    assert_same_file(*state, "one.kiln", "a.kiln");
+    assert_same_file(*state, "two.kiln", "b.kiln");
 }
 
 static void a_script_may_run_any_number_of_commands(void **state)
@@ -181,7 +170,7 @@ static void a_script_may_run_any_number_of_commands(void **state)
                             " -o all.kiln; "
                             "\"$0\" bake all.kiln -o $R.ply; [ $R = 1 ] || \"$0\" --version; true"),
                  0, "");
-    assert_same_files(*state, "0.ply", "1.ply");
+    assert_same_file(*state, "0.ply", "1.ply");
     assert_int_equal(workspace_count_files(*state), 5);
 }
 

@@ -1,5 +1,6 @@
 /* What a glTF scene leaves in saved solutions and exports. */
 #include "kiln/kiln.h"
+#include "tests/support/contents.h"
 #include "tests/support/faults.h"
 #include "tests/support/gltf.h"
 #include "tests/support/gltf_text.h"
@@ -43,17 +44,6 @@ static kiln_image *still_of(kiln_context *ctx, const kiln_solution *solution)
     return image;
 }
 
-static void assert_same_files(workspace *space, const char *first, const char *second)
-{
-    size_t sizes[2];
-    char *a = workspace_read(space, first, &sizes[0]),
-         *b = workspace_read(space, second, &sizes[1]);
-    assert_int_equal(sizes[0], sizes[1]);
-    assert_memory_equal(a, b, sizes[0]);
-    free(a);
-    free(b);
-}
-
 static kiln_status reload(kiln_context *ctx, void *space)
 {
     kiln_solution *solution;
@@ -73,10 +63,10 @@ static void a_saved_solution_holds_the_whole_scene(void **state)
     assert_int_equal(kiln_solution_load(space->ctx, workspace_path(space, "a.kiln"), &loaded),
                      KILN_OK);
     write_out(space, loaded, "b.kiln");
-    assert_same_files(space, "a.kiln", "b.kiln");
+    assert_same_file(space, "a.kiln", "b.kiln");
     write_out(space, solved, "solved.glb");
     write_out(space, loaded, "loaded.glb");
-    assert_same_files(space, "solved.glb", "loaded.glb");
+    assert_same_file(space, "solved.glb", "loaded.glb");
     assert_valid_gltf(space, "solved.glb");
     kiln_image *first = still_of(space->ctx, solved), *second = still_of(space->ctx, loaded);
     assert_true(image_mean(first).r > 0);

@@ -143,7 +143,7 @@ static void too_many_rooms_are_refused_without_a_solve(void **state)
                  "scene = {objects = all, lights = {sky {1}}}",
                  rows);
         kiln_scene *scene = load_lua(*state, text, NULL);
-        assert_int_equal(kiln_reflection_probes_check(ctx, scene, NULL),
+        assert_int_equal(kiln_reflection_probes_check(ctx, scene, KILN_QUALITY_DRAFT, NULL),
                          rows == 16 ? KILN_ERR_ARGUMENT : KILN_OK);
         kiln_scene_free(scene);
     }

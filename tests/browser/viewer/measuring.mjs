@@ -54,7 +54,7 @@ await check("a surface has the colour of its band in the legend", async () => {
 });
 
 // The sky gives each side 100 pi lux, and the sun 1,000 more to the far one.
-await check("a shade reads the lux on the side in view, and shows the light behind it", async () => {
+await check("a shade reads the lux on the side in view, but shows the light behind", async () => {
   write("shade.scene", `scene = { objects = { mesh { "named.obj",
     material = { color = 0.5, shade = 0.25 } } } }`);
   bake("shade.scene --sky 100 --sun 0,0,-1 --sun-irradiance 1000 --light-groups " +
