@@ -7,11 +7,7 @@
 bool kiln_lamp_sampler_for(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_sampler *sampler)
 {
-    sampler->source = KILN_SOURCE_LAMPS;
-    sampler->lamps = lamps;
-    sampler->is_weighted = is_weighted;
-    sampler->by_solid_angle = false;
-    sampler->photon_area = 0;
+    kiln_lamp_sampler_start(lamps, is_weighted, sampler);
     kiln_light_cut_choose(lamps, receiver, most, is_weighted, &sampler->cut);
     return sampler->cut.count > 0;
 }

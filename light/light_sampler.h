@@ -22,6 +22,17 @@ typedef struct {
     double photon_area; /* and by kiln_receiver_weight with this area, which the caller may set */
 } kiln_light_sampler;
 
+/* Fills in all but the cut. */
+static inline void kiln_lamp_sampler_start(const kiln_lamps *lamps, bool is_weighted,
+                                           kiln_light_sampler *sampler)
+{
+    sampler->source = KILN_SOURCE_LAMPS;
+    sampler->lamps = lamps;
+    sampler->is_weighted = is_weighted;
+    sampler->by_solid_angle = false;
+    sampler->photon_area = 0;
+}
+
 /* Both return false if the source cannot light the receiver. The second takes any lamps, in a cut
  * of up to `most` nodes. */
 bool kiln_light_sampler_for(const kiln_world *world, kiln_source source,

@@ -9,8 +9,9 @@ static const kiln_material start_material = {.kind = KILN_MATERIAL_DIFFUSE};
 static void shade_unbumped(kiln_wavefront *wave, const kiln_path_state *path,
                            const kiln_surface *met)
 {
-    const kiln_surface surface = kiln_surface_unbumped(&wave->renderer->world, *met);
-    kiln_integrator_path.shade(wave, path, &surface);
+    kiln_surface copy;
+    kiln_integrator_path.shade(wave, path,
+                               kiln_surface_unbumped(&wave->renderer->world, met, &copy));
 }
 
 void kiln_point_paths_start(const kiln_renderer *renderer, const kiln_shading_point *point,

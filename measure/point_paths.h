@@ -4,11 +4,15 @@
 
 #include "tracer/wavefront/wavefront.h"
 
-static inline kiln_surface kiln_surface_unbumped(const kiln_world *world, kiln_surface surface)
+/* The surface itself if it has no bumps, else a `copy` without them. */
+static inline const kiln_surface *
+kiln_surface_unbumped(const kiln_world *world, const kiln_surface *surface, kiln_surface *copy)
 {
-    if (surface.material->bump_map.texture)
-        surface.point = kiln_hit_point(world, surface.hit);
-    return surface;
+    if (!surface->material->bump_map.texture)
+        return surface;
+    *copy = *surface;
+    copy->point = kiln_hit_point(world, surface->hit);
+    return copy;
 }
 
 typedef struct {

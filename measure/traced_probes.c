@@ -12,6 +12,12 @@
  * within a fifth (randomised quasi-Monte Carlo). */
 enum { REPLICATES = 16 };
 
+enum {
+    COUNT_STEP = 16 * REPLICATES, /* so that each replicate is made of whole, stratified runs */
+    SHARED_PROBES = 12,           /* all the probes get the most paths of this many */
+    LEAST_CAP = 4                 /* times the fewest paths */
+};
+
 typedef struct {
     double noise; /* as a share of the light */
     uint32_t fewest, most;
@@ -28,6 +34,7 @@ typedef struct {
     kiln_renderer renderer;
     kiln_probe_options options;
     kiln_probe *probes;
+    uint32_t *counts; /* of paths, per probe */
     kiln_rgb *irradiance;
     atomic_ullong endless; /* probes where many paths lose no light */
 } tracing_job;
@@ -70,27 +77,72 @@ static uint32_t paths_needed(const tracing_job *job, kiln_point_paths *paths, ui
     /* Where all seems black, the pilot may have missed a sliver of light. */
     const double needed =
         allowed > 0 ? pilot_paths * pow(pilot.noise / allowed, 2) : 4.0 * budget->fewest;
-    uint32_t count = budget->fewest;
-    while (count < needed && count < budget->most)
-        count *= 2;
-    return count;
+    return COUNT_STEP *
+           (uint32_t)ceil(kiln_clamp(needed, budget->fewest, budget->most) / COUNT_STEP);
+}
+
+/* Returns the probe's seed. */
+static uint64_t start_paths(const tracing_job *job, const kiln_probe *probe,
+                            kiln_point_paths *paths)
+{
+    const kiln_shading_point point = kiln_place_probe(&job->renderer.world, NULL, probe, NULL);
+    kiln_point_paths_start(&job->renderer, &point, kiln_grey(1), paths);
+    return kiln_probe_seed(job->options.seed, probe);
+}
+
+static void pilot_block(void *user, size_t begin, size_t end)
+{
+    const tracing_job *job = user;
+    for (size_t i = begin; i < end; i++) {
+        kiln_point_paths paths;
+        const uint64_t seed = start_paths(job, &job->probes[i], &paths);
+        job->counts[i] = paths_needed(job, &paths, ~seed);
+    }
+}
+
+static void pilot_results(void *user, size_t i, kiln_pack_buffer *buffer)
+{
+    KILN_PACK_MOVE(buffer, &((const tracing_job *)user)->counts[i], 1);
+}
+
+/* Lowers the largest counts until all fit the budget. Many probes are read together, as the mean of
+ * a room or the pattern of a plan, which the noise of each hardly changes. */
+static void cap_counts(const path_budget *budget, uint32_t *counts, size_t count)
+{
+    for (uint32_t cap = budget->most; cap >= LEAST_CAP * budget->fewest; cap -= budget->fewest) {
+        double total = 0;
+        for (size_t i = 0; i < count; i++)
+            total += counts[i] = counts[i] < cap ? counts[i] : cap;
+        if (total <= (double)SHARED_PROBES * budget->most)
+            return;
+    }
+}
+
+static bool settle_counts(tracing_job *job, size_t count)
+{
+    if (job->options.samples) {
+        for (size_t i = 0; i < count; i++)
+            job->counts[i] = (uint32_t)job->options.samples;
+        return true;
+    }
+    if (!kiln_stage(job->ctx, "tracing paths", 0.1) ||
+        !kiln_team_for(job->ctx, count, 1, (kiln_shared_loop){pilot_block, pilot_results, NULL},
+                       job))
+        return false;
+    cap_counts(&budgets[job->options.quality], job->counts, count);
+    return true;
 }
 
 static void trace_block(void *user, size_t begin, size_t end)
 {
     tracing_job *job = user;
     for (size_t i = begin; i < end; i++) {
-        kiln_probe *probe = &job->probes[i];
-        const kiln_shading_point point = kiln_place_probe(&job->renderer.world, NULL, probe, NULL);
-        const uint64_t seed = kiln_probe_seed(job->options.seed, probe);
         kiln_point_paths paths;
-        kiln_point_paths_start(&job->renderer, &point, kiln_grey(1), &paths);
-        const uint32_t count = job->options.samples ? (uint32_t)job->options.samples
-                                                    : paths_needed(job, &paths, ~seed);
-        const kiln_reading found = trace(job->ctx, &paths, seed, count);
+        const uint64_t seed = start_paths(job, &job->probes[i], &paths);
+        const kiln_reading found = trace(job->ctx, &paths, seed, job->counts[i]);
         job->irradiance[i] = found.irradiance;
-        probe->noise = found.noise;
-        job->endless += (double)paths.wave.endless > 0.02 * count;
+        job->probes[i].noise = found.noise;
+        job->endless += (double)paths.wave.endless > 0.02 * job->counts[i];
     }
 }
 
@@ -121,7 +173,8 @@ bool kiln_traced_probes_light(kiln_context *ctx, const kiln_scene *scene,
     const bool ok =
         kiln_scene_check_light(ctx, scene) &&
         kiln_probe_world_open(ctx, scene, NULL, &job.renderer.world) &&
-        KILN_NEW(ctx, job.irradiance, probes->count) && kiln_stage(ctx, "tracing paths", 1) &&
+        KILN_NEW(ctx, job.irradiance, probes->count) && KILN_NEW(ctx, job.counts, probes->count) &&
+        settle_counts(&job, probes->count) && kiln_stage(ctx, "tracing paths", 1) &&
         kiln_team_for(ctx, probes->count, 1,
                       (kiln_shared_loop){trace_block, probe_results, &job.endless}, &job) &&
         kiln_progress(ctx, 1);
@@ -133,6 +186,7 @@ bool kiln_traced_probes_light(kiln_context *ctx, const kiln_scene *scene,
         report_limits(&job);
     }
     kiln_free(job.irradiance);
+    kiln_free(job.counts);
     kiln_world_free(&job.renderer.world);
     return ok;
 }

@@ -96,6 +96,11 @@ void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *
 void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
                            const kiln_receiver_bounds *receiver, kiln_light_cut *cut);
 
+/* For a receiver that is a point. A small node is opened at once into its lamps, which is quicker
+ * than by halves and fits better. The result is as without `is_weighted`. */
+void kiln_light_cut_for_point(const kiln_lamps *lamps, const kiln_receiver_bounds *point,
+                              kiln_light_cut *cut);
+
 /* Takes the nodes out of a cut that are single point lamps with at least this probability, and
  * returns how many there are. */
 size_t kiln_light_cut_take_points(const kiln_lamps *lamps, double least, kiln_light_cut *cut,

@@ -7,6 +7,10 @@
 #define FAINT 0.04       /* of the cut's importance: a node with less is not worth opening */
 #define LARGE_SHARE 1e-3 /* of its importance: what a lamp that looks large counts for */
 
+/* A cut for one point serves one sample, and must be cheap. */
+#define POINT_FAINT 0.1
+enum { POINT_STEPS = 8, POINT_LEAVES = 16 };
+
 /* The largest cosine of any angle within `spread` of the angle whose cosine is given. */
 static double widened_cosine(double cosine, double spread_cosine)
 {
@@ -50,9 +54,11 @@ static void keep(uint32_t node, double importance, kiln_light_cut *cut)
  * must not take the samples of the others. */
 static bool looks_large(const kiln_light_bvh_node *node, const kiln_receiver_bounds *receiver)
 {
-    return node->least_extent > node->radius * node->radius &&
-           kiln_bsdf_weight(node->least_extent, kiln_distance(node->centre, receiver->centre) +
-                                                    node->radius + receiver->radius) == 1;
+    const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
+    const double squared = kiln_dot(toward, toward);
+    return node->least_extent > kiln_max(squared, node->radius * node->radius) &&
+           kiln_bsdf_weight(node->least_extent, sqrt(squared) + node->radius + receiver->radius) ==
+               1;
 }
 
 static void offer(const kiln_lamps *lamps, uint32_t index, const kiln_receiver_bounds *receiver,
@@ -74,27 +80,37 @@ static void accumulate(kiln_light_cut *cut)
         cut->ends[i] /= total;
 }
 
+/* Takes the most important node that can be opened out of a cut whose `ends` hold importances.
+ * Returns KILN_NONE if none has more than `least` of the total. */
+static uint32_t take_best(const kiln_lamps *lamps, double least, kiln_light_cut *cut)
+{
+    size_t best = 0;
+    double largest = 0, total = 0;
+    for (size_t i = 0; i < cut->count; i++) {
+        const double gain = lamps->nodes[cut->nodes[i]].count > 1 ? cut->ends[i] : 0;
+        best = gain > largest ? i : best;
+        largest = kiln_max(gain, largest);
+        total += cut->ends[i];
+    }
+    if (largest <= (least > 0 ? least * total : 0))
+        return KILN_NONE;
+    const uint32_t taken = cut->nodes[best];
+    cut->count--;
+    cut->nodes[best] = cut->nodes[cut->count];
+    cut->ends[best] = cut->ends[cut->count];
+    return taken;
+}
+
 void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_cut *cut)
 {
     cut->count = 0;
     if (lamps->count > 0)
         offer(lamps, 0, receiver, is_weighted, cut);
-    while (cut->count < most) { /* open the most important node; `ends` holds importances so far */
-        size_t best = 0;
-        double largest = 0, total = 0;
-        for (size_t i = 0; i < cut->count; i++) {
-            const double gain = lamps->nodes[cut->nodes[i]].count > 1 ? cut->ends[i] : 0;
-            best = gain > largest ? i : best;
-            largest = kiln_max(gain, largest);
-            total += cut->ends[i];
-        }
-        if (largest <= (cut->count > KILN_FEW_LAMPS ? FAINT * total : 0))
+    while (cut->count < most) {
+        const uint32_t opened = take_best(lamps, cut->count > KILN_FEW_LAMPS ? FAINT : 0, cut);
+        if (opened == KILN_NONE)
             break;
-        const uint32_t opened = cut->nodes[best];
-        cut->count--;
-        cut->nodes[best] = cut->nodes[cut->count];
-        cut->ends[best] = cut->ends[cut->count];
         offer(lamps, opened + 1, receiver, is_weighted, cut);
         offer(lamps, lamps->nodes[opened].second_child, receiver, is_weighted, cut);
     }
@@ -111,6 +127,8 @@ static double close_importance(const kiln_lamps *lamps, const kiln_light_bvh_nod
         return importance_of(node, receiver);
     const double height =
         kiln_dot(kiln_sub(receiver->centre, lamp->corners[0]), lamp->normal) + receiver->radius;
+    if (!(height > 0))
+        return 0;
     double rise = -INFINITY, squared = 0;
     for (int i = 0; i < 3; i++) {
         const kiln_vec3 toward = kiln_sub(lamp->corners[i], receiver->centre);
@@ -118,7 +136,7 @@ static double close_importance(const kiln_lamps *lamps, const kiln_light_bvh_nod
         squared = kiln_max(squared, kiln_dot(toward, toward));
     }
     rise += receiver->radius + receiver->slack * (sqrt(squared) + receiver->radius);
-    if (!(height > 0 && rise > 0))
+    if (!(rise > 0))
         return 0;
     const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
     squared = kiln_max(kiln_dot(toward, toward),
@@ -134,6 +152,38 @@ void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
         const kiln_light_bvh_node *node = &lamps->nodes[wide->nodes[i]];
         if (!looks_large(node, receiver))
             keep(wide->nodes[i], close_importance(lamps, node, receiver), cut);
+    }
+    accumulate(cut);
+}
+
+/* The nodes under one follow it, 2 n - 1 in all for n lamps. */
+static void offer_leaves(const kiln_lamps *lamps, uint32_t top, const kiln_receiver_bounds *point,
+                         kiln_light_cut *cut)
+{
+    for (uint32_t i = top; i + 1 < top + 2 * lamps->nodes[top].count; i++) {
+        const kiln_light_bvh_node *node = &lamps->nodes[i];
+        const double importance = node->count == 1 ? close_importance(lamps, node, point) : 0;
+        if (importance > 0)
+            keep(i, (looks_large(node, point) ? LARGE_SHARE : 1) * importance, cut);
+    }
+}
+
+void kiln_light_cut_for_point(const kiln_lamps *lamps, const kiln_receiver_bounds *point,
+                              kiln_light_cut *cut)
+{
+    cut->count = 0;
+    uint32_t opened = lamps->count > 0 ? 0 : KILN_NONE;
+    for (int steps = 1; opened != KILN_NONE; steps++) {
+        const kiln_light_bvh_node *node = &lamps->nodes[opened];
+        if (node->count <= POINT_LEAVES && cut->count + node->count <= KILN_MOST_CUT_NODES) {
+            offer_leaves(lamps, opened, point, cut);
+        } else {
+            offer(lamps, opened + 1, point, false, cut);
+            offer(lamps, node->second_child, point, false, cut);
+        }
+        opened = steps < POINT_STEPS && cut->count < KILN_MOST_CUT_NODES
+                     ? take_best(lamps, POINT_FAINT, cut)
+                     : KILN_NONE;
     }
     accumulate(cut);
 }

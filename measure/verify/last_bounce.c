@@ -69,7 +69,7 @@ static void shade(kiln_wavefront *wave, const kiln_path_state *arrived, const ki
 {
     bounce *b = (bounce *)wave;
     const kiln_solution *solution = wave->renderer->solution;
-    kiln_surface surface = kiln_surface_unbumped(&wave->renderer->world, *met);
+    kiln_surface copy, surface = *kiln_surface_unbumped(&wave->renderer->world, met, &copy);
     surface.albedo = kiln_rgb_min(
         surface.albedo,
         kiln_grey(solution->albedo_caps[surface.material - solution->scene->materials]));

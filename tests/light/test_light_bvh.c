@@ -37,7 +37,8 @@ static props scatter_lamps(workspace *space)
     return p;
 }
 
-/* Every second one is a point, and two in five have a cut that was narrowed to them. */
+/* Every second one is a point, and two in five have a cut that was narrowed to them. Half of the
+ * other points have a cut for a point. */
 static receiver receiver_for(const kiln_lamps *lamps, int index)
 {
     static const size_t node_counts[] = {1, 8, KILN_MOST_CUT_NODES};
@@ -54,6 +55,8 @@ static receiver receiver_for(const kiln_lamps *lamps, int index)
     if (is_narrowed) {
         const kiln_light_cut shared = r.cut;
         kiln_light_cut_narrow(lamps, &shared, &own, &r.cut);
+    } else if (index % 4 == 0) {
+        kiln_light_cut_for_point(lamps, &own, &r.cut);
     }
     return r;
 }
@@ -138,12 +141,15 @@ static void a_sky_dome_leaves_the_samples_to_a_bulb(void **state)
     const kiln_lamps *lamps = &p.world.lamps;
     const kiln_receiver_bounds below = {kiln_sub(V(300, 0, 0), p.scene->model.origin), V(0, 1, 0),
                                         0, 0};
-    kiln_light_cut cut;
-    kiln_light_cut_choose(lamps, &below, 8, false, &cut);
-    double bulb = 0;
-    for (size_t i = 0; i < lamps->count; i++)
-        bulb += lamps->lamps[i].area < 1 ? kiln_light_cut_pmf(lamps, &cut, i) : 0;
-    assert_true(bulb > 0.01 && bulb < 1);
+    kiln_light_cut cuts[2];
+    kiln_light_cut_choose(lamps, &below, 8, false, &cuts[0]);
+    kiln_light_cut_for_point(lamps, &below, &cuts[1]);
+    for (const kiln_light_cut *cut = cuts; cut < cuts + 2; cut++) {
+        double bulb = 0;
+        for (size_t i = 0; i < lamps->count; i++)
+            bulb += lamps->lamps[i].area < 1 ? kiln_light_cut_pmf(lamps, cut, i) : 0;
+        assert_true(bulb > 0.01 && bulb < 1);
+    }
     props_close(&p);
 }
 

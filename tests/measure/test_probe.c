@@ -286,6 +286,35 @@ static void the_noise_of_paths_is_their_true_scatter(void **state)
     props_close(&p);
 }
 
+/* A hundredth of the sky is seen, through a slit, so every probe asks for many paths. */
+static void many_noisy_probes_share_their_paths_and_keep_their_mean(void **state)
+{
+    enum { COUNT = 64 };
+    props p = props_open(*state);
+    p.options = (kiln_scene_options){.has_sky = true, .sky = {1, 1, 1}};
+    props_square(&p, "black", V(-1e3, 1, -1e3), V(0, 0, 2e3), V(1e3 - 0.01, 0, 0));
+    props_square(&p, "black", V(0.01, 1, -1e3), V(0, 0, 2e3), V(1e3 - 0.01, 0, 0));
+    props_load(&p);
+    const double exact = KILN_PI * 0.01 / hypot(0.01, 1);
+    kiln_probe probes[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        probes[i] = probe_at(V(0, 0, 1e-3 * i), V(0, 1, 0));
+    double noises[2] = {0}, mean = 0;
+    for (int run = 0; run < 2; run++) { /* twelve of them, and then all */
+        const size_t count = run ? COUNT : 12;
+        assert_int_equal(kiln_probes_trace(p.space->ctx, p.scene, &rough,
+                                           &(kiln_probes){.count = count, .items = probes}),
+                         KILN_OK);
+        for (size_t i = 0; i < count; i++)
+            noises[run] += probes[i].noise / (double)count;
+    }
+    for (int i = 0; i < COUNT; i++)
+        mean += probes[i].illuminance / COUNT;
+    assert_true(noises[1] > 1.7 * noises[0]); /* by a quarter of the paths */
+    assert_near(mean, exact, 4 * noises[1] / sqrt(COUNT));
+    props_close(&p);
+}
+
 static kiln_status survey_by_paths(kiln_context *ctx, void *user)
 {
     const props *p = user;
@@ -358,6 +387,7 @@ int main(void)
         workspace_test(paths_give_the_form_factor_of_a_lamp_and_of_its_mirror_image),
         workspace_test(paths_sum_every_bounce_in_an_integrating_sphere),
         workspace_test(the_noise_of_paths_is_their_true_scatter),
+        workspace_test(many_noisy_probes_share_their_paths_and_keep_their_mean),
         workspace_test(a_nook_does_not_keep_a_work_plane_from_open_ground),
         workspace_test(a_work_plane_finds_a_house_among_far_posts_on_a_vast_ground),
         workspace_test(a_work_plane_needs_no_solution_even_in_a_room_that_faces_outward),

@@ -9,14 +9,15 @@
 #define CLOSE_SLACK 0.02
 #define NOTABLE_LAMP 0.03 /* of the light: a lamp that gives less casts no shadow that shows */
 
-enum { EXACT_CUT_NODES = 8 };
-
 static void choose_lamps(const kiln_wavefront *wave, const kiln_receiver_bounds *bounds,
                          kiln_light_sampler *sampler)
 {
-    kiln_lamp_sampler_for(&wave->renderer->world.lamps, bounds,
-                          bounds->radius > 0 ? KILN_MOST_CUT_NODES : EXACT_CUT_NODES, false,
-                          sampler);
+    const kiln_lamps *lamps = &wave->renderer->world.lamps;
+    kiln_lamp_sampler_start(lamps, false, sampler);
+    if (bounds->radius > 0)
+        kiln_light_cut_choose(lamps, bounds, KILN_MOST_CUT_NODES, false, &sampler->cut);
+    else
+        kiln_light_cut_for_point(lamps, bounds, &sampler->cut);
 }
 
 static bool can_share(const kiln_receiver_bounds *bounds, const kiln_shading_point *point,
