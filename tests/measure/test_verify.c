@@ -223,7 +223,7 @@ static void pooling_keeps_a_step_and_drops_the_noise(void **state)
     kiln_pool(places, COUNT);
     double error = 0;
     for (size_t i = 0; i < COUNT; i++)
-        error += fabs(places[i].mean.g - (places[i].index < 64)) / COUNT;
+        error += fabs((double)places[i].mean.g - (places[i].index < 64)) / COUNT;
     assert_true(error < 0.04); /* each place's own mean is off by 0.16 */
 }
 
