@@ -27,6 +27,17 @@ bool kiln_light_sampler_for(const kiln_world *world, kiln_source source,
     return kiln_dot(receiver->normal, sky->sun) + receiver->slack + sky->sun_radius > 0;
 }
 
+static kiln_rgb mapped_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
+                                double *extent)
+{
+    const kiln_material *material = kiln_face_material(world->scene, lamp->face);
+    const kiln_uv uv =
+        kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, at));
+    const kiln_rgb radiance = kiln_material_emission(material, uv, 0);
+    *extent = kiln_face_extent(&world->lamps, lamp->face, radiance);
+    return kiln_rgb_scale(radiance, kiln_material_opacity(material, uv));
+}
+
 kiln_rgb kiln_lamp_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
                             double *extent)
 {
@@ -34,13 +45,8 @@ kiln_rgb kiln_lamp_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln
     if (lamp->face == KILN_NONE)
         return kiln_grey(1);
     const kiln_material *material = kiln_face_material(world->scene, lamp->face);
-    if (!kiln_emission_varies(material))
-        return kiln_rgb_scale(material->emission, material->opacity);
-    const kiln_uv uv =
-        kiln_face_uv(&world->scene->model, lamp->face, kiln_interpolate_uv(lamp->at, at));
-    const kiln_rgb radiance = kiln_material_emission(material, uv, 0);
-    *extent = kiln_face_extent(&world->lamps, lamp->face, radiance);
-    return kiln_rgb_scale(radiance, kiln_material_opacity(material, uv));
+    return kiln_emission_varies(material) ? mapped_radiance(world, lamp, at, extent)
+                                          : kiln_rgb_scale(material->emission, material->opacity);
 }
 
 /* Avoids the shadow terminator: the point's place on the curved surface that the smooth normals
@@ -149,10 +155,12 @@ static kiln_vec3 point_on_sphere(const kiln_point_lamp *lamp, kiln_vec3 from, ki
 
 /* A point lamp is a delta light, of weight I / (distance^2 probability). It may be mounted on a
  * surface, so the shadow ray stops short of it. */
-static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, kiln_uv uniform,
-                         double probability, double photon_area, const kiln_shading_point *point,
+static bool sample_point(const kiln_world *world, const kiln_lamp_draw *draw, double v,
+                         double photon_area, const kiln_shading_point *point,
                          kiln_light_sample *sample)
 {
+    const kiln_point_lamp *lamp = draw->lamp->point;
+    const kiln_uv uniform = {(float)draw->u, (float)v};
     double gain = 1;
     const bool is_luminaire = lamp->luminaire.photometry != NULL;
     const bool is_sphere = lamp->radius > 0 && !is_luminaire;
@@ -172,98 +180,134 @@ static bool sample_point(const kiln_world *world, const kiln_point_lamp *lamp, k
     const float weight =
         kiln_receiver_weight(photon_area, kiln_point_lamp_spread(lamp, intensity) *
                                               (sample->distance * sample->distance));
-    sample->weight = kiln_rgb_scale(intensity, (float)(gain * weight / (squared * probability)));
+    sample->weight = kiln_rgb_scale(intensity, (float)(gain * weight * draw->weight / squared));
     sample->group = (uint32_t)kiln_point_lamp_group(world, lamp);
     return sample->ray.tmax > 0 && kiln_rgb_peak(sample->weight) > 0;
 }
 
-/* A place on a lamp. */
+/* A place on a triangular lamp, as seen from a point. */
 typedef struct {
-    const kiln_lamp *lamp;
-    kiln_uv at;         /* barycentric; for a point lamp, two uniform numbers */
-    double probability; /* of the lamp */
+    kiln_uv at;         /* barycentric */
     double solid_angle; /* of the lamp, if the place is even over that; else 0 */
+    kiln_vec3 direction;
+    double distance, nearness; /* 1 / distance */
 } lamp_spot;
 
 /* Whether the distance to a lamp may vary so much over it as to make noise. */
-static bool looks_long(const kiln_lamp *lamp, kiln_vec3 from)
+static bool looks_long(const kiln_vec3 *corners, kiln_vec3 from)
 {
-    const kiln_vec3 *corners = lamp->corners, toward = kiln_sub(corners[0], from);
+    const kiln_vec3 toward = kiln_sub(corners[0], from);
     const kiln_vec3 first = kiln_sub(corners[1], corners[0]),
                     second = kiln_sub(corners[2], corners[0]);
     return kiln_dot(first, first) + kiln_dot(second, second) > 0.5 * kiln_dot(toward, toward);
 }
 
-static lamp_spot sample_spot(const kiln_light_sampler *sampler, const kiln_light_query *query)
+static inline void choose_spot(const kiln_light_sampler *sampler, const kiln_light_query *query,
+                               const kiln_lamp_draw *draw, lamp_spot *spot)
 {
-    lamp_spot spot = {0};
-    double u = query->u;
-    spot.lamp = kiln_light_cut_sample(sampler->lamps, &sampler->cut, &u, &spot.probability);
-    if (sampler->by_solid_angle && looks_long(spot.lamp, query->point->position))
-        spot.solid_angle = kiln_spherical_triangle_sample(
-            spot.lamp->corners, query->point->position, u, query->v, &spot.at);
-    if (spot.solid_angle == 0)
-        spot.at = spot.lamp->point ? (kiln_uv){(float)u, (float)query->v}
-                                   : kiln_sample_triangle(u, query->v);
-    return spot;
+    const kiln_vec3 from = query->point->position;
+    const kiln_vec3 *corners = draw->lamp->corners;
+    spot->solid_angle =
+        sampler->by_solid_angle && looks_long(corners, from)
+            ? kiln_spherical_triangle_sample(corners, from, draw->u, query->v, &spot->at)
+            : 0;
+    if (spot->solid_angle == 0)
+        spot->at = kiln_sample_triangle(draw->u, query->v);
+    /* The rounding of the ray's origin moves its end too. */
+    const double size = fabs(from.x) + fabs(from.y) + fabs(from.z);
+    spot->direction = kiln_sub(kiln_lamp_point(draw->lamp, spot->at, KILN_HIT_ERROR * size), from);
+}
+
+static inline void measure_spot(lamp_spot *spot)
+{
+    spot->distance = kiln_length(spot->direction);
+    spot->nearness = 1 / spot->distance;
+    spot->direction = kiln_scale(spot->direction, spot->nearness);
 }
 
 static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler *sampler,
-                               const kiln_shading_point *point, const lamp_spot *spot,
-                               kiln_light_sample *sample)
+                               const kiln_light_query *query, const kiln_lamp_draw *draw,
+                               const lamp_spot *spot, kiln_light_sample *sample)
 {
-    const kiln_lamp *lamp = spot->lamp;
+    const kiln_lamp *lamp = draw->lamp;
     if (lamp->point)
-        return sample_point(world, lamp->point, spot->at, spot->probability, sampler->photon_area,
-                            point, sample);
-    /* The rounding of the ray's origin moves its end too. */
-    const kiln_vec3 target =
-        kiln_lamp_point(lamp, spot->at, KILN_HIT_ERROR * kiln_length(point->position));
-    if (!set_target(point, target, sample) || kiln_dot(sample->direction, lamp->normal) >= 0)
+        return sample_point(world, draw, query->v, sampler->photon_area, query->point, sample);
+    const double distance = spot->distance, leaving = -kiln_dot(spot->direction, lamp->normal);
+    if (!set_direction(query->point, spot->direction, distance, sample) || !(leaving > 0))
         return false;
     const kiln_rgb radiance = kiln_lamp_radiance(world, lamp, spot->at, &sample->extent);
-    const double distance = sample->distance, extent = sample->extent;
+    const double extent = sample->extent;
     const double weight =
         (sampler->is_weighted ? 1 - kiln_bsdf_weight(extent, distance) : 1) *
         kiln_receiver_weight(sampler->photon_area, KILN_PI * distance * distance + extent);
-    if (weight == 0)
-        return false;
-    sample->pdf = spot->solid_angle > 0
-                      ? spot->probability / spot->solid_angle
-                      : kiln_lamp_pdf(lamp, spot->probability, sample->direction, distance);
-    sample->weight = kiln_rgb_scale(radiance, (float)(weight / sample->pdf));
+    /* This is 1 / pdf, as in kiln_lamp_pdf. */
+    const double solid_angle =
+        draw->weight * (spot->solid_angle > 0
+                            ? spot->solid_angle
+                            : lamp->area * leaving * spot->nearness * spot->nearness);
+    sample->pdf = 1 / solid_angle;
+    sample->weight = kiln_rgb_scale(radiance, (float)(weight * solid_angle));
     sample->group = lamp->face == KILN_NONE ? 0 : (uint32_t)kiln_face_group(world, lamp->face);
     sample->lamp = lamp;
-    return true;
+    return weight > 0;
 }
 
 /* Each step is a loop of its own. One sample is a long chain of divisions, and short loops let the
  * processor work on several at once. */
+static void find_spots(const kiln_light_sampler *sampler, const kiln_light_query *queries,
+                       size_t count, kiln_lamp_draw *draws, lamp_spot *spots)
+{
+    for (size_t i = 0; i < count; i++)
+        draws[i].u = queries[i].u;
+    kiln_light_cut_sample(sampler->lamps, &sampler->cut, count, draws);
+    for (size_t i = 0; i < count; i++)
+        if (!draws[i].lamp->point)
+            choose_spot(sampler, &queries[i], &draws[i], &spots[i]);
+    for (size_t i = 0; i < count; i++)
+        if (!draws[i].lamp->point)
+            measure_spot(&spots[i]);
+}
+
 size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sampler,
                           const kiln_light_query *queries, size_t count, kiln_light_sample *samples)
 {
     const kiln_source source = sampler->source;
+    kiln_lamp_draw draws[KILN_RAY_BATCH];
     lamp_spot spots[KILN_RAY_BATCH];
-    for (size_t i = 0; source == KILN_SOURCE_LAMPS && i < count; i++)
-        spots[i] = sample_spot(sampler, &queries[i]);
+    if (source == KILN_SOURCE_LAMPS)
+        find_spots(sampler, queries, count, draws, spots);
     size_t drawn = 0;
     for (size_t i = 0; i < count; i++) {
         const kiln_light_query *query = &queries[i];
         const kiln_shading_point *point = query->point;
         kiln_light_sample *sample = &samples[drawn];
-        const bool is_lit =
-            source == KILN_SOURCE_LAMPS ? sample_lamp(world, sampler, point, &spots[i], sample)
-            : source == KILN_SOURCE_SUN ? sample_sun(world, &sampler->sun, query, sample)
-                                        : sample_sky(world, query, sample);
+        const bool is_lit = source == KILN_SOURCE_LAMPS
+                                ? sample_lamp(world, sampler, query, &draws[i], &spots[i], sample)
+                            : source == KILN_SOURCE_SUN
+                                ? sample_sun(world, &sampler->sun, query, sample)
+                                : sample_sky(world, query, sample);
         if (!is_lit)
             continue;
         if (kiln_dot(sample->direction, point->geometric_normal) <= 0)
             lift_ray(world, point, &sample->ray);
         sample->ray.seed = (uint32_t)(query->u * 0x1p32) ^ (uint32_t)(query->v * 0x1p23);
         sample->query = (uint32_t)i;
+        sample->place = source == KILN_SOURCE_LAMPS ? draws[i].place : 0;
         drawn++;
     }
     return drawn;
+}
+
+/* Rays toward one lamp are faster when they are cast together. This is a counting sort. */
+static void take_turns(const kiln_light_sample *samples, size_t count, uint8_t *turns)
+{
+    uint8_t starts[KILN_MOST_CUT_NODES + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        turns[i] = starts[samples[i].place + 1]++;
+    for (size_t place = 1; place < KILN_MOST_CUT_NODES; place++)
+        starts[place] += starts[place - 1];
+    for (size_t i = 0; i < count; i++)
+        turns[i] += starts[samples[i].place];
 }
 
 void kiln_trace_shadows(const kiln_world *world, kiln_light_sample *samples, size_t count)
@@ -272,10 +316,11 @@ void kiln_trace_shadows(const kiln_world *world, kiln_light_sample *samples, siz
     kiln_rgb transmittance[KILN_RAY_BATCH];
     if (count == 0)
         return;
-    rays[0] = samples[0].ray;
-    for (size_t i = 1; i < count; i++)
-        rays[i] = samples[i].ray;
+    uint8_t turns[KILN_RAY_BATCH];
+    take_turns(samples, count, turns);
+    for (size_t i = 0; i < count; i++)
+        rays[turns[i]] = samples[i].ray;
     kiln_rays_transmit(world->rays, rays, count, transmittance);
     for (size_t i = 0; i < count; i++)
-        samples[i].weight = kiln_rgb_mul(samples[i].weight, transmittance[i]);
+        samples[i].weight = kiln_rgb_mul(samples[i].weight, transmittance[turns[i]]);
 }

@@ -89,6 +89,7 @@ typedef struct {
     kiln_ray ray;        /* the shadow ray */
     uint32_t group;
     uint32_t query;        /* the index of the query that it answers */
+    uint32_t place;        /* of its lamp's node in the cut; 0 for the sun and the sky */
     const kiln_lamp *lamp; /* NULL unless the light is a triangle */
     double extent;         /* see kiln_bsdf_weight */
 } kiln_light_sample;

@@ -113,8 +113,8 @@ static double unshadowed_irradiance(const kiln_light_sampler *sampler,
     return irradiance;
 }
 
-/* Casts `count` light samples, of which `per_quarter` go to each quarter in turn, from light sample
- * `first` on. */
+/* Casts `count` light samples, of which `per_quarter`, a power of two, go to each quarter in turn,
+ * from light sample `first` on. */
 static void add_batch(const kiln_world *world, const kiln_offset_triangle *triangle,
                       const kiln_light_sampler *sampler, size_t first, size_t count,
                       size_t per_quarter, sample_tally *tally)
@@ -126,7 +126,7 @@ static void add_batch(const kiln_world *world, const kiln_offset_triangle *trian
     for (size_t i = 0; i < count; i++) {
         double u[KILN_SOBOL_DIMENSIONS];
         kiln_sobol_next(&sobol, u);
-        quarters[i] = (int)((uint32_t)(first + i) / (uint32_t)per_quarter);
+        quarters[i] = (int)((first + i) >> __builtin_ctzll(per_quarter));
         points[i] =
             point_in_quarter(world, triangle, quarters[i], kiln_sample_triangle(u[2], u[3]));
         queries[i] = (kiln_light_query){&points[i], u[0], u[1]};

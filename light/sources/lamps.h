@@ -106,9 +106,16 @@ void kiln_light_cut_for_point(const kiln_lamps *lamps, const kiln_receiver_bound
 size_t kiln_light_cut_take_points(const kiln_lamps *lamps, double least, kiln_light_cut *cut,
                                   uint32_t taken[KILN_MOST_CUT_NODES]);
 
-/* Draws a lamp by the uniform number *u, and leaves a fresh uniform number there. */
-const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut,
-                                       double *u, double *probability);
+typedef struct {
+    double u; /* uniform; a draw uses it, and leaves a fresh uniform number */
+    const kiln_lamp *lamp;
+    double weight;  /* 1 / the probability of that lamp */
+    uint32_t place; /* of its node, in the cut */
+} kiln_lamp_draw;
+
+/* Draws `count` lamps. */
+void kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t count,
+                           kiln_lamp_draw *draws);
 
 /* The probability with which that draws the lamp of this index. */
 double kiln_light_cut_pmf(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t lamp);

@@ -22,7 +22,8 @@ static double widened_cosine(double cosine, double spread_cosine)
 
 /* A node's importance is power cos cos' / distance^2, with each cosine at its largest over the
  * bounds, so that it is 0 only where no light can pass (after Conty Estevez and Kulla, 2018). */
-static double importance_of(const kiln_light_bvh_node *node, const kiln_receiver_bounds *receiver)
+static double bounded_importance(const kiln_light_bvh_node *node,
+                                 const kiln_receiver_bounds *receiver)
 {
     const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
     const double squared = kiln_dot(toward, toward), reach = node->radius + receiver->radius;
@@ -41,6 +42,33 @@ static double importance_of(const kiln_light_bvh_node *node, const kiln_receiver
     return leaving > node->cutoff_cosine && arriving > 0
                ? node->power * leaving * arriving / squared
                : 0;
+}
+
+/* A sphere bounds a long, thin lamp badly, so a single triangle is judged by its plane: at any of
+ * its points, cos' is the receiver's height above that plane over the distance. */
+static double node_importance(const kiln_lamps *lamps, const kiln_light_bvh_node *node,
+                              const kiln_receiver_bounds *receiver)
+{
+    const kiln_lamp *lamp = &lamps->lamps[node->first];
+    if (node->count > 1 || lamp->point)
+        return bounded_importance(node, receiver);
+    const double height =
+        kiln_dot(kiln_sub(receiver->centre, lamp->corners[0]), lamp->normal) + receiver->radius;
+    if (!(height > 0))
+        return 0;
+    double rise = -INFINITY, squared = 0;
+    for (int i = 0; i < 3; i++) {
+        const kiln_vec3 toward = kiln_sub(lamp->corners[i], receiver->centre);
+        rise = kiln_max(rise, kiln_dot(toward, receiver->normal));
+        squared = kiln_max(squared, kiln_dot(toward, toward));
+    }
+    rise += receiver->radius + receiver->slack * (sqrt(squared) + receiver->radius);
+    if (!(rise > 0))
+        return 0;
+    const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
+    squared = kiln_max(kiln_dot(toward, toward),
+                       kiln_max(0.25 * node->radius * node->radius, height * height));
+    return node->power * height * kiln_min(rise, sqrt(squared)) / (squared * squared);
 }
 
 static void keep(uint32_t node, double importance, kiln_light_cut *cut)
@@ -67,7 +95,7 @@ static void offer(const kiln_lamps *lamps, uint32_t index, const kiln_receiver_b
     const kiln_light_bvh_node *node = &lamps->nodes[index];
     const bool is_large = looks_large(node, receiver);
     if (!is_large || !is_weighted)
-        keep(index, (is_large ? LARGE_SHARE : 1) * importance_of(node, receiver), cut);
+        keep(index, (is_large ? LARGE_SHARE : 1) * node_importance(lamps, node, receiver), cut);
 }
 
 /* From importances to cumulative probabilities. */
@@ -101,6 +129,20 @@ static uint32_t take_best(const kiln_lamps *lamps, double least, kiln_light_cut 
     return taken;
 }
 
+/* In the order of the BVH, lamps that are close together share a run of the strata. Then few strata
+ * straddle a lamp that is hidden and one that is not. */
+static void put_in_order(kiln_light_cut *cut)
+{
+    const kiln_light_cut unsorted = *cut;
+    for (size_t i = 0; i < cut->count; i++) {
+        uint32_t rank = 0;
+        for (size_t k = 0; k < cut->count; k++)
+            rank += unsorted.nodes[k] < unsorted.nodes[i];
+        cut->nodes[rank] = unsorted.nodes[i];
+        cut->ends[rank] = unsorted.ends[i];
+    }
+}
+
 void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_cut *cut)
 {
@@ -114,45 +156,16 @@ void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *
         offer(lamps, opened + 1, receiver, is_weighted, cut);
         offer(lamps, lamps->nodes[opened].second_child, receiver, is_weighted, cut);
     }
+    put_in_order(cut);
     accumulate(cut);
-}
-
-/* A sphere bounds a long, thin lamp badly, so a single triangle is judged by its plane: at any of
- * its points, cos' is the receiver's height above that plane over the distance. */
-static double close_importance(const kiln_lamps *lamps, const kiln_light_bvh_node *node,
-                               const kiln_receiver_bounds *receiver)
-{
-    const kiln_lamp *lamp = &lamps->lamps[node->first];
-    if (node->count > 1 || lamp->point)
-        return importance_of(node, receiver);
-    const double height =
-        kiln_dot(kiln_sub(receiver->centre, lamp->corners[0]), lamp->normal) + receiver->radius;
-    if (!(height > 0))
-        return 0;
-    double rise = -INFINITY, squared = 0;
-    for (int i = 0; i < 3; i++) {
-        const kiln_vec3 toward = kiln_sub(lamp->corners[i], receiver->centre);
-        rise = kiln_max(rise, kiln_dot(toward, receiver->normal));
-        squared = kiln_max(squared, kiln_dot(toward, toward));
-    }
-    rise += receiver->radius + receiver->slack * (sqrt(squared) + receiver->radius);
-    if (!(rise > 0))
-        return 0;
-    const kiln_vec3 toward = kiln_sub(node->centre, receiver->centre);
-    squared = kiln_max(kiln_dot(toward, toward),
-                       kiln_max(0.25 * node->radius * node->radius, height * height));
-    return node->power * height * kiln_min(rise, sqrt(squared)) / (squared * squared);
 }
 
 void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
                            const kiln_receiver_bounds *receiver, kiln_light_cut *cut)
 {
     cut->count = 0;
-    for (size_t i = 0; i < wide->count; i++) {
-        const kiln_light_bvh_node *node = &lamps->nodes[wide->nodes[i]];
-        if (!looks_large(node, receiver))
-            keep(wide->nodes[i], close_importance(lamps, node, receiver), cut);
-    }
+    for (size_t i = 0; i < wide->count; i++)
+        offer(lamps, wide->nodes[i], receiver, true, cut);
     accumulate(cut);
 }
 
@@ -162,7 +175,7 @@ static void offer_leaves(const kiln_lamps *lamps, uint32_t top, const kiln_recei
 {
     for (uint32_t i = top; i + 1 < top + 2 * lamps->nodes[top].count; i++) {
         const kiln_light_bvh_node *node = &lamps->nodes[i];
-        const double importance = node->count == 1 ? close_importance(lamps, node, point) : 0;
+        const double importance = node->count == 1 ? node_importance(lamps, node, point) : 0;
         if (importance > 0)
             keep(i, (looks_large(node, point) ? LARGE_SHARE : 1) * importance, cut);
     }
@@ -211,32 +224,45 @@ size_t kiln_light_cut_take_points(const kiln_lamps *lamps, double least, kiln_li
     return count;
 }
 
-/* Picks the interval of `ends` that holds *u of the way from `start` to the last end. */
-static size_t draw_interval(const double *ends, size_t count, double start, double *u,
-                            double *probability)
+/* Narrows a draw to the interval from `low` to `high` that holds `target`, out of `span`. */
+static void narrow_draw(double target, double low, double high, double span, kiln_lamp_draw *draw)
 {
-    const double span = ends[count - 1] - start, target = start + *u * span;
-    const size_t i = kiln_find_interval(ends, count, target);
-    const double low = i > 0 ? ends[i - 1] : start;
-    if (ends[i] > low) {
-        *u = kiln_clamp((target - low) / (ends[i] - low), 0, 1);
-        *probability *= (ends[i] - low) / span;
+    if (high > low) {
+        const double inverse = 1 / (high - low);
+        draw->u = kiln_clamp((target - low) * inverse, 0, 1);
+        draw->weight *= span * inverse;
     }
-    return i;
 }
 
-const kiln_lamp *kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut,
-                                       double *u, double *probability)
+static void draw_by_power(const kiln_lamps *lamps, const kiln_light_bvh_node *node,
+                          kiln_lamp_draw *draw)
 {
-    *probability = 1;
-    const kiln_light_bvh_node *node =
-        &lamps->nodes[cut->nodes[draw_interval(cut->ends, cut->count, 0, u, probability)]];
     const double *ends = lamps->power_ends + node->first;
-    return &lamps->lamps[node->first +
-                         (node->count == 1
-                              ? 0
-                              : draw_interval(ends, node->count, node->first > 0 ? ends[-1] : 0, u,
-                                              probability))];
+    const double start = node->first > 0 ? ends[-1] : 0, span = ends[node->count - 1] - start;
+    const double target = start + draw->u * span;
+    const size_t i = kiln_find_interval(ends, node->count, target);
+    narrow_draw(target, i > 0 ? ends[i - 1] : start, ends[i], span, draw);
+    draw->lamp += i;
+}
+
+/* Each step is a loop of its own, so that the processor works on several draws at once. */
+void kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t count,
+                           kiln_lamp_draw *draws)
+{
+    for (kiln_lamp_draw *draw = draws; draw < draws + count; draw++)
+        draw->place = (uint32_t)kiln_find_interval(cut->ends, cut->count, draw->u);
+    for (kiln_lamp_draw *draw = draws; draw < draws + count; draw++) {
+        const double *end = &cut->ends[draw->place];
+        const bool is_first = draw->place == 0;
+        draw->weight = 1;
+        narrow_draw(draw->u, !is_first * end[is_first - 1], *end, 1, draw);
+    }
+    for (kiln_lamp_draw *draw = draws; draw < draws + count; draw++) {
+        const kiln_light_bvh_node *node = &lamps->nodes[cut->nodes[draw->place]];
+        draw->lamp = &lamps->lamps[node->first];
+        if (node->count > 1)
+            draw_by_power(lamps, node, draw);
+    }
 }
 
 double kiln_light_cut_pmf(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t lamp)

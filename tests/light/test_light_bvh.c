@@ -74,12 +74,12 @@ static void the_pmf_sums_to_one_and_is_what_sampling_draws(void **state)
         lit++;
         double counts[MOST_LAMPS] = {0}, leftovers[MOST_LAMPS] = {0}, total = 0;
         for (int i = 0; i < DRAWS; i++) {
-            double u = (i + 0.5) / DRAWS, probability;
-            const size_t lamp =
-                (size_t)(kiln_light_cut_sample(lamps, &r.cut, &u, &probability) - lamps->lamps);
-            assert_near(probability, kiln_light_cut_pmf(lamps, &r.cut, lamp), 1e-6 * probability);
+            kiln_lamp_draw draw = {.u = (i + 0.5) / DRAWS};
+            kiln_light_cut_sample(lamps, &r.cut, 1, &draw);
+            const size_t lamp = (size_t)(draw.lamp - lamps->lamps);
+            assert_near(draw.weight * kiln_light_cut_pmf(lamps, &r.cut, lamp), 1, 1e-6);
             counts[lamp]++;
-            leftovers[lamp] += u;
+            leftovers[lamp] += draw.u;
         }
         /* Even steps miss an interval's length by under one, and leave even steps within it. */
         for (size_t lamp = 0; lamp < lamps->count; lamp++) {

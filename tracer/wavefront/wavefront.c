@@ -16,6 +16,7 @@ void kiln_wavefront_add_light(kiln_wavefront *wave, const kiln_path_state *path,
         return;
     kiln_light_sample *queued = &wave->shadow_rays[wave->shadow_count];
     queued->ray = light->ray;
+    queued->place = light->place;
     queued->weight = kiln_rgb_mul(path->throughput, kiln_rgb_mul(value, light->weight));
     wave->shadow_slots[wave->shadow_count] = path->slot;
     wave->shadow_lobes[wave->shadow_count] = path->first_lobe ? path->first_lobe : lobe;
