@@ -90,7 +90,8 @@ static void *resize(kiln_context *ctx, header *old, size_t count, size_t size, b
         over_budget(ctx);
         return NULL;
     }
-    const size_t bytes = count * size, growth = bytes - (old ? old->bytes : 0);
+    const size_t bytes = count * size, before = old ? old->bytes : 0;
+    const size_t growth = bytes > before ? bytes - before : 0;
     kiln_context *owner = old ? old->ctx : ctx;
     if (!kiln_memory_claim(owner, growth))
         return NULL;
@@ -100,6 +101,7 @@ static void *resize(kiln_context *ctx, header *old, size_t count, size_t size, b
         kiln_memory_refused(ctx);
         return NULL;
     }
+    kiln_memory_release(owner, before + growth - bytes);
     ask_for_huge_pages(block, bytes);
     *block = (header){owner, bytes};
     return block + 1;
@@ -143,8 +145,14 @@ bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t s
     if (array && count <= capacity)
         return true;
     const size_t roomy = capacity + capacity / 2 + 8;
-    array =
-        resize(ctx, array ? header_of(array) : NULL, count > roomy ? count : roomy, size, false);
+    return kiln_resize(ctx, array_address, count > roomy ? count : roomy, size);
+}
+
+bool kiln_resize(kiln_context *ctx, void *array_address, size_t count, size_t size)
+{
+    void *array;
+    memcpy(&array, array_address, sizeof array);
+    array = resize(ctx, array ? header_of(array) : NULL, count, size, false);
     if (array)
         memcpy(array_address, &array, sizeof array);
     return array != NULL;

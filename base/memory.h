@@ -18,6 +18,10 @@ uint32_t *kiln_indices_new(kiln_context *ctx, size_t count); /* all KILN_NONE */
 #define KILN_RESERVE(ctx, pointer, count) kiln_reserve(ctx, &(pointer), count, sizeof *(pointer))
 bool kiln_reserve(kiln_context *ctx, void *array_address, size_t count, size_t size);
 
+/* The same, but the array is left with room for just that many, which may be fewer than before. */
+#define KILN_RESIZE(ctx, pointer, count) kiln_resize(ctx, &(pointer), count, sizeof *(pointer))
+bool kiln_resize(kiln_context *ctx, void *array_address, size_t count, size_t size);
+
 /* Appends a value to such an array of `count` items, and counts it. */
 #define KILN_PUSH(ctx, pointer, count, ...)                                                        \
     (KILN_RESERVE(ctx, pointer, (count) + 1) && ((pointer)[(count)++] = (__VA_ARGS__), true))

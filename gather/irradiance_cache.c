@@ -40,16 +40,25 @@ bool kiln_irradiance_cache_prepare(kiln_context *ctx, const kiln_surfels *surfel
            KILN_NEW(ctx, cache->bending, count) && KILN_NEW(ctx, cache->fitted_variance, count);
 }
 
+void kiln_irradiance_cache_trim(kiln_irradiance_cache *cache)
+{
+    kiln_free(cache->ray_counts);
+    kiln_free(cache->variance);
+    kiln_free(cache->gathered);
+    cache->ray_counts = NULL;
+    cache->variance = NULL;
+    cache->gathered = NULL;
+    kiln_clusters_drop_members(&cache->records);
+}
+
 void kiln_irradiance_cache_free(kiln_irradiance_cache *cache)
 {
+    kiln_irradiance_cache_trim(cache);
     kiln_free(cache->fitted_variance);
     kiln_free(cache->bending);
     kiln_free(cache->error_floors);
     kiln_free(cache->noise);
     kiln_free(cache->models);
-    kiln_free(cache->ray_counts);
-    kiln_free(cache->variance);
-    kiln_free(cache->gathered);
     kiln_buckets_free(&cache->neighbours);
     kiln_clusters_free(&cache->records);
     *cache = (kiln_irradiance_cache){0};

@@ -40,6 +40,9 @@ void kiln_irradiance_cache_free(kiln_irradiance_cache *cache);
 bool kiln_irradiance_cache_fit(kiln_context *ctx, kiln_irradiance_cache *cache, double noise,
                                double widening);
 
+/* Frees what only gathering and fitting need. The records keep their shapes and `of_side`. */
+void kiln_irradiance_cache_trim(kiln_irradiance_cache *cache);
+
 /* The irradiance of each band at a point of a record. `gradients` may be NULL; it takes the
  * rotational gradient of each, as light/estimate/directed.h has it. Returns the variance of the
  * bands' sum. */

@@ -93,6 +93,8 @@ static void light_vertex(gather_batch *batch, size_t ray, const kiln_shading_poi
     for (unsigned source = 0; source < count; source++) {
         const kiln_lamps *lamps = sets[source];
         kiln_light_sampler sampler;
+        if (lamps && lamps->count == 0)
+            continue;
         if (lamps ? !kiln_lamp_sampler_for(lamps, &bounds, VERTEX_CUT_NODES, true, &sampler)
                   : !kiln_light_sampler_for(batch->world, source, &bounds, &sampler))
             continue;
@@ -232,41 +234,73 @@ static bool is_plain(const gather_batch *batch, kiln_hit hit)
                            !(reflected->too_near && hit.distance < reflected->too_near[hit.side])));
 }
 
-/* Follows the batch's rays to their ends, one bounce of all that go on at a time. */
-static void follow_rays(gather_batch *batch, const kiln_ray *first_rays, const kiln_hit *first_hits,
-                        size_t count)
-{
+/* Paths that are traced on: each has the ray and the hit of the same index. */
+typedef struct {
+    size_t count;
+    uint8_t owners[KILN_RAY_BATCH]; /* their accounts */
+    kiln_rgb throughputs[KILN_RAY_BATCH];
     kiln_ray rays[KILN_RAY_BATCH];
     kiln_hit hits[KILN_RAY_BATCH];
-    kiln_rgb throughputs[KILN_RAY_BATCH];
-    size_t owners[KILN_RAY_BATCH];
-    for (int depth = 0; count > 0; depth++) {
+} open_paths;
+
+/* Reads the plain hits, and leaves the others as paths. */
+static void read_first_hits(gather_batch *batch, const kiln_ray *rays, const kiln_hit *hits,
+                            size_t count, open_paths *paths)
+{
+    const kiln_element *elements = batch->world->mesh.elements;
+    prefetch_sides(batch, hits, count);
+    paths->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_plain(batch, hits[i])) {
+            if (batch->options->reflected)
+                credit_reflected(batch, i, hits[i].side, kiln_grey(1));
+            continue;
+        }
+        if (hits[i].side != KILN_NONE)
+            __builtin_prefetch(&elements[hits[i].side / 2]);
+        paths->owners[paths->count] = (uint8_t)i;
+        paths->throughputs[paths->count] = kiln_grey(1);
+        paths->rays[paths->count] = rays[i];
+        paths->hits[paths->count++] = hits[i];
+    }
+}
+
+static void prefetch_faces(const kiln_world *world, const open_paths *paths)
+{
+    for (const kiln_hit *hit = paths->hits; hit < paths->hits + paths->count; hit++) {
+        if (hit->side == KILN_NONE)
+            continue;
+        const kiln_element *element = &world->mesh.elements[hit->side / 2];
+        __builtin_prefetch(&world->scene->model.faces[element->face]);
+        for (int i = 0; i < 3; i++)
+            __builtin_prefetch(&world->mesh.positions[element->vertex[i]]);
+    }
+}
+
+/* Follows the batch's rays to their ends, one bounce of all that go on at a time. */
+static void follow_rays(gather_batch *batch, const kiln_ray *rays, const kiln_hit *hits,
+                        size_t count)
+{
+    open_paths paths;
+    read_first_hits(batch, rays, hits, count, &paths);
+    prefetch_faces(batch->world, &paths);
+    for (int depth = 0; paths.count > 0; depth++) {
         size_t going_on = 0;
-        prefetch_sides(batch, depth ? hits : first_hits, count);
-        for (size_t i = 0; i < count; i++) {
-            if (depth == 0 && is_plain(batch, first_hits[i])) {
-                if (batch->options->reflected)
-                    credit_reflected(batch, i, first_hits[i].side, kiln_grey(1));
+        for (size_t i = 0; i < paths.count; i++) {
+            kiln_specular_path path = kiln_specular_path_start(&paths.rays[i], paths.hits[i]);
+            path.throughput = paths.throughputs[i];
+            if (!follow_specular(batch, paths.owners[i], &path, depth))
                 continue;
-            }
-            const size_t ray = depth ? owners[i] : i;
-            kiln_specular_path path = depth
-                                          ? kiln_specular_path_start(&rays[i], hits[i])
-                                          : kiln_specular_path_start(&first_rays[i], first_hits[i]);
-            if (depth)
-                path.throughput = throughputs[i];
-            if (!follow_specular(batch, ray, &path, depth))
-                continue;
-            scatter(batch, ray, &path);
-            rays[going_on] = path.ray;
-            throughputs[going_on] = path.throughput;
-            owners[going_on++] = ray;
+            scatter(batch, paths.owners[i], &path);
+            paths.rays[going_on] = path.ray;
+            paths.throughputs[going_on] = path.throughput;
+            paths.owners[going_on++] = paths.owners[i];
         }
-        count = going_on;
-        if (count > 0) {
-            kiln_rays_cast(batch->world->rays, rays, count, hits);
-            *batch->world->ray_count += count;
-        }
+        paths.count = going_on;
+        kiln_rays_cast(batch->world->rays, paths.rays, paths.count, paths.hits);
+        prefetch_sides(batch, paths.hits, paths.count);
+        if (paths.count > 0)
+            *batch->world->ray_count += paths.count;
     }
     if (batch->waiting > 0)
         flush_lights(batch);

@@ -133,13 +133,16 @@ static uint32_t take_best(const kiln_lamps *lamps, double least, kiln_light_cut 
  * straddle a lamp that is hidden and one that is not. */
 static void put_in_order(kiln_light_cut *cut)
 {
-    const kiln_light_cut unsorted = *cut;
-    for (size_t i = 0; i < cut->count; i++) {
-        uint32_t rank = 0;
-        for (size_t k = 0; k < cut->count; k++)
-            rank += unsorted.nodes[k] < unsorted.nodes[i];
-        cut->nodes[rank] = unsorted.nodes[i];
-        cut->ends[rank] = unsorted.ends[i];
+    for (size_t i = 1; i < cut->count; i++) {
+        const uint32_t node = cut->nodes[i];
+        const double importance = cut->ends[i];
+        size_t at = i;
+        for (; at > 0 && cut->nodes[at - 1] > node; at--) {
+            cut->nodes[at] = cut->nodes[at - 1];
+            cut->ends[at] = cut->ends[at - 1];
+        }
+        cut->nodes[at] = node;
+        cut->ends[at] = importance;
     }
 }
 

@@ -312,35 +312,19 @@ uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const float *need, con
     return NULL;
 }
 
-typedef struct {
-    const char *old;
-    char *inherited;
-    size_t size;
-    const uint32_t *parents;
-} inheritance;
-
-/* Most elements are not split, so long runs of them are copied at once. */
-static void inherit_block(void *user, size_t begin, size_t end)
-{
-    const inheritance *job = user;
-    for (size_t after = begin + 1; begin < end; begin = after++) {
-        while (after < end && job->parents[after] == job->parents[after - 1] + 1)
-            after++;
-        memcpy(job->inherited + begin * job->size, job->old + job->parents[begin] * job->size,
-               (after - begin) * job->size);
-    }
-}
-
+/* No parent comes after its piece, so this works in place from the end. Most elements are not
+ * split, and long runs of them move at once. */
 bool kiln_inherit(kiln_context *ctx, void *array_address, size_t size, const uint32_t *parents,
                   size_t count)
 {
-    char *old;
-    memcpy(&old, array_address, sizeof old);
-    inheritance job = {old, NULL, size, parents};
-    const bool ok = kiln_reserve(ctx, &job.inherited, count, size) &&
-                    kiln_parallel_aside(ctx, count, BLOCK, inherit_block, &job);
-    kiln_free(ok ? old : job.inherited);
-    if (ok)
-        memcpy(array_address, &job.inherited, sizeof job.inherited);
-    return ok;
+    if (!kiln_resize(ctx, array_address, count, size))
+        return false;
+    char *items;
+    memcpy(&items, array_address, sizeof items);
+    for (size_t end = count, begin; end > 0 && parents[end - 1] != end - 1; end = begin) {
+        for (begin = end - 1; begin > 0 && parents[begin - 1] + 1 == parents[begin];)
+            begin--;
+        memmove(items + begin * size, items + parents[begin] * size, (end - begin) * size);
+    }
+    return true;
 }

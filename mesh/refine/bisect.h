@@ -23,6 +23,6 @@ kiln_triangle_budget kiln_budget_share(const kiln_triangle_budget *budget, const
 uint32_t *kiln_bisect(kiln_context *ctx, kiln_mesh *mesh, const float *need, const float *longest,
                       const kiln_triangle_budget *budget);
 
-/* Replaces an array of `size` bytes per old element by one for the `count` new elements. */
+/* Turns an array of `size` bytes per old element into one for the `count` new elements. */
 bool kiln_inherit(kiln_context *ctx, void *array_address, size_t size, const uint32_t *parents,
                   size_t count);

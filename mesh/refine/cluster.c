@@ -168,10 +168,16 @@ bool kiln_clusters_grow(kiln_context *ctx, const kiln_surfels *surfels,
     return ok;
 }
 
-void kiln_clusters_free(kiln_clusters *clusters)
+void kiln_clusters_drop_members(kiln_clusters *clusters)
 {
     kiln_free(clusters->area_ends);
+    clusters->area_ends = NULL;
     kiln_buckets_free(&clusters->members);
+}
+
+void kiln_clusters_free(kiln_clusters *clusters)
+{
+    kiln_clusters_drop_members(clusters);
     kiln_free(clusters->of_side);
     kiln_free(clusters->shapes);
     *clusters = (kiln_clusters){0};

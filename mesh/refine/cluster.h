@@ -40,6 +40,7 @@ typedef struct {
 /* Free the clusters after failure too. */
 bool kiln_clusters_grow(kiln_context *ctx, const kiln_surfels *surfels,
                         const kiln_cluster_options *options, kiln_clusters *clusters);
+void kiln_clusters_drop_members(kiln_clusters *clusters);
 void kiln_clusters_free(kiln_clusters *clusters);
 
 /* Returns their indices in an order that keeps those close in space close, for the caller to free.

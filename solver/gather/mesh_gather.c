@@ -138,6 +138,7 @@ bool kiln_mesh_gather(kiln_context *ctx, const kiln_patch_light *light, kiln_ref
         kiln_defect_correct(ctx, light, fine, gather) &&
         kiln_irradiance_cache_fit(ctx, &gather->cache,
                                   effort->mean_noise > 0 ? INFINITY : effort->noise, WIDENING);
+    kiln_irradiance_cache_trim(&gather->cache);
     *cache = gather->cache;
     gather->cache = (kiln_irradiance_cache){0};
     kiln_final_gather_free(gather);

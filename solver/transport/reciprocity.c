@@ -70,7 +70,7 @@ static bool pool(kiln_context *ctx, const uint32_t *samples, kiln_transport *tra
     }
     rows->first[transport->count] = written;
     kiln_free(place);
-    return true;
+    return KILN_RESIZE(ctx, rows->factors, written);
 }
 
 static double scaled_row_sum(const kiln_transport *transport, const float *scales, size_t i)
