@@ -5,7 +5,6 @@
 #include "solution/lit_mesh.h"
 #include "solution/simplify.h"
 #include "solver/bake.h"
-#include "solver/importance/focus.h"
 #include "solver/vertices/rims.h"
 
 kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bake_options *options,
@@ -22,8 +21,8 @@ kiln_status kiln_bake(kiln_context *ctx, const kiln_scene *scene, const kiln_bak
     if (ok) {
         (*out)->scene = scene;
         options = options ? options : &defaults;
-        /* The estimate is for a viewer who may stand anywhere. */
-        const bool is_focused = kiln_focus_is_set(options->focus);
+        /* The estimate is of the vertices' light, for a viewer who may stand anywhere. */
+        const bool is_focused = options->focus.probes || options->focus.picture;
         ok = kiln_solve_scene(ctx, options, *out) &&
              (is_focused || kiln_error_estimate(ctx, options->seed, *out));
     }

@@ -16,6 +16,7 @@
 #define WIDEST 1.8
 #define GRADIENT_WIDTH 0.7 /* at least, since a gradient needs neighbours */
 #define BLEND 0.4
+#define NEGLIGIBLE 0.01f /* of the weight of a point's own record */
 enum { MOST_AROUND = 96, SEEN_SLOTS = 512 };
 
 bool kiln_irradiance_cache_open(kiln_context *ctx, const kiln_surfels *surfels,
@@ -114,7 +115,7 @@ static void look_around(const kiln_irradiance_cache *cache, uint32_t middle,
 /* Close to a Gaussian of deviation `width`, but cheaper, and never quite 0. */
 static double bell(double squared_distance, double width)
 {
-    const double t = 1 / (1 + squared_distance / (16 * width * width)), t2 = t * t;
+    const double scale = 16 * width * width, t = scale / (scale + squared_distance), t2 = t * t;
     return t2 * t2 * t2 * t2;
 }
 
@@ -289,18 +290,25 @@ static kiln_directed_light directed_model(const kiln_irradiance_model *model,
     return (kiln_directed_light){model->value, kiln_gradient_of(kiln_from_frame(frame, local))};
 }
 
-/* Adds one record's models at a point, and returns their weight. */
-static float blend_record(const kiln_irradiance_cache *cache, uint32_t record, kiln_vec3 position,
-                          kiln_vec3 normal, kiln_rgb *bands, kiln_rgb *gradients)
+static float blend_weight(const kiln_cluster *shape, kiln_vec3 position)
+{
+    const kiln_vec3 offset = kiln_sub(position, shape->centre);
+    return (float)(bell(kiln_dot(offset, offset), BLEND * shape->radius) * shape->area /
+                       (shape->radius * shape->radius) +
+                   1e-20);
+}
+
+/* Adds one record's models at a point. */
+static void blend_record(const kiln_irradiance_cache *cache, uint32_t record, kiln_vec3 position,
+                         kiln_vec3 normal, float weight, kiln_rgb *bands, kiln_rgb *gradients)
 {
     const kiln_cluster *shape = &cache->records.shapes[record];
     const kiln_frame frame = kiln_frame_about(shape->normal);
     const kiln_vec3 offset = kiln_sub(position, shape->centre);
-    const float weight = (float)(bell(kiln_dot(offset, offset), BLEND * shape->radius) *
-                                     shape->area / (shape->radius * shape->radius) +
-                                 1e-20);
     for (size_t band = 0; band < cache->band_count; band++) {
         const kiln_irradiance_model *model = &cache->models[record * cache->band_count + band];
+        if (kiln_rgb_peak(model->value) == 0)
+            continue;
         const kiln_rgb change =
             kiln_rgb_add(change_over(model->translation_gradient, &frame, offset),
                          change_over(model->rotation_gradient, &frame, normal));
@@ -311,7 +319,6 @@ static float blend_record(const kiln_irradiance_cache *cache, uint32_t record, k
                 gradients[band], kiln_directed_like(directed_model(model, &frame), value).gradient,
                 weight);
     }
-    return weight;
 }
 
 float kiln_irradiance_cache_gradients_at(const kiln_irradiance_cache *cache, uint32_t record,
@@ -321,14 +328,17 @@ float kiln_irradiance_cache_gradients_at(const kiln_irradiance_cache *cache, uin
     memset(bands, 0, cache->band_count * sizeof *bands);
     if (gradients)
         memset(gradients, 0, cache->band_count * sizeof *gradients);
-    float total = blend_record(cache, record, position, normal, bands, gradients);
-    float variance = total * cache->fitted_variance[record];
+    const kiln_cluster *shapes = cache->records.shapes;
+    const float own = blend_weight(&shapes[record], position);
+    blend_record(cache, record, position, normal, own, bands, gradients);
+    float total = own, variance = own * cache->fitted_variance[record];
     for (uint32_t i = cache->neighbours.first[record]; i < cache->neighbours.first[record + 1];
          i++) {
         const uint32_t other = cache->neighbours.items[i];
-        if (kiln_dot(cache->records.shapes[other].normal, normal) < CREASE)
+        const float weight = blend_weight(&shapes[other], position) - NEGLIGIBLE * own;
+        if (weight <= 0 || kiln_dot(shapes[other].normal, normal) < CREASE)
             continue;
-        const float weight = blend_record(cache, other, position, normal, bands, gradients);
+        blend_record(cache, other, position, normal, weight, bands, gradients);
         total += weight;
         variance += weight * cache->fitted_variance[other];
     }

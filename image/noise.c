@@ -73,16 +73,25 @@ static pool pool_of(const rank_job *job, window near)
     return all;
 }
 
+/* The pixel's colour, as bright as the filter would leave it. */
+static kiln_rgb without_noise(const rank_job *job, size_t i)
+{
+    const kiln_rgb color = kiln_image_pixel(job->image, i);
+    const float filtered = job->tallies[i].filtered, mean = kiln_rgb_mean(color);
+    return filtered > 0 && mean > 0 ? kiln_rgb_scale(color, filtered / mean) : color;
+}
+
 /* A pixel's own samples may be too few to show an edge or a texture, but the contrast with its
  * neighbours does (Mitchell, 1987). A step that is as likely anywhere in the pixel leaves a sample
  * a sixth of its square as the mean squared error. */
-static float contrast_error(const kiln_image *image, window near, kiln_rgb own)
+static float contrast_error(const rank_job *job, window near, size_t pixel)
 {
+    const kiln_rgb own = without_noise(job, pixel);
     float most = 0;
     for (size_t y = near.top; y <= near.bottom; y++)
         for (size_t x = near.left; x <= near.right; x++) {
             const kiln_rgb step =
-                kiln_rgb_sub(kiln_image_pixel(image, y * (size_t)image->width + x), own);
+                kiln_rgb_sub(without_noise(job, y * (size_t)job->image->width + x), own);
             const float squared = kiln_rgb_mean(kiln_rgb_mul(step, step));
             most = squared > most ? squared : most;
         }
@@ -94,8 +103,7 @@ static double squared_error(const rank_job *job, size_t i, window near, double d
     const kiln_pixel_tally *tally = &job->tallies[i];
     double error = disagreement;
     if (tally->count < job->limits->least)
-        error = kiln_max(error, contrast_error(job->image, near, kiln_image_pixel(job->image, i)) /
-                                    tally->count);
+        error = kiln_max(error, contrast_error(job, near, i) / tally->count);
     if (tally->count >= SELF_RELIANT)
         error = kiln_min(error, 2 * tally->scatter);
     return error + tally->lingering;

@@ -25,6 +25,10 @@ enum { POSITION = 0, NORMAL = 3, SURFACE_PLANES = 6 };
 enum { LIGHT = 0, NOISE = 3, LEVEL_PLANES = 6 };
 enum { DETAIL_ENERGY, NOISE_ENERGY, ENERGY_PLANES };
 
+/* The kernel is (1 2 1) by (1 2 1), with a step between its taps. These count them row by row. Two
+ * pixels weigh each other alike, so only the taps after the middle have a plane of weights. */
+enum { TAPS = 9, MIDDLE = 4, WEIGHT_PLANES = TAPS - 1 - MIDDLE };
+
 /* One band. All its arrays start at its first pixel. */
 typedef struct {
     kiln_context *ctx;
@@ -35,13 +39,14 @@ typedef struct {
     kiln_image image;
     kiln_pixel_tally *tallies; /* if not NULL, these take the result and the image does not */
 
-    float *surface, *fine, *coarse, *energy, *spare;
+    size_t step;
+    float *surface, *weights, *fine, *coarse, *energy, *spare;
     float *light; /* three planes: the light, less the detail that has been dropped so far */
 } filter;
 
 typedef struct {
     const filter *of;
-    size_t step, plane_count;
+    size_t plane_count;
     const float *from;
     float *to;
 } blur_job;
@@ -67,40 +72,70 @@ KILN_WIDE static void weigh_pairs(const float *own, const float *other, size_t s
     }
 }
 
-KILN_WIDE static void add_weighted(const float *values, const float *weights, size_t count,
-                                   float *sums)
+static inline void add_weighted(const float *values, const float *weights, size_t count,
+                                float *sums)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         sums[i] += weights[i] * values[i];
 }
 
-/* The kernel is (1 2 1) by (1 2 1), with `step` pixels between its taps. */
+/* The pixels of a run whose tap lies within the band, and the pixels there. */
+typedef struct {
+    size_t own, other, count;
+} pixel_pairs;
+
+static pixel_pairs pairs_of(const filter *f, size_t tap, size_t y, size_t left, size_t count)
+{
+    const size_t step = f->step, row = y + tap / 3 * step - step, column = left + tap % 3 * step;
+    const size_t skipped = column < step ? step - column : 0, first = column + skipped - step;
+    if (tap == MIDDLE || row >= f->height || skipped >= count || first >= f->width)
+        return (pixel_pairs){y * f->width + left, 0, 0};
+    return (pixel_pairs){y * f->width + left + skipped, row * f->width + first,
+                         count - skipped < f->width - first ? count - skipped : f->width - first};
+}
+
+static float *weights_of(const filter *f, size_t tap, pixel_pairs pairs)
+{
+    return tap > MIDDLE ? f->weights + (TAPS - 1 - tap) * f->size + pairs.own
+                        : f->weights + tap % MIDDLE * f->size + pairs.other;
+}
+
+static void weigh_rows(void *user, size_t begin, size_t end)
+{
+    const filter *f = user;
+    for (size_t y = begin; y < end; y++)
+        for (size_t tap = MIDDLE + 1; tap < TAPS; tap++) {
+            const pixel_pairs pairs = pairs_of(f, tap, y, 0, f->width);
+            weigh_pairs(f->surface + pairs.own, f->surface + pairs.other, f->size, pairs.count,
+                        tap % 2 ? 0.5f : 0.25f, weights_of(f, tap, pairs));
+        }
+}
+
+static bool set_step(filter *f, size_t step)
+{
+    f->step = step;
+    return kiln_parallel_aside(f->ctx, f->height, BLOCK_ROWS, weigh_rows, f);
+}
+
 KILN_WIDE static void blur_run(const blur_job *job, size_t y, size_t left, size_t count)
 {
     const filter *f = job->of;
-    const size_t start = y * f->width + left, step = job->step;
-    float totals[RUN], weights[RUN];
+    const size_t start = y * f->width + left;
+    float totals[RUN];
     for (size_t i = 0; i < count; i++)
         totals[i] = 1;
     for (size_t plane = 0; plane < job->plane_count; plane++)
         memcpy(job->to + plane * f->size + start, job->from + plane * f->size + start,
                count * sizeof(float));
-    for (size_t tap = 0; tap < 9; tap++) {
-        const size_t row = y + tap / 3 * step - step, column = left + tap % 3 * step;
-        const size_t skipped = column < step ? step - column : 0, first = column + skipped - step;
-        if (tap == 4 || row >= f->height || skipped >= count || first >= f->width)
-            continue;
-        const size_t pairs =
-            count - skipped < f->width - first ? count - skipped : f->width - first;
-        const size_t own = start + skipped, other = row * f->width + first;
-        weigh_pairs(f->surface + own, f->surface + other, f->size, pairs, tap % 2 ? 0.5f : 0.25f,
-                    weights);
-        for (size_t i = 0; i < pairs; i++)
-            totals[skipped + i] += weights[i];
+    for (size_t tap = 0; tap < TAPS; tap++) {
+        const pixel_pairs pairs = pairs_of(f, tap, y, left, count);
+        const float *weights = weights_of(f, tap, pairs);
+        for (size_t i = 0; i < pairs.count; i++)
+            totals[pairs.own - start + i] += weights[i];
         for (size_t plane = 0; plane < job->plane_count; plane++)
-            add_weighted(job->from + plane * f->size + other, weights, pairs,
-                         job->to + plane * f->size + own);
+            add_weighted(job->from + plane * f->size + pairs.other, weights, pairs.count,
+                         job->to + plane * f->size + pairs.own);
     }
     for (size_t plane = 0; plane < job->plane_count; plane++)
         for (size_t i = 0; i < count; i++)
@@ -272,14 +307,14 @@ static bool for_each_pixel(filter *f, kiln_block_function *run)
     return kiln_parallel_aside(f->ctx, f->size, BLOCK_ROWS * f->width, run, f);
 }
 
-/* The energies are pooled over seven by seven taps. */
-static bool shrink_level(filter *f, size_t step)
+/* The energies are pooled over seven by seven taps, which leaves the step doubled. */
+static bool shrink_level(filter *f)
 {
-    const bool ok = blur((blur_job){f, step, LEVEL_PLANES, f->fine, f->coarse}) &&
-                    for_each_pixel(f, measure_detail) &&
-                    blur((blur_job){f, step, ENERGY_PLANES, f->energy, f->spare}) &&
-                    blur((blur_job){f, 2 * step, ENERGY_PLANES, f->spare, f->energy}) &&
-                    for_each_pixel(f, shrink_detail);
+    const bool ok =
+        blur((blur_job){f, LEVEL_PLANES, f->fine, f->coarse}) &&
+        for_each_pixel(f, measure_detail) &&
+        blur((blur_job){f, ENERGY_PLANES, f->energy, f->spare}) && set_step(f, 2 * f->step) &&
+        blur((blur_job){f, ENERGY_PLANES, f->spare, f->energy}) && for_each_pixel(f, shrink_detail);
     float *const used = f->fine;
     f->fine = f->coarse;
     f->coarse = used;
@@ -294,11 +329,14 @@ static bool filter_band(filter *f)
               KILN_NEW(ctx, f->fine, LEVEL_PLANES * f->size) &&
               KILN_NEW(ctx, f->coarse, LEVEL_PLANES * f->size) &&
               KILN_NEW(ctx, f->energy, ENERGY_PLANES * f->size) &&
-              KILN_NEW(ctx, f->spare, ENERGY_PLANES * f->size) && for_each_pixel(f, load_pixels);
+              KILN_NEW(ctx, f->spare, ENERGY_PLANES * f->size) &&
+              KILN_NEW(ctx, f->weights, WEIGHT_PLANES * f->size) &&
+              for_each_pixel(f, load_pixels) && set_step(f, 1);
     for (int level = 0; ok && level < LEVELS; level++)
-        ok = shrink_level(f, (size_t)1 << level);
+        ok = shrink_level(f);
     ok = ok && kiln_parallel_aside(ctx, f->end - f->first, BLOCK_ROWS * f->width,
                                    f->tallies ? write_tallies : write_pixels, f);
+    kiln_free(f->weights);
     kiln_free(f->spare);
     kiln_free(f->energy);
     kiln_free(f->coarse);

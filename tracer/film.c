@@ -3,6 +3,7 @@
 #include "tracer/film.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "light/sources/sky.h"
 #include "tracer/pixels.h"
 #include "tracer/wavefront/paths.h"
@@ -12,10 +13,11 @@
 
 #define SMALLEST_BUDGET 200000.0 /* pixels: a small picture gets the samples of one this large */
 
+enum { FILTER_SAMPLES = 2 }; /* the filter measures their noise by the gap between them */
 enum { MOST_ROUNDS = 16, BLOCK_SAMPLES = 8192, TILE_BITS = 5 };
 
 typedef struct {
-    /* Samples per pixel: in a smooth part of the picture, wherever they are filtered or the light
+    /* Samples per pixel: in a smooth part of the picture, wherever there is gloss or the light
      * changes, as the mean that the budget allows, and at most. */
     uint32_t scouts, least, mean, most;
     double tolerance;
@@ -55,12 +57,12 @@ typedef struct {
  * samples has a sequence of its own, so that it is independent of the samples before it. */
 static kiln_pixel_sample shared_sample(uint64_t seed, size_t x, size_t y, uint32_t index)
 {
-    uint32_t turn = 0;
-    for (unsigned bit = 0; bit < TILE_BITS; bit++)
-        turn |= (uint32_t)((x >> bit & 1) | (y >> bit & 1) << 1) << 2 * bit;
+    const uint32_t mask = (1 << TILE_BITS) - 1;
+    const uint32_t turn = kiln_morton_code((uint32_t)x & mask, (uint32_t)y & mask);
     const uint32_t run = 1u << (31 - __builtin_clz(index | 1));
     const uint64_t tile = kiln_seed_for(~seed, (y >> TILE_BITS) << 32 | x >> TILE_BITS);
-    return (kiln_pixel_sample){kiln_seed_for(tile, index > 0 ? run : 0), turn * run + index % run};
+    return (kiln_pixel_sample){kiln_seed_for(tile, index > 0 ? run : 0),
+                               turn * run + (index & (run - 1))};
 }
 
 static void start_path(const film *self, uint32_t pixel, uint32_t index, kiln_wavefront *wave)
@@ -167,12 +169,13 @@ static bool run_later_round(film *self, size_t count)
     return run_round(self, count, self->ctx->stage_end + (1 - self->ctx->stage_end) / 4);
 }
 
-/* The filter needs a few samples to measure the noise by. */
+/* The noise of gloss comes in rare, bright samples, so it takes a few more to measure. */
 static bool try_filter(film *self, size_t pixels)
 {
     size_t count = 0;
     for (size_t i = 0; i < pixels; i++)
-        if (self->pixels.tallies[i].count < self->least && kiln_pixel_is_filtered(&self->pixels, i))
+        if (self->pixels.tallies[i].count < self->least &&
+            kiln_pixel_is_filtered(&self->pixels, i, KILN_LOBE_GLOSSY))
             self->picked[count++] = (uint32_t)i;
     return run_later_round(self, count) && kiln_pixels_foresee(self->ctx, &self->pixels);
 }
@@ -221,16 +224,20 @@ bool kiln_film_expose_view(kiln_context *ctx, const kiln_renderer *renderer,
     const kiln_integrator *integrator = integrators[options->method];
     /* Stopping by what the samples show would bias an exact method. */
     const bool adapts = options->samples == 0 && !integrator->is_exact;
-    const uint32_t first = options->samples > 0 ? (uint32_t)options->samples
-                           : adapts             ? plan->scouts
-                                                : plan->path_samples;
     const size_t pixels = (size_t)image->width * (size_t)image->height;
     bool filters[KILN_ROUGH_LOBES] = {0};
+    const bool is_filtered = choose_filters(&renderer->world, options, filters);
+    const uint32_t scouts = filters[KILN_LOBE_DIFFUSE - 1] && plan->scouts < FILTER_SAMPLES
+                                ? FILTER_SAMPLES
+                                : plan->scouts;
+    const uint32_t first = options->samples > 0 ? (uint32_t)options->samples
+                           : adapts             ? scouts
+                                                : plan->path_samples;
     film self = {.ctx = ctx,
                  .renderer = renderer,
                  .options = options,
                  .view = *view,
-                 .is_filtered = choose_filters(&renderer->world, options, filters),
+                 .is_filtered = is_filtered,
                  .least = first};
     image->is_irradiance = options->method == KILN_METHOD_IRRADIANCE;
     image->is_data = integrator->is_data && !image->is_irradiance;

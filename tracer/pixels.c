@@ -187,12 +187,10 @@ void kiln_pixels_pack(kiln_pixels *pixels, size_t pixel, kiln_pack_buffer *buffe
         KILN_PACK_MOVE(buffer, &pixels->albedos[pixel], 1);
 }
 
-bool kiln_pixel_is_filtered(const kiln_pixels *pixels, size_t pixel)
+bool kiln_pixel_is_filtered(const kiln_pixels *pixels, size_t pixel, kiln_lobe lobe)
 {
-    for (int lobe = 0; lobe < KILN_ROUGH_LOBES; lobe++)
-        if (pixels->parts[lobe] && kiln_rgb_peak(pixels->parts[lobe][pixel].reflectance) > 0)
-            return true;
-    return false;
+    const kiln_noisy_pixel *part = pixels->parts[lobe - 1];
+    return part && kiln_rgb_peak(part[pixel].reflectance) > 0;
 }
 
 static bool filter_parts(kiln_context *ctx, kiln_pixels *pixels, kiln_pixel_tally *tallies)
@@ -208,7 +206,8 @@ bool kiln_pixels_foresee(kiln_context *ctx, kiln_pixels *pixels)
 {
     const size_t count = (size_t)pixels->image->width * (size_t)pixels->image->height;
     for (size_t i = 0; i < count; i++)
-        if (kiln_pixel_is_filtered(pixels, i))
+        if (kiln_pixel_is_filtered(pixels, i, KILN_LOBE_DIFFUSE) ||
+            kiln_pixel_is_filtered(pixels, i, KILN_LOBE_GLOSSY))
             pixels->tallies[i].filtered = kiln_rgb_mean(kiln_image_pixel(pixels->image, i));
     return filter_parts(ctx, pixels, pixels->tallies);
 }

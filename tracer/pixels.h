@@ -46,7 +46,7 @@ void kiln_pixels_settle(kiln_pixels *pixels, size_t pixel, uint32_t count, kiln_
 void kiln_pixels_pack(kiln_pixels *pixels, size_t pixel, kiln_pack_buffer *buffer);
 
 /* Whether the pixel shows a lobe whose light is filtered. */
-bool kiln_pixel_is_filtered(const kiln_pixels *pixels, size_t pixel);
+bool kiln_pixel_is_filtered(const kiln_pixels *pixels, size_t pixel, kiln_lobe lobe);
 
 /* Tells the tallies how much noise the filter would leave. */
 bool kiln_pixels_foresee(kiln_context *ctx, kiln_pixels *pixels);

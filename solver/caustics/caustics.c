@@ -134,7 +134,7 @@ static void error_block(void *user, size_t begin, size_t end)
             if (step > SPLIT_STEP * effort->noise)
                 job->errors[element] +=
                     (float)(STEP_ERROR * step * area * kiln_importance_of(job->light, patch) /
-                            effort->element_error);
+                            effort->caustic_error);
         }
     }
 }

@@ -214,7 +214,7 @@ static void judge_block(void *user, size_t begin, size_t end)
         }
         job->errors[element] = weighed > 0
                                    ? (float)(weighed * visible_size(&job->fine->mesh, element) /
-                                             job->light->effort.element_error)
+                                             job->light->effort.shadow_error)
                                    : 0;
     }
 }

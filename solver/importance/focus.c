@@ -61,7 +61,7 @@ static size_t place_in_view(const kiln_world *world, const kiln_render_options *
     return count;
 }
 
-bool kiln_focus_is_set(kiln_bake_focus focus)
+static bool has_place(kiln_bake_focus focus)
 {
     return focus.probes ||
            (focus.picture && focus.picture->camera.has_eye && focus.picture->camera.has_look_at);
@@ -71,7 +71,7 @@ bool kiln_importance_focus(kiln_context *ctx, const kiln_world *world,
                            const kiln_radiosity *radiosity, kiln_bake_focus focus,
                            kiln_importance *importance)
 {
-    if (!kiln_focus_is_set(focus))
+    if (!has_place(focus))
         return true;
     const size_t patch_count = radiosity->patches.count;
     uint32_t sides[SIGHT_LINES];

@@ -4,8 +4,6 @@
 #include "kiln/bake.h"
 #include "solver/importance/importance.h"
 
-bool kiln_focus_is_set(kiln_bake_focus focus);
-
 /* Narrows a viewer's importance to the focus, if there is one. Everything keeps a little, and so is
  * still lit: a mirror or a long chain of bounces may show it. */
 bool kiln_importance_focus(kiln_context *ctx, const kiln_world *world,

@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 #include "kiln/probe.h"
+#include "kiln/render.h"
 
 /* A closed box has an importance of 20. A lone object has less, but is all that its viewer looks
  * at. */
@@ -21,13 +22,13 @@
 /* clang-format off */
 static const kiln_effort by_quality[] = {
     [KILN_QUALITY_DRAFT]  = {.noise = 0.026,  .patches = 50, .patch_rays = 124, .records = 30,
-        .record_error = 1e-3, .element_error = 8e-6,   .rays = 540,  .light_samples = 1550,
+        .record_error = 1e-3, .shadow_error = 8e-6,   .rays = 540,  .light_samples = 1550,
         .side_samples = 16},
     [KILN_QUALITY_NORMAL] = {.noise = 0.01,   .patches = 50, .patch_rays = 320, .records = 200,
-        .record_error = 6e-5, .element_error = 1.2e-6, .rays = 1400, .light_samples = 4000,
+        .record_error = 6e-5, .shadow_error = 1.2e-6, .rays = 1400, .light_samples = 4000,
         .side_samples = 64},
     [KILN_QUALITY_FINAL]  = {.noise = 0.0053, .patches = 94, .patch_rays = 600, .records = 700,
-        .record_error = 9e-6, .element_error = 1.8e-7, .rays = 2600, .light_samples = 7500,
+        .record_error = 9e-6, .shadow_error = 1.8e-7, .rays = 2600, .light_samples = 7500,
         .side_samples = 64},
 };
 /* clang-format on */
@@ -42,18 +43,36 @@ static void lessen_for_probes(size_t count, kiln_effort *effort)
     const double detail = kiln_clamp((double)count / MANY_PROBES, LEAST_DETAIL, 1);
     effort->records *= detail;
     effort->record_error /= detail * detail;
-    effort->element_error /= detail;
+    effort->shadow_error /= detail;
+    effort->caustic_error /= detail;
     effort->rays *= pow(detail, 0.25);
     effort->light_samples *= sqrt(detail);
     effort->mean_noise = 0.08 * effort->noise;
     effort->most_ray_factor = pow(detail, -1.25);
 }
 
+/* A still samples the direct light afresh for each pixel. Unless it is a draft or small, it gathers
+ * the rest again too, by rays that mind neither soft edges nor noise. */
+#define MANY_PIXELS 5e5
+
+static void lessen_for_picture(const kiln_render_options *picture, kiln_effort *effort)
+{
+    effort->shadow_error *= 4;
+    effort->light_samples /= 2;
+    const double pixels = (double)picture->width * picture->height;
+    if (picture->quality != KILN_QUALITY_DRAFT && picture->stride <= 1 &&
+        (pixels == 0 || pixels >= MANY_PIXELS))
+        effort->rays /= 2;
+}
+
 kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements)
 {
     kiln_effort effort = by_quality[options->quality];
+    effort.caustic_error = effort.shadow_error;
     if (options->focus.probes)
         lessen_for_probes(options->focus.probes->count, &effort);
+    else if (options->focus.picture && options->focus.picture->method == KILN_METHOD_RADIOSITY)
+        lessen_for_picture(options->focus.picture, &effort);
     const double detail = effort.records / by_quality[KILN_QUALITY_NORMAL].records;
     const double own = effort.elements = (double)elements;
     const double added = kiln_min(detail * (150000 + 1300 * sqrt(own)),

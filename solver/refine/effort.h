@@ -9,12 +9,12 @@
 #include "kiln/bake.h"
 
 typedef struct {
-    double noise;         /* relative: sampling and smoothing stop there */
-    double patches;       /* for each unit of importance */
-    double patch_rays;    /* for the form factors of each */
-    double records;       /* of the irradiance cache, likewise, before any is split */
-    double record_error;  /* a record is split while its error times its importance is above this */
-    double element_error; /* likewise, for shadows and caustics */
+    double noise;        /* relative: sampling and smoothing stop there */
+    double patches;      /* for each unit of importance */
+    double patch_rays;   /* for the form factors of each */
+    double records;      /* of the irradiance cache, likewise, before any is split */
+    double record_error; /* a record is split while its error times its importance is above this */
+    double shadow_error, caustic_error; /* likewise, for an element */
     double rays;          /* of a record of the first size, at a relative noise of 1 for each ray */
     double light_samples; /* likewise */
     size_t side_samples;  /* that even the smallest side may take; a power of two from 16 on */

@@ -42,10 +42,10 @@ void kiln_trace_direct(kiln_wavefront *wave, const kiln_path_state *path,
             0.02f * kiln_rgb_peak(gathered);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
         const unsigned count = source == KILN_SOURCE_LAMPS && matters ? LAMP_SAMPLES : 1;
-        kiln_light_sample light;
-        for (unsigned i = 0; i < count; i++)
-            if (kiln_next_event_sample(wave, path, &surface->point, source, false, i, count,
-                                       &light))
-                add_light(wave, path, source, &light, kiln_rgb_scale(brdf, 1 / (float)count));
+        kiln_light_sample lights[LAMP_SAMPLES];
+        const size_t drawn =
+            kiln_next_event_sample(wave, path, &surface->point, source, false, count, lights);
+        for (size_t i = 0; i < drawn; i++)
+            add_light(wave, path, source, &lights[i], kiln_rgb_scale(brdf, 1 / (float)count));
     }
 }

@@ -24,7 +24,7 @@ static void add_local_light(kiln_wavefront *wave, const kiln_path_state *path,
     kiln_wavefront_choose_lights(wave, surface);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
         kiln_light_sample light;
-        if (!kiln_next_event_sample(wave, path, point, source, true, 0, 1, &light))
+        if (!kiln_next_event_sample(wave, path, point, source, true, 1, &light))
             continue;
         const double alignment = kiln_dot(mirrored, light.direction);
         const double phong = kiln_rgb_peak(gloss) > 0 && alignment > 0

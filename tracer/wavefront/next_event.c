@@ -5,7 +5,7 @@
 #define WIDEST_GLINT 0.25
 #define SHARED_PIXELS 24 /* how far one light cut is shared */
 #define SHARED_SLACK 0.1
-#define CLOSE_PIXELS 2 /* and one that is narrowed */
+#define CLOSE_PIXELS 4 /* and one that is narrowed */
 #define CLOSE_SLACK 0.02
 #define NOTABLE_LAMP 0.03 /* of the light: a lamp that gives less casts no shadow that shows */
 
@@ -51,11 +51,13 @@ void kiln_wavefront_narrow_lights(kiln_wavefront *wave, const kiln_surface *surf
     if (lamps->count == 0 || can_share(&close->bounds, point, reach))
         return;
     close->bounds = (kiln_receiver_bounds){point->position, point->normal, reach, CLOSE_SLACK};
-    close->others = (kiln_light_sampler){
-        .source = KILN_SOURCE_LAMPS, .lamps = lamps, .is_weighted = true, .by_solid_angle = true};
+    kiln_lamp_sampler_start(lamps, true, &close->others);
+    close->others.by_solid_angle = true;
     kiln_light_cut_narrow(lamps, &wave->lamps.cut, &close->bounds, &close->others.cut);
     close->point_count =
-        kiln_light_cut_take_points(lamps, NOTABLE_LAMP, &close->others.cut, close->points);
+        wave->renderer->world.scene->point_lamp_count == 0
+            ? 0
+            : kiln_light_cut_take_points(lamps, NOTABLE_LAMP, &close->others.cut, close->points);
 }
 
 static float power_heuristic(double own, double other)
@@ -64,9 +66,9 @@ static float power_heuristic(double own, double other)
     return (float)(1 / (1 + ratio * ratio));
 }
 
-bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
-                            const kiln_shading_point *point, kiln_source source, bool is_unweighted,
-                            unsigned part, unsigned parts, kiln_light_sample *light)
+size_t kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
+                              const kiln_shading_point *point, kiln_source source,
+                              bool is_unweighted, unsigned count, kiln_light_sample *lights)
 {
     const kiln_world *world = &wave->renderer->world;
     const kiln_receiver_bounds bounds = kiln_point_bounds(point);
@@ -75,10 +77,14 @@ bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
                                                                    : &wave->close.others;
     if (sampler == &own ? !kiln_light_sampler_for(world, source, &bounds, &own)
                         : sampler->cut.count == 0)
-        return false;
+        return 0;
     sampler->is_weighted = !is_unweighted;
-    const kiln_pair at = kiln_sample_part(path->sample, KILN_USE_LIGHTS + source, part, parts);
-    return kiln_sample_light(world, sampler, point, at.u, at.v, light);
+    kiln_light_query queries[KILN_RAY_BATCH];
+    for (unsigned i = 0; i < count; i++) {
+        const kiln_pair at = kiln_sample_part(path->sample, KILN_USE_LIGHTS + source, i, count);
+        queries[i] = (kiln_light_query){point, at.u, at.v};
+    }
+    return kiln_sample_lights(world, sampler, queries, count, lights);
 }
 
 /* No BSDF sample finds such a lamp, so there is no MIS weight. */
@@ -104,7 +110,7 @@ void kiln_next_event_estimate(kiln_wavefront *wave, const kiln_path_state *path,
     kiln_wavefront_choose_lights(wave, surface);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
         kiln_light_sample light;
-        if (!kiln_next_event_sample(wave, path, &surface->point, source, true, 0, 1, &light))
+        if (!kiln_next_event_sample(wave, path, &surface->point, source, true, 1, &light))
             continue;
         double bsdf_pdf;
         const kiln_rgb value = kiln_bsdf_eval(bsdf, light.direction, &bsdf_pdf);

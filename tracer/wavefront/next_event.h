@@ -12,12 +12,12 @@ void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surf
  * this point nothing, as one in a ceiling gives the ceiling. */
 void kiln_wavefront_narrow_lights(kiln_wavefront *wave, const kiln_surface *surface);
 
-/* Draws the `part`th of `parts` light samples of one kind of source. Unweighted samples of the
- * lamps come from wave->lamps. The others, of the light in a solution's direct layer, come from
- * wave->close.others. Returns false if it brings no light. */
-bool kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
-                            const kiln_shading_point *point, kiln_source source, bool is_unweighted,
-                            unsigned part, unsigned parts, kiln_light_sample *light);
+/* Draws `count` stratified light samples of one kind of source, and returns how many of them bring
+ * light. Unweighted samples of the lamps come from wave->lamps. The others, of the light in a
+ * solution's direct layer, come from wave->close.others. */
+size_t kiln_next_event_sample(kiln_wavefront *wave, const kiln_path_state *path,
+                              const kiln_shading_point *point, kiln_source source,
+                              bool is_unweighted, unsigned count, kiln_light_sample *lights);
 
 /* The sun's light is not filtered: it is noisy only in its narrow penumbrae. */
 static inline kiln_lobe kiln_filtered_lobe(kiln_source source, kiln_lobe lobe)

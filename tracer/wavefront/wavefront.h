@@ -71,7 +71,7 @@ typedef struct {
     kiln_rgb transmittance; /* of a shade */
 } kiln_surface;
 
-/* A light cut, narrowed to the points of a pixel or two. */
+/* A light cut, narrowed to the points of a few pixels. */
 typedef struct {
     kiln_receiver_bounds bounds;
     size_t point_count;
