@@ -4,6 +4,11 @@
 #include "light/sources/sky.h"
 #include "light/sources/spherical_triangle.h"
 
+bool kiln_has_light_to_sample(const kiln_scene *scene)
+{
+    return kiln_scene_has_lamps(scene) || kiln_sun_shines(scene) || kiln_sky_has_excess(scene);
+}
+
 bool kiln_lamp_sampler_for(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,
                            size_t most, bool is_weighted, kiln_light_sampler *sampler)
 {

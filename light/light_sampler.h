@@ -7,6 +7,9 @@
 
 typedef enum { KILN_SOURCE_SUN, KILN_SOURCE_LAMPS, KILN_SOURCE_SKY, KILN_SOURCE_COUNT } kiln_source;
 
+/* Whether the scene has any of them. */
+bool kiln_has_light_to_sample(const kiln_scene *scene);
+
 /* What one receiver needs in order to sample one kind of source. */
 typedef struct {
     kiln_source source;

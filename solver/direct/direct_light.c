@@ -343,6 +343,8 @@ bool kiln_direct_light_sample(kiln_context *ctx, const kiln_patch_light *light,
                                               {&direct->noise, 2 * sizeof(float)}}};
     direct_job job = {light, fine, cache, direct, .seed = kiln_seed_for(light->seed, 3)};
     *direct = (kiln_direct_light){0};
+    if (!kiln_has_light_to_sample(light->world.scene))
+        return true;
     const bool ok = KILN_NEW(ctx, direct->quarters, count * quarters) &&
                     KILN_NEW(ctx, direct->noise, 2 * count) &&
                     kiln_refine(ctx, &refiner, &job, fine) && pilot_pass(ctx, &job) &&

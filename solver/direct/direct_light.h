@@ -6,6 +6,7 @@
 #include "light/estimate/ratio_estimator.h"
 #include "solver/patches/patch_light.h"
 
+/* All zeros if the scene has no such light. */
 typedef struct {
     kiln_rgb *quarters; /* irradiance at (side * KILN_QUARTERS + quarter) * group count + group */
     float *noise;       /* per side, of its mean irradiance */

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "gather/final_gather.h"
-#include "light/sources/sky.h"
 #include "scene/glass.h"
 #include "solver/gather/defect.h"
 
@@ -121,13 +120,10 @@ bool kiln_mesh_gather(kiln_context *ctx, const kiln_patch_light *light, kiln_ref
                                              RAY_SHARE * light->ceiling.rays, 0},
                                   .most_rounds = MOST_ROUNDS,
                                   .seed = kiln_seed_for(light->seed, 2)};
-    const kiln_scene *scene = light->world.scene;
-    const bool has_shadows =
-        kiln_scene_has_lamps(scene) || kiln_sun_shines(scene) || kiln_sky_has_excess(scene);
     const kiln_refiner refiner = {
         estimate_widths,
         1 + gather->most_rounds,
-        has_shadows ? TRIANGLE_SHARE : 1,
+        kiln_has_light_to_sample(light->world.scene) ? TRIANGLE_SHARE : 1,
         &gather->widths,
         .edge_per_width = 2.4f,
         .carried = {{&gather->cache.records.of_side, 2 * sizeof(uint32_t)}}};

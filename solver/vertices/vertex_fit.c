@@ -15,8 +15,8 @@ typedef struct {
     kiln_noisy_light noisy; /* the direct light */
 } fit_job;
 
-/* The mean of what the records that meet at the node make of it. */
-static void fit_gathered(const fit_job *job, size_t node)
+/* The mean of what the records that meet at the node make of it. Returns the error floor. */
+static float fit_gathered(const fit_job *job, size_t node)
 {
     const kiln_mesh *mesh = job->mesh;
     const uint32_t *corners = &job->corners.items[job->corners.first[node]];
@@ -37,7 +37,6 @@ static void fit_gathered(const fit_job *job, size_t node)
         kiln_irradiance_cache_at(job->cache, record, position, normal, bands);
         for (size_t band = 0; band < job->cache->band_count; band++)
             sums[band] = records == 0 ? bands[band] : kiln_rgb_add(sums[band], bands[band]);
-        job->noisy.error_floor[node] = job->cache->error_floors[record];
         last = record;
         records++;
     }
@@ -46,6 +45,7 @@ static void fit_gathered(const fit_job *job, size_t node)
             job->solution, node,
             band / 2)[band % 2 == KILN_BSDF_DIRECT ? KILN_LAYER_BSDF_DIRECT : KILN_LAYER_BOUNCE] =
             kiln_rgb_scale(sums[band], 1.0f / (float)records);
+    return records > 0 ? job->cache->error_floors[last] : 0;
 }
 
 /* A corner's value on the least-squares plane through a side's quarters, whose centres lie half way
@@ -116,7 +116,10 @@ static void fit_block(void *user, size_t begin, size_t end)
     const fit_job *job = user;
     const size_t group_count = job->solution->group_count;
     for (size_t node = begin; node < end; node++) {
-        fit_gathered(job, node);
+        const float error_floor = fit_gathered(job, node);
+        if (!job->direct->quarters)
+            continue;
+        job->noisy.error_floor[node] = error_floor;
         double light = kiln_rgb_mean(kiln_node_irradiance(job->solution, node, KILN_ALL_LAYERS));
         for (size_t group = 0; group < group_count; group++)
             light += kiln_rgb_mean(job->noisy.irradiance[node * group_count + group] =
@@ -131,6 +134,7 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
                      kiln_solution *solution)
 {
     fit_job job = {mesh, cache, direct, noise / 4, .solution = solution};
+    const bool has_direct = direct->quarters != NULL;
     solution->group_count = cache->band_count / KILN_GATHERED_LAYERS;
     solution->nodes = kiln_nodes_find(ctx, &solution->scene->model, mesh, &solution->node_count);
     bool ok = solution->nodes &&
@@ -138,13 +142,14 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
                                 &job.corners) &&
               KILN_NEW(ctx, solution->irradiance,
                        solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
-              kiln_noisy_light_open(ctx, solution, &job.noisy) &&
+              (!has_direct || kiln_noisy_light_open(ctx, solution, &job.noisy)) &&
               kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job);
     kiln_buckets_free(&job.corners);
     kiln_direct_light_free(direct);
     kiln_solution fitted = *solution;
     fitted.mesh = *mesh;
-    ok = ok && kiln_filter_add(ctx, &job.noisy, job.noise, KILN_LAYER_DIRECT, &fitted);
+    ok = ok &&
+         (!has_direct || kiln_filter_add(ctx, &job.noisy, job.noise, KILN_LAYER_DIRECT, &fitted));
     kiln_noisy_light_free(&job.noisy);
     return ok;
 }
