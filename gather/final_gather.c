@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/team.h"
 #include "gather/allocation.h"
+#include "gather/pooling.h"
+#include "gather/record_plan.h"
 
 /* Records are split by importance * error^NORM. That lies between the mean error and the squared
  * one, since the eye finds the few places that are far off. */
@@ -19,20 +21,6 @@
 #define NEAR 2.5 /* radii of a record: what is farther off looks much the same from all over it */
 
 enum { SURVEY_RAYS = 64, PILOT_RAYS = 32, FEWEST_RAYS = 32, MOST_RAYS = 16384 };
-
-/* The parts of a record start with its plan. Errors and noise are relative to the light. */
-typedef struct kiln_record_plan {
-    float importance; /* of all its area, with the emphasis */
-    float emphasis;   /* more at a contact, and less in a crack */
-    float first_width, closeness;
-    float irradiance, error_floor;
-    float noise;       /* of one unguided ray */
-    float bending;     /* how much the light may change within it */
-    float traced_gain; /* what tracing on from clutter added in the survey */
-    float rebounding;  /* the share of the survey's light that came from other surfaces */
-    uint32_t surveyed; /* the record of the survey that it lies in */
-    bool skips_clutter, is_new, is_split;
-} record_plan;
 
 bool kiln_final_gather_start(kiln_context *ctx, size_t surfel_count, kiln_final_gather *gather)
 {
@@ -63,12 +51,12 @@ static void run_out(kiln_final_gather *gather, const char *limit, size_t record)
     gather->starved = kiln_cluster_first(&gather->cache.records, record);
 }
 
-static record_plan plan_record(const kiln_final_gather *gather, const kiln_clusters *records,
-                               uint32_t record)
+static kiln_record_plan plan_record(const kiln_final_gather *gather, const kiln_clusters *records,
+                                    uint32_t record)
 {
     const uint32_t first = kiln_cluster_first(records, record);
     const kiln_gather_prior prior = gather->prior(gather->user, first);
-    record_plan plan = {
+    kiln_record_plan plan = {
         .irradiance = (float)prior.irradiance, .surveyed = record, .emphasis = 1, .is_split = true};
     if (gather->plans)
         plan = gather->plans[gather->cache.records.of_side[first]];
@@ -92,7 +80,7 @@ static bool make_records(kiln_context *ctx, const kiln_surfels *surfels, kiln_fi
     const kiln_cluster_options options = {
         .sizes = gather->widths, .earlier = gather->plans ? earlier : NULL, .is_kept = is_kept};
     kiln_irradiance_cache cache;
-    record_plan *plans = NULL;
+    kiln_record_plan *plans = NULL;
     const bool ok =
         kiln_irradiance_cache_open(ctx, surfels, options, gather->world->groups.count, &cache) &&
         KILN_NEW(ctx, plans, cache.records.count);
@@ -147,7 +135,7 @@ static void survey_block(void *user, size_t begin, size_t end)
     kiln_final_gather *gather = user;
     kiln_irradiance_cache *cache = &gather->cache;
     for (size_t record = begin; record < end; record++) {
-        record_plan *plan = &gather->plans[record];
+        kiln_record_plan *plan = &gather->plans[record];
         const bool is_scrap = plan->importance * gather->effort.records < 0.02;
         const size_t count = cache->ray_counts[record] = is_scrap ? SURVEY_RAYS / 4 : SURVEY_RAYS;
         kiln_gather_sample samples[SURVEY_RAYS];
@@ -158,7 +146,7 @@ static void survey_block(void *user, size_t begin, size_t end)
         for (const kiln_gather_sample *sample = samples; sample < samples + count; sample++) {
             const double share = KILN_PI * sample->weight / (plan->irradiance + plan->error_floor);
             plan->traced_gain += (float)(share * sample->traced_gain);
-            if (sample->traced_gain == 0 && isfinite(sample->distance))
+            if (!sample->meets_clutter && isfinite(sample->distance))
                 plan->rebounding += (float)(share * sample->radiance);
         }
     }
@@ -173,7 +161,7 @@ static void gather_results(void *user, size_t record, kiln_pack_buffer *buffer)
 
 static void pilot_results(void *user, size_t record, kiln_pack_buffer *buffer)
 {
-    record_plan *plan = &((kiln_final_gather *)user)->plans[record];
+    kiln_record_plan *plan = &((kiln_final_gather *)user)->plans[record];
     KILN_PACK_MOVE(buffer, plan, 1);
 }
 
@@ -198,42 +186,6 @@ static double misfit(const kiln_irradiance_cache *cache, size_t record)
                     0);
 }
 
-/* Tracing on from clutter is costly and noisy, so it is left out where the survey finds that it
- * changes little. One record's rays cannot tell, so its gain is averaged over a run of nearby
- * records. Gains of either sign must not cancel, so several runs are joined by their squares. The
- * light that rebounds in the room has the same error, which makes a gain g a change of g / (1 -
- * rebounding). */
-static bool check_clutter(kiln_context *ctx, kiln_final_gather *gather)
-{
-    enum { RUN = 128, RUNS_AROUND = 4 };
-    const size_t count = gather->cache.records.count, run_count = count / RUN + 1;
-    struct {
-        double gain, rebounding, rays;
-    } *runs = NULL;
-    if (!KILN_NEW(ctx, runs, run_count))
-        return false;
-    for (size_t record = 0; record < count; record++) {
-        const size_t run = gather->guiding.place[record] / RUN;
-        runs[run].gain += gather->cache.ray_counts[record] * gather->plans[record].traced_gain;
-        runs[run].rebounding += gather->cache.ray_counts[record] * gather->plans[record].rebounding;
-        runs[run].rays += gather->cache.ray_counts[record];
-    }
-    for (size_t record = 0; record < count; record++) {
-        const size_t own = gather->guiding.place[record] / RUN;
-        double squares = 0, rebounding = 0, rays = 0;
-        for (size_t i = own > RUNS_AROUND ? own - RUNS_AROUND : 0;
-             i <= own + RUNS_AROUND && i < run_count && runs[i].rays > 0; i++) {
-            squares += runs[i].gain * runs[i].gain / runs[i].rays;
-            rebounding += runs[i].rebounding;
-            rays += runs[i].rays;
-        }
-        const double change = sqrt(squares / rays) / kiln_max(1 - rebounding / rays, 0.2);
-        gather->plans[record].skips_clutter = change < 2.5 * gather->effort.noise;
-    }
-    kiln_free(runs);
-    return true;
-}
-
 static bool survey(kiln_context *ctx, const kiln_surfels *surfels, kiln_final_gather *gather)
 {
     kiln_irradiance_cache *cache = &gather->cache;
@@ -242,7 +194,7 @@ static bool survey(kiln_context *ctx, const kiln_surfels *surfels, kiln_final_ga
     if (!prepare_cache(ctx, surfels, gather) ||
         !kiln_guiding_open(ctx, &cache->records, &gather->guiding) ||
         !kiln_team_for(ctx, cache->records.count, 64, loop, gather) ||
-        !kiln_guiding_end_training(ctx, &gather->guiding) || !check_clutter(ctx, gather) ||
+        !kiln_guiding_end_training(ctx, &gather->guiding) || !kiln_pool_clutter(ctx, gather) ||
         !kiln_irradiance_cache_fit(ctx, cache, gather->effort.noise, 1))
         return false;
     double started = 0;
@@ -257,7 +209,7 @@ static bool survey(kiln_context *ctx, const kiln_surfels *surfels, kiln_final_ga
 
 static double excess_error(const kiln_final_gather *gather, size_t record)
 {
-    const record_plan *plan = &gather->plans[record];
+    const kiln_record_plan *plan = &gather->plans[record];
     const uint32_t *first = &gather->cache.records.members.first[record];
     const bool is_one_cell = gather->spots && first[1] - first[0] == 1;
     if (is_one_cell || plan->bending <= 0.3 * gather->effort.noise)
@@ -284,7 +236,7 @@ static double bending_of(const kiln_gather_sample *samples, size_t count, double
 static void judge_record(const kiln_final_gather *gather, size_t record,
                          const kiln_gather_sample *samples, size_t count)
 {
-    record_plan *plan = &gather->plans[record];
+    kiln_record_plan *plan = &gather->plans[record];
     double weight = 0, light = 0, open = 0, close = 0;
     for (const kiln_gather_sample *sample = samples; sample < samples + count; sample++) {
         weight += sample->weight;
@@ -311,7 +263,7 @@ static void pilot_block(void *user, size_t begin, size_t end)
 {
     const kiln_final_gather *gather = user;
     for (size_t record = begin; record < end; record++) {
-        const record_plan *plan = &gather->plans[record];
+        const kiln_record_plan *plan = &gather->plans[record];
         /* A part is unlikely to bend more than the whole did. */
         if (gather->round > 0 && (!plan->is_new || excess_error(gather, record) <= 1))
             continue;
@@ -384,7 +336,7 @@ static bool share_out_rays(kiln_context *ctx, kiln_final_gather *gather)
         return false;
     float *enough = weights + count;
     for (size_t record = 0; record < count; record++) {
-        const record_plan *plan = &gather->plans[record];
+        const kiln_record_plan *plan = &gather->plans[record];
         weights[record] =
             (float)pow(plan->importance * effort->records * (plan->noise + 0.1), 2.0 / 3);
         enough[record] =
@@ -411,44 +363,6 @@ static void gather_block(void *user, size_t begin, size_t end)
                                                 &cache->gathered[record * cache->band_count]);
 }
 
-/* The variance that the record would have if each ray's noise were as large as the light. */
-static double unit_variance(const kiln_final_gather *gather, size_t record)
-{
-    const kiln_gather_prior prior =
-        gather->prior(gather->user, kiln_cluster_first(&gather->cache.records, record));
-    return pow(prior.irradiance + prior.error_floor, 2) / gather->cache.ray_counts[record] + 1e-300;
-}
-
-/* A few rays that all miss a window agree, and so claim a dark record with no noise. So a record
- * with few rays is taken to be no quieter than its like in a run of nearby ones. */
-static bool pool_variance(kiln_context *ctx, kiln_final_gather *gather)
-{
-    enum { RUN = 32, FEW_RAYS = 256 };
-    kiln_irradiance_cache *cache = &gather->cache;
-    struct {
-        double relative, count;
-    } *runs = NULL;
-    if (!KILN_NEW(ctx, runs, gather->guiding.record_count / RUN + 1))
-        return false;
-    for (size_t record = 0; record < cache->records.count; record++) {
-        if (cache->ray_counts[record] > FEW_RAYS)
-            continue;
-        const size_t run = gather->guiding.place[gather->plans[record].surveyed] / RUN;
-        runs[run].relative +=
-            kiln_min(cache->variance[record] / unit_variance(gather, record), 1e3);
-        runs[run].count++;
-    }
-    for (size_t record = 0; record < cache->records.count; record++) {
-        if (cache->ray_counts[record] > FEW_RAYS)
-            continue;
-        const size_t run = gather->guiding.place[gather->plans[record].surveyed] / RUN;
-        const double pooled = unit_variance(gather, record) * runs[run].relative / runs[run].count;
-        cache->variance[record] = (float)kiln_max(cache->variance[record], pooled);
-    }
-    kiln_free(runs);
-    return true;
-}
-
 bool kiln_final_gather_finish(kiln_context *ctx, const kiln_surfels *surfels,
                               kiln_final_gather *gather)
 {
@@ -456,14 +370,14 @@ bool kiln_final_gather_finish(kiln_context *ctx, const kiln_surfels *surfels,
     return make_records(ctx, surfels, gather) && prepare_cache(ctx, surfels, gather) &&
            share_out_rays(ctx, gather) &&
            kiln_team_for(ctx, gather->cache.records.count, 16, loop, gather) &&
-           pool_variance(ctx, gather);
+           kiln_pool_variance(ctx, gather);
 }
 
 double kiln_final_gather_mean_noise(const kiln_final_gather *gather)
 {
     double variance = 0, total = 0;
     for (size_t record = 0; record < gather->cache.records.count; record++) {
-        const record_plan *plan = &gather->plans[record];
+        const kiln_record_plan *plan = &gather->plans[record];
         const double weight = plan->importance / (plan->irradiance + plan->error_floor);
         variance += weight * weight * gather->cache.variance[record];
         total += plan->importance;

@@ -14,7 +14,7 @@ typedef enum { KILN_SOLVER_GAUSS_SEIDEL, KILN_SOLVER_DIRECT } kiln_solver;
  * does not need it, so it is made sooner, and is not to be exported or saved. */
 typedef struct {
     const struct kiln_probes *probes;          /* for kiln_probes_measure */
-    const struct kiln_render_options *picture; /* ignored unless it has an eye and a target */
+    const struct kiln_render_options *picture; /* for kiln_render; an eye and a target save most */
 } kiln_bake_focus;
 
 /* All zeros are the defaults. */

@@ -153,14 +153,20 @@ static bool is_traced_on(const kiln_gather_options *options, const kiln_specular
            (depth == 0 && reflected->too_near && path->length < reflected->too_near[side]);
 }
 
-static float traced_gain(const gather_batch *batch, uint32_t side, float seen)
+static kiln_gather_sample sample_of(const gather_batch *batch, const kiln_ray *ray, kiln_hit hit,
+                                    ray_account account)
 {
     const kiln_reflected_light *reflected = batch->options->reflected;
-    if (!reflected || side == KILN_NONE || reflected->roles[side] != KILN_SIDE_TRACED)
-        return 0;
-    for (size_t group = 0; group < batch->world->groups.count; group++)
-        seen -= kiln_rgb_mean(reflected->radiance[side * batch->world->groups.count + group]);
-    return seen;
+    const size_t group_count = batch->world->groups.count;
+    kiln_gather_sample sample = {ray->origin, ray->direction, hit.distance, account.seen,
+                                 .weight = account.weight};
+    if (!reflected || hit.side == KILN_NONE || reflected->roles[hit.side] != KILN_SIDE_TRACED)
+        return sample;
+    sample.meets_clutter = true;
+    sample.traced_gain = account.seen;
+    for (size_t group = 0; group < group_count; group++)
+        sample.traced_gain -= kiln_rgb_mean(reflected->radiance[hit.side * group_count + group]);
+    return sample;
 }
 
 /* What the sun adds to a standard sky's ground belongs to the sun's group. */
@@ -359,10 +365,7 @@ static double sample_hemisphere(gather_batch *batch, const kiln_receiver *receiv
             rotation[0] += account.rotation[0];
             rotation[1] += account.rotation[1];
             if (options->samples)
-                options->samples[done] = (kiln_gather_sample){
-                    rays[i].origin,   rays[i].direction,
-                    hits[i].distance, account.seen,
-                    account.weight,   traced_gain(batch, hits[i].side, account.seen)};
+                options->samples[done] = sample_of(batch, &rays[i], hits[i], account);
         }
     }
     normalise(batch->bands, KILN_GATHERED_LAYERS * batch->world->groups.count, weight, rotation);

@@ -23,7 +23,8 @@ typedef struct {
     float distance; /* to the first surface; infinite if it escaped */
     float radiance; /* over all bands and channels */
     float weight;
-    float traced_gain; /* what tracing on from clutter at the first hit added to its radiance */
+    bool meets_clutter; /* at its first hit */
+    float traced_gain;  /* what tracing on from there added to its radiance */
 } kiln_gather_sample;
 
 typedef struct {

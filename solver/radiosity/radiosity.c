@@ -231,15 +231,6 @@ bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *alb
     return ok;
 }
 
-bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
-                          const kiln_radiosity_options *options, float *albedo_caps,
-                          kiln_radiosity *radiosity)
-{
-    return kiln_radiosity_patches(ctx, world, options, radiosity) &&
-           kiln_radiosity_form_factors(ctx, world, radiosity) &&
-           kiln_radiosity_light(ctx, world, albedo_caps, radiosity);
-}
-
 void kiln_radiosity_free(kiln_radiosity *radiosity)
 {
     drop_light(radiosity);

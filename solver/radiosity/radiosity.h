@@ -44,15 +44,9 @@ static inline kiln_rgb kiln_patch_radiosity(const kiln_radiosity *radiosity, siz
         kiln_rgb_mul(radiosity->albedo[patch], radiosity->irradiance[patch]));
 }
 
-/* Where the light has no finite sum, this lowers `albedo_caps` (per material) and says so.
- * Free the result after failure too. */
-bool kiln_radiosity_solve(kiln_context *ctx, const kiln_world *world,
-                          const kiln_radiosity_options *options, float *albedo_caps,
-                          kiln_radiosity *radiosity);
-void kiln_radiosity_free(kiln_radiosity *radiosity);
-
-/* The same in three steps: the patches, their form factors, and the light. The last two may be
- * repeated. */
+/* The three steps: the patches, their form factors, and the light. The last two may be repeated.
+ * Where the light has no finite sum, the last lowers `albedo_caps` (per material) and says so. Free
+ * the result after failure too. */
 bool kiln_radiosity_patches(kiln_context *ctx, const kiln_world *world,
                             const kiln_radiosity_options *options, kiln_radiosity *radiosity);
 bool kiln_radiosity_form_factors(kiln_context *ctx, const kiln_world *world,
@@ -65,3 +59,4 @@ bool kiln_radiosity_light(kiln_context *ctx, const kiln_world *world, float *alb
  * start as zeros. */
 bool kiln_first_light(kiln_context *ctx, const kiln_world *world, kiln_radiosity *radiosity,
                       kiln_rgb *irradiance);
+void kiln_radiosity_free(kiln_radiosity *radiosity);

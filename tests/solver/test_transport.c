@@ -33,7 +33,9 @@ static void solve_cube(draft *d, double albedo, int cells, double rays, solved_c
         .sizes = sizes, .rays = rays, .tolerance = 1e-4, .seed = d->random};
     assert_true(
         kiln_world_open(d->ctx, cube->scene, &mesh, (kiln_group_map){.count = 1}, &cube->world));
-    assert_true(kiln_radiosity_solve(d->ctx, &cube->world, &options, caps, &cube->radiosity));
+    assert_true(kiln_radiosity_patches(d->ctx, &cube->world, &options, &cube->radiosity));
+    assert_true(kiln_radiosity_form_factors(d->ctx, &cube->world, &cube->radiosity));
+    assert_true(kiln_radiosity_light(d->ctx, &cube->world, caps, &cube->radiosity));
     kiln_free(sizes);
     kiln_mesh_free(&mesh);
 }
