@@ -1,6 +1,5 @@
 #include "light/light_sampler.h"
 
-#include "light/sources/emission.h"
 #include "light/sources/sky.h"
 #include "light/sources/spherical_triangle.h"
 
@@ -32,8 +31,8 @@ bool kiln_light_sampler_for(const kiln_world *world, kiln_source source,
     return kiln_dot(receiver->normal, sky->sun) + receiver->slack + sky->sun_radius > 0;
 }
 
-static kiln_rgb mapped_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
-                                double *extent)
+kiln_rgb kiln_lamp_mapped_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
+                                   double *extent)
 {
     const kiln_material *material = kiln_face_material(world->scene, lamp->face);
     const kiln_uv uv =
@@ -41,17 +40,6 @@ static kiln_rgb mapped_radiance(const kiln_world *world, const kiln_lamp *lamp, 
     const kiln_rgb radiance = kiln_material_emission(material, uv, 0);
     *extent = kiln_face_extent(&world->lamps, lamp->face, radiance);
     return kiln_rgb_scale(radiance, kiln_material_opacity(material, uv));
-}
-
-kiln_rgb kiln_lamp_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
-                            double *extent)
-{
-    *extent = kiln_lamp_extent(lamp);
-    if (lamp->face == KILN_NONE)
-        return kiln_grey(1);
-    const kiln_material *material = kiln_face_material(world->scene, lamp->face);
-    return kiln_emission_varies(material) ? mapped_radiance(world, lamp, at, extent)
-                                          : kiln_rgb_scale(material->emission, material->opacity);
 }
 
 /* Avoids the shadow terminator: the point's place on the curved surface that the smooth normals

@@ -80,8 +80,16 @@ static inline kiln_vec3 kiln_lamp_point(const kiln_lamp *lamp, kiln_uv at, doubl
 }
 
 /* The radiance at barycentric `at` on a lamp that is no point, less what holes take. */
-kiln_rgb kiln_lamp_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
-                            double *extent);
+kiln_rgb kiln_lamp_mapped_radiance(const kiln_world *world, const kiln_lamp *lamp, kiln_uv at,
+                                   double *extent);
+
+/* The same, and quick where no map varies it. */
+static inline kiln_rgb kiln_lamp_radiance(const kiln_world *world, const kiln_lamp *lamp,
+                                          kiln_uv at, double *extent)
+{
+    *extent = lamp->extent;
+    return lamp->varies ? kiln_lamp_mapped_radiance(world, lamp, at, extent) : lamp->radiance;
+}
 
 typedef struct {
     kiln_vec3 direction; /* toward the light */

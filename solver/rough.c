@@ -110,16 +110,19 @@ static bool spread_direct_light(kiln_context *ctx, const kiln_patch_light *light
                                 const kiln_irradiance_cache *cache, kiln_direct_light *direct)
 {
     const size_t side_count = 2 * light->world.mesh.element_count;
-    if (!KILN_NEW(ctx, direct->quarters, side_count * KILN_QUARTERS) ||
-        !KILN_NEW(ctx, direct->noise, side_count))
+    const size_t count = cache->records.count;
+    if (!KILN_NEW(ctx, direct->slots, side_count) || !KILN_NEW(ctx, direct->noise, side_count) ||
+        !KILN_NEW(ctx, direct->quarters, (count + 1) * KILN_QUARTERS))
         return false;
-    for (size_t i = 0; i < side_count * KILN_QUARTERS; i++) {
-        const uint32_t patch = cache->records.of_side[i / KILN_QUARTERS];
-        if (patch != KILN_NONE)
-            direct->quarters[i] = kiln_rgb_max(
-                kiln_rgb_sub(light->radiosity.irradiance[patch],
-                             cache->gathered[patch * cache->band_count + KILN_BOUNCE].irradiance),
-                kiln_grey(0));
+    for (size_t side = 0; side < side_count; side++)
+        if (cache->records.of_side[side] != KILN_NONE)
+            direct->slots[side] = cache->records.of_side[side] + 1;
+    for (size_t i = 0; i < count * KILN_QUARTERS; i++) {
+        const size_t patch = i / KILN_QUARTERS;
+        direct->quarters[KILN_QUARTERS + i] = kiln_rgb_max(
+            kiln_rgb_sub(light->radiosity.irradiance[patch],
+                         cache->gathered[patch * cache->band_count + KILN_BOUNCE].irradiance),
+            kiln_grey(0));
     }
     return true;
 }

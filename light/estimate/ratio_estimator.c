@@ -4,7 +4,6 @@
 #include "light/estimate/directed.h"
 #include "light/lambert.h"
 #include "light/light_sampler.h"
-#include "light/sources/emission.h"
 
 #include <string.h>
 
@@ -70,8 +69,7 @@ static bool shines_evenly(const kiln_point_lamp *lamp, const kiln_receiver_bound
 
 /* Lambert's formula serves a few plain lamps that are too far off to have a BSDF weight, or to vary
  * much over a quarter of the side. */
-static bool formula_fits(const kiln_world *world, const kiln_light_sampler *sampler,
-                         const kiln_receiver_bounds *side)
+static bool formula_fits(const kiln_light_sampler *sampler, const kiln_receiver_bounds *side)
 {
     const kiln_light_cut *cut = &sampler->cut;
     if (cut->count > KILN_FEW_LAMPS || side->slack > 0.3)
@@ -84,13 +82,12 @@ static bool formula_fits(const kiln_world *world, const kiln_light_sampler *samp
                 return false;
             continue;
         }
-        const kiln_material *material = kiln_face_material(world->scene, lamp->face);
         const kiln_vec3 offset = kiln_sub(side->centre, node->centre);
         const double gap =
             kiln_max(kiln_length(offset) - node->radius, kiln_dot(offset, lamp->normal)) -
             side->radius;
-        if (node->count > 1 || kiln_emission_varies(material) || gap < 3 * side->radius ||
-            kiln_bsdf_weight(kiln_lamp_extent(lamp), gap) > 0)
+        if (node->count > 1 || lamp->varies || gap < 3 * side->radius ||
+            kiln_bsdf_weight(lamp->extent, gap) > 0)
             return false;
     }
     return true;
@@ -244,7 +241,7 @@ static double add_source(const kiln_world *world, const receiving_side *receiver
     memset(directed, 0, world->groups.count * sizeof *directed);
     sample_tally tally = {.sobol = kiln_sobol_start(kiln_seed_for(seed, source)),
                           .exact = source == KILN_SOURCE_LAMPS &&
-                                   formula_fits(world, sampler, &receiver->bounds),
+                                   formula_fits(sampler, &receiver->bounds),
                           .directed = vectors ? directed : NULL};
     double mean, noise;
     size_t count = effort->least / KILN_QUARTERS;
@@ -253,7 +250,7 @@ static double add_source(const kiln_world *world, const receiving_side *receiver
                             : effort->most;
     if (source == KILN_SOURCE_SUN && count > SUN_SAMPLES / KILN_QUARTERS)
         count = SUN_SAMPLES / KILN_QUARTERS;
-    if (source == KILN_SOURCE_LAMPS && !tally.exact)
+    if (source == KILN_SOURCE_LAMPS && !tally.exact && effort->least == most) /* for the halves */
         add_samples(world, &receiver->triangle, sampler, count / 2, &tally);
     do {
         add_samples(world, &receiver->triangle, sampler, count, &tally);

@@ -61,7 +61,7 @@ bool kiln_reflected_light_finish(kiln_context *ctx, const kiln_world *world,
         !KILN_NEW(ctx, light->extents, side_count))
         return false;
     for (const kiln_lamp *lamp = lamps->lamps; lamp < lamps->lamps + lamps->count; lamp++)
-        light->extents[lamp->side] = (float)kiln_lamp_extent(lamp);
+        light->extents[lamp->side] = (float)lamp->extent;
     return true;
 }
 

@@ -88,6 +88,7 @@ static bool add_triangle(kiln_context *ctx, collector *c, const kiln_lamp *trian
     if (!kiln_emission_split(ctx, &c->tree, triangle->face, triangle->at, root) ||
         !KILN_RESERVE(ctx, lamps->lamps, c->tree.piece_count))
         return false;
+    const kiln_material *material = kiln_face_material(c->scene, triangle->face);
     for (; lamps->count < c->tree.piece_count; lamps->count++) {
         const kiln_emission_piece *piece = &c->tree.pieces[lamps->count];
         kiln_lamp *lamp = &lamps->lamps[lamps->count];
@@ -100,6 +101,8 @@ static bool add_triangle(kiln_context *ctx, collector *c, const kiln_lamp *trian
         }
         lamp->power = lamp->area * kiln_rgb_mean(piece->radiance);
         lamp->peak = piece->peak;
+        lamp->radiance = kiln_rgb_scale(material->emission, material->opacity);
+        lamp->varies = kiln_emission_varies(material);
     }
     return true;
 }

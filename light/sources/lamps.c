@@ -11,6 +11,7 @@ kiln_lamp kiln_lamp_on(const kiln_model *model, const kiln_mesh *mesh, size_t si
     const kiln_element *element = &mesh->elements[side / 2];
     kiln_lamp lamp = {.normal = kiln_side_normal(mesh, side),
                       .area = kiln_element_area(mesh, side / 2),
+                      .radiance = kiln_grey(1),
                       .face = element->face,
                       .side = (uint32_t)side};
     for (int i = 0; i < 3; i++) {
@@ -43,10 +44,12 @@ static bool measure_surfaces(kiln_context *ctx, const kiln_mesh *mesh, kiln_lamp
     for (const kiln_lamp *lamp = lamps->lamps; ok && lamp < end; lamp++)
         if (!lamp->point)
             powers[kiln_sets_root(surfaces, vertices_of(mesh, lamp)[0])] += lamp->power;
-    for (kiln_lamp *lamp = lamps->lamps; ok && lamp < end; lamp++)
+    for (kiln_lamp *lamp = lamps->lamps; ok && lamp < end; lamp++) {
         lamp->surface_power = lamp->point
                                   ? lamp->power
                                   : powers[kiln_sets_root(surfaces, vertices_of(mesh, lamp)[0])];
+        lamp->extent = lamp->point ? 0 : lamp->surface_power / lamp->peak;
+    }
     kiln_free(powers);
     kiln_free(surfaces);
     return ok;
@@ -71,7 +74,7 @@ static kiln_light_bvh_node bound_node(const kiln_lamp *lamps, uint32_t first, ui
                                 .count = count};
     for (const kiln_lamp *lamp = lamps + first; lamp < lamps + first + count; lamp++) {
         node.power += lamp->power;
-        node.least_extent = kiln_min(node.least_extent, kiln_lamp_extent(lamp));
+        node.least_extent = kiln_min(node.least_extent, lamp->extent);
         node.centre = kiln_add_scaled(node.centre, centre_of(lamp), lamp->power);
         node.axis = kiln_add_scaled(node.axis, lamp->normal, lamp->power);
     }
@@ -82,9 +85,13 @@ static kiln_light_bvh_node bound_node(const kiln_lamp *lamps, uint32_t first, ui
         node.cone_cosine =
             cutoff < 0 ? -1 : kiln_min(node.cone_cosine, kiln_dot(node.axis, lamp->normal));
         node.cutoff_cosine = kiln_clamp(cutoff, 0, node.cutoff_cosine);
-        for (int i = 0; i < 3; i++)
-            node.radius = kiln_max(node.radius, kiln_distance(node.centre, lamp->corners[i]) +
-                                                    (lamp->point ? lamp->point->radius : 0));
+        for (int i = 0; i < 3; i++) {
+            const kiln_vec3 offset = kiln_sub(lamp->corners[i], node.centre);
+            const double radius = lamp->point ? lamp->point->radius : 0;
+            node.radius = kiln_max(node.radius, kiln_length(offset) + radius);
+            node.half_thickness =
+                kiln_max(node.half_thickness, fabs(kiln_dot(offset, node.axis)) + radius);
+        }
     }
     return node;
 }

@@ -13,11 +13,14 @@ typedef struct {
     double area, ray_offset;
     double power;         /* area times mean radiance */
     double surface_power; /* of all the lamps that it is joined to by vertices */
-    float peak;           /* its greatest radiance */
-    uint32_t face;        /* KILN_NONE if it emits a radiance of 1, for the caller to scale */
-    uint32_t side;        /* of the mesh: the first of those that it stands for */
-    uint32_t listed;      /* its index before the BVH sorted the lamps */
-    kiln_uv at[3];        /* of the corners, in the face */
+    double extent;        /* the least over it; see kiln_bsdf_weight */
+    kiln_rgb radiance;    /* less what holes take; of no use if it `varies` over the lamp */
+    bool varies;
+    float peak;      /* its greatest radiance */
+    uint32_t face;   /* KILN_NONE if it emits a radiance of 1, for the caller to scale */
+    uint32_t side;   /* of the mesh: the first of those that it stands for */
+    uint32_t listed; /* its index before the BVH sorted the lamps */
+    kiln_uv at[3];   /* of the corners, in the face */
     /* If not NULL, the corners are all at this lamp, the power is its intensity or a luminaire's
      * flux over pi, and there is no area, face or side. */
     const kiln_point_lamp *point;
@@ -26,10 +29,11 @@ typedef struct {
 /* A lamp in the shape of one side of an element, with no power yet. */
 kiln_lamp kiln_lamp_on(const kiln_model *model, const kiln_mesh *mesh, size_t side);
 
-/* A range of lamps, bounded by a sphere and by a cone of normals. */
+/* A range of lamps, bounded by a sphere, by a cone of normals, and by a slab about the cone's axis.
+ */
 typedef struct {
     kiln_vec3 centre, axis;
-    double radius, cone_cosine;
+    double radius, cone_cosine, half_thickness;
     double cutoff_cosine; /* no light leaves farther than this from the cone */
     double power;
     double least_extent; /* see kiln_bsdf_weight */
@@ -146,12 +150,6 @@ static inline double kiln_face_extent(const kiln_lamps *lamps, size_t face, kiln
 {
     const float mean = kiln_rgb_mean(radiance);
     return mean > 0 ? lamps->surface_power[face] / mean : 0;
-}
-
-/* Over a lamp, the least. */
-static inline double kiln_lamp_extent(const kiln_lamp *lamp)
-{
-    return lamp->point ? 0 : lamp->surface_power / lamp->peak;
 }
 
 /* The solid angle over which a point lamp's photons are spread, where it has this intensity. A

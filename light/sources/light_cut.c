@@ -20,8 +20,15 @@ static double widened_cosine(double cosine, double spread_cosine)
            sqrt(kiln_max((1 - cosine * cosine) * (1 - spread_cosine * spread_cosine), 0));
 }
 
+/* The largest cosine of a line that rises by at most `rise`, and is within `reach` of `length`. */
+static double steepest(double rise, double length, double reach)
+{
+    return rise / (length - copysign(reach, rise));
+}
+
 /* A node's importance is power cos cos' / distance^2, with each cosine at its largest over the
- * bounds, so that it is 0 only where no light can pass (after Conty Estevez and Kulla, 2018). */
+ * bounds, so that it is 0 only where no light can pass (after Conty Estevez and Kulla, 2018).
+ * The slab tells that lamps across a far part of a ceiling give little, which the sphere cannot. */
 static double bounded_importance(const kiln_light_bvh_node *node,
                                  const kiln_receiver_bounds *receiver)
 {
@@ -30,10 +37,17 @@ static double bounded_importance(const kiln_light_bvh_node *node,
     if (squared <= reach * reach)
         return reach > 0 ? node->power / kiln_max(squared, 0.25 * reach * reach) : 0;
     const double inverse = 1 / sqrt(squared), blur = sqrt(1 - reach * reach / squared);
+    const double below = -kiln_dot(node->axis, toward), ahead = kiln_dot(receiver->normal, toward);
+    const double distance = squared * inverse, tilt = kiln_dot(receiver->normal, node->axis);
+    const double depth =
+        node->half_thickness * fabs(tilt) + node->radius * sqrt(kiln_max(1 - tilt * tilt, 0));
     const double leaving = widened_cosine(
-        widened_cosine(-kiln_dot(node->axis, toward) * inverse, node->cone_cosine), blur);
-    const double arriving =
-        widened_cosine(kiln_dot(receiver->normal, toward) * inverse, blur) + receiver->slack;
+        kiln_min(widened_cosine(below * inverse, blur),
+                 steepest(below + node->half_thickness + receiver->radius, distance, reach)),
+        node->cone_cosine);
+    const double arriving = kiln_min(widened_cosine(ahead * inverse, blur),
+                                     steepest(ahead + depth + receiver->radius, distance, reach)) +
+                            receiver->slack;
     /* A narrow beam may point at the receiver, but all beams together bring no more than their flux
      * to the cone in which it is seen from them. */
     if (node->envelope)

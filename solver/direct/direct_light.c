@@ -21,6 +21,7 @@ typedef struct {
     kiln_irradiance_cache *cache;
     kiln_direct_light *direct;
     uint64_t seed;
+    uint32_t last_slot;
     const uint32_t *adjacency;
     float *errors;           /* per element */
     float *expected;         /* per side: the noise of its pilot samples */
@@ -30,7 +31,7 @@ typedef struct {
 
 static kiln_rgb *quarters_of(const direct_job *job, size_t side)
 {
-    return &job->direct->quarters[side * KILN_QUARTERS * job->light->world.groups.count];
+    return kiln_direct_quarters(job->direct, side, job->light->world.groups.count);
 }
 
 /* The light that is there anyway, against which an error in the direct light is judged. */
@@ -112,7 +113,7 @@ static double sample_weight(const direct_job *job, size_t side, double noise)
 /* A power of two, which stratifies best. */
 static size_t rounded_samples(const direct_job *job, double wanted)
 {
-    size_t count = job->light->effort.side_samples;
+    size_t count = job->light->ceiling.side_samples;
     while (1.5 * (double)count < wanted && count < MOST_SAMPLES)
         count *= 2;
     return count;
@@ -152,12 +153,29 @@ static void pilot_results(void *job, size_t element, kiln_pack_buffer *buffer)
         side_results(job, side, buffer);
 }
 
+/* The pieces of an element inherit its slots, which only the first of them may keep. */
+static bool give_slots(kiln_context *ctx, direct_job *job)
+{
+    uint32_t *slots = job->direct->slots;
+    uint32_t before[2] = {0};
+    for (size_t side = 0; side < 2 * job->fine->mesh.element_count; side++) {
+        const bool is_taken = slots[side] == 0 || slots[side] == before[side % 2];
+        before[side % 2] = slots[side];
+        if (is_taken && is_lit(job, side))
+            slots[side] = ++job->last_slot;
+    }
+    return KILN_RESIZE(ctx, job->direct->quarters,
+                       ((size_t)job->last_slot + 1) * KILN_QUARTERS *
+                           job->light->world.groups.count);
+}
+
 /* Samples the elements that the last split made. */
 static bool pilot_pass(kiln_context *ctx, direct_job *job)
 {
     job->seed = kiln_seed_for(job->seed, 0);
     const kiln_shared_loop loop = {pilot_block, pilot_results, job->light->world.ray_count};
-    return kiln_team_for(ctx, job->fine->mesh.element_count, 256, loop, job);
+    return give_slots(ctx, job) &&
+           kiln_team_for(ctx, job->fine->mesh.element_count, 256, loop, job);
 }
 
 /* The light in the middle of an edge, on the plane through the side's quarters. */
@@ -336,16 +354,16 @@ bool kiln_direct_light_sample(kiln_context *ctx, const kiln_patch_light *light,
                               kiln_direct_light *direct)
 {
     const size_t count = fine->mesh.element_count;
-    const size_t quarters = 2 * KILN_QUARTERS * light->world.groups.count; /* of an element */
     const kiln_refiner refiner = {estimate_errors, ROUNDS, .share = 1,
                                   .carried = {{&cache->records.of_side, 2 * sizeof(uint32_t)},
-                                              {&direct->quarters, quarters * sizeof(kiln_rgb)},
+                                              {&direct->slots, 2 * sizeof(uint32_t)},
                                               {&direct->noise, 2 * sizeof(float)}}};
     direct_job job = {light, fine, cache, direct, .seed = kiln_seed_for(light->seed, 3)};
     *direct = (kiln_direct_light){0};
     if (!kiln_has_light_to_sample(light->world.scene))
         return true;
-    const bool ok = KILN_NEW(ctx, direct->quarters, count * quarters) &&
+    const bool ok = KILN_NEW(ctx, direct->slots, 2 * count) &&
+                    KILN_NEW(ctx, direct->quarters, KILN_QUARTERS * light->world.groups.count) &&
                     KILN_NEW(ctx, direct->noise, 2 * count) &&
                     kiln_refine(ctx, &refiner, &job, fine) && pilot_pass(ctx, &job) &&
                     final_pass(ctx, &job);
@@ -359,5 +377,6 @@ void kiln_direct_light_free(kiln_direct_light *direct)
 {
     kiln_free(direct->noise);
     kiln_free(direct->quarters);
+    kiln_free(direct->slots);
     *direct = (kiln_direct_light){0};
 }

@@ -6,11 +6,18 @@
 #include "light/estimate/ratio_estimator.h"
 #include "solver/patches/patch_light.h"
 
-/* All zeros if the scene has no such light. */
+/* All zeros if the scene has no such light. Half of all sides are never lit, and share slot 0. */
 typedef struct {
-    kiln_rgb *quarters; /* irradiance at (side * KILN_QUARTERS + quarter) * group count + group */
+    uint32_t *slots;    /* per side */
+    kiln_rgb *quarters; /* irradiance, per slot, quarter and light group */
     float *noise;       /* per side, of its mean irradiance */
 } kiln_direct_light;
+
+static inline kiln_rgb *kiln_direct_quarters(const kiln_direct_light *direct, size_t side,
+                                             size_t group_count)
+{
+    return &direct->quarters[(size_t)direct->slots[side] * KILN_QUARTERS * group_count];
+}
 
 /* Refines the mesh where the direct light changes, and keeps cache->records.of_side in step with
  * it. Free the result after failure too. */

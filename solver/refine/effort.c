@@ -15,6 +15,8 @@
  * large already. */
 #define USUAL_TRIANGLES 760000.0
 
+enum { FEWEST_SIDE_SAMPLES = 16 };
+
 /* These set the price of error, and so the time that a bake takes. At normal, a closed box with one
  * lamp ends 0.5% off in 3 CPU seconds, and a room lit through a door 1.5% off in 6. A draft has a
  * seventh of the records and a final bake 3.5 times as many, each with rays in proportion to the
@@ -23,7 +25,7 @@
 static const kiln_effort by_quality[] = {
     [KILN_QUALITY_DRAFT]  = {.noise = 0.026,  .patches = 50, .patch_rays = 124, .records = 30,
         .record_error = 1e-3, .shadow_error = 8e-6,   .rays = 540,  .light_samples = 1550,
-        .side_samples = 16},
+        .side_samples = FEWEST_SIDE_SAMPLES},
     [KILN_QUALITY_NORMAL] = {.noise = 0.01,   .patches = 50, .patch_rays = 320, .records = 200,
         .record_error = 6e-5, .shadow_error = 1.2e-6, .rays = 1400, .light_samples = 4000,
         .side_samples = 64},
@@ -101,8 +103,14 @@ kiln_ceiling kiln_ceiling_for(const kiln_effort *effort, double importance)
 {
     const double granted = granted_importance(effort, importance);
     const double room = kiln_max(granted, LEAST_CEILING);
+    const double scale = importance > 0 ? granted / importance : 1;
+    size_t side_samples = effort->side_samples;
+    while (side_samples > FEWEST_SIDE_SAMPLES &&
+           (double)side_samples > sqrt(2) * (double)effort->side_samples * pow(scale, 0.6))
+        side_samples /= 2;
     return (kiln_ceiling){
-        .importance_scale = importance > 0 ? granted / importance : 1,
+        .importance_scale = scale,
+        .side_samples = side_samples,
         .records = 5 * effort->records * room + effort->elements,
         /* A tiny triangle may be a record of its own. */
         .rays = effort->rays * effort->records * room + 20 * effort->elements,

@@ -36,7 +36,8 @@ kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements);
 typedef struct {
     double importance_scale; /* the factor on all importance */
     double records;
-    double rays; /* of the final gather, and as many light samples */
+    double rays;         /* of the final gather, and as many light samples */
+    size_t side_samples; /* the effort's, lessened as the samples of larger sides are */
 } kiln_ceiling;
 
 /* For a scene that has that much importance in all. */

@@ -81,7 +81,7 @@ static kiln_rgb fit_direct(const fit_job *job, size_t node, size_t group)
         kiln_rgb quarters[KILN_QUARTERS];
         for (int k = 0; k < KILN_QUARTERS; k++) {
             quarters[k] =
-                job->direct->quarters[((size_t)side * KILN_QUARTERS + k) * group_count + group];
+                kiln_direct_quarters(job->direct, side, group_count)[k * group_count + group];
             low = kiln_rgb_min(low, quarters[k]);
             high = kiln_rgb_max(high, quarters[k]);
         }
