@@ -4,7 +4,6 @@
 #include "base/team.h"
 #include "gather/allocation.h"
 #include "gather/pooling.h"
-#include "gather/record_plan.h"
 
 /* Records are split by importance * error^NORM. That lies between the mean error and the squared
  * one, since the eye finds the few places that are far off. */
@@ -62,6 +61,7 @@ static kiln_record_plan plan_record(const kiln_final_gather *gather, const kiln_
         plan = gather->plans[gather->cache.records.of_side[first]];
     plan.importance = (float)(plan.emphasis * prior.importance * records->shapes[record].area);
     plan.first_width = (float)(1 / sqrt(gather->effort.records * prior.importance));
+    plan.prior_irradiance = (float)prior.irradiance;
     plan.error_floor = (float)prior.error_floor;
     plan.is_new = plan.is_split;
     plan.is_split = false;
@@ -194,7 +194,8 @@ static bool survey(kiln_context *ctx, const kiln_surfels *surfels, kiln_final_ga
     if (!prepare_cache(ctx, surfels, gather) ||
         !kiln_guiding_open(ctx, &cache->records, &gather->guiding) ||
         !kiln_team_for(ctx, cache->records.count, 64, loop, gather) ||
-        !kiln_guiding_end_training(ctx, &gather->guiding) || !kiln_pool_clutter(ctx, gather) ||
+        !kiln_guiding_end_training(ctx, &gather->guiding) ||
+        !kiln_pool_clutter(ctx, &gather->guiding, cache, gather->effort.noise, gather->plans) ||
         !kiln_irradiance_cache_fit(ctx, cache, gather->effort.noise, 1))
         return false;
     double started = 0;
@@ -370,7 +371,7 @@ bool kiln_final_gather_finish(kiln_context *ctx, const kiln_surfels *surfels,
     return make_records(ctx, surfels, gather) && prepare_cache(ctx, surfels, gather) &&
            share_out_rays(ctx, gather) &&
            kiln_team_for(ctx, gather->cache.records.count, 16, loop, gather) &&
-           kiln_pool_variance(ctx, gather);
+           kiln_pool_variance(ctx, &gather->guiding, gather->plans, &gather->cache);
 }
 
 double kiln_final_gather_mean_noise(const kiln_final_gather *gather)

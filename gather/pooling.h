@@ -2,10 +2,15 @@
  */
 #pragma once
 
-#include "gather/final_gather.h"
+#include "gather/guiding.h"
+#include "gather/irradiance_cache.h"
+#include "gather/record_plan.h"
 
-/* After the survey: decides which records skip tracing on from clutter. */
-bool kiln_pool_clutter(kiln_context *ctx, kiln_final_gather *gather);
+/* After the survey: decides which records skip tracing on from clutter, by the relative `noise`
+ * that is allowed. */
+bool kiln_pool_clutter(kiln_context *ctx, const kiln_path_guiding *guiding,
+                       const kiln_irradiance_cache *cache, double noise, kiln_record_plan *plans);
 
 /* After the last rays: raises the variances that are too low to be believed. */
-bool kiln_pool_variance(kiln_context *ctx, kiln_final_gather *gather);
+bool kiln_pool_variance(kiln_context *ctx, const kiln_path_guiding *guiding,
+                        const kiln_record_plan *plans, kiln_irradiance_cache *cache);

@@ -9,7 +9,7 @@ typedef struct kiln_record_plan {
     float importance; /* of all its area, with the emphasis */
     float emphasis;   /* more at a contact, and less in a crack */
     float first_width, closeness;
-    float irradiance, error_floor;
+    float prior_irradiance, irradiance, error_floor;
     float noise;       /* of one unguided ray */
     float bending;     /* how much the light may change within it */
     float traced_gain; /* what tracing on from clutter added in the survey */

@@ -10,6 +10,7 @@
 #define LIGHT "--sky", "sky.hdr", "--sun", "1,2,3", "--up", "z", "--material", "cone=glass"
 #define SOLVE "--quality", "draft", "--max-triangles", "400"
 #define VIEW "--size", "24x16", "--samples", "2"
+#define SOLVED "--method=irradiance" /* the default method gets a lighter solve of its own */
 
 static void write_scene(workspace *space)
 {
@@ -42,9 +43,9 @@ static void a_saved_solution_stands_alone_and_gives_the_same_bytes(void **state)
     assert_ended(run_kiln(*state, "bake", "a.obj", LIGHT, SOLVE, "-o", "1.kiln", "-o", "1.glb",
                           "-o", "1.ply"),
                  0, "wrote 1.kiln");
-    assert_ended(
-        run_kiln(*state, "render", "a.obj", LIGHT, SOLVE, VIEW, "-o", "1.pfm", "-o", "1.png"), 0,
-        "");
+    assert_ended(run_kiln(*state, "render", "a.obj", LIGHT, SOLVE, VIEW, SOLVED, "-o", "1.pfm",
+                          "-o", "1.png"),
+                 0, "");
     assert_ended(run_kiln(*state, "render", "a.obj", LIGHT, VIEW, "--method=path", "-o", "1.exr"),
                  0, "");
     cJSON *facts = cJSON_Parse(run_kiln(*state, "check", "a.obj", LIGHT, "--json")->out);
@@ -56,9 +57,9 @@ static void a_saved_solution_stands_alone_and_gives_the_same_bytes(void **state)
         run_kiln(*state, "bake", "1.kiln", "-o", "2.kiln", "-o", "2.glb", "-o", "2.ply");
     assert_ended(result, 0, "wrote 2.glb");
     assert_null(strstr(result->err, "baked"));
-    assert_ended(
-        run_kiln(*state, "render", "1.kiln", "--quality=draft", VIEW, "-o", "2.pfm", "-o", "2.png"),
-        0, "");
+    assert_ended(run_kiln(*state, "render", "1.kiln", "--quality=draft", VIEW, SOLVED, "-o",
+                          "2.pfm", "-o", "2.png"),
+                 0, "");
     assert_ended(run_kiln(*state, "render", "1.kiln", VIEW, "--method=path", "-o", "2.exr"), 0, "");
     static const char *const extensions[] = {"kiln", "glb", "ply", "pfm", "png", "exr"};
     for (int i = 0; i < 6; i++)

@@ -153,11 +153,39 @@ static void a_sky_dome_leaves_the_samples_to_a_bulb(void **state)
     props_close(&p);
 }
 
+/* A small lamp at the height h and the distance d gives a floor h^2 / d^4 of its intensity. Those
+ * far off give a few percent of the light, and must not take most of the samples. */
+static void lamps_across_a_wide_ceiling_are_drawn_by_their_light(void **state)
+{
+    enum { ACROSS = 32 };
+    props p = props_open(*state);
+    for (int row = 0; row < ACROSS; row++)
+        for (int column = 0; column < ACROSS; column++)
+            props_square(&p, "lamp", V(3 * row, 2, 3 * column), V(0.1, 0, 0), V(0, 0, 0.1));
+    props_open_world(&p);
+    const kiln_lamps *lamps = &p.world.lamps;
+    const kiln_vec3 foot = kiln_sub(V(46, 0, 47), p.scene->model.origin);
+    kiln_light_cut cut;
+    kiln_light_cut_choose(lamps, &(kiln_receiver_bounds){foot, V(0, 1, 0), 0, 0},
+                          KILN_MOST_CUT_NODES, false, &cut);
+    double light[2] = {0}, drawn_far = 0;
+    for (size_t i = 0; i < lamps->count; i++) {
+        const double distance = kiln_distance(lamps->lamps[i].corners[0], foot);
+        const double pmf = kiln_light_cut_pmf(lamps, &cut, i);
+        assert_true(pmf > 0);
+        light[distance > 12] += pow(distance, -4);
+        drawn_far += distance > 12 ? pmf : 0;
+    }
+    assert_true(drawn_far < 6 * light[1] / (light[0] + light[1]));
+    props_close(&p);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(the_pmf_sums_to_one_and_is_what_sampling_draws),
         workspace_test(every_lamp_that_faces_a_receiver_can_be_drawn),
+        workspace_test(lamps_across_a_wide_ceiling_are_drawn_by_their_light),
         workspace_test(a_sky_dome_leaves_the_samples_to_a_bulb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -59,6 +59,20 @@ static void a_focus_keeps_the_light_and_saves_the_other_rooms(void **state)
     kiln_scene_free(scene);
 }
 
+static void a_solve_for_any_view_takes_fewer_rays_for_the_same_light(void **state)
+{
+    workspace *space = *state;
+    kiln_scene *scene = row_of_rooms(space);
+    kiln_solution *whole = bake(space, scene, (kiln_bake_focus){0});
+    kiln_solution *lighter =
+        bake(space, scene, (kiln_bake_focus){.picture = &(kiln_render_options){0}});
+    assert_lit(space, lighter);
+    assert_true(kiln_solution_stats(lighter).rays < kiln_solution_stats(whole).rays);
+    kiln_solution_free(lighter);
+    kiln_solution_free(whole);
+    kiln_scene_free(scene);
+}
+
 static void a_focus_that_sees_nothing_leaves_the_scene_lit(void **state)
 {
     workspace *space = *state;
@@ -94,6 +108,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workspace_test(a_focus_keeps_the_light_and_saves_the_other_rooms),
+        workspace_test(a_solve_for_any_view_takes_fewer_rays_for_the_same_light),
         workspace_test(a_focus_that_sees_nothing_leaves_the_scene_lit),
         workspace_test(a_probe_finds_a_narrow_spot_in_the_open),
     };
