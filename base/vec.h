@@ -273,6 +273,12 @@ static inline kiln_vec3 kiln_box_centre(kiln_box box)
     return kiln_lerp(box.low, box.high, 0.5);
 }
 
+static inline int kiln_box_longest_axis(kiln_box box)
+{
+    const kiln_vec3 size = kiln_sub(box.high, box.low);
+    return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+}
+
 static inline double kiln_box_diagonal(kiln_box box)
 {
     return kiln_distance(box.low, box.high);

@@ -184,7 +184,7 @@ typedef struct {
     double solid_angle; /* of the lamp, if the place is even over that; else 0 */
     kiln_vec3 direction;
     double distance, nearness; /* 1 / distance */
-} lamp_spot;
+} lamp_target;
 
 /* Whether the distance to a lamp may vary so much over it as to make noise. */
 static bool looks_long(const kiln_vec3 *corners, kiln_vec3 from)
@@ -195,49 +195,50 @@ static bool looks_long(const kiln_vec3 *corners, kiln_vec3 from)
     return kiln_dot(first, first) + kiln_dot(second, second) > 0.5 * kiln_dot(toward, toward);
 }
 
-static inline void choose_spot(const kiln_light_sampler *sampler, const kiln_light_query *query,
-                               const kiln_lamp_draw *draw, lamp_spot *spot)
+static inline void choose_target(const kiln_light_sampler *sampler, const kiln_light_query *query,
+                                 const kiln_lamp_draw *draw, lamp_target *target)
 {
     const kiln_vec3 from = query->point->position;
     const kiln_vec3 *corners = draw->lamp->corners;
-    spot->solid_angle =
+    target->solid_angle =
         sampler->by_solid_angle && looks_long(corners, from)
-            ? kiln_spherical_triangle_sample(corners, from, draw->u, query->v, &spot->at)
+            ? kiln_spherical_triangle_sample(corners, from, draw->u, query->v, &target->at)
             : 0;
-    if (spot->solid_angle == 0)
-        spot->at = kiln_sample_triangle(draw->u, query->v);
+    if (target->solid_angle == 0)
+        target->at = kiln_sample_triangle(draw->u, query->v);
     /* The rounding of the ray's origin moves its end too. */
     const double size = fabs(from.x) + fabs(from.y) + fabs(from.z);
-    spot->direction = kiln_sub(kiln_lamp_point(draw->lamp, spot->at, KILN_HIT_ERROR * size), from);
+    target->direction =
+        kiln_sub(kiln_lamp_point(draw->lamp, target->at, KILN_HIT_ERROR * size), from);
 }
 
-static inline void measure_spot(lamp_spot *spot)
+static inline void measure_target(lamp_target *target)
 {
-    spot->distance = kiln_length(spot->direction);
-    spot->nearness = 1 / spot->distance;
-    spot->direction = kiln_scale(spot->direction, spot->nearness);
+    target->distance = kiln_length(target->direction);
+    target->nearness = 1 / target->distance;
+    target->direction = kiln_scale(target->direction, target->nearness);
 }
 
 static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler *sampler,
                                const kiln_light_query *query, const kiln_lamp_draw *draw,
-                               const lamp_spot *spot, kiln_light_sample *sample)
+                               const lamp_target *target, kiln_light_sample *sample)
 {
     const kiln_lamp *lamp = draw->lamp;
     if (lamp->point)
         return sample_point(world, draw, query->v, sampler->photon_area, query->point, sample);
-    const double distance = spot->distance, leaving = -kiln_dot(spot->direction, lamp->normal);
-    if (!set_direction(query->point, spot->direction, distance, sample) || !(leaving > 0))
+    const double distance = target->distance;
+    if (!set_direction(query->point, target->direction, distance, sample) ||
+        !(kiln_dot(target->direction, lamp->normal) < 0))
         return false;
-    const kiln_rgb radiance = kiln_lamp_radiance(world, lamp, spot->at, &sample->extent);
+    const kiln_rgb radiance = kiln_lamp_radiance(world, lamp, target->at, &sample->extent);
     const double extent = sample->extent;
     const double weight =
         (sampler->is_weighted ? 1 - kiln_bsdf_weight(extent, distance) : 1) *
         kiln_receiver_weight(sampler->photon_area, KILN_PI * distance * distance + extent);
-    /* This is 1 / pdf, as in kiln_lamp_pdf. */
     const double solid_angle =
-        draw->weight * (spot->solid_angle > 0
-                            ? spot->solid_angle
-                            : lamp->area * leaving * spot->nearness * spot->nearness);
+        draw->weight * (target->solid_angle > 0
+                            ? target->solid_angle
+                            : kiln_lamp_solid_angle(lamp, target->direction, target->nearness));
     sample->pdf = 1 / solid_angle;
     sample->weight = kiln_rgb_scale(radiance, (float)(weight * solid_angle));
     sample->group = lamp->face == KILN_NONE ? 0 : (uint32_t)kiln_face_group(world, lamp->face);
@@ -247,18 +248,18 @@ static inline bool sample_lamp(const kiln_world *world, const kiln_light_sampler
 
 /* Each step is a loop of its own. One sample is a long chain of divisions, and short loops let the
  * processor work on several at once. */
-static void find_spots(const kiln_light_sampler *sampler, const kiln_light_query *queries,
-                       size_t count, kiln_lamp_draw *draws, lamp_spot *spots)
+static void find_targets(const kiln_light_sampler *sampler, const kiln_light_query *queries,
+                         size_t count, kiln_lamp_draw *draws, lamp_target *targets)
 {
     for (size_t i = 0; i < count; i++)
         draws[i].u = queries[i].u;
     kiln_light_cut_sample(sampler->lamps, &sampler->cut, count, draws);
     for (size_t i = 0; i < count; i++)
         if (!draws[i].lamp->point)
-            choose_spot(sampler, &queries[i], &draws[i], &spots[i]);
+            choose_target(sampler, &queries[i], &draws[i], &targets[i]);
     for (size_t i = 0; i < count; i++)
         if (!draws[i].lamp->point)
-            measure_spot(&spots[i]);
+            measure_target(&targets[i]);
 }
 
 size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sampler,
@@ -266,16 +267,16 @@ size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sam
 {
     const kiln_source source = sampler->source;
     kiln_lamp_draw draws[KILN_RAY_BATCH];
-    lamp_spot spots[KILN_RAY_BATCH];
+    lamp_target targets[KILN_RAY_BATCH];
     if (source == KILN_SOURCE_LAMPS)
-        find_spots(sampler, queries, count, draws, spots);
+        find_targets(sampler, queries, count, draws, targets);
     size_t drawn = 0;
     for (size_t i = 0; i < count; i++) {
         const kiln_light_query *query = &queries[i];
         const kiln_shading_point *point = query->point;
         kiln_light_sample *sample = &samples[drawn];
         const bool is_lit = source == KILN_SOURCE_LAMPS
-                                ? sample_lamp(world, sampler, query, &draws[i], &spots[i], sample)
+                                ? sample_lamp(world, sampler, query, &draws[i], &targets[i], sample)
                             : source == KILN_SOURCE_SUN
                                 ? sample_sun(world, &sampler->sun, query, sample)
                                 : sample_sky(world, query, sample);
@@ -292,15 +293,15 @@ size_t kiln_sample_lights(const kiln_world *world, const kiln_light_sampler *sam
 }
 
 /* Rays toward one lamp are faster when they are cast together. This is a counting sort. */
-static void take_turns(const kiln_light_sample *samples, size_t count, uint8_t *turns)
+static void rank_by_lamp(const kiln_light_sample *samples, size_t count, uint8_t *ranks)
 {
     uint8_t starts[KILN_MOST_CUT_NODES + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        turns[i] = starts[samples[i].place + 1]++;
+        ranks[i] = starts[samples[i].place + 1]++;
     for (size_t place = 1; place < KILN_MOST_CUT_NODES; place++)
         starts[place] += starts[place - 1];
     for (size_t i = 0; i < count; i++)
-        turns[i] += starts[samples[i].place];
+        ranks[i] += starts[samples[i].place];
 }
 
 void kiln_trace_shadows(const kiln_world *world, kiln_light_sample *samples, size_t count)
@@ -309,11 +310,11 @@ void kiln_trace_shadows(const kiln_world *world, kiln_light_sample *samples, siz
     kiln_rgb transmittance[KILN_RAY_BATCH];
     if (count == 0)
         return;
-    uint8_t turns[KILN_RAY_BATCH];
-    take_turns(samples, count, turns);
+    uint8_t ranks[KILN_RAY_BATCH];
+    rank_by_lamp(samples, count, ranks);
     for (size_t i = 0; i < count; i++)
-        rays[turns[i]] = samples[i].ray;
+        rays[ranks[i]] = samples[i].ray;
     kiln_rays_transmit(world->rays, rays, count, transmittance);
     for (size_t i = 0; i < count; i++)
-        samples[i].weight = kiln_rgb_mul(samples[i].weight, transmittance[turns[i]]);
+        samples[i].weight = kiln_rgb_mul(samples[i].weight, transmittance[ranks[i]]);
 }

@@ -20,7 +20,7 @@ typedef struct {
      * of its own. */
     bool is_weighted;
     /* If the caller sets this, a lamp that looks long is sampled evenly over its solid angle, and
-     * not over its area as kiln_lamp_pdf has it. */
+     * not over its area as kiln_lamp_solid_angle has it. */
     bool by_solid_angle;
     double photon_area; /* and by kiln_receiver_weight with this area, which the caller may set */
 } kiln_light_sampler;

@@ -7,7 +7,7 @@
 
 bool kiln_scene_check_light(kiln_context *ctx, const kiln_scene *scene)
 {
-    if (!kiln_scene_check_3d(ctx, scene) || !kiln_luminaires_check_unit(ctx, scene))
+    if (!kiln_scene_check_3d(ctx, scene) || !kiln_luminaires_check_unit(ctx, scene, true))
         return false;
     return kiln_scene_has_lamps(scene) || kiln_sky_emits(scene) || kiln_sun_shines(scene) ||
            kiln_fail(ctx, KILN_ERR_INPUT,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sampler.h"
+#include "scene/luminaires.h"
 #include "visibility/sealed_rooms.h"
 
 enum { WALKS = 96, AXES = 6, LAMP_BOUNCES = 8, MOST_LAMP_NOTES = 8 };
@@ -194,5 +195,5 @@ bool kiln_forecast_darkness(kiln_context *ctx, const kiln_scene *scene, const ki
     kiln_free(ends);
     kiln_free(elements);
     kiln_rays_free(rays);
-    return looked;
+    return looked && kiln_luminaires_check_unit(ctx, scene, false);
 }

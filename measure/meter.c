@@ -136,13 +136,12 @@ static void gather_again(metering *m, const kiln_guide *guide, kiln_gather_sampl
 /* The first rounds are unguided, and teach the guide for the later ones. */
 static void pilot_pass(metering *m)
 {
-    enum { PILOT_RAYS = KILN_BINS / 2 };
     kiln_radiance_ranges ranges;
     kiln_ranges_clear(&ranges);
     while (growth(&m->gathered) == 1) {
-        kiln_gather_sample samples[PILOT_RAYS];
+        kiln_gather_sample samples[KILN_PILOT_RAYS];
         gather_again(m, NULL, samples);
-        for (int i = 0; i < PILOT_RAYS; i++)
+        for (int i = 0; i < KILN_PILOT_RAYS; i++)
             kiln_ranges_note(&ranges, kiln_to_frame(&m->receiver.frame, samples[i].direction),
                              samples[i].radiance);
     }

@@ -4,6 +4,8 @@
 
 #include "light/estimate/hemisphere.h"
 
+enum { KILN_PILOT_RAYS = KILN_BINS / 2 }; /* unguided ones, that a guide is first learnt from */
+
 /* The least and the greatest radiance that has been seen in each bin, by row and column. */
 typedef struct {
     float least[KILN_BINS_ACROSS][KILN_BINS_ACROSS], most[KILN_BINS_ACROSS][KILN_BINS_ACROSS];

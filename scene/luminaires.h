@@ -20,6 +20,6 @@ void kiln_luminaire_fit(const kiln_scene *scene, const kiln_photometry *photomet
  * seldom has the hole that a real one is fitted in. */
 bool kiln_luminaires_mount(kiln_context *ctx, kiln_scene *scene);
 
-/* Where no unit is stated, refuses luminaires that are too high above their floors for a metre to
- * be a safe guess. */
-bool kiln_luminaires_check_unit(kiln_context *ctx, const kiln_scene *scene);
+/* Where no unit is stated, finds luminaires that are too high above their floors for a metre to be
+ * a safe guess. That is a failure if it `refuses`, and else a warning. */
+bool kiln_luminaires_check_unit(kiln_context *ctx, const kiln_scene *scene, bool refuses);

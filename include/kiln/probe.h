@@ -73,8 +73,9 @@ typedef struct {
 kiln_status kiln_probes_measure(kiln_context *ctx, const kiln_solution *solution,
                                 const kiln_probe_options *options, kiln_probes *probes);
 
-/* The same by path tracing alone, with no solution. The scene must have been loaded without
- * `share_meshes`. */
+/* The same by path tracing alone, with no solution. Many probes share one budget of paths,
+ * unless `samples` is set, so there a probe's noise depends on the others. The scene must have been
+ * loaded without `share_meshes`. */
 kiln_status kiln_probes_trace(kiln_context *ctx, const kiln_scene *scene,
                               const kiln_probe_options *options, kiln_probes *probes);
 
@@ -115,8 +116,8 @@ typedef struct {
     double uncertainty;            /* the standard error of mean_error */
 } kiln_verdict;
 
-/* Compares the solution's radiance with path tracing, at points of its surfaces, in about the time
- * that the bake took, or less. The noise is taken out of the errors. NULL `points` takes some that
- * a viewer would see. */
+/* Compares the solution's radiance with path tracing, at points of its surfaces, at about the cost
+ * of the bake, or of a second or two. The noise is taken out of the errors. NULL `points` takes
+ * some that a viewer would see. */
 kiln_status kiln_verify(kiln_context *ctx, const kiln_solution *solution, const kiln_probes *points,
                         uint64_t seed, kiln_verdict *verdict);

@@ -114,8 +114,7 @@ static uint32_t partition(kiln_lamp *run, uint32_t count)
         weakest = kiln_min(weakest, run[i].surface_power);
         strongest = kiln_max(strongest, run[i].surface_power);
     }
-    const kiln_vec3 size = kiln_sub(box.high, box.low);
-    const int longest = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    const int longest = kiln_box_longest_axis(box);
     const int axis = weakest < DWARFED * strongest ? 3 : longest;
     const double middle =
         axis < 3 ? kiln_component(kiln_box_centre(box), axis) : DWARFED * strongest;

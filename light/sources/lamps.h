@@ -124,11 +124,12 @@ void kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut, s
 /* The probability with which that draws the lamp of this index. */
 double kiln_light_cut_pmf(const kiln_lamps *lamps, const kiln_light_cut *cut, size_t lamp);
 
-/* The pdf per solid angle of a uniform point on a lamp that was drawn with `probability`. */
-static inline double kiln_lamp_pdf(const kiln_lamp *lamp, double probability, kiln_vec3 direction,
-                                   double distance)
+/* The solid angle that a lamp would fill, were all of it like the point in `direction`, at the
+ * distance 1 / `nearness`. That is 1 / pdf of a uniform point on it. */
+static inline double kiln_lamp_solid_angle(const kiln_lamp *lamp, kiln_vec3 direction,
+                                           double nearness)
 {
-    return probability * distance * distance / (lamp->area * -kiln_dot(direction, lamp->normal));
+    return lamp->area * -kiln_dot(direction, lamp->normal) * nearness * nearness;
 }
 
 /* BSDF sampling finds a lamp that looks large with less noise than light sampling does, and finds

@@ -269,10 +269,9 @@ void kiln_light_cut_sample(const kiln_lamps *lamps, const kiln_light_cut *cut, s
     for (kiln_lamp_draw *draw = draws; draw < draws + count; draw++)
         draw->place = (uint32_t)kiln_find_interval(cut->ends, cut->count, draw->u);
     for (kiln_lamp_draw *draw = draws; draw < draws + count; draw++) {
-        const double *end = &cut->ends[draw->place];
-        const bool is_first = draw->place == 0;
         draw->weight = 1;
-        narrow_draw(draw->u, !is_first * end[is_first - 1], *end, 1, draw);
+        narrow_draw(draw->u, draw->place > 0 ? cut->ends[draw->place - 1] : 0,
+                    cut->ends[draw->place], 1, draw);
     }
     for (kiln_lamp_draw *draw = draws; draw < draws + count; draw++) {
         const kiln_light_bvh_node *node = &lamps->nodes[cut->nodes[draw->place]];

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/team.h"
-#include "measure/verify/pooling.h"
+#include "measure/verify/haar.h"
 #include "measure/verify/walk.h"
 
 /* The noise of all the walks together, as a share of the mean error. */
@@ -26,7 +26,7 @@ typedef struct {
     uint32_t rays;      /* for each residual */
     size_t walked;
     test_walk walks[WALKS_PER_ROUND];
-    kiln_pooled_place *places; /* per point */
+    kiln_haar_place *places; /* per point */
     kiln_moments all;
 } walking;
 
@@ -88,7 +88,7 @@ static void walk_results(void *user, size_t i, kiln_pack_buffer *buffer)
 static void inherit(const walking *w)
 {
     const kiln_verification *t = w->verification;
-    kiln_pooled_place *places = w->places;
+    kiln_haar_place *places = w->places;
     size_t lit = 0;
     for (size_t i = 0; i < t->count; i++) {
         kiln_test_point *p = &t->points[i];
@@ -99,8 +99,8 @@ static void inherit(const walking *w)
         if (light_at(t, p) > 0)
             places[lit++] = places[i];
     }
-    kiln_pool(places, lit);
-    for (const kiln_pooled_place *place = places; place < places + lit; place++) {
+    kiln_haar_shrink(places, lit);
+    for (const kiln_haar_place *place = places; place < places + lit; place++) {
         kiln_test_point *p = &t->points[place->index];
         p->inherited = kiln_rgb_scale(place->mean, (float)walk_scale(w, p));
     }

@@ -41,8 +41,6 @@ typedef struct {
 kiln_rgb kiln_last_bounce(const kiln_bounce_tracer *tracer, kiln_station *station, uint32_t count,
                           uint64_t seed, kiln_landing *landing);
 
-enum { KILN_PILOT_RAYS = KILN_BINS / 2 };
-
 /* The weight of an estimate by `count` rays among others of the same light. Stratified rays have a
  * variance of about count^-1.5, and the pilot's have several times that of guided ones. */
 static inline double kiln_rays_weight(double count, bool is_pilot)

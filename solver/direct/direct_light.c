@@ -159,9 +159,9 @@ static bool give_slots(kiln_context *ctx, direct_job *job)
     uint32_t *slots = job->direct->slots;
     uint32_t before[2] = {0};
     for (size_t side = 0; side < 2 * job->fine->mesh.element_count; side++) {
-        const bool is_taken = slots[side] == 0 || slots[side] == before[side % 2];
+        const bool needs_slot = slots[side] == 0 || slots[side] == before[side % 2];
         before[side % 2] = slots[side];
-        if (is_taken && is_lit(job, side))
+        if (needs_slot && is_lit(job, side))
             slots[side] = ++job->last_slot;
     }
     return KILN_RESIZE(ctx, job->direct->quarters,

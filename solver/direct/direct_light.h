@@ -6,7 +6,8 @@
 #include "light/estimate/ratio_estimator.h"
 #include "solver/patches/patch_light.h"
 
-/* All zeros if the scene has no such light. Half of all sides are never lit, and share slot 0. */
+/* All zeros if the scene has no such light. Unlit sides, which are often half of all, share slot 0.
+ */
 typedef struct {
     uint32_t *slots;    /* per side */
     kiln_rgb *quarters; /* irradiance, per slot, quarter and light group */

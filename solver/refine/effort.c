@@ -53,15 +53,16 @@ static void lessen_for_probes(size_t count, kiln_effort *effort)
     effort->most_ray_factor = pow(detail, -1.25);
 }
 
-/* A still samples the direct light afresh for each pixel. Unless it is a draft or small, it gathers
- * the rest again too, by rays that mind neither soft edges nor noise. */
+/* A still samples the direct light afresh for each pixel. Unless it is a draft, it gathers the rest
+ * again too, by rays that average the solution's noise away. With fewer pixels than this it gets
+ * few of those, and shows more of the solution. */
 #define MANY_PIXELS 5e5
 
 static void lessen_for_picture(const kiln_render_options *picture, kiln_effort *effort)
 {
     effort->shadow_error *= 4;
     effort->light_samples /= 2;
-    const double pixels = (double)picture->width * picture->height;
+    const double pixels = (double)picture->width * picture->height; /* 0 for the default size */
     if (picture->quality != KILN_QUALITY_DRAFT && picture->stride <= 1 &&
         (pixels == 0 || pixels >= MANY_PIXELS))
         effort->rays /= 2;
@@ -73,7 +74,8 @@ kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements)
     effort.caustic_error = effort.shadow_error;
     if (options->focus.probes)
         lessen_for_probes(options->focus.probes->count, &effort);
-    else if (options->focus.picture && options->focus.picture->method == KILN_METHOD_RADIOSITY)
+    else if (options->focus.picture && options->focus.picture->method == KILN_METHOD_RADIOSITY &&
+             !options->keep_mesh)
         lessen_for_picture(options->focus.picture, &effort);
     const double detail = effort.records / by_quality[KILN_QUALITY_NORMAL].records;
     const double own = effort.elements = (double)elements;

@@ -182,6 +182,7 @@ static void every_command_that_lights_a_room_in_feet_asks_for_its_unit(void **st
     workspace_write(*state, "desk.txt", "0 0 2.5 0 0 1\n");
 #define ON_THE_DESK "probe", "feet.scene", "--points", "desk.txt", "-o", "a.csv"
     static const char doubt[] = "a height of 9 units at the luminaires";
+    assert_non_null(strstr(run_kiln(*state, "check", "feet.scene", "--json")->out, doubt));
     assert_ended(run_kiln(*state, ON_THE_DESK), 1, doubt);
     assert_ended(run_kiln(*state, ON_THE_DESK, "--method", "path"), 1, doubt);
     assert_ended(run_kiln(*state, "bake", "feet.scene", "-o", "a.html"), 1, doubt);
@@ -196,6 +197,21 @@ static void every_command_that_lights_a_room_in_feet_asks_for_its_unit(void **st
         assert_ended(result, 0, "mean ");
         assert_near(strtod(strstr(result->err, "mean ") + 5, NULL), exact, 0.01 * exact);
     }
+}
+
+static void a_lobby_over_a_basement_is_taken_to_be_in_metres(void **state)
+{
+    write_shells(*state);
+    workspace_write(*state, "lobby.scene",
+                    "local function slab(z) return plane { {0, 0, z}, size = 8, material = { color "
+                    "= 0 } } end\n"
+                    "scene = { up = 'z', objects = { slab(-3), slab(0), slab(4.5) },\n"
+                    "  lights = { luminaire { 'globe.ies', {1, 0, 4} } } }");
+    workspace_write(*state, "point.txt", "1 0 0 0 0 1\n");
+    const process_result *result = run_kiln(*state, "probe", "lobby.scene", "--points", "point.txt",
+                                            "--method", "path", "-o", "a.csv");
+    assert_ended(result, 0, "mean ");
+    assert_near(strtod(strstr(result->err, "mean ") + 5, NULL), 99.0 / 16, 0.1);
 }
 
 static void a_street_lamp_is_taken_to_be_in_metres_with_a_warning(void **state)
@@ -239,6 +255,7 @@ int main(void)
         workspace_test(a_bake_takes_the_unit),
         workspace_test(luminaires_in_a_model_in_feet_need_its_unit),
         workspace_test(every_command_that_lights_a_room_in_feet_asks_for_its_unit),
+        workspace_test(a_lobby_over_a_basement_is_taken_to_be_in_metres),
         workspace_test(a_street_lamp_is_taken_to_be_in_metres_with_a_warning),
         workspace_test(a_mistake_is_named_and_costs_no_file),
     };

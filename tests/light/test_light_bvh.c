@@ -2,7 +2,7 @@
 #include "base/sampler.h"
 #include "tests/support/props.h"
 
-enum { PANELS = 40, POINT_LAMPS = 10, MOST_LAMPS = 2 * PANELS + POINT_LAMPS, RECEIVERS = 60 };
+enum { PANELS = 40, POINT_LAMPS = 20, MOST_LAMPS = 2 * PANELS + POINT_LAMPS, RECEIVERS = 60 };
 
 typedef struct {
     kiln_vec3 centre, normal;
@@ -24,12 +24,15 @@ static props scatter_lamps(workspace *space)
         "local function place() return {8 * math.random(), 8 * math.random(), 8 * math.random()} "
         "end\n"
         "local function power() return 1000 ^ math.random() end\n"
-        "scene = { objects = { box { {0, -1, 0}, {8, -0.9, 8} } }, lights = {} }\n"
+        "scene = { unit = 1, objects = { box { {0, -1, 0}, {8, -0.9, 8} } }, lights = {} }\n"
         "for i = 1, 40 do scene.lights[i] = rectangle { place(), place(), power(), size = 0.02 + "
         "0.2 * math.random() } end\n"
         "for i = 1, 5 do\n"
         "  table.insert(scene.lights, light { place(), power() / 100 })\n"
         "  table.insert(scene.lights, spot { place(), place(), power() / 100, angle = 40 * i })\n"
+        "  table.insert(scene.lights, light { place(), power() / 100, radius = 0.2 * i })\n"
+        "  table.insert(scene.lights, luminaire { '" KILN_SOURCE_DIR
+        "/tests/data/luminaires/panel.ies', place(), place(), lumens = power() })\n"
         "end\n",
         NULL);
     props_open_world(&p);
@@ -94,12 +97,20 @@ static void the_pmf_sums_to_one_and_is_what_sampling_draws(void **state)
     props_close(&p);
 }
 
-static bool shines_on(const kiln_lamp *lamp, kiln_vec3 position, kiln_vec3 normal)
+/* By a corner of a triangle, or by some point of a bulb or a luminaire. */
+static bool shines_on(const kiln_lamp *lamp, kiln_vec3 position, kiln_vec3 normal, uint64_t *random)
 {
+    const kiln_point_lamp *point = lamp->point;
     for (int i = 0; i < 3; i++) {
-        const kiln_vec3 leaving = kiln_unit(kiln_sub(position, lamp->corners[i]));
+        const double u = kiln_random(random), v = kiln_random(random);
+        const kiln_vec3 offset = !point ? V(0, 0, 0)
+                                 : point->luminaire.photometry
+                                     ? kiln_luminaire_point(&point->luminaire, u, v)
+                                     : kiln_scale(random_direction(random), point->radius);
+        const kiln_vec3 leaving = kiln_unit(kiln_sub(position, kiln_add(lamp->corners[i], offset)));
         if (kiln_dot(leaving, normal) < 0 &&
-            kiln_dot(leaving, lamp->normal) > (lamp->point ? lamp->point->outer_cosine : 0))
+            (point ? kiln_rgb_peak(kiln_point_lamp_toward(point, leaving)) > 0
+                   : kiln_dot(leaving, lamp->normal) > 0))
             return true;
     }
     return false;
@@ -118,7 +129,7 @@ static void every_lamp_that_faces_a_receiver_can_be_drawn(void **state)
                 kiln_add_scaled(r.centre, random_direction(&random), r.radius);
             const kiln_vec3 normal =
                 kiln_unit(kiln_add_scaled(r.normal, random_direction(&random), 0.95 * r.slack));
-            const bool shines = shines_on(&lamps->lamps[i / 20], position, normal);
+            const bool shines = shines_on(&lamps->lamps[i / 20], position, normal, &random);
             const double pmf = kiln_light_cut_pmf(lamps, &r.cut, i / 20);
             assert_true(pmf > 0 || !shines);
             facing += shines;

@@ -165,7 +165,7 @@ static void a_unit_that_cannot_be_a_metre_is_questioned(void **state)
     static const char text[] = "scene = { objects = { plane { size = 4000 },\n"
                                "luminaire { '" DATA "disc.ies', {0, 2500, 0} } } }";
     kiln_scene *scene = load_lua(space, text, NULL);
-    assert_false(kiln_luminaires_check_unit(space->ctx, scene));
+    assert_false(kiln_luminaires_check_unit(space->ctx, scene, true));
     assert_non_null(strstr(kiln_context_error(space->ctx), "a height of 2500 units"));
     kiln_scene_free(scene);
     scene = load_lua(space, text, &(kiln_scene_options){.unit = 0.001});

@@ -1,6 +1,6 @@
 /* Faults are planted in solutions, and verifying must find each at its true size. */
 #include "base/sampler.h"
-#include "measure/verify/pooling.h"
+#include "measure/verify/haar.h"
 #include "measure/verify/verify.h"
 #include "tests/support/faults.h"
 #include "tests/support/props.h"
@@ -211,7 +211,7 @@ static void pooling_keeps_a_step_and_drops_the_noise(void **state)
 {
     (void)state;
     enum { COUNT = 256 };
-    kiln_pooled_place places[COUNT] = {0};
+    kiln_haar_place places[COUNT] = {0};
     uint64_t random = 1;
     for (size_t i = 0; i < COUNT; i++) {
         places[i].index = i * 77 % COUNT;
@@ -220,7 +220,7 @@ static void pooling_keeps_a_step_and_drops_the_noise(void **state)
             kiln_moments_add(&places[i].samples, kiln_grey((float)(kiln_random(&random) - 0.5) +
                                                            (places[i].index < 64)));
     }
-    kiln_pool(places, COUNT);
+    kiln_haar_shrink(places, COUNT);
     double error = 0;
     for (size_t i = 0; i < COUNT; i++)
         error += fabs((double)places[i].mean.g - (places[i].index < 64)) / COUNT;

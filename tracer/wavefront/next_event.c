@@ -137,10 +137,9 @@ kiln_rgb kiln_emitted_radiance(const kiln_wavefront *wave, const kiln_path_state
     const double probability = kiln_light_cut_pmf(lamps, &sampler.cut, lamp);
     if (probability == 0)
         return radiance;
-    return kiln_rgb_scale(
-        radiance, power_heuristic(mis->pdf, kiln_lamp_pdf(&lamps->lamps[lamp], probability,
-                                                          path->ray.direction,
-                                                          mis->length + surface->hit.distance)));
+    const double solid_angle = kiln_lamp_solid_angle(&lamps->lamps[lamp], path->ray.direction,
+                                                     1 / (mis->length + surface->hit.distance));
+    return kiln_rgb_scale(radiance, power_heuristic(mis->pdf, probability / solid_angle));
 }
 
 /* In a curved mirror the sun is a speck that few of a pixel's samples find. Spread over the

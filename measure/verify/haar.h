@@ -27,7 +27,7 @@ typedef struct {
     kiln_moments samples;
     kiln_rgb mean; /* the result */
     double key;    /* for sorting */
-} kiln_pooled_place;
+} kiln_haar_place;
 
 /* Reorders the places. The mean of them all is itself shrunk toward 0 by its noise. */
-void kiln_pool(kiln_pooled_place *places, size_t count);
+void kiln_haar_shrink(kiln_haar_place *places, size_t count);

@@ -1,4 +1,4 @@
-#include "measure/verify/pooling.h"
+#include "measure/verify/haar.h"
 
 #include <stdlib.h>
 
@@ -39,10 +39,10 @@ double kiln_moments_noise(const kiln_moments *moments)
     return sqrt(variance_of(moments) / (3 * kiln_max(moments->count, 1)));
 }
 
-static kiln_moments total_of(const kiln_pooled_place *places, size_t count)
+static kiln_moments total_of(const kiln_haar_place *places, size_t count)
 {
     kiln_moments total = {0};
-    for (const kiln_pooled_place *place = places; place < places + count; place++) {
+    for (const kiln_haar_place *place = places; place < places + count; place++) {
         total.count += place->samples.count;
         total.squares += place->samples.squares;
         for (int channel = 0; channel < 3; channel++)
@@ -53,18 +53,17 @@ static kiln_moments total_of(const kiln_pooled_place *places, size_t count)
 
 static int by_key(const void *first, const void *second)
 {
-    const kiln_pooled_place *a = first, *b = second;
+    const kiln_haar_place *a = first, *b = second;
     return a->key != b->key ? kiln_compare(a->key, b->key)
                             : (a->index > b->index) - (a->index < b->index);
 }
 
-static void sort_along_longest_axis(kiln_pooled_place *places, size_t count)
+static void sort_along_longest_axis(kiln_haar_place *places, size_t count)
 {
     kiln_box box = kiln_box_empty();
     for (size_t i = 0; i < count; i++)
         box = kiln_box_with(box, places[i].position);
-    const kiln_vec3 size = kiln_sub(box.high, box.low);
-    const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    const int axis = kiln_box_longest_axis(box);
     for (size_t i = 0; i < count; i++)
         places[i].key = kiln_component(places[i].position, axis);
     qsort(places, count, sizeof *places, by_key);
@@ -72,7 +71,7 @@ static void sort_along_longest_axis(kiln_pooled_place *places, size_t count)
 
 /* A few samples may agree by chance, so their variance counts as no less than the `wider` one of
  * the part that they were taken from. */
-static void pool_part(kiln_pooled_place *places, size_t count, kiln_rgb mean, double wider)
+static void shrink_part(kiln_haar_place *places, size_t count, kiln_rgb mean, double wider)
 {
     const kiln_moments own = total_of(places, count);
     const double variance =
@@ -85,17 +84,17 @@ static void pool_part(kiln_pooled_place *places, size_t count, kiln_rgb mean, do
         return;
     }
     sort_along_longest_axis(places, count);
-    pool_part(places, count / 2, mean, variance);
-    pool_part(places + count / 2, count - count / 2, mean, variance);
+    shrink_part(places, count / 2, mean, variance);
+    shrink_part(places + count / 2, count - count / 2, mean, variance);
 }
 
-void kiln_pool(kiln_pooled_place *places, size_t count)
+void kiln_haar_shrink(kiln_haar_place *places, size_t count)
 {
     const kiln_moments all = total_of(places, count);
     const kiln_rgb mean = kiln_moments_mean(&all);
     const double variance = variance_of(&all), signal = all.count * squared_length(mean);
     if (count > 0)
-        pool_part(places, count,
-                  kiln_rgb_scale(mean, signal > variance ? (float)(1 - variance / signal) : 0),
-                  variance);
+        shrink_part(places, count,
+                    kiln_rgb_scale(mean, signal > variance ? (float)(1 - variance / signal) : 0),
+                    variance);
 }
