@@ -22,7 +22,7 @@ import town
 from bake import measure
 
 # Bays, and the rings of each of a bay's vases.
-SIZES = {"tiny": (1, 0), "usual": (3, 50), "tenfold": (30, 50)}
+SIZES = {"tiny": (1, 0), "usual": (3, 45), "tenfold": (30, 45)}
 BAY, HEIGHT = 6.0, 4.0
 VIEW = "--eye 0.5,1.6,0.5 --look-at 6,1,5"
 

@@ -3,9 +3,12 @@
 #include "base/sampler.h"
 #include "light/estimate/directed.h"
 #include "light/lambert.h"
-#include "light/light_sampler.h"
 
 #include <string.h>
+
+#define SHARED_RADII 6 /* of the first side that a shared cut is for */
+#define SHARED_SLACK 0.2
+#define FLAT_SLACK 1e-3
 
 /* The sun is small, so the first few samples find its shadows' edges. The few sides on those may
  * then take enough to show the narrow penumbra. */
@@ -264,6 +267,18 @@ static double add_source(const kiln_world *world, const receiving_side *receiver
     return noise;
 }
 
+static const kiln_light_sampler *
+share_cut(const kiln_world *world, const kiln_receiver_bounds *side, kiln_shared_cut *shared)
+{
+    const double radius = SHARED_RADII * side->radius;
+    if (shared->bounds.radius > 4 * radius || !kiln_bounds_hold(&shared->bounds, side)) {
+        const double slack = side->slack + (side->slack > FLAT_SLACK ? SHARED_SLACK : FLAT_SLACK);
+        shared->bounds = (kiln_receiver_bounds){side->centre, side->normal, radius, slack};
+        kiln_light_sampler_for(world, KILN_SOURCE_LAMPS, &shared->bounds, &shared->sampler);
+    }
+    return shared->sampler.cut.count > 0 ? &shared->sampler : NULL;
+}
+
 double kiln_direct_vectors_on_side(const kiln_world *world, const kiln_mesh *mesh, size_t side,
                                    const kiln_direct_effort *effort, uint64_t seed,
                                    kiln_rgb *quarters, kiln_rgb *vectors)
@@ -275,11 +290,16 @@ double kiln_direct_vectors_on_side(const kiln_world *world, const kiln_mesh *mes
     if (vectors)
         memset(vectors, 0, KILN_QUARTERS * world->groups.count * sizeof *vectors);
     for (kiln_source source = 0; source < KILN_SOURCE_COUNT; source++) {
-        kiln_light_sampler sampler;
-        if (!kiln_light_sampler_for(world, source, &receiver.bounds, &sampler))
+        kiln_light_sampler own;
+        const kiln_light_sampler *sampler = &own;
+        if (source == KILN_SOURCE_LAMPS && effort->shared)
+            sampler = share_cut(world, &receiver.bounds, effort->shared);
+        else if (!kiln_light_sampler_for(world, source, &receiver.bounds, &own))
+            sampler = NULL;
+        if (!sampler)
             continue;
         const double noise =
-            add_source(world, &receiver, &sampler, &running, seed, quarters, vectors);
+            add_source(world, &receiver, sampler, &running, seed, quarters, vectors);
         variance += noise * noise;
     }
     return sqrt(variance);

@@ -3,13 +3,21 @@
  * quarters, so that the light's gradient and curvature show. */
 #pragma once
 
-#include "light/world.h"
+#include "light/light_sampler.h"
+
+/* Choosing a light cut costs as much as dozens of samples, so small sides that follow each other
+ * may share one. It starts as zeros. */
+typedef struct {
+    kiln_receiver_bounds bounds;
+    kiln_light_sampler sampler;
+} kiln_shared_cut;
 
 typedef struct {
     size_t least, most; /* light samples per source; powers of two, and at least KILN_QUARTERS */
     double tolerance;   /* light samples are added until the noise is under this share of the
                            irradiance */
     double ambient;     /* which is the direct irradiance plus this */
+    kiln_shared_cut *shared; /* may be NULL */
 } kiln_direct_effort;
 
 /* The mean direct irradiance on each quarter of one side of an element of any mesh over the world's

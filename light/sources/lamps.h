@@ -90,6 +90,14 @@ typedef struct {
     double radius, slack;
 } kiln_receiver_bounds;
 
+/* Whether a cut for `wide` also serves `part`. */
+static inline bool kiln_bounds_hold(const kiln_receiver_bounds *wide,
+                                    const kiln_receiver_bounds *part)
+{
+    return kiln_distance(wide->centre, part->centre) + part->radius <= wide->radius &&
+           kiln_distance(wide->normal, part->normal) + part->slack <= wide->slack;
+}
+
 /* More nodes, up to `most`, cost more and fit better. With `is_weighted`, the cut leaves out the
  * lamps that kiln_bsdf_weight gives wholly to BSDF sampling, such as a glowing dome. */
 void kiln_light_cut_choose(const kiln_lamps *lamps, const kiln_receiver_bounds *receiver,

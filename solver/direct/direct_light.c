@@ -46,9 +46,12 @@ static bool is_lit(const direct_job *job, size_t side)
     return job->cache->records.of_side[side] != KILN_NONE;
 }
 
-static void sample_side(const direct_job *job, size_t side, size_t least, size_t most, double noise)
+static void sample_side(const direct_job *job, size_t side, size_t least, size_t most, double noise,
+                        kiln_shared_cut *shared)
 {
-    const kiln_direct_effort effort = {least, most, noise, ambient_at(job, side)};
+    const bool is_small = most <= job->light->ceiling.side_samples;
+    const kiln_direct_effort effort = {least, most, noise, ambient_at(job, side),
+                                       is_small ? shared : NULL};
     job->direct->noise[side] =
         (float)kiln_direct_on_side(&job->light->world, &job->fine->mesh, side, &effort,
                                    kiln_seed_for(job->seed, side), quarters_of(job, side));
@@ -129,12 +132,13 @@ static size_t pilot_samples(const direct_job *job, size_t side)
 static void pilot_block(void *user, size_t begin, size_t end)
 {
     const direct_job *job = user;
+    kiln_shared_cut shared[2] = {0}; /* for fronts and for backs */
     for (size_t side = 2 * begin; side < 2 * end; side++) {
         if (!is_new(job, side / 2) || !is_lit(job, side))
             continue;
         const size_t most = pilot_samples(job, side);
         sample_side(job, side, most / 2 < FIRST_SAMPLES ? most / 2 : FIRST_SAMPLES, most,
-                    job->light->effort.noise / SURE);
+                    job->light->effort.noise / SURE, &shared[side % 2]);
     }
 }
 
@@ -319,13 +323,14 @@ static void weigh_sides(const direct_job *job)
 static void final_block(void *user, size_t begin, size_t end)
 {
     const direct_job *job = user;
+    kiln_shared_cut shared[2] = {0};
     for (size_t side = begin; side < end; side++) {
         if (job->weights[side] == 0)
             continue;
         const size_t count =
             rounded_samples(job, kiln_min(job->rate * job->weights[side], job->enough[side]));
         if (count > pilot_samples(job, side) || job->direct->noise[side] == 0)
-            sample_side(job, side, count, count, job->light->effort.noise);
+            sample_side(job, side, count, count, job->light->effort.noise, &shared[side % 2]);
     }
 }
 

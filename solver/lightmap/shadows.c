@@ -128,7 +128,8 @@ static double sample_part(const kiln_texel_shadows *shadows, const kiln_atlas_pi
     }
     const kiln_mesh alone = {
         .positions = positions, .vertex_count = 3, .elements = &element, .element_count = 1};
-    const kiln_direct_effort effort = {FEWEST_SAMPLES, shadows->most_samples, NOISE, ambient};
+    const kiln_direct_effort effort = {FEWEST_SAMPLES, shadows->most_samples, NOISE,
+                                       .ambient = ambient};
     const kiln_uv middle = kiln_interpolate_uv(part->at, (kiln_uv){0.3f, 0.36f});
     const uint64_t seed = kiln_seed_for(part->side, (uint64_t)(middle.u * 0x1p24) << 32 |
                                                         (uint32_t)(middle.v * 0x1p24));

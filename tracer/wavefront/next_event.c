@@ -23,9 +23,8 @@ static void choose_lamps(const kiln_wavefront *wave, const kiln_receiver_bounds 
 static bool can_share(const kiln_receiver_bounds *bounds, const kiln_shading_point *point,
                       double reach)
 {
-    return bounds->radius <= 2 * reach &&
-           kiln_distance(bounds->centre, point->position) <= bounds->radius &&
-           kiln_distance(bounds->normal, point->normal) <= bounds->slack;
+    const kiln_receiver_bounds own = kiln_point_bounds(point);
+    return bounds->radius <= 2 * reach && kiln_bounds_hold(bounds, &own);
 }
 
 void kiln_wavefront_choose_lights(kiln_wavefront *wave, const kiln_surface *surface)
