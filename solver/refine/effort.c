@@ -90,13 +90,14 @@ kiln_effort kiln_effort_for(const kiln_bake_options *options, size_t elements)
 
 /* About two rooms get their full effort, and more in a detailed model. A viewer of yet more is far
  * from most of them, so the effort then grows with the root of the importance. Measured: four rooms
- * with blinds take about 25 CPU seconds. No room has fewer than a few dozen triangles, which bounds
- * the cost of any input. */
+ * with blinds take about 25 CPU seconds. Detail counts for less past a million triangles, so
+ * that ten million take about ten minutes on two cores. No room has fewer than a few dozen
+ * triangles, which bounds the cost of any input. */
 static double granted_importance(const kiln_effort *effort, double total)
 {
     if (effort->most_importance > 0)
         return kiln_clamp(total, LEAST_IMPORTANCE, effort->most_importance);
-    const double full = 28 + sqrt(effort->elements) / 5;
+    const double full = 28 + kiln_min(sqrt(effort->elements) / 5, 2 * cbrt(effort->elements));
     return kiln_clamp(kiln_min(total, sqrt(total * full)), LEAST_IMPORTANCE,
                       80 + effort->elements / 100);
 }

@@ -111,24 +111,34 @@ static float direct_variance(const fit_job *job, size_t node)
     return sum > 0 ? (float)(sum / (total * total)) : 0;
 }
 
-static void fit_block(void *user, size_t begin, size_t end)
+static void direct_block(void *user, size_t begin, size_t end)
+{
+    const fit_job *job = user;
+    const size_t group_count = job->solution->group_count;
+    for (size_t node = begin; node < end; node++) {
+        for (size_t group = 0; group < group_count; group++)
+            job->noisy.irradiance[node * group_count + group] = fit_direct(job, node, group);
+        job->noisy.variance[node] = direct_variance(job, node);
+    }
+}
+
+static void gathered_block(void *user, size_t begin, size_t end)
 {
     const fit_job *job = user;
     const size_t group_count = job->solution->group_count;
     for (size_t node = begin; node < end; node++) {
         const float error_floor = fit_gathered(job, node);
-        if (!job->direct->quarters)
+        if (!job->noisy.irradiance)
             continue;
-        job->noisy.error_floor[node] = error_floor;
         double light = kiln_rgb_mean(kiln_node_irradiance(job->solution, node, KILN_ALL_LAYERS));
         for (size_t group = 0; group < group_count; group++)
-            light += kiln_rgb_mean(job->noisy.irradiance[node * group_count + group] =
-                                       fit_direct(job, node, group));
-        job->noisy.variance[node] = direct_variance(job, node);
+            light += kiln_rgb_mean(job->noisy.irradiance[node * group_count + group]);
+        job->noisy.error_floor[node] = error_floor;
         job->noisy.is_exact[node] = sqrtf(job->noisy.variance[node]) <= job->noise * light / 2;
     }
 }
 
+/* A bake holds most memory here, so the direct light is fitted and freed before the rest. */
 bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
                      const kiln_irradiance_cache *cache, kiln_direct_light *direct,
                      kiln_solution *solution)
@@ -137,15 +147,18 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
     const bool has_direct = direct->quarters != NULL;
     solution->group_count = cache->band_count / KILN_GATHERED_LAYERS;
     solution->nodes = kiln_nodes_find(ctx, &solution->scene->model, mesh, &solution->node_count);
-    bool ok = solution->nodes &&
-              kiln_buckets_fill(ctx, solution->nodes, 6 * mesh->element_count, solution->node_count,
-                                &job.corners) &&
-              KILN_NEW(ctx, solution->irradiance,
-                       solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
-              (!has_direct || kiln_noisy_light_open(ctx, solution, &job.noisy)) &&
-              kiln_parallel_for(ctx, solution->node_count, 1024, fit_block, &job);
-    kiln_buckets_free(&job.corners);
+    bool ok =
+        solution->nodes &&
+        kiln_buckets_fill(ctx, solution->nodes, 6 * mesh->element_count, solution->node_count,
+                          &job.corners) &&
+        (!has_direct || (kiln_noisy_light_open(ctx, solution, &job.noisy) &&
+                         kiln_parallel_aside(ctx, solution->node_count, 1024, direct_block, &job)));
     kiln_direct_light_free(direct);
+    ok = ok &&
+         KILN_NEW(ctx, solution->irradiance,
+                  solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
+         kiln_parallel_for(ctx, solution->node_count, 1024, gathered_block, &job);
+    kiln_buckets_free(&job.corners);
     kiln_solution fitted = *solution;
     fitted.mesh = *mesh;
     ok = ok &&
