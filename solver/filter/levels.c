@@ -65,21 +65,22 @@ bool kiln_level_of_nodes(kiln_context *ctx, const kiln_solution *solution,
     bool ok = KILN_NEW(ctx, labels, corner_count) && KILN_NEW(ctx, met_by, count);
     for (size_t i = 0; ok && i < corner_count; i++)
         labels[i] = solution->nodes[i] == KILN_NONE ? KILN_NONE : cluster_of[solution->nodes[i]];
-    ok = ok && kiln_buckets_fill(ctx, labels, corner_count, count, &corners) &&
-         open_level(ctx, level, 2 * (size_t)corners.first[count]);
+    ok = ok && kiln_buckets_fill(ctx, labels, corner_count, count, &corners);
+    kiln_free(labels);
+    ok = ok && open_level(ctx, level, 2 * (size_t)corners.first[count]);
     for (uint32_t own = 0; ok && own < count; own++) {
         level->neighbours.first[own + 1] = level->neighbours.first[own];
         for (uint32_t i = corners.first[own]; i < corners.first[own + 1]; i++) {
             const kiln_level_cluster part = corner_cluster(&solution->mesh, corners.items[i]);
             absorb(&level->clusters[own], &part);
             for (size_t k = 0; k < 3; k++)
-                meet(level, met_by, own, labels[corners.items[i] - corners.items[i] % 3 + k]);
+                meet(level, met_by, own,
+                     cluster_of[solution->nodes[corners.items[i] - corners.items[i] % 3 + k]]);
         }
     }
     kiln_buckets_free(&corners);
     kiln_free(met_by);
-    kiln_free(labels);
-    return ok;
+    return ok && KILN_RESIZE(ctx, level->neighbours.items, level->neighbours.first[count]);
 }
 
 /* The neighbour that makes the most compact pair, among those that have a parent or have none. */

@@ -127,6 +127,6 @@ double kiln_effort_memory(const kiln_effort *effort, double importance, size_t g
     importance = granted_importance(effort, importance);
     const double triangles = kiln_min(effort->elements + 12 * effort->records * importance,
                                       (double)effort->most_triangles);
-    return (400 + 200 * kiln_max((double)group_count - 1, 0)) * triangles +
-           40 * effort->patches * importance * effort->patch_rays;
+    return (400 + 130 * kiln_max((double)group_count - 1, 0)) * triangles +
+           12 * effort->patches * importance * effort->patch_rays;
 }

@@ -138,9 +138,9 @@ static void gathered_block(void *user, size_t begin, size_t end)
     }
 }
 
-/* A bake holds most memory here, so the direct light is fitted and freed before the rest. */
+/* A bake holds most memory here, so each kind of light is freed as soon as it has been fitted. */
 bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
-                     const kiln_irradiance_cache *cache, kiln_direct_light *direct,
+                     kiln_irradiance_cache *cache, kiln_direct_light *direct,
                      kiln_solution *solution)
 {
     fit_job job = {mesh, cache, direct, noise / 4, .solution = solution};
@@ -158,6 +158,7 @@ bool kiln_vertex_fit(kiln_context *ctx, const kiln_mesh *mesh, double noise,
          KILN_NEW(ctx, solution->irradiance,
                   solution->node_count * solution->group_count * KILN_LAYER_COUNT) &&
          kiln_parallel_for(ctx, solution->node_count, 1024, gathered_block, &job);
+    kiln_irradiance_cache_free(cache);
     kiln_buckets_free(&job.corners);
     kiln_solution fitted = *solution;
     fitted.mesh = *mesh;
