@@ -200,11 +200,10 @@ static inline void choose_target(const kiln_light_sampler *sampler, const kiln_l
 {
     const kiln_vec3 from = query->point->position;
     const kiln_vec3 *corners = draw->lamp->corners;
+    const bool is_long = sampler->by_solid_angle && looks_long(corners, from);
     target->solid_angle =
-        sampler->by_solid_angle && looks_long(corners, from)
-            ? kiln_spherical_triangle_sample(corners, from, draw->u, query->v, &target->at)
-            : 0;
-    if (target->solid_angle == 0)
+        is_long ? kiln_spherical_triangle_sample(corners, from, draw->u, query->v, &target->at) : 0;
+    if (!is_long || target->solid_angle == 0)
         target->at = kiln_sample_triangle(draw->u, query->v);
     /* The rounding of the ray's origin moves its end too. */
     const double size = fabs(from.x) + fabs(from.y) + fabs(from.z);

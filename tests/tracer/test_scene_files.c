@@ -189,10 +189,16 @@ static void instances_look_like_the_meshes_that_they_stand_for(void **state)
     studio_close(&flat);
     studio_close(&shared);
 
+    /* Few copies of a large mesh, since a scene file may run for only two seconds. */
     workspace *space = *state;
+    FILE *file = fopen(workspace_path(space, "strip.obj"), "w");
+    assert_non_null(file);
+    for (int i = 0; i < 3616; i++)
+        fprintf(file, "v %d 0 0\nv %d 1 0\nv %d 0 1\nf -3 -2 -1\n", i, i, i);
+    assert_int_equal(fclose(file), 0);
     assert_refused(space->ctx,
                    workspace_write(space, "many.scene",
-                                   "g = mesh { 'set.obj' } for i = 1, 18 do g = { g, g } end\n"
+                                   "g = mesh { 'strip.obj' } for i = 1, 14 do g = { g, g } end\n"
                                    "scene = { objects = g }"),
                    "many.scene", "59244544 triangles");
 }
