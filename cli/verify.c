@@ -43,8 +43,7 @@ void cli_say_verdict(const cli_verification *settings)
     const kiln_verdict *verdict = &settings->verdict;
     if (settings->wanted)
         cli_say("verified: mean error %.2f%% +/- %.2f (95th percentile %.1f%%, bias %+.2f%%), "
-                "against path "
-                "tracing with noise %.2f%% at %s points",
+                "against path tracing with noise %.2f%% at %s points",
                 100 * verdict->mean_error, 100 * verdict->uncertainty, 100 * verdict->high_error,
                 100 * verdict->bias, 100 * verdict->noise, cli_count(verdict->points).text);
 }

@@ -93,8 +93,6 @@ static void light_vertex(gather_batch *batch, size_t ray, const kiln_shading_poi
     for (unsigned source = 0; source < count; source++) {
         const kiln_lamps *lamps = sets[source];
         kiln_light_sampler sampler;
-        if (lamps && lamps->count == 0)
-            continue;
         if (lamps ? !kiln_lamp_sampler_for(lamps, &bounds, VERTEX_CUT_NODES, true, &sampler)
                   : !kiln_light_sampler_for(batch->world, source, &bounds, &sampler))
             continue;
@@ -303,10 +301,11 @@ static void follow_rays(gather_batch *batch, const kiln_ray *rays, const kiln_hi
             paths.owners[going_on++] = paths.owners[i];
         }
         paths.count = going_on;
+        if (paths.count == 0)
+            break;
         kiln_rays_cast(batch->world->rays, paths.rays, paths.count, paths.hits);
         prefetch_sides(batch, paths.hits, paths.count);
-        if (paths.count > 0)
-            *batch->world->ray_count += paths.count;
+        *batch->world->ray_count += paths.count;
     }
     if (batch->waiting > 0)
         flush_lights(batch);

@@ -190,12 +190,9 @@ void kiln_light_cut_narrow(const kiln_lamps *lamps, const kiln_light_cut *wide,
 static void offer_leaves(const kiln_lamps *lamps, uint32_t top, const kiln_receiver_bounds *point,
                          kiln_light_cut *cut)
 {
-    for (uint32_t i = top; i + 1 < top + 2 * lamps->nodes[top].count; i++) {
-        const kiln_light_bvh_node *node = &lamps->nodes[i];
-        const double importance = node->count == 1 ? node_importance(lamps, node, point) : 0;
-        if (importance > 0)
-            keep(i, (looks_large(node, point) ? LARGE_SHARE : 1) * importance, cut);
-    }
+    for (uint32_t i = top; i + 1 < top + 2 * lamps->nodes[top].count; i++)
+        if (lamps->nodes[i].count == 1)
+            offer(lamps, i, point, false, cut);
 }
 
 void kiln_light_cut_for_point(const kiln_lamps *lamps, const kiln_receiver_bounds *point,

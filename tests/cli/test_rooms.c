@@ -140,6 +140,12 @@ static void a_grid_that_falls_back_to_the_ground_says_so(void **state)
     assert_null(strstr(run_kiln(*state, "probe", SHELLS, "--outdoors")->err, "crosses walls"));
 }
 
+static double printed_mean(const process_result *result)
+{
+    assert_ended(result, 0, "mean ");
+    return strtod(strstr(result->err, "mean ") + 5, NULL);
+}
+
 /* The luminaire of 99 cd is 1.9 units above the floor, which is 0.95 m. */
 static void a_bake_takes_the_unit(void **state)
 {
@@ -153,8 +159,7 @@ static void a_bake_takes_the_unit(void **state)
         0, "wrote");
     const process_result *result =
         run_kiln(*state, "probe", "b.kiln", "--points", "point.txt", "-o", "b.csv");
-    assert_ended(result, 0, "mean ");
-    assert_near(strtod(strstr(result->err, "mean ") + 5, NULL), 99 / (0.95 * 0.95), 0.5);
+    assert_near(printed_mean(result), 99 / (0.95 * 0.95), 0.5);
 }
 
 static void luminaires_in_a_model_in_feet_need_its_unit(void **state)
@@ -194,8 +199,7 @@ static void every_command_that_lights_a_room_in_feet_asks_for_its_unit(void **st
         const process_result *result =
             run_kiln(*state, ON_THE_DESK, "--method", "path", "--unit", units[i]);
         const double exact = 99 / pow(5.5 * (i ? 1 : 0.3048), 2);
-        assert_ended(result, 0, "mean ");
-        assert_near(strtod(strstr(result->err, "mean ") + 5, NULL), exact, 0.01 * exact);
+        assert_near(printed_mean(result), exact, 0.01 * exact);
     }
 }
 
@@ -210,8 +214,7 @@ static void a_lobby_over_a_basement_is_taken_to_be_in_metres(void **state)
     workspace_write(*state, "point.txt", "1 0 0 0 0 1\n");
     const process_result *result = run_kiln(*state, "probe", "lobby.scene", "--points", "point.txt",
                                             "--method", "path", "-o", "a.csv");
-    assert_ended(result, 0, "mean ");
-    assert_near(strtod(strstr(result->err, "mean ") + 5, NULL), 99.0 / 16, 0.1);
+    assert_near(printed_mean(result), 99.0 / 16, 0.1);
 }
 
 static void a_street_lamp_is_taken_to_be_in_metres_with_a_warning(void **state)
